@@ -1,0 +1,123 @@
+//! The crate's one error type.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::time::Duration;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What was tried, what came back, and what to do about it.
+///
+/// It prints as two lines:
+///
+/// ```text
+/// cannot share memory with "Radeon RX 6700 XT": hipImportExternalMemory returned hipErrorOutOfMemory (2)
+/// help: use staged memory (--memory staged)
+/// ```
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{cause}\nhelp: {help}")]
+pub struct Error {
+    kind: ErrorKind,
+    cause: String,
+    help: Cow<'static, str>,
+}
+
+/// The sort of an [`Error`], for code that reacts to some and reports the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A driver or vendor library is not installed, or is too old.
+    MissingLibrary,
+    /// The driver is there, but has no device that we may use.
+    NoDevice,
+    /// This device or library cannot do what was asked.
+    Unsupported,
+    /// The arguments are wrong. Nothing was done.
+    InvalidArgument,
+    /// An allocation failed.
+    OutOfMemory,
+    /// A wait on the host ran out of time.
+    Timeout,
+    /// Kernel source did not compile. The cause holds the compiler's log.
+    Compile,
+    /// A host function or host kernel panicked.
+    Panicked,
+    /// A matmul library gave a wrong product.
+    WrongResult,
+    /// The device faulted or was reset. Its queued work will never run.
+    DeviceLost,
+    /// The vendor's runtime has shut down, as it does while the process exits.
+    ShutDown,
+    /// Any other failed call.
+    Call,
+}
+
+impl Error {
+    /// Makes an error. `cause` says what happened and `help` what to do.
+    pub fn new(kind: ErrorKind, cause: impl Into<String>, help: impl Into<Cow<'static, str>>) -> Self {
+        Self { kind, cause: cause.into(), help: help.into() }
+    }
+
+    /// The sort of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What was tried and what came back, without the advice.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    /// Puts what was being done in front of the cause.
+    pub fn context(mut self, doing: impl Display) -> Self {
+        self.cause = format!("{doing}: {}", self.cause);
+        self
+    }
+
+    /// Replaces the advice, for a caller who knows better.
+    pub fn with_help(mut self, help: impl Into<Cow<'static, str>>) -> Self {
+        self.help = help.into();
+        self
+    }
+
+    /// A failed call, with the vendor's own name for the code that it returned.
+    pub(crate) fn call(kind: ErrorKind, call: &str, name: impl Display, code: impl Display) -> Self {
+        let help = match kind {
+            ErrorKind::OutOfMemory => "ask for less memory, or close other programs that use the device",
+            ErrorKind::DeviceLost => "start again; if it recurs, look for a GPU fault in the system log",
+            ErrorKind::MissingLibrary => "update the GPU driver, and restart if it was updated since the last boot",
+            ErrorKind::Unsupported => "update the GPU driver, or use another device",
+            _ => "update the GPU driver; if it recurs, report it with the output of `vkhip devices`",
+        };
+        Self::new(kind, format!("{call} returned {name} ({code})"), help)
+    }
+
+    pub(crate) fn invalid(cause: impl Into<String>, help: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, cause, help)
+    }
+
+    pub(crate) fn unsupported(cause: impl Into<String>, help: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(ErrorKind::Unsupported, cause, help)
+    }
+
+    pub(crate) fn timeout(waited_for: impl Display, after: Duration) -> Self {
+        Self::new(
+            ErrorKind::Timeout,
+            format!("gave up after {after:.1?} waiting for {waited_for}"),
+            "the device has hung or lacks a signal; if the work is just slow, raise the timeout (--timeout)",
+        )
+    }
+
+    /// Logs an error that a `Drop` cannot return. A runtime that has shut down has freed everything already.
+    pub(crate) fn log_in_drop(&self, what: &str) {
+        if self.kind != ErrorKind::ShutDown {
+            log::warn!("while dropping {what}: {}", self.cause);
+        }
+    }
+}

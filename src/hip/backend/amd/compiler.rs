@@ -1,0 +1,92 @@
+//! hipRTC: HIP source to a code object.
+
+use std::ffi::{CStr, CString};
+use std::sync::OnceLock;
+
+use super::{Hip, INSTALL};
+use crate::hip::Library;
+use crate::hip::backend::{compile_error, made};
+use crate::sys::hiprtc::*;
+use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::{Error, ErrorKind, Result};
+
+pub(super) struct Compiler {
+    pub api: Api,
+    pub library: Library,
+}
+
+pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
+    static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
+    let open = || {
+        let names = if cfg!(windows) {
+            // hiprtc0602.dll is 6.2.
+            (6..=9)
+                .rev()
+                .flat_map(|major| (0..=15).rev().map(move |minor| format!("hiprtc{major:02}{minor:02}.dll")))
+                .collect()
+        } else {
+            hip.matching_names("libhiprtc.so", 0)
+        };
+        let beside = hip.library.path.as_deref();
+        let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, beside, help: INSTALL }
+            .open("hiprtcCreateProgram")?;
+        sys::preload_beside(&found.path, "hiprtc-builtins*.dll");
+        // SAFETY: it is hipRTC, so its symbols have the types that its header gave the bindings.
+        let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
+        Ok(Compiler { api, library: Library { name: "hipRTC", version: None, path: Some(found.path) } })
+    };
+    COMPILER.get_or_init(open).as_ref().map_err(Error::clone)
+}
+
+impl Compiler {
+    /// `architecture` is a `gcnArchName`, such as `gfx90a:sramecc+:xnack-`.
+    pub fn compile(&self, name: &CStr, source: &CStr, architecture: &str) -> Result<Vec<u8>> {
+        let api = &self.api;
+        let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
+        let mut options = [target.as_ptr(), c"-O3".as_ptr(), c"-std=c++17".as_ptr()];
+        // hipRTC has the runtime's declarations built in, and need not have the header that most source includes.
+        let (mut headers, mut header_names) = ([c"\n".as_ptr()], [c"hip/hip_runtime.h".as_ptr()]);
+        // SAFETY: the strings outlive the program, each list has the length given, and each buffer the size that
+        // hipRTC asked for. The program is destroyed once, last.
+        unsafe {
+            let mut program = made(|program| {
+                call!(
+                    api,
+                    hiprtcCreateProgram(
+                        program,
+                        source.as_ptr(),
+                        name.as_ptr(),
+                        1,
+                        headers.as_mut_ptr(),
+                        header_names.as_mut_ptr()
+                    )
+                )
+            })?;
+            let mut build = || {
+                if let Err(error) =
+                    call!(api, hiprtcCompileProgram(program, options.len() as i32, options.as_mut_ptr()))
+                {
+                    let mut log = vec![0; made(|size| call!(api, hiprtcGetProgramLogSize(program, size)))? + 1];
+                    call!(api, hiprtcGetProgramLog(program, log.as_mut_ptr()))?;
+                    return Err(compile_error(error, name, &sys::text(&log)));
+                }
+                let mut code = vec![0u8; made(|size| call!(api, hiprtcGetCodeSize(program, size)))?];
+                call!(api, hiprtcGetCode(program, code.as_mut_ptr().cast())).map(|()| code)
+            };
+            let code = build();
+            call!(api, hiprtcDestroyProgram(&mut program)).and(code)
+        }
+    }
+}
+
+impl Status for Api {
+    fn check(&self, call: &'static str, code: u32) -> Result<()> {
+        let kind = match code {
+            HIPRTC_SUCCESS => return Ok(()),
+            HIPRTC_ERROR_OUT_OF_MEMORY => ErrorKind::OutOfMemory,
+            _ => ErrorKind::Call,
+        };
+        // SAFETY: it takes any code, and returns null or a static string.
+        Err(Error::call(kind, call, unsafe { sys::code_name(call_unchecked!(self, hiprtcGetErrorString(code))) }, code))
+    }
+}

@@ -1,0 +1,262 @@
+//! Memory, streams, events, graphs and launches: one HIP call each.
+
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
+
+use super::{Amd, compiler, external};
+use crate::hip::backend::{Address, Copy2d, Handle, HostFn, Import, Plan, Runtime, Word, launch_callback, made};
+use crate::hip::blas::Problem;
+use crate::hip::{Launch, Library, Place};
+use crate::sys::hip::*;
+use crate::sys::{Status, call, call_unchecked};
+use crate::util::lock;
+use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
+
+impl Amd {
+    fn ready(&self, call: &'static str, code: hipError_t) -> Result<bool> {
+        if code == hipErrorNotReady { Ok(false) } else { self.hip.api.check(call, code).map(|()| true) }
+    }
+}
+
+impl Runtime for Amd {
+    fn free_memory(&self) -> Result<u64> {
+        // SAFETY: it writes two sizes.
+        made(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) }).map(|free| free as u64)
+    }
+
+    fn malloc(&self, bytes: usize, place: Place) -> Result<Address> {
+        let api = self.current()?;
+        // SAFETY: each writes one pointer.
+        let pointer = made(|pointer| unsafe {
+            match place {
+                Place::Device => call!(api, hipMalloc(pointer, bytes)),
+                Place::Pinned => call!(api, hipHostMalloc(pointer, bytes, hipHostMallocDefault)),
+                Place::Managed => call!(api, hipMallocManaged(pointer, bytes, hipMemAttachGlobal)),
+            }
+        })?;
+        Ok(pointer as Address)
+    }
+
+    unsafe fn free(&self, address: Address, _: usize, place: Place) -> Result<()> {
+        // SAFETY: the caller's allocation is idle, and goes back by the call that matches `malloc`'s.
+        unsafe {
+            match place {
+                Place::Pinned => call!(self.current()?, hipHostFree(address as _)),
+                Place::Device | Place::Managed => call!(self.current()?, hipFree(address as _)),
+            }
+        }
+    }
+
+    unsafe fn memcpy(&self, stream: Handle, to: Address, from: Address, bytes: usize) -> Result<()> {
+        // SAFETY: the caller keeps both ranges allocated.
+        unsafe { call!(self.current()?, hipMemcpyAsync(to as _, from as _, bytes, hipMemcpyDefault, stream.get())) }
+    }
+
+    unsafe fn memcpy_2d(&self, stream: Handle, copy: Copy2d) -> Result<()> {
+        let Copy2d { to, to_pitch, from, from_pitch, width, height } = copy;
+        // SAFETY: the caller keeps both regions allocated.
+        unsafe {
+            call!(
+                self.current()?,
+                hipMemcpy2DAsync(
+                    to as _,
+                    to_pitch,
+                    from as _,
+                    from_pitch,
+                    width,
+                    height,
+                    hipMemcpyDefault,
+                    stream.get()
+                )
+            )
+        }
+    }
+
+    unsafe fn memset(&self, stream: Handle, to: Address, word: Word, count: usize) -> Result<()> {
+        let api = self.current()?;
+        // SAFETY: the caller's range holds `count` aligned words.
+        unsafe {
+            match word {
+                Word::U8(value) => call!(api, hipMemsetD8Async(to as _, value, count, stream.get())),
+                Word::U16(value) => call!(api, hipMemsetD16Async(to as _, value, count, stream.get())),
+                Word::U32(value) => call!(api, hipMemsetD32Async(to as _, value as i32, count, stream.get())),
+            }
+        }
+    }
+
+    unsafe fn prefetch(&self, stream: Handle, address: Address, bytes: usize, to_host: bool) -> Result<()> {
+        // `hipCpuDeviceId` is a cast in a macro, which bindgen cannot read.
+        let device = if to_host { -1 } else { self.index };
+        // SAFETY: the caller's range is managed memory.
+        unsafe { call!(self.current()?, hipMemPrefetchAsync(address as _, bytes, device, stream.get())) }
+    }
+
+    fn stream_create(&self) -> Result<Handle> {
+        // SAFETY: it writes one handle.
+        made(|stream| unsafe { call!(self.current()?, hipStreamCreateWithFlags(stream, hipStreamNonBlocking)) })
+            .map(Handle::new)
+    }
+
+    unsafe fn stream_destroy(&self, stream: Handle) -> Result<()> {
+        // SAFETY: the caller has finished with the stream.
+        unsafe { call!(self.current()?, hipStreamDestroy(stream.get())) }
+    }
+
+    unsafe fn stream_query(&self, stream: Handle) -> Result<bool> {
+        // SAFETY: the caller's stream is live.
+        self.ready("hipStreamQuery", unsafe { call_unchecked!(self.current()?, hipStreamQuery(stream.get())) }?)
+    }
+
+    unsafe fn stream_wait_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        // SAFETY: the caller's handles are live.
+        unsafe { call!(self.current()?, hipStreamWaitEvent(stream.get(), event.get(), 0)) }
+    }
+
+    unsafe fn launch_host_fn(&self, stream: Handle, function: HostFn) -> Result<()> {
+        // SAFETY: the caller's stream is live, and `run` takes `data`.
+        launch_callback(function, |run, data| unsafe {
+            call!(self.current()?, hipLaunchHostFunc(stream.get(), run, data))
+        })
+    }
+
+    fn event_create(&self, timed: bool) -> Result<Handle> {
+        let flags = if timed { hipEventDefault } else { hipEventDisableTiming };
+        // SAFETY: it writes one handle.
+        made(|event| unsafe { call!(self.current()?, hipEventCreateWithFlags(event, flags)) }).map(Handle::new)
+    }
+
+    unsafe fn event_destroy(&self, event: Handle) -> Result<()> {
+        // SAFETY: the caller has finished with the event.
+        unsafe { call!(self.current()?, hipEventDestroy(event.get())) }
+    }
+
+    unsafe fn event_record(&self, event: Handle, stream: Handle) -> Result<()> {
+        // SAFETY: the caller's handles are live.
+        unsafe { call!(self.current()?, hipEventRecord(event.get(), stream.get())) }
+    }
+
+    unsafe fn event_query(&self, event: Handle) -> Result<bool> {
+        // SAFETY: the caller's event is live.
+        self.ready("hipEventQuery", unsafe { call_unchecked!(self.current()?, hipEventQuery(event.get())) }?)
+    }
+
+    unsafe fn event_elapsed(&self, start: Handle, end: Handle) -> Result<f32> {
+        // SAFETY: the caller's events are live, and it writes one float.
+        made(|time| unsafe { call!(self.current()?, hipEventElapsedTime(time, start.get(), end.get())) })
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
+        // SAFETY: the caller's stream is live. The relaxed mode lets every thread go on allocating meanwhile.
+        unsafe { call!(self.current()?, hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed)) }
+    }
+
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
+        let api = self.current()?;
+        // SAFETY: the caller's stream is live. An instance does not need the graph that it was made from.
+        unsafe {
+            let graph = made(|graph| call!(api, hipStreamEndCapture(stream.get(), graph)))?;
+            let instance = made(|instance| call!(api, hipGraphInstantiateWithFlags(instance, graph, 0)));
+            call!(api, hipGraphDestroy(graph)).unwrap_or_else(|error| error.log_in_drop("a captured graph"));
+            instance.map(Handle::new)
+        }
+    }
+
+    unsafe fn graph_launch(&self, graph: Handle, stream: Handle) -> Result<()> {
+        // SAFETY: the caller keeps the graph and all that it uses alive.
+        unsafe { call!(self.current()?, hipGraphLaunch(graph.get(), stream.get())) }
+    }
+
+    unsafe fn graph_destroy(&self, graph: Handle) -> Result<()> {
+        // SAFETY: the caller has finished with the graph.
+        unsafe { call!(self.current()?, hipGraphExecDestroy(graph.get())) }
+    }
+
+    fn compiler(&self) -> Result<Library> {
+        compiler::load(self.hip).map(|compiler| compiler.library.clone())
+    }
+
+    fn module_compile(&self, name: &CStr, source: &CStr) -> Result<Handle> {
+        let code = compiler::load(self.hip)?.compile(name, source, &self.architecture)?;
+        // SAFETY: `code` is a whole code object, and is kept until the module is unloaded.
+        let module = made(|module| unsafe { call!(self.current()?, hipModuleLoadData(module, code.as_ptr().cast())) })?;
+        lock(&self.code).push((Handle::new(module), code));
+        Ok(Handle::new(module))
+    }
+
+    unsafe fn module_unload(&self, module: Handle) -> Result<()> {
+        let mut code = lock(&self.code);
+        // SAFETY: the caller has finished with the module.
+        unsafe { call!(self.current()?, hipModuleUnload(module.get())) }?;
+        code.retain(|(owner, _)| *owner != module);
+        Ok(())
+    }
+
+    unsafe fn module_kernel(&self, module: Handle, name: &CStr) -> Result<Handle> {
+        // SAFETY: the caller's module is live, and it writes one handle.
+        made(|kernel| unsafe { call!(self.current()?, hipModuleGetFunction(kernel, module.get(), name.as_ptr())) })
+            .map(Handle::new)
+    }
+
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        kernel: Handle,
+        launch: &Launch,
+        arguments: *const c_void,
+        _: usize,
+    ) -> Result<()> {
+        let (api, kernel, stream) = (self.current()?, kernel.get(), stream.get());
+        let Launch { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, cooperative } = *launch;
+        let list = &mut arguments.cast_mut();
+        // SAFETY: the caller's arguments are the kernel's one parameter, so a list of one pointer is whole.
+        unsafe {
+            if cooperative {
+                call!(api, hipModuleLaunchCooperativeKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, list))
+            } else {
+                call!(api, hipModuleLaunchKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, list, null_mut()))
+            }
+        }
+    }
+
+    unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import> {
+        // SAFETY: the contract is the caller's.
+        unsafe { external::import_memory(self.current()?, memory, bytes) }
+    }
+
+    unsafe fn destroy_memory(&self, import: &Import) -> Result<()> {
+        // SAFETY: the contract is the caller's.
+        unsafe { external::destroy_memory(self.current()?, import) }
+    }
+
+    unsafe fn import_semaphore(&self, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import> {
+        // SAFETY: the contract is the caller's.
+        unsafe { external::import_semaphore(self.current()?, handle, kind) }
+    }
+
+    unsafe fn signal_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()> {
+        let mut signal = hipExternalSemaphoreSignalParams::default();
+        signal.params.fence.value = value;
+        // SAFETY: the caller's handles are live, and both lists hold one entry.
+        unsafe { call!(self.current()?, hipSignalExternalSemaphoresAsync(&semaphore.get(), &signal, 1, stream.get())) }
+    }
+
+    unsafe fn wait_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()> {
+        let mut wait = hipExternalSemaphoreWaitParams::default();
+        wait.params.fence.value = value;
+        // SAFETY: the caller's handles are live, and both lists hold one entry.
+        unsafe { call!(self.current()?, hipWaitExternalSemaphoresAsync(&semaphore.get(), &wait, 1, stream.get())) }
+    }
+
+    unsafe fn destroy_semaphore(&self, import: &Import) -> Result<()> {
+        // SAFETY: the caller has finished with the semaphore.
+        unsafe { call!(self.current()?, hipDestroyExternalSemaphore(import.handle.get())) }
+    }
+
+    fn blas(&self) -> Result<Library> {
+        self.session().map(|session| session.library.clone())
+    }
+
+    fn plan(&self, problem: &Problem) -> Result<Box<dyn Plan>> {
+        Ok(Box::new(self.session()?.plan(problem)?))
+    }
+}

@@ -1,0 +1,72 @@
+//! The back end for machines without a GPU. Its streams are as asynchronous as a GPU's, so ordering bugs show here too.
+
+mod blas;
+mod runtime;
+mod worker;
+
+use std::sync::{Arc, Mutex};
+
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use crate::hip::{Backend, DeviceInfo, Library, Support};
+use crate::{Error, ErrorKind, HandleKind, Identity, Result};
+
+pub(super) struct Cpu {
+    cores: Cores,
+}
+
+/// The threads that compute. They are our own, so a caller's rayon tasks may wait for a stream.
+///
+/// One stream has them at a time. Two that race on a buffer then give a jumbled result, as on a GPU, rather than
+/// undefined behaviour.
+type Cores = Arc<Mutex<rayon::ThreadPool>>;
+
+impl Cpu {
+    pub fn open() -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("vkhip core {index}")).build();
+        Ok(Self { cores: Arc::new(Mutex::new(pool.map_err(no_thread)?)) })
+    }
+}
+
+fn no_thread(error: impl std::fmt::Display) -> Error {
+    Error::new(
+        ErrorKind::OutOfMemory,
+        format!("cannot start a thread: {error}"),
+        "raise the limit on threads or memory",
+    )
+}
+
+pub(super) fn device() -> DeviceInfo {
+    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
+    let none = Support::No("the CPU imports no semaphores");
+    DeviceInfo {
+        backend: Backend::Cpu,
+        index: 0,
+        name: brand.unwrap_or("CPU").to_owned(),
+        architecture: std::env::consts::ARCH.to_owned(),
+        identity: Identity::default(),
+        memory_bytes: memory().0,
+        runtime: Library { name: "threads", version: None, path: None },
+        memory_handles: &[HandleKind::HostPointer],
+        semaphore_handles: &[],
+        timeline_semaphores: none,
+        binary_semaphores: none,
+        managed_memory: true,
+        prefetch: true,
+        cooperative_launch: false,
+        compiles_kernels: false,
+    }
+}
+
+/// Total and available bytes, within a container's limit.
+fn memory() -> (u64, u64) {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
+    match system.cgroup_limits() {
+        Some(limits) => {
+            (limits.total_memory, limits.total_memory.saturating_sub(limits.rss).min(system.available_memory()))
+        }
+        None => (system.total_memory(), system.available_memory()),
+    }
+}

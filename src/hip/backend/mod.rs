@@ -1,0 +1,235 @@
+//! The contract between the safe types and a back end: one trait, shaped like HIP, a method a call.
+//!
+//! `amd` passes each call straight through, `nvidia` translates it to CUDA's driver API, and `cpu` does the work on a
+//! thread. Each folder has the same files: `mod.rs` (devices), `runtime.rs`, `blas.rs` and, for GPUs, `compiler.rs`
+//! and `external.rs`.
+
+mod amd;
+mod cpu;
+mod nvidia;
+
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::blas::{Candidate, Problem};
+use super::{Backend, DeviceInfo, Launch, Library, Place};
+use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
+
+pub(crate) fn devices(backend: Backend) -> Result<Vec<DeviceInfo>> {
+    match backend {
+        Backend::Amd => amd::devices(),
+        Backend::Nvidia => nvidia::devices(),
+        Backend::Cpu => Ok(vec![cpu::device()]),
+    }
+}
+
+pub(crate) fn open(info: &DeviceInfo) -> Result<Arc<dyn Runtime>> {
+    Ok(match info.backend {
+        Backend::Amd => Arc::new(amd::Amd::open(info)?),
+        Backend::Nvidia => Arc::new(nvidia::Nvidia::open(info)?),
+        Backend::Cpu => Arc::new(cpu::Cpu::open()?),
+    })
+}
+
+/// A device address, or a host address: all three back ends have one address space.
+pub(crate) type Address = u64;
+
+/// A back end's stream, event, graph, module, kernel or import.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Handle(usize);
+
+impl Handle {
+    pub fn new<T>(pointer: *mut T) -> Self {
+        Self(pointer as usize)
+    }
+
+    pub fn get<T>(self) -> *mut T {
+        self.0 as *mut T
+    }
+}
+
+/// `height` rows of `width` bytes. Pitches are in bytes too.
+#[derive(Clone, Copy)]
+pub(crate) struct Copy2d {
+    pub to: Address,
+    pub to_pitch: usize,
+    pub from: Address,
+    pub from_pitch: usize,
+    pub width: usize,
+    pub height: usize,
+}
+
+/// What a memset repeats.
+#[derive(Clone, Copy)]
+pub(crate) enum Word {
+    U8(u8),
+    U16(u16),
+    U32(u32),
+}
+
+/// Imported memory or an imported semaphore.
+pub(crate) struct Import {
+    pub handle: Handle,
+    /// Where memory is mapped.
+    pub address: Address,
+    /// The operating system's handle, if the runtime did not take it over. It is closed after the import is destroyed.
+    pub _kept: Option<ExternalHandle>,
+}
+
+pub(crate) type HostFn = Box<dyn FnOnce() + Send>;
+
+/// One device of one back end.
+///
+/// # Safety
+/// This holds for every `unsafe` method. A handle came from this device, is of the right sort, and has not been
+/// destroyed. A range of addresses is not empty, and stays allocated until the queued work has run. Whatever is
+/// destroyed or freed has no work left that uses it, and is not used again.
+pub(crate) trait Runtime: Send + Sync {
+    fn free_memory(&self) -> Result<u64>;
+    fn malloc(&self, bytes: usize, place: Place) -> Result<Address>;
+    unsafe fn free(&self, address: Address, bytes: usize, place: Place) -> Result<()>;
+    /// The two ranges do not overlap.
+    unsafe fn memcpy(&self, stream: Handle, to: Address, from: Address, bytes: usize) -> Result<()>;
+    unsafe fn memcpy_2d(&self, stream: Handle, copy: Copy2d) -> Result<()>;
+    /// `to` is aligned to the word, and `count` counts words.
+    unsafe fn memset(&self, stream: Handle, to: Address, word: Word, count: usize) -> Result<()>;
+    /// The range is managed memory.
+    unsafe fn prefetch(&self, stream: Handle, address: Address, bytes: usize, to_host: bool) -> Result<()>;
+
+    fn stream_create(&self) -> Result<Handle>;
+    unsafe fn stream_destroy(&self, stream: Handle) -> Result<()>;
+    /// Whether all the queued work has run.
+    unsafe fn stream_query(&self, stream: Handle) -> Result<bool>;
+    unsafe fn stream_wait_event(&self, stream: Handle, event: Handle) -> Result<()>;
+    /// `function` does not unwind, and does not call the back end.
+    unsafe fn launch_host_fn(&self, stream: Handle, function: HostFn) -> Result<()>;
+    /// The panic of a host kernel, once. A GPU's faults come back from its other calls instead.
+    unsafe fn take_panic(&self, _stream: Handle) -> Option<Error> {
+        None
+    }
+
+    fn event_create(&self, timed: bool) -> Result<Handle>;
+    /// Unlike other objects, an event may be destroyed while work that records it or waits for it is queued.
+    unsafe fn event_destroy(&self, event: Handle) -> Result<()>;
+    unsafe fn event_record(&self, event: Handle, stream: Handle) -> Result<()>;
+    unsafe fn event_query(&self, event: Handle) -> Result<bool>;
+    /// Both events are timed and complete. In milliseconds.
+    unsafe fn event_elapsed(&self, start: Handle, end: Handle) -> Result<f32>;
+    /// Whether the event completed in time. The vendors' own waits have no timeout, so this polls.
+    unsafe fn event_wait(&self, event: Handle, timeout: Duration) -> Result<bool> {
+        // SAFETY: the caller's promise covers `event_query` too.
+        poll(timeout, || unsafe { self.event_query(event) })
+    }
+
+    unsafe fn begin_capture(&self, stream: Handle) -> Result<()>;
+    /// Ends the capture and gives a graph that is ready to launch.
+    unsafe fn end_capture(&self, stream: Handle) -> Result<Handle>;
+    unsafe fn graph_launch(&self, graph: Handle, stream: Handle) -> Result<()>;
+    unsafe fn graph_destroy(&self, graph: Handle) -> Result<()>;
+
+    /// The library that compiles kernels, loading it if need be.
+    fn compiler(&self) -> Result<Library>;
+    /// Compiles HIP source and loads it.
+    fn module_compile(&self, name: &CStr, source: &CStr) -> Result<Handle>;
+    unsafe fn module_unload(&self, module: Handle) -> Result<()>;
+    unsafe fn module_kernel(&self, module: Handle, name: &CStr) -> Result<Handle>;
+    /// `arguments` points at `bytes` bytes: the kernel's one parameter. They are copied before this returns.
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        kernel: Handle,
+        launch: &Launch,
+        arguments: *const c_void,
+        bytes: usize,
+    ) -> Result<()>;
+
+    /// Imports the allocation and maps its first `bytes` bytes. It outlives the import.
+    unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import>;
+    unsafe fn destroy_memory(&self, import: &Import) -> Result<()>;
+    /// The handle is a semaphore of that kind, on this device, and this driver is known to survive the call.
+    unsafe fn import_semaphore(&self, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import>;
+    unsafe fn signal_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()>;
+    unsafe fn wait_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()>;
+    unsafe fn destroy_semaphore(&self, import: &Import) -> Result<()>;
+
+    /// The matmul library, loading it if need be.
+    fn blas(&self) -> Result<Library>;
+    /// Asks the library how it would compute `problem`, none of whose sizes but `k` is zero.
+    fn plan(&self, problem: &Problem) -> Result<Box<dyn Plan>>;
+}
+
+/// The addresses and factors of one matmul. `bias` and `workspace` are 0 where the plan has none.
+#[derive(Clone, Copy)]
+pub(crate) struct Arguments {
+    pub alpha: f32,
+    pub a: Address,
+    pub b: Address,
+    pub beta: f32,
+    pub c: Address,
+    pub bias: Address,
+    pub workspace: Address,
+}
+
+/// A matmul library's ways of computing one problem. It does not outlive the runtime that made it.
+pub(crate) trait Plan: Send + Sync {
+    /// The best guess first. Never empty.
+    fn candidates(&self) -> &[Candidate];
+    /// # Safety
+    /// As for [`Runtime`]. The operands are as large and as aligned as the problem says, `c` overlaps none of the
+    /// others, and the workspace is as large as the candidate needs.
+    unsafe fn run(&self, stream: Handle, candidate: usize, arguments: Arguments) -> Result<()>;
+}
+
+/// How many algorithms a library's heuristic is asked for.
+const MAX_CANDIDATES: usize = 8;
+
+/// Asks `done` until it says yes or the time is up: eagerly at first, since most waits are short, then ever less often.
+fn poll(timeout: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
+    let start = Instant::now();
+    while !done()? {
+        match start.elapsed() {
+            waited if waited >= timeout => return Ok(false),
+            waited if waited < Duration::from_millis(2) => std::thread::yield_now(),
+            waited => std::thread::sleep((waited / 32).min(Duration::from_millis(2))),
+        }
+    }
+    Ok(true)
+}
+
+/// Hands `function` to a C runtime through `launch`, as a callback and its data.
+fn launch_callback(
+    function: HostFn,
+    launch: impl FnOnce(Option<unsafe extern "C" fn(*mut c_void)>, *mut c_void) -> Result<()>,
+) -> Result<()> {
+    unsafe extern "C" fn run(data: *mut c_void) {
+        // SAFETY: `data` is the box made below, and a runtime calls a host function at most once.
+        unsafe { Box::from_raw(data.cast::<HostFn>())() }
+    }
+    let data = Box::into_raw(Box::new(function));
+    // SAFETY: after a failed launch the runtime will not call `run`, so the box is ours again.
+    launch(Some(run), data.cast()).inspect_err(|_| drop(unsafe { Box::from_raw(data) }))
+}
+
+fn compile_error(failure: Error, name: &CStr, log: &str) -> Error {
+    let cause = format!("cannot compile {}: {}\n{}", name.to_string_lossy(), failure.cause(), log.trim_end());
+    Error::new(ErrorKind::Compile, cause, "correct the source; the compiler's log is above")
+}
+
+fn no_algorithm(library: &str) -> Error {
+    Error::unsupported(
+        format!("{library} has no algorithm for this matmul on this device"),
+        "use the built-in kernel (--matmul builtin)",
+    )
+}
+
+fn wrong_handle(handle: &ExternalHandle) -> Error {
+    Error::unsupported(format!("this device cannot import {handle:?}"), "export a kind that its `DeviceInfo` lists")
+}
+
+/// The value that a runtime wrote through the pointer given to `create`.
+fn made<T: Default>(create: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
+    let mut value = T::default();
+    create(&mut value)?;
+    Ok(value)
+}

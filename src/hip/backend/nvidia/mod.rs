@@ -1,0 +1,204 @@
+//! CUDA's driver API, cuBLASLt and NVRTC, made to look like HIP. This file loads the driver and describes its devices.
+
+mod blas;
+mod compiler;
+mod external;
+mod runtime;
+
+use std::sync::OnceLock;
+
+use super::{Handle, made};
+use crate::hip::{Backend, DeviceInfo, Library, Support};
+use crate::sys::cuda::*;
+use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::{Error, ErrorKind, HandleKind, Identity, Result};
+
+const INSTALL_TOOLKIT: &str =
+    "run scripts/demo, which fetches NVIDIA's wheels, or install the CUDA toolkit and set CUDA_PATH";
+
+pub(super) struct Nvidia {
+    context: Context,
+    device: CUdevice,
+    /// The compute capability: 90 for an H100.
+    architecture: i32,
+    blas: OnceLock<Result<blas::Session>>,
+}
+
+/// A device's primary context: the one that CUDA's runtime API uses, so other libraries' pointers and streams work.
+#[derive(Clone, Copy)]
+struct Context {
+    driver: &'static Driver,
+    handle: Handle,
+}
+
+struct Driver {
+    api: Api,
+    major: i32,
+    library: Library,
+}
+
+impl Context {
+    /// Makes this the calling thread's context, as `hipSetDevice` does for a device.
+    fn current(&self) -> Result<&'static Api> {
+        // SAFETY: the context is retained for as long as its `Nvidia` lives.
+        unsafe { call!(&self.driver.api, cuCtxSetCurrent(self.handle.get())) }.map(|()| &self.driver.api)
+    }
+}
+
+impl Nvidia {
+    pub fn open(info: &DeviceInfo) -> Result<Self> {
+        let driver = load()?;
+        // SAFETY: it writes one device, and checks the index.
+        let device = made(|device| unsafe { call!(&driver.api, cuDeviceGet(device, info.index as i32)) })?;
+        let architecture = driver.architecture(device)?;
+        // SAFETY: it writes one handle.
+        let handle = made(|context| unsafe { call!(&driver.api, cuDevicePrimaryCtxRetain(context, device)) })?;
+        Ok(Self {
+            context: Context { driver, handle: Handle::new(handle) },
+            device,
+            architecture,
+            blas: OnceLock::new(),
+        })
+    }
+
+    fn current(&self) -> Result<&'static Api> {
+        self.context.current()
+    }
+}
+
+impl Drop for Nvidia {
+    fn drop(&mut self) {
+        self.blas.take();
+        // SAFETY: this balances the retain in `open`, and everything made in the context has gone.
+        let result = unsafe { call!(&self.context.driver.api, cuDevicePrimaryCtxRelease_v2(self.device)) };
+        result.unwrap_or_else(|error| error.log_in_drop("the CUDA context"));
+    }
+}
+
+/// The driver, which stays loaded for good: its threads outlive any one device.
+fn load() -> Result<&'static Driver> {
+    static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
+    let open = || {
+        let names = [if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }.to_owned()];
+        let help = "install NVIDIA's driver, version 525 or later";
+        let found = Search { vendor: Vendor::Nvidia, title: "NVIDIA's driver", names: &names, beside: None, help }
+            .open("cuInit")?;
+        // SAFETY: it is the CUDA driver, so its symbols have the types that its header gave the bindings.
+        let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
+        // SAFETY: it writes one int, and needs no `cuInit`.
+        let number = made(|version| unsafe { call!(&api, cuDriverGetVersion(version)) })?;
+        let (major, version) = (number / 1000, format!("{}.{}", number / 1000, number % 1000 / 10));
+        if major < 12 {
+            return Err(Error::new(ErrorKind::MissingLibrary, format!("the driver's CUDA {version} is too old"), help));
+        }
+        Ok(Driver { api, major, library: Library { name: "CUDA", version: Some(version), path: Some(found.path) } })
+    };
+    DRIVER.get_or_init(open).as_ref().map_err(Error::clone)
+}
+
+pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
+    let driver = load()?;
+    // SAFETY: both calls take plain values, and the second writes one int.
+    let count = unsafe {
+        call!(&driver.api, cuInit(0)).and_then(|()| made(|count| call!(&driver.api, cuDeviceGetCount(count))))
+    };
+    let no_device = |cause: &str| {
+        let help = match std::env::var_os("CUDA_VISIBLE_DEVICES") {
+            Some(_) => "CUDA_VISIBLE_DEVICES is set and may hide it; unset it",
+            None => "check that `nvidia-smi` lists the card",
+        };
+        Error::new(ErrorKind::NoDevice, format!("NVIDIA's driver is installed but sees no GPU: {cause}"), help)
+    };
+    match count {
+        Ok(0) => Err(no_device("cuDeviceGetCount found none")),
+        Ok(count) => (0..count).map(|index| driver.describe(index)).collect(),
+        Err(error) if error.kind() == ErrorKind::MissingLibrary => Err(error),
+        Err(error) => Err(no_device(error.cause())),
+    }
+}
+
+impl Driver {
+    /// The major versions of the toolkit's libraries that this driver can run, the newest first.
+    fn toolkits(&self) -> impl Iterator<Item = i32> {
+        (12..=self.major).rev()
+    }
+
+    fn attribute(&self, device: CUdevice, attribute: CUdevice_attribute) -> Result<i32> {
+        // SAFETY: it writes one int.
+        made(|value| unsafe { call!(&self.api, cuDeviceGetAttribute(value, attribute, device)) })
+    }
+
+    fn architecture(&self, device: CUdevice) -> Result<i32> {
+        let major = self.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        Ok(10 * major + self.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
+    }
+
+    fn describe(&self, index: i32) -> Result<DeviceInfo> {
+        let api = &self.api;
+        let (mut name, mut pci, mut luid) = ([0; 256], [0; 64], [0; 8]);
+        // SAFETY: each call writes one value of the type given, or no more text than the length given. A LUID is 8 bytes.
+        let (device, uuid, has_luid, memory) = unsafe {
+            let device = made(|device| call!(api, cuDeviceGet(device, index)))?;
+            call!(api, cuDeviceGetName(name.as_mut_ptr(), name.len() as i32, device))?;
+            call!(api, cuDeviceGetPCIBusId(pci.as_mut_ptr(), pci.len() as i32, device))?;
+            let has_luid = cfg!(windows) && call!(api, cuDeviceGetLuid(luid.as_mut_ptr(), &mut 0, device)).is_ok();
+            let uuid = made(|uuid| call!(api, cuDeviceGetUuid_v2(uuid, device)))?;
+            (device, uuid, has_luid, made(|bytes| call!(api, cuDeviceTotalMem_v2(bytes, device)))?)
+        };
+        let has = |attribute| self.attribute(device, attribute).map(|value| value != 0);
+        let handles: &[_] = if cfg!(windows) {
+            &[HandleKind::OpaqueWin32, HandleKind::OpaqueWin32Kmt]
+        } else {
+            &[HandleKind::OpaqueFd]
+        };
+        Ok(DeviceInfo {
+            backend: Backend::Nvidia,
+            index: index as u32,
+            name: sys::text(&name),
+            architecture: format!("sm_{}", self.architecture(device)?),
+            identity: Identity {
+                uuid: Some(bytemuck::cast(uuid.bytes)),
+                luid: has_luid.then(|| bytemuck::cast(luid)),
+                pci: sys::text(&pci).parse().ok(),
+            },
+            memory_bytes: memory as u64,
+            runtime: self.library.clone(),
+            memory_handles: handles,
+            semaphore_handles: handles,
+            timeline_semaphores: match has(CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED)? {
+                true => Support::Yes,
+                false => Support::No("CUDA cannot import timeline semaphores on this device"),
+            },
+            binary_semaphores: Support::Yes,
+            managed_memory: has(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)?,
+            prefetch: has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)?,
+            cooperative_launch: has(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)?,
+            compiles_kernels: true,
+        })
+    }
+}
+
+impl Status for Api {
+    fn check(&self, call: &'static str, code: u32) -> Result<()> {
+        let kind = match code {
+            CUDA_SUCCESS => return Ok(()),
+            CUDA_ERROR_OUT_OF_MEMORY => ErrorKind::OutOfMemory,
+            CUDA_ERROR_NO_DEVICE => ErrorKind::NoDevice,
+            CUDA_ERROR_NOT_SUPPORTED => ErrorKind::Unsupported,
+            CUDA_ERROR_DEINITIALIZED => ErrorKind::ShutDown,
+            CUDA_ERROR_STUB_LIBRARY | CUDA_ERROR_SYSTEM_DRIVER_MISMATCH | CUDA_ERROR_UNSUPPORTED_PTX_VERSION => {
+                ErrorKind::MissingLibrary
+            }
+            CUDA_ERROR_ILLEGAL_ADDRESS
+            | CUDA_ERROR_LAUNCH_TIMEOUT
+            | CUDA_ERROR_ASSERT
+            | CUDA_ERROR_ECC_UNCORRECTABLE
+            | CUDA_ERROR_HARDWARE_STACK_ERROR..=CUDA_ERROR_LAUNCH_FAILED => ErrorKind::DeviceLost,
+            _ => ErrorKind::Call,
+        };
+        let mut name = std::ptr::null();
+        // SAFETY: it takes any code, and writes null or a static string.
+        let name = unsafe { sys::code_name(call_unchecked!(self, cuGetErrorName(code, &mut name)).map(|_| name)) };
+        Err(Error::call(kind, call, name, code))
+    }
+}

@@ -1,0 +1,196 @@
+//! Planning a matmul, and running the plan.
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use super::builtin::Builtin;
+use super::operands::Untyped;
+use super::trial::Trial;
+use super::{Element, Engine, MatmulDesc, Operands, Problem};
+use crate::hip::backend::{Arguments, Plan};
+use crate::hip::{Device, Event, Stream};
+use crate::{Error, ErrorKind, Result};
+
+/// One of the algorithms that a library's heuristic offered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The scratch memory that it needs.
+    pub workspace_bytes: usize,
+    /// How many times over it fills the device, if the library says.
+    pub waves: Option<f32>,
+}
+
+/// A plan for multiplying matrices of `I` into a matrix of `O`. Make it once and run it often, on any stream.
+pub struct Matmul<I, O = f32> {
+    // Before `device`, which keeps the library's handle open for it.
+    method: Method,
+    problem: Problem,
+    fallback_reason: Option<Error>,
+    device: Device,
+    types: PhantomData<fn(I) -> O>,
+}
+
+enum Method {
+    /// C is empty.
+    Nothing,
+    Library {
+        plan: Box<dyn Plan>,
+        chosen: usize,
+    },
+    Builtin(Builtin),
+}
+
+impl<I: Element, O: Element> Matmul<I, O> {
+    /// Plans a matmul, and makes room for its workspace on `stream`.
+    ///
+    /// Libraries have been known to report success with a wrong product. So a library's plan is run once on scratch
+    /// operands of full size and checked against the host, which waits for `stream`. If the library is missing, has no
+    /// algorithm or is wrong, the built-in kernel takes its place, unless [`MatmulDesc::engine`] forbids that;
+    /// [`fallback_reason`](Self::fallback_reason) then says why.
+    pub fn new(stream: &Stream, desc: &MatmulDesc) -> Result<Self> {
+        let device = stream.device();
+        stream.uncaptured("planning a matmul")?;
+        let problem = Problem::new(desc, I::TYPE, O::TYPE)?;
+        let has_builtin = device.info().compiles_kernels;
+        let builtin = || Builtin::compile(device, &problem).map(Method::Builtin);
+
+        let (method, fallback_reason) = match desc.engine {
+            _ if problem.c.reach == 0 => (Method::Nothing, None),
+            Some(Engine::Builtin) if !has_builtin => {
+                return Err(Error::unsupported(
+                    "the built-in matmul kernel is for GPUs",
+                    "use the library (--matmul library)",
+                ));
+            }
+            Some(Engine::Builtin) => (builtin()?, None),
+            // With no terms to sum there is only the epilogue, which the GPU libraries will not run alone.
+            _ if problem.k == 0 && has_builtin => (builtin()?, None),
+            engine => match Method::library(stream, &problem) {
+                Ok(method) => (method, None),
+                Err(error) if engine.is_some() || !has_builtin || is_fatal(&error) => return Err(error),
+                Err(error) => {
+                    let level =
+                        if error.kind() == ErrorKind::WrongResult { log::Level::Warn } else { log::Level::Info };
+                    log::log!(level, "using the built-in matmul kernel: {}", error.cause());
+                    (builtin()?, Some(error))
+                }
+            },
+        };
+        Ok(Self { method, problem, fallback_reason, device: device.clone(), types: PhantomData })
+    }
+
+    /// Queues the matmul, after checking the operands against the plan. `hipblasLtMatmul`.
+    ///
+    /// It allocates only if this stream's workspace is too small, which on the stream given to [`new`](Self::new) it
+    /// is not.
+    pub fn run(&self, stream: &Stream, operands: Operands<I, O>) -> Result<()> {
+        stream.device().require_own("the matmul plan", &self.device)?;
+        self.method.run(stream, &self.problem, &operands.untyped)
+    }
+
+    /// What computes it.
+    pub fn engine(&self) -> Engine {
+        if matches!(self.method, Method::Builtin(_)) { Engine::Builtin } else { Engine::Library }
+    }
+
+    /// Why the built-in kernel is standing in for the library, if it is.
+    pub fn fallback_reason(&self) -> Option<&Error> {
+        self.fallback_reason.as_ref()
+    }
+
+    /// What the library's heuristic offered, its best guess first. The built-in kernel has no candidates.
+    pub fn candidates(&self) -> &[Candidate] {
+        match &self.method {
+            Method::Library { plan, .. } => plan.candidates(),
+            _ => &[],
+        }
+    }
+
+    /// Which of the [`candidates`](Self::candidates) it runs.
+    pub fn chosen(&self) -> Option<usize> {
+        match self.method {
+            Method::Library { chosen, .. } => Some(chosen),
+            _ => None,
+        }
+    }
+
+    /// Times each candidate on scratch operands, and from now on runs the fastest. It waits for `stream`.
+    ///
+    /// It gives each one's time for a run, or `None` for one that failed or gave a wrong product.
+    pub fn tune(&mut self, stream: &Stream) -> Result<Vec<Option<Duration>>> {
+        const RUNS: u32 = 5;
+        stream.device().require_own("the matmul plan", &self.device)?;
+        let (Method::Library { plan, chosen }, problem) = (&mut self.method, &self.problem) else {
+            return Ok(Vec::new());
+        };
+        let trial = Trial::new(stream, problem)?;
+        let time = |candidate| {
+            let run = |operands: &Untyped| run_library(stream, problem, &**plan, candidate, operands);
+            trial.check(run)?;
+            let (mut start, mut end) = (Event::new(), Event::new());
+            start.record(stream)?;
+            (0..RUNS).try_for_each(|_| run(&trial.operands()))?;
+            end.record(stream)?;
+            end.elapsed_since(&start).map(|elapsed| elapsed / RUNS)
+        };
+        let mut times = Vec::new();
+        for candidate in 0..plan.candidates().len() {
+            match time(candidate) {
+                Err(error) if is_fatal(&error) => return Err(error),
+                result => times.push(result.ok()),
+            }
+        }
+        let fastest = times.iter().enumerate().filter_map(|(index, time)| Some(((*time)?, index))).min();
+        *chosen = fastest.map_or(*chosen, |(_, index)| index);
+        Ok(times)
+    }
+}
+
+/// Whether another algorithm would fail just the same.
+fn is_fatal(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::Timeout | ErrorKind::ShutDown | ErrorKind::Panicked)
+}
+
+impl Method {
+    fn library(stream: &Stream, problem: &Problem) -> Result<Self> {
+        let plan = stream.device().runtime()?.plan(problem)?;
+        // The CPU's library is Rust code that our own tests cover, and a trial would cost it a whole matmul.
+        if stream.device().info().compiles_kernels {
+            Trial::new(stream, problem)?.check(|operands| run_library(stream, problem, &*plan, 0, operands))?;
+        }
+        Ok(Method::Library { plan, chosen: 0 })
+    }
+
+    fn run(&self, stream: &Stream, problem: &Problem, operands: &Untyped) -> Result<()> {
+        match self {
+            Method::Nothing => operands.check(problem),
+            Method::Library { plan, chosen } => run_library(stream, problem, &**plan, *chosen, operands),
+            Method::Builtin(builtin) => builtin.run(stream, problem, operands),
+        }
+    }
+}
+
+fn run_library(
+    stream: &Stream,
+    problem: &Problem,
+    plan: &dyn Plan,
+    candidate: usize,
+    operands: &Untyped,
+) -> Result<()> {
+    operands.check(problem)?;
+    let Untyped { a, b, c, bias, alpha, beta } = *operands;
+    stream.with_workspace(plan.candidates()[candidate].workspace_bytes, |scratch, workspace| {
+        let uses = [a.allocation, b.allocation, c.allocation].into_iter().chain(bias.map(|(bias, _)| bias.allocation));
+        let bias = bias.map_or(0, |(bias, _)| bias.address);
+        let arguments = Arguments { alpha, a: a.address, b: b.address, beta, c: c.address, bias, workspace };
+        // SAFETY: the operands have been checked against the problem, and the workspace is the candidate's size.
+        stream.enqueue(uses.chain(scratch), |_, stream| unsafe { plan.run(stream, candidate, arguments) })
+    })
+}
+
+impl<I, O> std::fmt::Debug for Matmul<I, O> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Matmul").field("problem", &self.problem).finish_non_exhaustive()
+    }
+}

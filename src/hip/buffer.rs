@@ -1,0 +1,315 @@
+//! Device memory, and views of it.
+
+use std::any::Any;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bytemuck::Pod;
+
+use super::backend::{Address, Import};
+use super::{Device, Stream};
+use crate::{Error, ExternalMemory, Result};
+
+/// Where a [`Buffer`] lives. A stream can use all three alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// The device's own memory. `hipMalloc`.
+    Device,
+    /// Host memory that the device can reach. `hipHostMalloc`.
+    Pinned,
+    /// Memory that moves to whichever side uses it. `hipMallocManaged`.
+    Managed,
+}
+
+/// An array of `T` that a device can use. Dropping it waits for the device's queued work, then frees it.
+///
+/// Work is ordered by streams, not by Rust's borrows, so a shared reference is enough to write to it. If two streams
+/// do so with no [`Event`](super::Event) between them, the contents are unspecified.
+pub struct Buffer<T> {
+    allocation: Arc<Allocation>,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+pub(crate) struct Allocation {
+    pub device: Device,
+    address: Address,
+    bytes: usize,
+    /// `None` if it is empty, or has been freed.
+    origin: Option<Origin>,
+    holder: AtomicU64,
+}
+
+enum Origin {
+    Malloc(Place),
+    /// With whatever keeps the exporter's memory alive.
+    Import(Import, Box<dyn Any + Send + Sync>),
+}
+
+/// Who may use an allocation. A ring changes it with each turn.
+#[derive(Clone, Copy)]
+pub(crate) enum Holder<'a> {
+    Vulkan,
+    Only(&'a Stream),
+}
+
+const ANY_STREAM: u64 = 0;
+const NO_STREAM: u64 = u64::MAX;
+
+impl<T: Pod> Buffer<T> {
+    /// Allocates `len` elements of device memory, with unspecified contents.
+    pub fn new(device: &Device, len: usize) -> Result<Self> {
+        Self::new_in(device, len, Place::Device)
+    }
+
+    /// Allocates `len` elements in `place`, with unspecified contents.
+    pub fn new_in(device: &Device, len: usize, place: Place) -> Result<Self> {
+        let bytes = crate::util::bytes_of::<T>(len)?;
+        if place == Place::Managed && !device.info().managed_memory {
+            return Err(Error::unsupported(
+                "this device has no managed memory",
+                "use `Place::Device` or `Place::Pinned`",
+            ));
+        }
+        if bytes == 0 {
+            return Ok(Self::from_parts(device, 0, len, None));
+        }
+        let address = device
+            .runtime()?
+            .malloc(bytes, place)
+            .map_err(|error| error.context(format!("cannot allocate {bytes} bytes")))?;
+        Ok(Self::from_parts(device, address, len, Some(Origin::Malloc(place))))
+    }
+
+    /// Allocates device memory and uploads `data`, waiting for `stream`.
+    pub fn from_slice(stream: &Stream, data: &[T]) -> Result<Self> {
+        let buffer = Self::new(stream.device(), data.len())?;
+        stream.upload(&buffer, data).map(|()| buffer)
+    }
+
+    /// Imports memory that Vulkan exported, and maps its first `len` elements. `hipImportExternalMemory` and
+    /// `hipExternalMemoryGetMappedBuffer`. `owner` is dropped after the import has been destroyed.
+    ///
+    /// # Safety
+    /// `memory` is a true description of an allocation on the same physical device, which lives as long as `owner`.
+    /// The caller orders the two APIs' uses of it.
+    pub unsafe fn import(
+        device: &Device,
+        memory: ExternalMemory,
+        len: usize,
+        owner: impl Any + Send + Sync,
+    ) -> Result<Self> {
+        let bytes = crate::util::bytes_of::<T>(len)?;
+        if bytes == 0 || bytes as u64 > memory.allocation_bytes {
+            let cause = format!("cannot map {bytes} bytes of an allocation of {}", memory.allocation_bytes);
+            return Err(Error::invalid(cause, "map at least one element, and no more than Vulkan allocated"));
+        }
+        // SAFETY: the caller vouches for the description, and `owner` is kept until the import is destroyed.
+        let import = unsafe { device.runtime()?.import_memory(memory, bytes) }?;
+        Ok(Self::from_parts(device, import.address, len, Some(Origin::Import(import, Box::new(owner)))))
+    }
+
+    fn from_parts(device: &Device, address: Address, len: usize, origin: Option<Origin>) -> Self {
+        let (device, bytes, holder) = (device.clone(), len * size_of::<T>(), ANY_STREAM.into());
+        Self { allocation: Arc::new(Allocation { device, address, bytes, origin, holder }), len, element: PhantomData }
+    }
+
+    /// How many elements it holds.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A view of some of its elements.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        Slice::from(self).slice(range)
+    }
+
+    /// Its address, for a kernel's arguments or another library.
+    pub fn ptr(&self) -> DevicePtr<T> {
+        Slice::from(self).ptr()
+    }
+
+    pub(super) fn allocation(&self) -> &Arc<Allocation> {
+        &self.allocation
+    }
+
+    pub(crate) fn set_holder(&self, holder: Holder) {
+        let id = match holder {
+            Holder::Vulkan => NO_STREAM,
+            Holder::Only(stream) => stream.id(),
+        };
+        self.allocation.holder.store(id, Ordering::SeqCst);
+    }
+}
+
+impl Allocation {
+    /// A borrow keeps a slot from being used at the wrong time. This also stops the wrong stream, and a graph.
+    pub(super) fn require_turn(&self, stream: &Stream) -> Result<()> {
+        match self.holder.load(Ordering::SeqCst) {
+            id if id == ANY_STREAM || id == stream.id() => Ok(()),
+            NO_STREAM => Err(Error::invalid(
+                "this work uses a slot that the stream does not hold",
+                "queue it during that slot's `StreamTurn`",
+            )),
+            _ => Err(Error::invalid(
+                "this work uses a slot of another stream's ring",
+                "queue it on the stream that the ring was made with",
+            )),
+        }
+    }
+
+    pub(super) fn is_managed(&self) -> bool {
+        matches!(self.origin, Some(Origin::Malloc(Place::Managed)))
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        let (Some(origin), address, bytes) = (self.origin.take(), self.address, self.bytes) else { return };
+        // SAFETY: this was the last reference, and `release` runs this after all queued work. An import's owner goes last.
+        self.device.release("a buffer", move |runtime| unsafe {
+            match origin {
+                Origin::Malloc(place) => runtime.free(address, bytes, place),
+                Origin::Import(import, _owner) => runtime.destroy_memory(&import),
+            }
+        });
+    }
+}
+
+/// A range of a [`Buffer`]'s elements. Anything that takes one also takes a `&Buffer`.
+#[derive(Clone, Copy)]
+pub struct Slice<'a, T> {
+    span: Span<'a>,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+/// A slice without its type.
+#[derive(Clone, Copy)]
+pub(super) struct Span<'a> {
+    pub allocation: &'a Arc<Allocation>,
+    pub address: Address,
+    pub bytes: usize,
+}
+
+impl Span<'_> {
+    /// Its first `bytes` bytes.
+    pub fn first(self, bytes: usize) -> Self {
+        Self { bytes: bytes.min(self.bytes), ..self }
+    }
+
+    pub fn overlaps(&self, other: &Span) -> bool {
+        self.address.max(other.address) < (self.address + self.bytes as u64).min(other.address + other.bytes as u64)
+    }
+}
+
+impl<'a, T: Pod> From<&'a Buffer<T>> for Slice<'a, T> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        let allocation = &buffer.allocation;
+        Self {
+            span: Span { allocation, address: allocation.address, bytes: allocation.bytes },
+            len: buffer.len,
+            element: PhantomData,
+        }
+    }
+}
+
+impl<'a, T: Pod> Slice<'a, T> {
+    /// How many elements it holds.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A view of some of its elements.
+    pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start as u128,
+            Bound::Excluded(&start) => start as u128 + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&end) => end as u128 + 1,
+            Bound::Excluded(&end) => end as u128,
+            Bound::Unbounded => self.len as u128,
+        };
+        if start > end || end > self.len as u128 {
+            return Err(Error::invalid(
+                format!("the range {start}..{end} is not within {} elements", self.len),
+                "correct the range",
+            ));
+        }
+        let (offset, len) = (start as usize * size_of::<T>(), (end - start) as usize);
+        let span = Span { address: self.span.address + offset as u64, bytes: len * size_of::<T>(), ..self.span };
+        Ok(Self { span, len, element: PhantomData })
+    }
+
+    /// Its address, for a kernel's arguments or another library.
+    pub fn ptr(&self) -> DevicePtr<T> {
+        DevicePtr(self.span.address, PhantomData)
+    }
+
+    pub(super) fn span(&self) -> Span<'a> {
+        self.span
+    }
+}
+
+/// A device's pointer to `T`, laid out as a `T*` in a kernel's arguments. It keeps nothing alive.
+#[repr(transparent)]
+pub struct DevicePtr<T>(u64, PhantomData<fn() -> T>);
+
+impl<T> DevicePtr<T> {
+    /// The address: a `hipDeviceptr_t` or `CUdeviceptr`.
+    pub fn address(self) -> u64 {
+        self.0
+    }
+
+    /// The same address as a pointer. The host may follow it only on the CPU back end, or to pinned or managed memory.
+    pub fn as_ptr(self) -> *mut T {
+        self.0 as *mut T
+    }
+
+    /// The same address, pointing to another type.
+    pub fn cast<U>(self) -> DevicePtr<U> {
+        DevicePtr(self.0, PhantomData)
+    }
+}
+
+impl<T> Clone for DevicePtr<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for DevicePtr<T> {}
+
+impl<T> fmt::Debug for DevicePtr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:#x}", self.0)
+    }
+}
+
+impl<T: Pod> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Buffer").field("ptr", &self.ptr()).field("len", &self.len).finish()
+    }
+}
+
+impl<T: Pod> fmt::Debug for Slice<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Slice").field("ptr", &self.ptr()).field("len", &self.len).finish()
+    }
+}

@@ -1,0 +1,103 @@
+//! Marks in a stream, for ordering other streams and for timing.
+
+use std::time::Duration;
+
+use super::backend::Handle;
+use super::{Device, Stream};
+use crate::{Error, Result};
+
+/// A mark in a stream, complete once the work before it has run. `hipEvent_t`.
+///
+/// It is created on its first record, and from then on belongs to that stream's device. Until then it counts as
+/// complete.
+#[derive(Default)]
+pub struct Event {
+    recorded: Option<(Device, Handle)>,
+}
+
+impl Event {
+    /// An event that has not been recorded. This calls no driver.
+    pub const fn new() -> Self {
+        Self { recorded: None }
+    }
+
+    /// Puts the mark after the work now queued on `stream`. Waits that are queued already keep the old mark.
+    pub fn record(&mut self, stream: &Stream) -> Result<()> {
+        let (runtime, handle) = stream.uncaptured("an event")?;
+        if let Some((device, event)) = &self.recorded {
+            stream.device().require_own("the event", device)?;
+            // SAFETY: both are live, and of one device.
+            return unsafe { runtime.event_record(*event, handle) };
+        }
+        let event = runtime.event_create(true)?;
+        let created = Self { recorded: Some((stream.device().clone(), event)) };
+        // SAFETY: both are live, and of one device.
+        unsafe { runtime.event_record(event, handle) }.map(|()| *self = created)
+    }
+
+    /// Records it unless it has been recorded before.
+    pub fn record_once(&mut self, stream: &Stream) -> Result<()> {
+        match &self.recorded {
+            Some((device, _)) => stream.device().require_own("the event", device),
+            None => self.record(stream),
+        }
+    }
+
+    /// Whether it has been recorded.
+    pub fn is_recorded(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    /// Whether it is complete. `hipEventQuery`.
+    pub fn query(&self) -> Result<bool> {
+        // SAFETY: the event is live.
+        self.recorded.as_ref().map_or(Ok(true), |(device, event)| unsafe { device.runtime()?.event_query(*event) })
+    }
+
+    /// Waits until it is complete, for at most its device's [`timeout`](Device::timeout).
+    pub fn synchronize(&self) -> Result<()> {
+        let Some((device, event)) = &self.recorded else { return Ok(()) };
+        // SAFETY: the event is live.
+        let done = unsafe { device.runtime()?.event_wait(*event, device.timeout()) }?;
+        if done { Ok(()) } else { Err(Error::timeout("an event", device.timeout())) }
+    }
+
+    /// The device's time from `start` to this event, or zero if this one came first. It waits for both.
+    pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
+        let (Some((device, end_event)), Some((start_device, start_event))) = (&self.recorded, &start.recorded) else {
+            return Err(Error::invalid("an event that was never recorded has no time", "record both events first"));
+        };
+        device.require_own("the start event", start_device)?;
+        start.synchronize()?;
+        self.synchronize()?;
+        // SAFETY: both are live, timed, complete and of one device.
+        let milliseconds = unsafe { device.runtime()?.event_elapsed(*start_event, *end_event) }?;
+        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
+    }
+}
+
+impl Stream {
+    /// Makes the work queued from now on wait for `event`. The host does not wait. `hipStreamWaitEvent`.
+    pub fn wait_event(&self, event: &Event) -> Result<()> {
+        let (runtime, stream) = self.uncaptured("a wait for an event")?;
+        let Some((device, event)) = &event.recorded else { return Ok(()) };
+        self.device().require_own("the event", device)?;
+        // SAFETY: both are live, and of one device.
+        unsafe { runtime.stream_wait_event(stream, *event) }
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        if let Some((device, event)) = self.recorded.take() {
+            // SAFETY: it is not used again, and an event may go while work that refers to it is queued.
+            device.release_after("an event", Vec::new(), move |runtime| unsafe { runtime.event_destroy(event) });
+        }
+    }
+}
+
+impl std::fmt::Debug for Event {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Event").field("recorded", &self.is_recorded()).finish()
+    }
+}

@@ -1,0 +1,114 @@
+//! Capturing a stream's work once, and replaying it with one call.
+
+use std::sync::{Arc, Mutex};
+
+use super::backend::Handle;
+use super::buffer::Allocation;
+use super::queue::Queue;
+use super::{Device, Event, Module, Stream};
+use crate::util::lock;
+use crate::{Error, Result};
+
+/// What captured work uses.
+#[derive(Default)]
+pub(super) struct Captured {
+    pub buffers: Vec<Arc<Allocation>>,
+    pub modules: Vec<Module>,
+}
+
+/// Work that was captured once and can be queued often. `hipGraphExec_t`.
+///
+/// It keeps alive the buffers and modules that the work named. It cannot know of a pointer in a kernel's arguments.
+///
+/// ```
+/// # use vkhip::hip::{Backend, Buffer, Device, Graph, Stream};
+/// # let device = Device::open(&Backend::Cpu.devices()?[0])?;
+/// # let stream = Stream::new(&device)?;
+/// let buffer = Buffer::from_slice(&stream, &[1, 2])?;
+/// let graph = Graph::capture(&device, |stream| stream.fill(&buffer, 7))?;
+/// assert_eq!(stream.download(&buffer)?, [1, 2]);
+/// graph.launch(&stream)?;
+/// assert_eq!(stream.download(&buffer)?, [7, 7]);
+/// # Ok::<(), vkhip::Error>(())
+/// ```
+pub struct Graph {
+    device: Device,
+    handle: Handle,
+    uses: Captured,
+    /// Marks the latest launch. Launches share a workspace, so each waits for the one before, on whatever stream.
+    latest: Mutex<(u64, Event)>,
+}
+
+impl Graph {
+    /// Captures what `work` queues on the stream that it is given. Nothing runs yet.
+    ///
+    /// Copies between buffers, fills, kernels and matmuls can be captured. Anything that involves the host, an event or
+    /// a semaphore is refused.
+    pub fn capture(device: &Device, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Self> {
+        let runtime = device.runtime()?;
+        let queue = Queue::create(runtime)?;
+        // SAFETY: the stream is live.
+        unsafe { runtime.begin_capture(queue.handle) }?;
+        // A stream of its own keeps other threads' work out of the graph.
+        let mut capture = Capture(Some(Stream::from_queue(device, queue, Some(Captured::default()))));
+        let queued = capture.0.as_ref().map_or(Ok(()), work);
+        let graph = capture.end();
+        queued.and(graph)
+    }
+
+    /// Queues the captured work on `stream`. `hipGraphLaunch`.
+    pub fn launch(&self, stream: &Stream) -> Result<()> {
+        stream.uncaptured("another graph")?;
+        stream.device().require_own("the graph", &self.device)?;
+        let (latest_stream, latest) = &mut *lock(&self.latest);
+        if *latest_stream != stream.id() {
+            stream.wait_event(latest)?;
+        }
+        // SAFETY: the graph is live, and holds what it uses. The lock keeps two threads from launching it at once.
+        stream.enqueue(&self.uses.buffers, |runtime, stream| unsafe { runtime.graph_launch(self.handle, stream) })?;
+        *latest_stream = stream.id();
+        latest.record(stream)
+    }
+}
+
+/// A capture under way. It is ended even if the caller's closure panics.
+struct Capture(Option<Stream>);
+
+impl Capture {
+    fn end(&mut self) -> Result<Graph> {
+        let ended = || Error::invalid("the capture has ended", "capture again");
+        let stream = self.0.take().ok_or_else(ended)?;
+        let mut uses = stream.capture().and_then(|capture| lock(capture).take()).ok_or_else(ended)?;
+        uses.buffers.sort_by_key(Arc::as_ptr);
+        uses.buffers.dedup_by_key(|buffer| Arc::as_ptr(buffer));
+        // SAFETY: the stream is live and capturing, and with `uses` taken nothing more can be queued on it.
+        let handle = unsafe { stream.device().runtime()?.end_capture(Handle::new(stream.raw())) }?;
+        Ok(Graph { device: stream.device().clone(), handle, uses, latest: Mutex::default() })
+    }
+}
+
+impl Drop for Capture {
+    fn drop(&mut self) {
+        if self.0.is_some() {
+            let _ = self.end();
+        }
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        let (handle, uses) = (self.handle, std::mem::take(&mut self.uses));
+        self.device.release("a graph", move |runtime| {
+            // SAFETY: it is not used again, and `release` runs this after all queued work.
+            let result = unsafe { runtime.graph_destroy(handle) };
+            drop(uses);
+            result
+        });
+    }
+}
+
+impl std::fmt::Debug for Graph {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Graph").field("device", &self.device).finish_non_exhaustive()
+    }
+}

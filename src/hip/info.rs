@@ -1,0 +1,136 @@
+//! What a compute device is and what it can do, as plain data. Each vendor's quirks arrive here as values.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{HandleKind, Identity, Result, SemaphoreKind};
+
+/// A family of compute devices, and the libraries that drive them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// HIP, hipBLASLt and hipRTC.
+    Amd,
+    /// CUDA's driver API, cuBLASLt and NVRTC.
+    Nvidia,
+    /// A thread a stream, and the `gemm` crate. It is always there.
+    Cpu,
+}
+
+impl Backend {
+    /// Every back end, the most wanted first.
+    pub const ALL: &[Backend] = &[Backend::Amd, Backend::Nvidia, Backend::Cpu];
+
+    /// Loads this back end's runtime and lists its devices. Where there are none, the error says why.
+    pub fn devices(self) -> Result<Vec<DeviceInfo>> {
+        super::backend::devices(self)
+    }
+
+    /// The PCI vendor number of the GPUs that it drives.
+    pub(crate) fn pci_vendor(self) -> Option<u32> {
+        match self {
+            Backend::Amd => Some(0x1002),
+            Backend::Nvidia => Some(0x10de),
+            Backend::Cpu => None,
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Backend::Amd => "amd",
+            Backend::Nvidia => "nvidia",
+            Backend::Cpu => "cpu",
+        })
+    }
+}
+
+/// A compute device that has not been opened.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The back end that drives it.
+    pub backend: Backend,
+    /// Its number in that back end, which says nothing about its number in Vulkan.
+    pub index: u32,
+    /// What its maker calls it.
+    pub name: String,
+    /// What kernels are compiled for: `gfx1100`, `sm_90`, `x86_64`.
+    pub architecture: String,
+    /// What pairs it with a Vulkan device.
+    pub identity: Identity,
+    /// All of its memory.
+    pub memory_bytes: u64,
+    /// The runtime that reported it.
+    pub runtime: Library,
+    /// The handles by which it imports memory, the best first.
+    pub memory_handles: &'static [HandleKind],
+    /// The handles by which it imports semaphores, the best first.
+    pub semaphore_handles: &'static [HandleKind],
+    /// Whether it imports timeline semaphores.
+    pub timeline_semaphores: Support,
+    /// Whether it imports binary semaphores.
+    pub binary_semaphores: Support,
+    /// Whether it has [`Place::Managed`](super::Place::Managed).
+    pub managed_memory: bool,
+    /// Whether it can prefetch managed memory.
+    pub prefetch: bool,
+    /// Whether it has cooperative launches.
+    pub cooperative_launch: bool,
+    /// Whether its modules come from HIP source. If not, they come from host functions.
+    pub compiles_kernels: bool,
+}
+
+impl DeviceInfo {
+    /// Whether it imports semaphores of this kind.
+    pub fn semaphores(&self, kind: SemaphoreKind) -> Support {
+        match kind {
+            SemaphoreKind::Timeline => self.timeline_semaphores,
+            SemaphoreKind::Binary => self.binary_semaphores,
+        }
+    }
+}
+
+/// Whether a driver can do something. Asking is not always safe, so there are answers between yes and no.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Support {
+    /// It works.
+    Yes,
+    /// It probably works, but may crash or hang, for this reason. It is worth a trial in a child process.
+    Likely(&'static str),
+    /// It probably fails, and may crash or hang, for this reason.
+    Doubtful(&'static str),
+    /// It does not work, for this reason.
+    No(&'static str),
+}
+
+impl Support {
+    /// What stands against it, unless it simply works.
+    pub fn objection(self) -> Option<&'static str> {
+        match self {
+            Support::Yes => None,
+            Support::Likely(reason) | Support::Doubtful(reason) | Support::No(reason) => Some(reason),
+        }
+    }
+}
+
+/// A library that has been loaded. It prints as its name and version.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Library {
+    /// What its maker calls it.
+    pub name: &'static str,
+    /// Its version, if it tells.
+    pub version: Option<String>,
+    /// Its file, unless it is part of this crate.
+    pub path: Option<PathBuf>,
+}
+
+impl fmt::Display for Library {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)?;
+        self.version.iter().try_for_each(|version| write!(f, " {version}"))
+    }
+}

@@ -1,0 +1,77 @@
+//! A Vulkan semaphore as a stream sees it.
+
+use std::any::Any;
+
+use super::backend::{Handle, Import, Runtime};
+use super::{Device, Stream};
+use crate::{ExternalHandle, Result, SemaphoreKind};
+
+/// An imported semaphore. `hipExternalSemaphore_t`. Most code wants [`SharedSemaphore`](crate::SharedSemaphore).
+pub struct ExternalSemaphore {
+    device: Device,
+    handle: Handle,
+    /// With whatever keeps Vulkan's semaphore alive. `Drop` takes it.
+    import: Option<(Import, Box<dyn Any + Send + Sync>)>,
+}
+
+impl ExternalSemaphore {
+    /// Imports a semaphore that Vulkan exported. `hipImportExternalSemaphore`. `owner` is dropped after the import has
+    /// been destroyed.
+    ///
+    /// # Safety
+    /// `handle` is a semaphore of this `kind` on the same physical device, which lives as long as `owner`. Unless
+    /// [`DeviceInfo::semaphores`](super::DeviceInfo::semaphores) says yes, the driver may crash the process.
+    pub unsafe fn import(
+        device: &Device,
+        handle: ExternalHandle,
+        kind: SemaphoreKind,
+        owner: impl Any + Send + Sync,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let import = unsafe { device.runtime()?.import_semaphore(handle, kind) }?;
+        Ok(Self { device: device.clone(), handle: import.handle, import: Some((import, Box::new(owner))) })
+    }
+
+    /// Queues a signal after the work on `stream`. `hipSignalExternalSemaphoresAsync`.
+    ///
+    /// # Safety
+    /// Vulkan's rules hold. A timeline's `value` is above every value signalled before it. A binary semaphore, which
+    /// ignores `value`, is not signalled already.
+    pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
+        let (runtime, stream) = self.on(stream)?;
+        // SAFETY: both are live, and of one device.
+        unsafe { runtime.signal_semaphore(stream, self.handle, value) }
+    }
+
+    /// Makes the work queued on `stream` from now on wait. The host does not. `hipWaitExternalSemaphoresAsync`.
+    ///
+    /// # Safety
+    /// A binary semaphore's signal has been submitted, and no other wait will use it up.
+    pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
+        let (runtime, stream) = self.on(stream)?;
+        // SAFETY: both are live, and of one device.
+        unsafe { runtime.wait_semaphore(stream, self.handle, value) }
+    }
+
+    fn on<'a>(&self, stream: &'a Stream) -> Result<(&'a dyn Runtime, Handle)> {
+        stream.device().require_own("the semaphore", &self.device)?;
+        stream.uncaptured("a semaphore")
+    }
+}
+
+impl Drop for ExternalSemaphore {
+    fn drop(&mut self) {
+        let Some(import) = self.import.take() else { return };
+        self.device.release("a semaphore", move |runtime| {
+            let (import, _owner) = import;
+            // SAFETY: it is not used again, and `release` runs this after all queued work. The owner goes last.
+            unsafe { runtime.destroy_semaphore(&import) }
+        });
+    }
+}
+
+impl std::fmt::Debug for ExternalSemaphore {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("ExternalSemaphore").field("device", &self.device).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,44 @@
+//! Where the two APIs meet. Each file is one step: pair the devices, share memory, share a semaphore, take turns.
+
+mod buffer;
+mod context;
+mod modes;
+mod pairing;
+mod ring;
+mod semaphore;
+mod slot;
+mod staged;
+mod turn;
+
+pub use buffer::SharedBuffer;
+pub use context::Context;
+pub use modes::{Flow, Memory, SyncMode};
+pub use pairing::{Link, Pair, Survey};
+pub use ring::{Ring, RingDesc};
+pub use semaphore::SharedSemaphore;
+pub use turn::{StreamTurn, VulkanTurn};
+
+use crate::{Error, ErrorKind, Result};
+
+/// The first of `choices` that `attempt` succeeds with, or else the first one's error.
+fn first_that_works<C: Copy, T>(choices: &[C], attempt: impl FnMut(C) -> Result<T>) -> Result<T> {
+    let mut first_error = None;
+    let found = choices
+        .iter()
+        .copied()
+        .map(attempt)
+        .find_map(|result| result.map_err(|error| _ = first_error.get_or_insert(error)).ok());
+    found.ok_or_else(|| {
+        first_error.unwrap_or_else(|| Error::unsupported("the device has no such handle", "use another mode"))
+    })
+}
+
+/// Whether a driver turned down one way of sharing, so that another is worth trying.
+fn is_refusal(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Call)
+}
+
+/// Points to the other way, if the error is a refusal.
+fn advise(error: Error, other_way: &'static str) -> Error {
+    if is_refusal(&error) { error.with_help(other_way) } else { error }
+}

@@ -1,0 +1,81 @@
+//! The choices that a handoff is made of.
+
+use std::fmt;
+
+use crate::SemaphoreKind;
+
+/// How the stream and Vulkan's queue wait for each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SyncMode {
+    /// An imported timeline semaphore. The host takes no part.
+    Timeline,
+    /// An imported binary semaphore. The host takes no part.
+    Binary,
+    /// A plain Vulkan timeline. A host function on the stream signals it, and the calling thread waits for it on the
+    /// stream's behalf. In a ring that value has nearly always passed already. It works everywhere.
+    Bridge,
+    /// The calling thread waits for each side to finish before it starts the other.
+    Host,
+}
+
+impl SyncMode {
+    /// Every mode, the best first.
+    pub const ALL: &[SyncMode] = &[SyncMode::Timeline, SyncMode::Binary, SyncMode::Bridge, SyncMode::Host];
+
+    /// The kind of semaphore that the compute side imports in this mode, if any.
+    pub fn imports(self) -> Option<SemaphoreKind> {
+        match self {
+            SyncMode::Timeline => Some(SemaphoreKind::Timeline),
+            SyncMode::Binary => Some(SemaphoreKind::Binary),
+            SyncMode::Bridge | SyncMode::Host => None,
+        }
+    }
+}
+
+impl fmt::Display for SyncMode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            SyncMode::Timeline => "timeline",
+            SyncMode::Binary => "binary",
+            SyncMode::Bridge => "bridge",
+            SyncMode::Host => "host",
+        })
+    }
+}
+
+/// How the data gets from one side to the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Memory {
+    /// It does not move: both sides use one allocation.
+    Shared,
+    /// Each side has its own, and it is copied through the host. This works between any two devices.
+    Staged,
+}
+
+impl Memory {
+    /// Every path, the best first.
+    pub const ALL: &[Memory] = &[Memory::Shared, Memory::Staged];
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Memory::Shared => "shared",
+            Memory::Staged => "staged",
+        })
+    }
+}
+
+/// Which way a ring's data goes. It decides who has the slots at first, and which copies staged memory makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flow {
+    /// The stream writes and Vulkan reads. The stream starts.
+    ToVulkan,
+    /// Vulkan writes and the stream reads. Vulkan starts.
+    ToStream,
+    /// Each side sees what the other wrote. The stream starts.
+    Both,
+}

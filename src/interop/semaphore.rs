@@ -1,0 +1,97 @@
+//! Sharing a semaphore, or where that cannot be done, bridging one through the host.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Context, SyncMode};
+use crate::hip::{ExternalSemaphore, Stream};
+use crate::{Error, Result, SemaphoreKind, vulkan};
+
+/// A Vulkan semaphore that a stream can signal and wait for, in any [`SyncMode`].
+///
+/// It is a timeline that starts at 0, unless the mode is [`SyncMode::Binary`]. Dropping it waits for the streams, but
+/// not for Vulkan's queue: whoever submits work that uses it keeps it until that work has run.
+#[derive(Debug)]
+pub struct SharedSemaphore {
+    imported: Option<ExternalSemaphore>,
+    vulkan: Arc<vulkan::Semaphore>,
+    mode: SyncMode,
+}
+
+impl SharedSemaphore {
+    /// Creates a semaphore in Vulkan and, if the mode calls for it, imports it into the compute device.
+    pub fn new(context: &Context, mode: SyncMode) -> Result<Self> {
+        context.check_sync(mode)?;
+        let Some(kind) = mode.imports() else {
+            let vulkan = Arc::new(vulkan::Semaphore::new(context.vulkan(), SemaphoreKind::Timeline)?);
+            return Ok(Self { imported: None, vulkan, mode });
+        };
+        let share = |handle_kind| {
+            let (vulkan, handle) = vulkan::Semaphore::export(context.vulkan(), kind, handle_kind)?;
+            let vulkan = Arc::new(vulkan);
+            // SAFETY: the handle is that of the semaphore just made. `check_sync` found that the GPU is the same, and its
+            // driver known or trusted to survive this. The import holds the Vulkan semaphore, so that is destroyed last.
+            let imported = unsafe { ExternalSemaphore::import(context.hip(), handle, kind, vulkan.clone()) }?;
+            Ok(Self { imported: Some(imported), vulkan, mode })
+        };
+        super::first_that_works(context.hip().info().semaphore_handles, share).map_err(|error| {
+            let error = error.context(format!("cannot share a {mode} semaphore with {:?}", context.hip().info().name));
+            super::advise(error, "use the bridge (--sync bridge)")
+        })
+    }
+
+    /// Vulkan's view, for submits and for waiting on the host.
+    pub fn vulkan(&self) -> &vulkan::Semaphore {
+        &self.vulkan
+    }
+
+    /// How it works.
+    pub fn mode(&self) -> SyncMode {
+        self.mode
+    }
+
+    /// Signals `value` once the work now queued on `stream` has run. Only [`SyncMode::Host`] blocks.
+    ///
+    /// # Safety
+    /// A timeline's signals, from both sides, happen in rising order. A binary semaphore is not signalled already.
+    pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
+        // SAFETY: the caller's promise is the one that all three ways ask for.
+        unsafe {
+            match &self.imported {
+                Some(imported) => imported.signal(stream, value),
+                None if self.mode == SyncMode::Bridge => {
+                    // A host function holds up its stream, so it only signals, and never waits.
+                    let vulkan = self.vulkan.clone();
+                    stream.try_host_fn(move || vulkan.signal(value))
+                }
+                None => stream.synchronize().and_then(|()| self.vulkan.signal(value)),
+            }
+        }
+    }
+
+    /// Holds back the work queued on `stream` from now on until `value` is signalled.
+    ///
+    /// With an imported semaphore the stream waits. Otherwise this call does, so submit the signal first.
+    ///
+    /// # Safety
+    /// A binary semaphore's signal has been submitted, and no other wait will use it up.
+    pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
+        match &self.imported {
+            // SAFETY: the caller's promise.
+            Some(imported) => unsafe { imported.wait(stream, value) },
+            None => self.wait_on_host(stream, value, "Vulkan's signal to the stream"),
+        }
+    }
+
+    /// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
+    pub(super) fn wait_on_host(&self, stream: &Stream, value: u64, what: &str) -> Result<()> {
+        let (start, timeout) = (Instant::now(), stream.device().timeout());
+        while !self.vulkan.reaches(value, timeout.min(Duration::from_millis(250)))? {
+            stream.query()?;
+            if start.elapsed() >= timeout {
+                return Err(Error::timeout(what, timeout));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! Vulkan–HIP interop. Vulkan allocates memory and semaphores; the compute side imports them and works in place.
+//!
+//! The compute side is HIP on AMD, CUDA on NVIDIA, and a thread on a machine with no GPU. Their libraries are loaded at
+//! run time, so building needs no SDK, and one binary serves all three.
+//!
+//! A whole round trip:
+//!
+//! ```
+//! use vkhip::hip::Stream;
+//! use vkhip::{Context, Ring, RingDesc};
+//!
+//! let context = Context::new()?; // A Vulkan device, and the compute device that is the same GPU.
+//! let stream = Stream::new(context.hip())?;
+//! let mut ring = Ring::<f32>::new(&context, &stream, &RingDesc::new(1024))?;
+//!
+//! let turn = ring.stream_turn()?; // The stream waits for a free slot,
+//! stream.fill(turn.slice(), 0.5)?; // writes to Vulkan's memory,
+//! turn.hand_over()?; // and signals.
+//!
+//! let seen = ring.vulkan_turn()?.read()?; // Vulkan waits, reads, and signals back.
+//! assert_eq!(seen, [0.5; 1024]);
+//! # Ok::<(), vkhip::Error>(())
+//! ```
+//!
+//! # The map
+//!
+//! | To | Use |
+//! |---|---|
+//! | open a pair of devices | [`Context::new`]; [`Survey`] to choose; [`Context::for_vulkan`] with a device of your own |
+//! | pass frames back and forth | [`Ring`], [`StreamTurn`], [`VulkanTurn`] |
+//! | order things yourself | [`SharedBuffer`], [`SharedSemaphore`] |
+//! | export and import yourself | [`vulkan::Buffer::export`] and [`hip::Buffer::import`]; [`vulkan::Semaphore::export`] and [`hip::ExternalSemaphore::import`] |
+//! | copy, launch kernels, multiply matrices | [`hip`], [`hip::blas`] |
+//!
+//! # Design
+//!
+//! **A child keeps its parent alive**, so things may be dropped in any order. Dropping never panics, and waits for the
+//! queued work that uses the thing. Your own Vulkan submits are `unsafe`, and what they use is yours to keep alive; a
+//! ring does that for its slots.
+//!
+//! **Every wait on the host has a timeout**, which ends in an [`Error`] that names what it waited for.
+//!
+//! **No fallback is quiet.** A choice left open goes to the best that works, and `skipped` or `fallback_reason` says what
+//! was passed over. A choice that you made is met or is an error.
+//!
+//! **Nothing that may crash a driver is tried.** Quirks are data in [`hip::DeviceInfo`], and code asks what a device can
+//! do, never who made it.
+
+mod error;
+mod handle;
+pub mod hip;
+mod identity;
+mod interop;
+mod sys;
+mod util;
+pub mod vulkan;
+
+pub use error::{Error, ErrorKind, Result};
+pub use handle::{ExternalHandle, ExternalMemory, HandleKind, SemaphoreKind};
+pub use identity::{Identity, PciAddress};
+pub use interop::*;
+/// The versions of these crates that appear in this one's API.
+pub use {ash, bytemuck, half};

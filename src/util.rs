@@ -1,0 +1,51 @@
+//! Small helpers that `hip` and `vulkan` both use.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::{Error, ErrorKind, Result};
+
+/// Locks `mutex`, poisoned or not. No lock in this crate guards a state that a panic could leave half made.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// How long a device's waits on the host may take.
+pub(crate) struct Timeout(AtomicU64);
+
+impl Timeout {
+    /// A CPU can take a minute over work that a GPU does in milliseconds.
+    pub fn new(on_cpu: bool) -> Self {
+        Self(AtomicU64::new(nanoseconds(Duration::from_secs(if on_cpu { 300 } else { 20 }))))
+    }
+
+    pub fn get(&self) -> Duration {
+        Duration::from_nanos(self.0.load(Ordering::Relaxed))
+    }
+
+    pub fn set(&self, timeout: Duration) {
+        self.0.store(nanoseconds(timeout), Ordering::Relaxed);
+    }
+}
+
+pub(crate) fn nanoseconds(duration: Duration) -> u64 {
+    u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
+}
+
+/// The size of `len` elements of `T`, unless no allocation could be that large.
+pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
+    len.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize / 2).ok_or_else(|| {
+        Error::invalid(
+            format!("{len} elements of {} bytes are more than any memory holds", size_of::<T>()),
+            "ask for fewer",
+        )
+    })
+}
+
+/// `len` zeros, or an error where `vec!` would abort.
+pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements"), "copy less at a time")
+    })
+}

@@ -1,0 +1,100 @@
+//! Asking Vulkan for the operating system's handle to memory or a semaphore. All that differs by system is here.
+
+#[cfg(unix)]
+use std::os::fd::{FromRawFd, OwnedFd};
+#[cfg(windows)]
+use std::os::windows::io::{FromRawHandle, OwnedHandle};
+
+use ash::{ext, khr, vk};
+
+use super::{Check, Device};
+use crate::{Error, ExternalHandle, HandleKind, Result};
+
+/// Vulkan's name for memory of this kind, if the device has the extension for it.
+pub(super) fn memory_type(device: &Device, kind: HandleKind) -> Result<vk::ExternalMemoryHandleTypeFlags> {
+    use vk::ExternalMemoryHandleTypeFlags as Type;
+    let (extension, flag) = match kind {
+        HandleKind::OpaqueFd => (khr::external_memory_fd::NAME, Type::OPAQUE_FD),
+        HandleKind::OpaqueWin32 => (khr::external_memory_win32::NAME, Type::OPAQUE_WIN32),
+        HandleKind::OpaqueWin32Kmt => (khr::external_memory_win32::NAME, Type::OPAQUE_WIN32_KMT),
+        HandleKind::HostPointer => (ext::external_memory_host::NAME, Type::HOST_ALLOCATION_EXT),
+    };
+    require(device, extension).map(|()| flag)
+}
+
+/// Vulkan's name for a semaphore of this kind, if the device has the extension for it.
+pub(super) fn semaphore_type(device: &Device, kind: HandleKind) -> Result<vk::ExternalSemaphoreHandleTypeFlags> {
+    use vk::ExternalSemaphoreHandleTypeFlags as Type;
+    let (extension, flag) = match kind {
+        HandleKind::OpaqueFd => (khr::external_semaphore_fd::NAME, Type::OPAQUE_FD),
+        HandleKind::OpaqueWin32 => (khr::external_semaphore_win32::NAME, Type::OPAQUE_WIN32),
+        HandleKind::OpaqueWin32Kmt => (khr::external_semaphore_win32::NAME, Type::OPAQUE_WIN32_KMT),
+        HandleKind::HostPointer => {
+            return Err(Error::invalid("a semaphore is no pointer", "choose another kind of handle"));
+        }
+    };
+    require(device, extension).map(|()| flag)
+}
+
+fn require(device: &Device, extension: &std::ffi::CStr) -> Result<()> {
+    if device.info().sharing_extensions().contains(&extension) {
+        return Ok(());
+    }
+    Err(Error::unsupported(format!("the Vulkan driver lacks {}", extension.to_string_lossy()), "update it"))
+}
+
+/// # Safety
+/// `memory` is `device`'s, and was allocated to be exported as `kind`. If that is an NT handle, this is the first export.
+pub(super) unsafe fn memory(device: &Device, memory: vk::DeviceMemory, kind: HandleKind) -> Result<ExternalHandle> {
+    let (instance, flag) = (device.instance().raw(), memory_type(device, kind)?);
+    #[cfg(unix)]
+    // SAFETY: the caller's promise. Each call gives a new descriptor, which is ours to close.
+    unsafe {
+        let info = vk::MemoryGetFdInfoKHR::default().memory(memory).handle_type(flag);
+        let fd = khr::external_memory_fd::Device::new(instance, device.raw())
+            .get_memory_fd(&info)
+            .check("vkGetMemoryFdKHR")?;
+        Ok(ExternalHandle::OpaqueFd(OwnedFd::from_raw_fd(fd)))
+    }
+    #[cfg(windows)]
+    // SAFETY: the caller's promise, and the handle is new.
+    unsafe {
+        let info = vk::MemoryGetWin32HandleInfoKHR::default().memory(memory).handle_type(flag);
+        let handle = khr::external_memory_win32::Device::new(instance, device.raw()).get_memory_win32_handle(&info);
+        Ok(own(handle.check("vkGetMemoryWin32HandleKHR")?, kind))
+    }
+}
+
+/// # Safety
+/// `semaphore` is `device`'s, and was created to be exported as `kind`. If that is an NT handle, this is the first export.
+pub(super) unsafe fn semaphore(device: &Device, semaphore: vk::Semaphore, kind: HandleKind) -> Result<ExternalHandle> {
+    let (instance, flag) = (device.instance().raw(), semaphore_type(device, kind)?);
+    #[cfg(unix)]
+    // SAFETY: the caller's promise. Each call gives a new descriptor, which is ours to close.
+    unsafe {
+        let info = vk::SemaphoreGetFdInfoKHR::default().semaphore(semaphore).handle_type(flag);
+        let fd = khr::external_semaphore_fd::Device::new(instance, device.raw()).get_semaphore_fd(&info);
+        Ok(ExternalHandle::OpaqueFd(OwnedFd::from_raw_fd(fd.check("vkGetSemaphoreFdKHR")?)))
+    }
+    #[cfg(windows)]
+    // SAFETY: the caller's promise, and the handle is new.
+    unsafe {
+        let info = vk::SemaphoreGetWin32HandleInfoKHR::default().semaphore(semaphore).handle_type(flag);
+        let handle =
+            khr::external_semaphore_win32::Device::new(instance, device.raw()).get_semaphore_win32_handle(&info);
+        Ok(own(handle.check("vkGetSemaphoreWin32HandleKHR")?, kind))
+    }
+}
+
+/// An NT handle is ours to close. A KMT handle is only a name, and must not be closed.
+///
+/// # Safety
+/// Vulkan has just exported `handle` as `kind`.
+#[cfg(windows)]
+unsafe fn own(handle: vk::HANDLE, kind: HandleKind) -> ExternalHandle {
+    match kind {
+        HandleKind::OpaqueWin32Kmt => ExternalHandle::OpaqueWin32Kmt(handle as usize),
+        // SAFETY: the caller's promise.
+        _ => ExternalHandle::OpaqueWin32(unsafe { OwnedHandle::from_raw_handle(handle as _) }),
+    }
+}

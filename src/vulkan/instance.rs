@@ -1,0 +1,156 @@
+//! Loading Vulkan, or borrowing the caller's instance.
+
+use std::ffi::CStr;
+use std::sync::{Arc, OnceLock};
+
+use ash::ext::debug_utils;
+use ash::vk;
+
+use super::validation::LAYER;
+use super::{Check, DeviceInfo, Validation};
+use crate::{Error, ErrorKind, Result};
+
+const INSTALL_DRIVER: &str =
+    "install your GPU's Vulkan driver; without a GPU, Mesa's software one (mesa-vulkan-drivers on Debian and Ubuntu)";
+
+/// A Vulkan instance. Clones are the same instance, and its devices keep it alive.
+#[derive(Clone)]
+pub struct Instance(Arc<Inner>);
+
+struct Inner {
+    entry: ash::Entry,
+    raw: ash::Instance,
+    owned: bool,
+    messenger: vk::DebugUtilsMessengerEXT,
+    _validation: Option<Validation>,
+}
+
+/// The loader, which stays loaded for good: drivers leave threads and destructors behind that call into it.
+fn loader() -> Result<ash::Entry> {
+    static ENTRY: OnceLock<Result<ash::Entry>> = OnceLock::new();
+    let load = || {
+        // SAFETY: this runs the initialisers of the system's Vulkan loader, which is never unloaded.
+        unsafe { ash::Entry::load() }.map_err(|error| {
+            let help = "install it (libvulkan1 on Debian and Ubuntu), or run scripts/demo, which does";
+            Error::new(ErrorKind::MissingLibrary, format!("the Vulkan loader is not installed: {error}"), help)
+        })
+    };
+    ENTRY.get_or_init(load).clone()
+}
+
+impl Instance {
+    /// Creates a Vulkan 1.2 instance with no extensions.
+    pub fn new() -> Result<Self> {
+        Self::with(&[], None)
+    }
+
+    /// Creates a Vulkan 1.2 instance with `extensions`, and with validation if there is a counter for it.
+    pub fn with(extensions: &[&CStr], validation: Option<&Validation>) -> Result<Self> {
+        let entry = loader()?;
+        let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        let application = vk::ApplicationInfo::default().engine_name(c"vkhip").api_version(vk::API_VERSION_1_2);
+        let layers = [LAYER.as_ptr()];
+        let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
+        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
+        let mut messenger = validation.map(Validation::messenger);
+
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        if let Some(messenger) = &mut messenger {
+            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
+            // This messenger hears only the creation and destruction of the instance; the one below hears the rest.
+            info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(messenger);
+        }
+        // SAFETY: all that `info` points to is alive, and `Inner` keeps the messenger's counter.
+        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
+            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) if validation.is_some() => {
+                let help = "install it (vulkan-validationlayers on Debian and Ubuntu), or leave validation off";
+                return Err(Error::new(ErrorKind::MissingLibrary, "Vulkan's validation layer is not installed", help));
+            }
+            result @ Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => result.check("vkCreateInstance").map_err(|error| {
+                Error::new(
+                    ErrorKind::MissingLibrary,
+                    format!("there is no Vulkan driver: {}", error.cause()),
+                    INSTALL_DRIVER,
+                )
+            }),
+            result => result.check("vkCreateInstance"),
+        }?;
+
+        let mut inner =
+            Inner { entry, raw, owned: true, messenger: Default::default(), _validation: validation.cloned() };
+        if let Some(validation) = validation {
+            let utils = debug_utils::Instance::new(&inner.entry, &inner.raw);
+            // SAFETY: the extension is enabled, and `Inner` keeps the counter.
+            inner.messenger = unsafe { utils.create_debug_utils_messenger(&validation.messenger(), None) }
+                .check("vkCreateDebugUtilsMessengerEXT")?;
+        }
+        Ok(Self(Arc::new(inner)))
+    }
+
+    /// Wraps the caller's instance, and never destroys it. It needs no extensions.
+    ///
+    /// # Safety
+    /// `instance` was created from `entry` with an `apiVersion` of 1.2 or later, and outlives everything made from this.
+    pub unsafe fn from_raw(entry: &ash::Entry, instance: &ash::Instance) -> Self {
+        Self(Arc::new(Inner {
+            entry: entry.clone(),
+            raw: instance.clone(),
+            owned: false,
+            messenger: Default::default(),
+            _validation: None,
+        }))
+    }
+
+    /// The loader.
+    pub fn entry(&self) -> &ash::Entry {
+        &self.0.entry
+    }
+
+    /// The instance itself.
+    pub fn raw(&self) -> &ash::Instance {
+        &self.0.raw
+    }
+
+    /// The devices that have Vulkan 1.2 and can compute. Where there are none, the error says why.
+    pub fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        let none = |cause: String| {
+            Error::new(ErrorKind::NoDevice, format!("there is no Vulkan device: {cause}"), INSTALL_DRIVER)
+        };
+        // SAFETY: the instance is live.
+        let all = unsafe { self.raw().enumerate_physical_devices() }.check("vkEnumeratePhysicalDevices");
+        let (mut usable, mut first_refusal) = (Vec::new(), None);
+        for physical in all.map_err(|error| none(error.cause().to_owned()))? {
+            // SAFETY: the instance has just listed it.
+            match unsafe { DeviceInfo::query(self, physical) } {
+                Ok(info) => usable.push(info),
+                Err(error) => _ = first_refusal.get_or_insert(error.cause().to_owned()),
+            }
+        }
+        if usable.is_empty() {
+            Err(none(first_refusal.unwrap_or("the installed drivers found none".into())))
+        } else {
+            Ok(usable)
+        }
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        if !self.owned {
+            return;
+        }
+        // SAFETY: both are ours, and every device held a reference to this.
+        unsafe {
+            if self.messenger != vk::DebugUtilsMessengerEXT::null() {
+                debug_utils::Instance::new(&self.entry, &self.raw).destroy_debug_utils_messenger(self.messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}
+
+impl std::fmt::Debug for Instance {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Instance").field(&self.raw().handle()).finish()
+    }
+}
