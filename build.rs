@@ -3,10 +3,38 @@
 #[cfg(feature = "bindgen")]
 #[path = "build/bindings.rs"]
 mod bindings;
+#[cfg(feature = "demo")]
+#[path = "build/kernels.rs"]
+mod kernels;
+#[cfg(feature = "demo")]
+#[path = "build/shaders.rs"]
+mod shaders;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    if let Err(error) = run() {
+        // Compilers' messages have many lines, which returning the error would print escaped.
+        eprintln!("{error}");
+        std::process::exit(1);
+    }
+}
+
+fn run() -> Result<()> {
     #[cfg(feature = "bindgen")]
     bindings::regenerate()?;
+    #[cfg(feature = "demo")]
+    {
+        println!("cargo::rerun-if-changed=shaders");
+        let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+        for entry in std::fs::read_dir("shaders")? {
+            let folder = entry?.path();
+            if let Some(scene) = folder.file_name().and_then(|name| name.to_str()).filter(|_| folder.is_dir()) {
+                kernels::build(scene, &out)?;
+                shaders::build(scene, &out)?;
+            }
+        }
+    }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Rewrites `src/sys/bindings/` from the vendors' headers. `scripts/bindings` fetches them and runs this.
 
-use std::error::Error;
+use crate::Result;
 
 struct Library {
     /// The file to write, without its ending.
@@ -82,7 +82,7 @@ const LIBRARIES: [Library; 6] = [
     },
 ];
 
-pub fn regenerate() -> Result<(), Box<dyn Error>> {
+pub fn regenerate() -> Result<()> {
     println!("cargo::rerun-if-env-changed=VKHIP_HEADERS");
     let Some(folders) = std::env::var_os("VKHIP_HEADERS") else {
         println!("cargo::warning=VKHIP_HEADERS is not set, so the bindings stay as they are; run scripts/bindings");

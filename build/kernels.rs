@@ -1,0 +1,87 @@
+//! Turns a scene's kernels, `shaders/SCENE/SCENE.hip`, into what each back end runs.
+//!
+//! - `SCENE.hip`: the source behind `shaders/kernel.h`, for a GPU to compile at run time.
+//! - A static library of the same source, compiled as C, for the CPU.
+//! - `SCENE.rs`: the Rust twin of each kernel's argument struct. Both languages assert the same offsets.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use crate::Result;
+
+struct Field<'a> {
+    name: &'a str,
+    rust_type: &'static str,
+    offset: usize,
+}
+
+pub fn build(scene: &str, out: &Path) -> Result<()> {
+    let path = format!("shaders/{scene}/{scene}.hip");
+    let text = fs::read_to_string(&path)?;
+    let code: String =
+        text.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join(" ");
+
+    let header = fs::read_to_string("shaders/kernel.h")?;
+    let mut source = format!("#define SCENE {scene}\n{header}#line 1 \"{path}\"\n{text}\n");
+    let (mut rust, mut list) = (String::new(), String::new());
+    for (index, declaration) in code.split("KERNEL(").skip(1).enumerate() {
+        let name = declaration.split(')').next().unwrap_or_default().trim();
+        let (fields, size) =
+            layout(&code, name).map_err(|problem| format!("{path}: in the struct {name}, {problem}"))?;
+        writeln!(source, "LAYOUT(sizeof({name}) == {size});")?;
+        writeln!(rust, "const _: () = assert!(size_of::<{name}>() == {size});")?;
+        let mut members = String::new();
+        for Field { name: field, rust_type, offset } in fields {
+            writeln!(source, "LAYOUT(OFFSET({name}, {field}) == {offset});")?;
+            writeln!(rust, "const _: () = assert!(std::mem::offset_of!({name}, {field}) == {offset});")?;
+            write!(members, "pub {field}: {rust_type}, ")?;
+        }
+        writeln!(rust, "#[derive(Clone, Copy)] #[repr(C)] pub struct {name} {{ {members}}}")?;
+        writeln!(rust, "impl crate::kernels::Arguments for {name} {{ const INDEX: usize = {index}; }}")?;
+        writeln!(
+            rust,
+            "unsafe extern \"C-unwind\" {{ fn {scene}_{name}(_: *const std::ffi::c_void, _: &vkhip::hip::Threads); }}"
+        )?;
+        write!(list, "(\"{scene}_{name}\", {scene}_{name}), ")?;
+    }
+    let text = format!("include_str!(concat!(env!(\"OUT_DIR\"), \"/{scene}.hip\"))");
+    writeln!(
+        rust,
+        "pub const SOURCE: crate::kernels::Source = crate::kernels::Source {{ name: \"{scene}.hip\", text: {text}, host: &[{list}] }};"
+    )?;
+
+    fs::write(out.join(format!("{scene}.rs")), rust)?;
+    fs::write(out.join(format!("{scene}.hip")), &source)?;
+    fs::write(out.join(format!("{scene}.c")), &source)?;
+    cc::Build::new()
+        .file(out.join(format!("{scene}.c")))
+        .std("c11")
+        .opt_level(3)
+        .flag_if_supported("-fno-math-errno")
+        .flag_if_supported("-fno-trapping-math")
+        .try_compile(&format!("{scene}_kernels"))?;
+    Ok(())
+}
+
+/// The fields and size of `typedef struct { ... } NAME;`, which has one field to a declaration.
+fn layout<'a>(code: &'a str, name: &str) -> std::result::Result<(Vec<Field<'a>>, usize), String> {
+    let (before, _) = code.split_once(&format!("}} {name};")).ok_or("which a KERNEL names, nothing is declared")?;
+    let body = before.rsplit('{').next().unwrap_or_default();
+    let (mut fields, mut end, mut alignment) = (Vec::new(), 0usize, 1);
+    for declaration in body.split(';').map(str::trim).filter(|declaration| !declaration.is_empty()) {
+        let (c_type, name) = declaration.rsplit_once(' ').unwrap_or_default();
+        let (rust_type, size) = match c_type.trim_start_matches("const ") {
+            "int" => ("i32", 4),
+            "float" => ("f32", 4),
+            "double" => ("f64", 8),
+            "float*" => ("vkhip::hip::DevicePtr<f32>", 8),
+            "void*" => ("vkhip::hip::DevicePtr<u8>", 8),
+            _ => return Err(format!("`{declaration}` is not one int, float, double, float* or void*")),
+        };
+        let offset = end.next_multiple_of(size);
+        (end, alignment) = (offset + size, alignment.max(size));
+        fields.push(Field { name, rust_type, offset });
+    }
+    Ok((fields, end.next_multiple_of(alignment)))
+}

@@ -1,0 +1,116 @@
+// Lets a kernel be written once, for one cell, in the subset that C and HIP share:
+//
+//     typedef struct {
+//         float* values;
+//         float factor;
+//         int size;
+//     } Scale;
+//
+//     KERNEL(Scale) { a.values[y * a.size + x] *= a.factor; }
+//
+// On a GPU that is a __global__ function with a thread a cell. On the CPU it is a loop over rows, which the compiler may
+// vectorise, so a cell must not read what another writes. The build puts this file in front of each scene's source.
+
+#define JOIN_(a, b) a##_##b
+#define JOIN(a, b) JOIN_(a, b)
+
+#if defined(__HIPCC_RTC__) || defined(__CUDACC_RTC__)
+
+#define FUNCTION static __device__ inline
+#define LAYOUT(condition) static_assert(condition, "a kernel's arguments are not laid out as Rust has them")
+#ifdef __CUDACC_RTC__
+#define OFFSET(Type, field) ((unsigned long long)__INTADDR__(&((Type*)0)->field))
+#else
+#define OFFSET(Type, field) __builtin_offsetof(Type, field)
+#endif
+
+#define KERNEL(Name)                                                                              \
+    FUNCTION void Name##_cell(const Name a, int x, int y);                                        \
+    struct Name##_cells { int width, height; Name a; };                                           \
+    extern "C" __global__ void JOIN(SCENE, Name)(Name##_cells cells) {                            \
+        int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y; \
+        if (x < cells.width && y < cells.height) Name##_cell(cells.a, x, y);                      \
+    }                                                                                             \
+    FUNCTION void Name##_cell(const Name a, int x, int y)
+
+FUNCTION unsigned bits_of(float value) { return __float_as_uint(value); }
+
+// Neither run-time compiler is sure to have its f16 header.
+FUNCTION unsigned short f16_bits(float value) {
+#ifdef __CUDACC_RTC__
+    unsigned short bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    return __builtin_bit_cast(unsigned short, (_Float16)value);
+#endif
+}
+
+#else
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#define FUNCTION static inline
+#define LAYOUT(condition) _Static_assert(condition, "a kernel's arguments are not laid out as Rust has them")
+#define OFFSET(Type, field) offsetof(Type, field)
+
+#if defined(__clang__)
+#define CELLS_ARE_INDEPENDENT
+#elif defined(__GNUC__)
+#define CELLS_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define CELLS_ARE_INDEPENDENT __pragma(loop(ivdep))
+#endif
+
+typedef struct { unsigned start[3], end[3]; } Threads;
+
+#define KERNEL(Name)                                                                     \
+    FUNCTION void Name##_cell(const Name a, int x, int y);                               \
+    typedef struct { int width, height; Name a; } Name##_cells;                          \
+    void JOIN(SCENE, Name)(const Name##_cells* cells, const Threads* threads) {          \
+        const Name a = cells->a;                                                         \
+        const int left = (int)threads->start[0], top = (int)threads->start[1];           \
+        const int right = (int)threads->end[0], bottom = (int)threads->end[1];           \
+        const int width = right < cells->width ? right : cells->width;                   \
+        for (int y = top; y < bottom && y < cells->height; y++) {                        \
+            CELLS_ARE_INDEPENDENT                                                        \
+            for (int x = left; x < width; x++) Name##_cell(a, x, y);                     \
+        }                                                                                \
+    }                                                                                    \
+    FUNCTION void Name##_cell(const Name a, int x, int y)
+
+FUNCTION unsigned bits_of(float value) {
+    unsigned bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// Rounds a value within f16's range to nearest, ties to even.
+FUNCTION unsigned short f16_bits(float value) {
+    unsigned size = bits_of(fabsf(value));
+    // Adding a half leaves a subnormal's multiple of 2^-24 in the low bits, rounded by the hardware.
+    unsigned subnormal = bits_of(fabsf(value) + 0.5f) - bits_of(0.5f);
+    unsigned normal = (size - ((127u - 15u) << 23) + 0xfffu + (size >> 13 & 1u)) >> 13;
+    return (unsigned short)((bits_of(value) >> 16 & 0x8000u) | (fabsf(value) < 0x1p-14f ? subnormal : normal));
+}
+
+#endif
+
+#define PI 3.14159265358979323846
+
+// The formats of a matmul's inputs, numbered as `kernels::format` has them.
+enum { F32, F16, BF16 };
+
+// Stores a finite value in a matrix of `format`, rounded to nearest. What f16 cannot hold saturates.
+FUNCTION void store(void* matrix, int format, int index, float value) {
+    if (format == F32) {
+        ((float*)matrix)[index] = value;
+    } else if (format == F16) {
+        ((unsigned short*)matrix)[index] = f16_bits(value > 65504.0f ? 65504.0f : value < -65504.0f ? -65504.0f : value);
+    } else {
+        unsigned bits = bits_of(value);
+        ((unsigned short*)matrix)[index] = (unsigned short)((bits + 0x7fffu + (bits >> 16 & 1u)) >> 16);
+    }
+}

@@ -1,0 +1,109 @@
+// The water's state is one complex amplitude Z for each cosine mode of the pool. These kernels are all that is done
+// cell by cell; the way from modes to heights is matmuls. docs/scenes.md has the scheme.
+//
+// A complex matrix is two planes of size x size, the real parts first.
+
+// The two bases, one plane each: cos(k_m x_i), and its derivative over the highest wavenumber, which keeps it within 1.
+typedef struct {
+    void* bases;
+    int format;
+    int size;
+} Bases;
+
+// cos(pi m (i + 1/2) / size - quarter_turns pi/2). Whole turns come off in integers, and zeros are exact.
+FUNCTION double wave(int m, int i, int size, int quarter_turns) {
+    int angle = (m * (2 * i + 1) + (4 - quarter_turns) * size) % (4 * size);
+    return angle % (2 * size) == size ? 0.0 : cos(PI * angle / (2 * size));
+}
+
+KERNEL(Bases) {
+    store(a.bases, a.format, y * a.size + x, (float)wave(x, y, a.size, 0));
+    store(a.bases, a.format, (a.size + y) * a.size + x, (float)(-wave(x, y, a.size, 1) * x / a.size));
+}
+
+// The inverse of the cosine basis, transposed: what takes heights to modes.
+typedef struct {
+    float* analysis;
+    int size;
+} Analysis;
+
+KERNEL(Analysis) { a.analysis[y * a.size + x] = (float)(wave(x, y, a.size, 0) * (x ? 2 : 1) / a.size); }
+
+// What one step multiplies each mode by: exp((-i omega - 2 nu k^2) dt), which is exact for any dt.
+typedef struct {
+    float* turn;
+    double gravity;
+    double tension;
+    double depth;
+    double viscosity;
+    double dt;
+    int size;
+} Dispersion;
+
+KERNEL(Dispersion) {
+    double k = PI * sqrt((double)(x * x + y * y));
+    double omega = sqrt((a.gravity + a.tension * k * k) * k * tanh(k * a.depth));
+    double decay = exp(-2 * a.viscosity * k * k * a.dt);
+    if (decay < 1e-12) decay = 0;
+    a.turn[y * a.size + x] = (float)(decay * cos(omega * a.dt));
+    a.turn[(a.size + y) * a.size + x] = (float)(-decay * sin(omega * a.dt));
+}
+
+// Adds a Gaussian dent that fell `age` steps ago. It is launched on the low modes alone, where all of its weight is.
+typedef struct {
+    float* state;
+    const float* turn;
+    float centre_x;
+    float centre_y;
+    float radius;
+    float height;
+    int age;
+    int size;
+} Splash;
+
+FUNCTION float profile(int m, float centre, float radius) {
+    float k = (float)PI * m;
+    return (m ? 2.0f : 1.0f) * 2.50662827f * radius * expf(-0.5f * k * k * radius * radius) * cosf(k * centre);
+}
+
+KERNEL(Splash) {
+    int re = y * a.size + x, im = re + a.size * a.size;
+    // Mode (0, 0) is the water level. Left alone, the pool neither fills nor drains.
+    float z_re = re ? a.height * profile(x, a.centre_x, a.radius) * profile(y, a.centre_y, a.radius) : 0.0f, z_im = 0.0f;
+    // Multiply by turn^age, by squaring.
+    float t_re = a.turn[re], t_im = a.turn[im];
+    for (int age = a.age; age > 0; age /= 2) {
+        float product = z_re * t_re - z_im * t_im, square = t_re * t_re - t_im * t_im;
+        if (age % 2) z_im = z_re * t_im + z_im * t_re, z_re = product;
+        t_im = 2 * t_re * t_im, t_re = square;
+    }
+    a.state[re] += z_re;
+    a.state[im] += z_im;
+}
+
+// Takes `steps` steps, and writes the real parts, times `scale`, as the first matmul's input.
+typedef struct {
+    float* state;
+    const float* turn;
+    void* amplitudes;
+    float scale;
+    int format;
+    int steps;
+    int size;
+} Advance;
+
+KERNEL(Advance) {
+    int re = y * a.size + x, im = re + a.size * a.size;
+    float z_re = a.state[re], z_im = a.state[im], t_re = a.turn[re], t_im = a.turn[im];
+    for (int step = 0; step < a.steps; step++) {
+        float product = z_re * t_re - z_im * t_im;
+        z_im = z_re * t_im + z_im * t_re;
+        z_re = product;
+    }
+    // Damped modes would sink into subnormal numbers, on which a CPU is a hundred times slower.
+    z_re = fabsf(z_re * a.scale) < 1e-12f ? 0.0f : z_re;
+    z_im = fabsf(z_im * a.scale) < 1e-12f ? 0.0f : z_im;
+    a.state[re] = z_re;
+    a.state[im] = z_im;
+    store(a.amplitudes, a.format, re, z_re * a.scale);
+}

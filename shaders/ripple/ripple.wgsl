@@ -1,0 +1,300 @@
+// Draws the pool in three passes: `refract_sun` and `gather_light` make the caustics, and `draw` traces the picture.
+//
+// The water covers the unit square, with z up and its rest level at 0. The planes of the shared buffer hold its height,
+// and its slopes along x and y over pi times the grid's size.
+
+const PI = 3.14159265;
+const WATER = 1.333;
+// The height of the deck above the water, and the width of the stones around the pool.
+const RIM = 0.04;
+const COPING = 0.075;
+const TILES = 24.0;
+
+const SUN = vec3f(-0.51, -0.24, 0.826);
+const SUNLIGHT = vec3f(1.0, 0.92, 0.78) * 1.55;
+const SKYLIGHT = vec3f(0.36, 0.50, 0.70) * 0.72;
+// What a unit length of water takes out of each colour, and what it scatters towards the eye.
+const ABSORPTION = vec3f(3.3, 0.95, 0.52);
+const SCATTER = vec3f(0.0, 0.05, 0.10);
+
+// The caustic map covers the floor as flat water would light it, and this much more on each side.
+const MARGIN = 0.06;
+// A ray of sunlight in fixed point, since only integers add atomically everywhere.
+const RAY = 256.0;
+
+fn depth() -> f32 {
+    return clamp(view.parameter, 0.02, 0.6);
+}
+
+// ---- The surface
+
+fn cell_of(p: vec2f) -> vec2f {
+    let size = f32(view.size);
+    return clamp(p * size - 0.5, vec2f(0.0), vec2f(size - 1.001));
+}
+
+fn height(p: vec2f) -> f32 {
+    let cell = vec2u(cell_of(p) + 0.5);
+    // A loaded field may be of any height, and has to stay in the pool.
+    return clamp(plane_0[cell.y * view.size + cell.x], -0.9 * depth(), 0.9 * RIM);
+}
+
+fn slope_at(index: u32) -> vec2f {
+    return vec2f(plane_1[index], plane_2[index]);
+}
+
+fn normal(p: vec2f) -> vec3f {
+    let cell = cell_of(p);
+    let f = fract(cell);
+    let i = u32(cell.y) * view.size + u32(cell.x);
+    let j = i + view.size;
+    let slope = mix(mix(slope_at(i), slope_at(i + 1), f.x), mix(slope_at(j), slope_at(j + 1), f.x), f.y);
+    return normalize(vec3f(-clamp(slope * PI * f32(view.size), vec2f(-2.0), vec2f(2.0)), 1.0));
+}
+
+// ---- Caustics
+
+// How far sunlight drifts sideways for each unit that it sinks, under water with this normal.
+fn drift(n: vec3f) -> vec2f {
+    let ray = refract(-SUN, n, 1.0 / WATER);
+    return ray.xy / max(-ray.z, 0.2);
+}
+
+fn flat_drift() -> vec2f {
+    return drift(vec3f(0.0, 0.0, 1.0));
+}
+
+// How far the sunbeam that reaches `p` passes inside the rim. Below 0, `p` is in the rim's shadow.
+fn clearance(p: vec3f) -> f32 {
+    let at_rim = abs(p.xy + SUN.xy / SUN.z * (RIM - p.z) - 0.5);
+    return 0.5 - max(at_rim.x, at_rim.y);
+}
+
+// The rays along each side of the pool: about three to a texel.
+fn ray_count() -> u32 {
+    return view.map_side * 3 / 2;
+}
+
+// Follows one ray of sunlight through the surface, and shares it among the four texels around where it lands.
+@compute @workgroup_size(8, 8)
+fn refract_sun(@builtin(global_invocation_id) id: vec3u) {
+    let p = (vec2f(id.xy) + 0.5) / f32(ray_count());
+    let landing = p + (drift(normal(p)) - flat_drift()) * depth();
+    let texel = (landing + MARGIN) / (1.0 + 2.0 * MARGIN) * f32(view.map_side) - 0.5;
+    if any(id.xy >= vec2u(ray_count())) || !(all(texel >= vec2f(0.0)) && all(texel < vec2f(f32(view.map_side - 1)))) {
+        return;
+    }
+    let light = RAY * smoothstep(-0.004, 0.004, clearance(vec3f(p, 0.0)));
+    let f = fract(texel);
+    let i = u32(texel.y) * view.map_side + u32(texel.x);
+    let shares = vec4u(light * vec4f(1.0 - f.x, f.x, 1.0 - f.x, f.x) * vec4f(vec2f(1.0 - f.y), vec2f(f.y)) + 0.5);
+    atomicAdd(&counts[i], shares.x);
+    atomicAdd(&counts[i + 1], shares.y);
+    atomicAdd(&counts[i + view.map_side], shares.z);
+    atomicAdd(&counts[i + view.map_side + 1], shares.w);
+}
+
+fn three_totals(i: u32) -> vec3f {
+    return vec3f(vec3u(totals[i - 1], totals[i], totals[i + 1]));
+}
+
+// Smooths the counts into the map, where flat water gives 1. Red and blue lean opposite ways, as in a prism.
+@compute @workgroup_size(8, 8)
+fn gather_light(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= vec2u(view.map_side)) {
+        return;
+    }
+    let at = clamp(id.xy, vec2u(1), vec2u(view.map_side - 2));
+    let i = at.y * view.map_side + at.x;
+    let rows = mat3x3f(three_totals(i - view.map_side), three_totals(i), three_totals(i + view.map_side));
+    let red = vec3f(0.14, 0.44, 0.42);
+    let green = vec3f(0.27, 0.46, 0.27);
+    let light = vec3f(dot(rows * red, red), dot(rows * green, green), dot(rows * red.zyx, red.zyx));
+    let rays_across = f32(ray_count()) * (1.0 + 2.0 * MARGIN) / f32(view.map_side);
+    textureStore(map_out, id.xy, vec4f(light / (RAY * rays_across * rays_across), 1.0));
+}
+
+// The sunlight at a point under water. On a wall it is the pattern that the beam would have made on the floor.
+fn caustics(p: vec3f) -> vec3f {
+    let entry = p.xy + flat_drift() * p.z;
+    let focused = textureSampleLevel(map, bilinear, (entry + MARGIN) / (1.0 + 2.0 * MARGIN), 0.0).rgb;
+    let unfocused = smoothstep(-0.004, 0.004, clearance(vec3f(entry, 0.0)));
+    // A little more contrast than is true, as the eye would see it.
+    return mix(vec3f(unfocused), focused * sqrt(sqrt(focused)), saturate(0.35 - 1.6 * p.z / depth()));
+}
+
+// ---- Materials. `blur` is the width of a pixel on the surface, over which each edge is smoothed.
+
+fn hash(cell: vec2f) -> f32 {
+    let bits = bitcast<vec2u>(vec2i(cell)) * vec2u(0x9e3779b1u, 0x85ebca77u);
+    let mixed = (bits.x ^ bits.y ^ (bits.x >> 15)) * 0x2c1b3c6du;
+    return f32((mixed ^ (mixed >> 13)) * 0x297a2d39u >> 8) / 16777216.0;
+}
+
+fn noise(p: vec2f) -> f32 {
+    let cell = floor(p);
+    let f = smoothstep(vec2f(0.0), vec2f(1.0), p - cell);
+    let below = mix(hash(cell), hash(cell + vec2f(1.0, 0.0)), f.x);
+    return mix(below, mix(hash(cell + vec2f(0.0, 1.0)), hash(cell + 1.0), f.x), f.y);
+}
+
+// How much of a pixel is covered by the lines at whole numbers of `p`. All is measured in cells.
+fn joints(p: vec2f, width: vec2f, blur: vec2f) -> f32 {
+    let distance = 0.5 - abs(fract(p) - 0.5);
+    let cover = saturate((0.5 * (width + blur) - distance) / blur);
+    let faded = min(cover, width / blur);
+    return max(faded.x, faded.y);
+}
+
+// The glazed tiles of a wall, or of the floor, which has a mosaic of rings.
+fn tiles(p: vec3f, n: vec3f, blur: f32) -> vec3f {
+    let is_floor = n.z > 0.5;
+    let uv = select(vec2f(select(p.x, p.y, abs(n.x) > 0.5), p.z - RIM), p.xy, is_floor) * TILES;
+    let cell = floor(uv);
+    let chance = hash(cell + 64.0 * n.xy);
+    let pale = mix(vec3f(0.50, 0.74, 0.80), vec3f(0.76, 0.87, 0.86), chance);
+    let deep = mix(vec3f(0.03, 0.17, 0.46), vec3f(0.08, 0.36, 0.62), chance);
+    let from_centre = abs(cell + 0.5 - 0.5 * TILES);
+    let border = abs(max(from_centre.x, from_centre.y) - (0.5 * TILES - 2.5)) < 0.5;
+    let dark = select(cell.y > -2.5, border, is_floor);
+    return mix(select(pale, deep, dark), vec3f(0.22, 0.33, 0.38), joints(uv, vec2f(0.06), vec2f(blur * TILES)));
+}
+
+// Limestone around the pool, and teak planks beyond it. `grain` is noise at `grain_position(p)`.
+fn deck(p: vec2f, grain: f32, blur: f32) -> vec3f {
+    let away = abs(p - 0.5) - 0.5;
+    let out = max(away.x, away.y);
+    let along = select(p.x, p.y, away.x > away.y);
+
+    let stone_cell = vec2f(clamp(along, 0.001, 0.999) * 6.0, out / COPING);
+    let mitre = saturate(1.0 - abs(away.x - away.y) / (blur + 0.002)) * 0.002 / (blur + 0.002);
+    let stone_joints = max(joints(vec2f(stone_cell.x, 0.5), vec2f(0.012), vec2f(blur * 6.0)) * step(abs(along - 0.5), 0.49), mitre);
+    let side = select(vec2f(0.0, sign(p.y - 0.5)), vec2f(sign(p.x - 0.5), 0.0), away.x > away.y);
+    let shade = 0.80 + 0.20 * hash(floor(stone_cell.x) + 16.0 * side) + 0.12 * grain;
+    let stone = vec3f(0.74, 0.65, 0.52) * shade * (1.0 - 0.6 * stone_joints);
+    // Both edges of the stones are rounded off.
+    let tilt = pow(saturate(1.0 - (COPING - out) / 0.012), 2.0) - pow(saturate(1.0 - out / 0.016), 2.0);
+    let n = normalize(vec3f(side * tilt * 1.3, 1.0));
+
+    let row = floor(p.y / 0.07);
+    let plank = vec2f(p.x / 0.9 + hash(vec2f(row, 7.0)), p.y / 0.07);
+    let tone = 0.55 * hash(floor(plank)) + 0.45 * grain;
+    let gaps = joints(plank, vec2f(0.003, 0.06), blur / vec2f(0.9, 0.07));
+    let in_corner = mix(0.45, 1.0, smoothstep(0.0, 0.022, out - COPING));
+    let teak = mix(vec3f(0.045, 0.024, 0.014), vec3f(0.135, 0.078, 0.042), tone) * (1.0 - 0.85 * gaps) * in_corner;
+
+    let lit_stone = stone * (SUNLIGHT * saturate(dot(n, SUN)) + SKYLIGHT) * 0.56;
+    // The light pools on the water and falls away across the deck.
+    let spot = 1.0 / (1.0 + 5.0 * pow(max(length(p - 0.5) - 0.62, 0.0), 2.0));
+    return mix(lit_stone, teak * (SUNLIGHT * SUN.z * spot * spot + SKYLIGHT * spot), saturate((out - COPING) / blur + 0.5));
+}
+
+fn grain_position(p: vec2f) -> vec2f {
+    let on_stone = all(abs(p - 0.5) < vec2f(0.5 + COPING));
+    return select(vec2f(p.x * 7.0 + 13.0 * floor(p.y / 0.07), p.y * 190.0), p * 240.0, on_stone);
+}
+
+// `cloud` is noise at `cloud_position(ray)`.
+fn sky(ray: vec3f, cloud: f32) -> vec3f {
+    let clear = mix(vec3f(1.3, 1.7, 2.1), vec3f(0.05, 0.3, 0.95), sqrt(saturate(ray.z)));
+    let off_sun = 1.0 - dot(ray, SUN);
+    let sun = 260.0 * smoothstep(0.0042, 0.0012, off_sun) + 10.0 / (1.0 + 9000.0 * off_sun * off_sun * off_sun + 60.0 * off_sun);
+    return mix(clear, vec3f(2.2, 3.3, 3.9), smoothstep(0.58, 0.9, cloud)) + SUNLIGHT * sun;
+}
+
+fn cloud_position(ray: vec3f) -> vec2f {
+    return ray.xy / (abs(ray.z) + 0.35) * 2.6 + vec2f(3.3, 1.7);
+}
+
+// ---- Tracing
+
+struct Hit {
+    distance: f32,
+    normal: vec3f,
+}
+
+// Where a ray inside the pool meets a wall or the floor.
+fn basin(p: vec3f, ray: vec3f) -> Hit {
+    let forwards = ray >= vec3f(0.0);
+    let bound = select(vec3f(0.0, 0.0, -depth()), vec3f(1.0, 1.0, 100.0), forwards);
+    let t = abs(bound - p) / max(abs(ray), vec3f(1e-6));
+    let nearest = min(t.x, min(t.y, t.z));
+    let axis = select(select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), t.y == nearest), vec3f(1.0, 0.0, 0.0), t.x == nearest);
+    return Hit(nearest, select(axis, -axis, forwards));
+}
+
+// The light that leaves a point of the basin, whether above the water or below.
+fn lit_basin(p: vec3f, n: vec3f, wet: bool, blur: f32) -> vec3f {
+    let under = max(-p.z, 0.0);
+    let beam = select(SUN, normalize(vec3f(-flat_drift(), 1.0)), wet);
+    let sunlight = select(vec3f(smoothstep(-0.002, 0.002, clearance(p) + 0.003)), caustics(p), wet);
+    // Corners see less of the sky, and walls catch some of the dancing light that the floor throws back.
+    let gaps = vec3f(0.5 - abs(p.xy - 0.5), p.z + depth()) + abs(n);
+    let open = 0.55 + 0.45 * smoothstep(0.0, 0.12, min(gaps.x, min(gaps.y, gaps.z)));
+    let bounce = (1.0 - n.z) * vec3f(0.10, 0.20, 0.22);
+    let light = SUNLIGHT * sunlight * saturate(dot(n, beam)) * 0.42 + (0.8 * SKYLIGHT + bounce) * open;
+    return tiles(p, n, blur) * light * exp(-ABSORPTION * under / beam.z);
+}
+
+// It has no branches, and looks up each material once: a software renderer pays for both sides of every `if`.
+fn trace(ray: vec3f, pixel_angle: f32) -> vec3f {
+    let down = max(-ray.z, 1e-4);
+    let to_deck = (view.eye.z - RIM) / down;
+    let on_deck = view.eye + ray * to_deck;
+    let blur = pixel_angle * to_deck / sqrt(down);
+    let outside = max(abs(on_deck.x - 0.5), abs(on_deck.y - 0.5)) - 0.5;
+
+    // Into the pool: the plane of the water, then two corrections for its height.
+    let opening = vec3f(saturate(on_deck.xy), RIM);
+    var to_water = RIM / down;
+    to_water = (RIM - height(opening.xy + ray.xy * to_water)) / down;
+    to_water = (RIM - height(opening.xy + ray.xy * to_water)) / down;
+    let wet = to_water < basin(opening, ray).distance;
+    let surface = opening + ray * select(0.0, to_water, wet);
+    let n = normal(surface.xy);
+
+    let inner = select(ray, refract(ray, n, 1.0 / WATER), wet);
+    let hit = basin(surface, inner);
+    let tiled = lit_basin(surface + inner * hit.distance, hit.normal, wet, blur * 1.25);
+    let clarity = exp(-ABSORPTION * hit.distance);
+    let refracted = tiled * clarity + SCATTER * (1.0 - clarity);
+
+    let mirrored = reflect(ray, n);
+    let upwards = select(ray, vec3f(mirrored.xy, abs(mirrored.z)), ray.z < 0.0);
+    let on_land = outside > 0.0 && ray.z < 0.0;
+    let pattern = noise(select(cloud_position(upwards), grain_position(on_deck.xy), on_land));
+    let heaven = sky(upwards, pattern);
+    let over_rim = surface.z + upwards.z * basin(surface, upwards).distance - RIM;
+    let reflected = mix(vec3f(0.03, 0.13, 0.3), heaven, smoothstep(-0.003, 0.003, over_rim));
+    let fresnel = 0.02 + 0.98 * pow(1.0 - saturate(-dot(ray, n)), 5.0);
+    let pool = select(tiled, mix(refracted, reflected, fresnel), wet);
+
+    let land = deck(on_deck.xy, select(0.5, pattern, on_land && blur < 0.01), blur);
+    let ground = mix(pool, land, saturate(outside / blur + 0.5));
+    let night = vec3f(0.006, 0.009, 0.016);
+    return select(night, mix(ground, night, smoothstep(2.0, 7.0, length(on_deck.xy - 0.5))), ray.z < 0.0);
+}
+
+// A film's curve, so that glints and caustics roll off towards white, then sRGB's.
+fn develop(light: vec3f) -> vec3f {
+    let spill = light + 0.06 * max(max(light.g, light.b) - 1.0, 0.0);
+    let film = saturate(spill * (2.3 * spill + 0.25) / (spill * (2.3 * spill + 1.1) + 0.38));
+    return select(1.055 * pow(film, vec3f(1.0 / 2.4)) - 0.055, 12.92 * film, film < vec3f(0.0031308));
+}
+
+@compute @workgroup_size(8, 8)
+fn draw(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= view.resolution) {
+        return;
+    }
+    let samples = f32(view.samples);
+    let pixel_angle = 2.0 * length(view.up) / f32(view.resolution.y) * inverseSqrt(samples);
+    var colour = vec3f(0.0);
+    for (var i = 0.5; i < samples; i += 1.0) {
+        // A lattice that has one sample in each row and column of the pixel.
+        let within = vec2f(i / samples, fract((i - 0.5) * 0.618 + 0.5));
+        colour += develop(trace(ray_through(vec2f(id.xy) + within), pixel_angle));
+    }
+    // Dither, against bands in the dark.
+    textureStore(picture, id.xy, vec4f(colour / samples + (hash(vec2f(id.xy)) - 0.5) / 255.0, 1.0));
+}

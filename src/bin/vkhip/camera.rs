@@ -1,0 +1,61 @@
+//! A camera that orbits the unit square. x runs to the right, y towards the viewer as a picture's rows do, and z up.
+
+use glam::{Vec2, Vec3};
+
+#[derive(Clone, Copy)]
+pub struct Camera {
+    yaw: f32,
+    pitch: f32,
+    distance: f32,
+}
+
+/// The ray through a point of the picture is `forward + u · right + v · up`, with u and v from −1 to 1.
+pub struct Rays {
+    pub eye: Vec3,
+    pub right: Vec3,
+    pub up: Vec3,
+    pub forward: Vec3,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { yaw: -0.31, pitch: 0.8, distance: 1.84 }
+    }
+}
+
+impl Camera {
+    /// Turns by these angles, in radians. It stays above the deck.
+    pub fn orbit(&mut self, by: Vec2) {
+        self.yaw -= by.x;
+        self.pitch = (self.pitch + by.y).clamp(0.2, 1.55);
+    }
+
+    /// Moves closer by this many notches of a mouse wheel.
+    pub fn zoom(&mut self, notches: f32) {
+        self.distance = (self.distance * 0.9f32.powf(notches)).clamp(0.6, 4.0);
+    }
+
+    pub fn rays(&self, [width, height]: [u32; 2]) -> Rays {
+        let level = Vec3::new(self.yaw.sin(), self.yaw.cos(), 0.0);
+        let back = level * self.pitch.cos() + Vec3::Z * self.pitch.sin();
+        let up = Vec3::Z * self.pitch.cos() - level * self.pitch.sin();
+        // A narrow window sees more above and below, rather than less of the pool.
+        let aspect = width as f32 / height as f32;
+        let half_height = 0.33 * (1.5 / aspect).max(1.0);
+        Rays {
+            eye: Vec3::new(0.5, 0.5, -0.13) + back * self.distance,
+            right: Vec3::new(level.y, -level.x, 0.0) * half_height * aspect,
+            up: up * half_height,
+            forward: -back,
+        }
+    }
+
+    /// The point of the unit square that is under a pixel, if one is.
+    pub fn pick(&self, pixel: Vec2, resolution: [u32; 2]) -> Option<Vec2> {
+        let Rays { eye, right, up, forward } = self.rays(resolution);
+        let at = 2.0 * pixel / Vec2::from(resolution.map(|side| side as f32)) - 1.0;
+        let ray = forward + at.x * right - at.y * up;
+        let point = (eye - ray * (eye.z / ray.z)).truncate();
+        (ray.z < 0.0 && point.cmpge(Vec2::ZERO).all() && point.cmple(Vec2::ONE).all()).then_some(point)
+    }
+}

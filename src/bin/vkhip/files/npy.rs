@@ -1,0 +1,103 @@
+//! Square fields in NumPy's format.
+
+use std::io::{self, Cursor};
+use std::path::Path;
+
+use npyz::num_complex::Complex;
+use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
+
+use crate::Result;
+use crate::options::SIZES;
+
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+/// Above this, sums of heights would overflow f32.
+const LARGEST: f64 = 1e30;
+
+pub fn save_field(path: &Path, values: &[f32], size: usize) -> Result<()> {
+    super::save(path, |out| {
+        let mut writer = npyz::WriteOptions::new().default_dtype().shape(&[size as u64; 2]).writer(out).begin_nd()?;
+        writer.extend(values.iter().copied())?;
+        writer.finish()
+    })
+}
+
+/// The size and the values, indexed `[y, x]`; or else what is wrong with the file.
+pub fn parse(bytes: &[u8]) -> Result<(usize, Vec<f32>), String> {
+    check_header(bytes)?;
+    let file =
+        NpyFile::new(Cursor::new(bytes)).map_err(|error| format!("its header is damaged ({})", first_line(&error)))?;
+    let sides: Vec<_> = file.shape().iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
+    let size = match sides[..] {
+        [rows, columns] if rows == columns && SIZES.contains(&rows) => rows,
+        _ => {
+            return Err(format!(
+                "its shape is {:?}, not a square with a side of {} to {}",
+                file.shape(),
+                SIZES.start(),
+                SIZES.end()
+            ));
+        }
+    };
+    let by_columns = file.order() == Order::Fortran;
+    let DType::Plain(kind) = file.dtype() else { return Err("it holds records, not numbers".into()) };
+    // A complex number counts only if it is real.
+    let real = |re: f64, im: f64| if im == 0.0 { re } else { f64::NAN };
+    let values = match (kind.type_char(), kind.size_field()) {
+        (TypeChar::Float, 2) => read(file, |value: vkhip::half::f16| value.into()),
+        (TypeChar::Float, 4) => read(file, |value: f32| value.into()),
+        (TypeChar::Float, 8) => read(file, |value: f64| value),
+        (TypeChar::Int, 1) => read(file, |value: i8| value.into()),
+        (TypeChar::Int, 2) => read(file, |value: i16| value.into()),
+        (TypeChar::Int, 4) => read(file, |value: i32| value.into()),
+        (TypeChar::Int, 8) => read(file, |value: i64| value as f64),
+        (TypeChar::Uint, 1) => read(file, |value: u8| value.into()),
+        (TypeChar::Uint, 2) => read(file, |value: u16| value.into()),
+        (TypeChar::Uint, 4) => read(file, |value: u32| value.into()),
+        (TypeChar::Uint, 8) => read(file, |value: u64| value as f64),
+        (TypeChar::Bool, 1) => read(file, |value: bool| value.into()),
+        (TypeChar::Complex, 8) => read(file, |value: Complex<f32>| real(value.re.into(), value.im.into())),
+        (TypeChar::Complex, 16) => read(file, |value: Complex<f64>| real(value.re, value.im)),
+        _ => return Err(format!("its type is {kind}, which is no float, integer or complex number of up to 64 bits")),
+    };
+    let values = values.map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => "it is cut off".into(),
+        _ => first_line(&error),
+    })?;
+    let at = |index: usize| values[if by_columns { index % size * size + index / size } else { index }];
+    match (0..size * size).find(|&index| at(index).is_nan() || at(index).abs() > LARGEST) {
+        Some(index) => {
+            Err(format!("the value at [{}, {}] is not a real number within ±{LARGEST:e}", index / size, index % size))
+        }
+        None => Ok((size, (0..size * size).map(|index| at(index) as f32).collect())),
+    }
+}
+
+/// The parser trusts a header's length, nesting and numbers, and would allocate, recurse or overflow on absurd ones.
+fn check_header(bytes: &[u8]) -> Result<(), String> {
+    let cut_off = || "it is cut off".to_owned();
+    let end_of_length = if *bytes.get(MAGIC.len()).ok_or_else(cut_off)? == 1 { 10 } else { 12 };
+    let length =
+        bytes.get(8..end_of_length).ok_or_else(cut_off)?.iter().rfold(0, |sum, &byte| sum << 8 | usize::from(byte));
+    if length > 10_000 {
+        return Err(format!("its header claims {length} bytes"));
+    }
+    let header = String::from_utf8_lossy(bytes.get(end_of_length..end_of_length + length).ok_or_else(cut_off)?);
+    if header.contains('[') {
+        return Err("it holds records, not numbers".into());
+    }
+    let shape = header.split_once('(').and_then(|(_, rest)| rest.split_once(')')).unwrap_or_default().0;
+    let cells: f64 =
+        shape.split(',').filter_map(|side| side.trim().parse::<f64>().ok()).map(|side| side.max(1.0)).product();
+    if cells > 1e12 {
+        return Err(format!("its shape, ({shape}), is absurd"));
+    }
+    if header.matches(['(', '{']).count() > 2 { Err("its header is damaged".into()) } else { Ok(()) }
+}
+
+fn read<T: Deserialize>(file: NpyFile<Cursor<&[u8]>>, widen: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {
+    file.data::<T>().map_err(io::Error::other)?.map(|value| value.map(&widen)).collect()
+}
+
+fn first_line(error: &io::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,63 @@
+//! Launching the per-cell kernels of `shaders/kernel.h`, on any back end.
+
+use vkhip::Result;
+use vkhip::hip::blas::{DataType, Element};
+use vkhip::hip::{HostKernel, Kernel, Launch, Module, Stream};
+
+/// A scene's kernels in both forms. The build writes one for each scene, with a struct for each kernel's arguments.
+pub struct Source {
+    pub name: &'static str,
+    pub text: &'static str,
+    pub host: &'static [(&'static str, HostKernel)],
+}
+
+pub trait Arguments: Copy {
+    /// The kernel's place in its source.
+    const INDEX: usize;
+}
+
+/// The twin of the struct that `KERNEL` declares.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Cells<A> {
+    width: u32,
+    height: u32,
+    arguments: A,
+}
+
+pub struct Kernels {
+    stream: Stream,
+    kernels: Vec<Kernel>,
+}
+
+impl Kernels {
+    pub fn load(stream: &Stream, source: &Source) -> Result<Self> {
+        let device = stream.device();
+        let module = match device.info().compiles_kernels {
+            true => Module::compile(device, source.name, source.text),
+            false => Module::from_host(device, source.host),
+        }?;
+        let kernels = source.host.iter().map(|(name, _)| module.kernel(name)).collect::<Result<_>>()?;
+        Ok(Self { stream: stream.clone(), kernels })
+    }
+
+    /// Queues the kernel that takes `arguments`, on `side × side` cells.
+    ///
+    /// # Safety
+    /// `A` is from the source that was loaded, and each cell stays within the buffers that `arguments` points to.
+    pub unsafe fn launch<A: Arguments>(&self, side: usize, arguments: A) -> Result<()> {
+        let side = side as u32;
+        let cells = Cells { width: side, height: side, arguments };
+        // SAFETY: the build has checked `A` against the kernel's struct, and the caller vouches for the buffers.
+        unsafe { self.stream.launch(&self.kernels[A::INDEX], Launch::covering([side, side, 1], [64, 4, 1]), &cells) }
+    }
+}
+
+/// The number by which `store` in `kernel.h` knows this type.
+pub fn format<T: Element>() -> i32 {
+    match T::TYPE {
+        DataType::F16 => 1,
+        DataType::Bf16 => 2,
+        _ => 0,
+    }
+}

@@ -1,0 +1,203 @@
+//! The command line. Scripts rely on these names.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use vkhip::hip::Backend;
+use vkhip::hip::blas::Engine;
+use vkhip::{Memory, SyncMode};
+
+use crate::scenes::{self, Precision, Scene};
+use crate::{Error, Result};
+
+pub const SIZES: std::ops::RangeInclusive<usize> = 16..=8192;
+pub const MAX_RESOLUTION: u32 = 8192;
+
+/// A choice that may be left to the program. It has a name so that clap does not take it for an optional argument.
+type Auto<T> = Option<T>;
+
+/// Water computed by matmuls in Vulkan's memory, and drawn from there.
+///
+/// With no command it opens a window, or where there is no display renders vkhip.png. Drag on the water to disturb it.
+/// Drag elsewhere, drag with the right button or press the arrow keys to orbit. Scroll to zoom. Space pauses and Escape
+/// quits.
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+pub struct Options {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// What to simulate
+    #[arg(long, global = true, help_heading = "Scene", default_value = scenes::ALL[0].name, ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
+    pub scene: &'static Scene,
+    /// The side of the grid, 16 to 8192 [default: 1024, or 256 without a GPU]
+    #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(*SIZES.start(), *SIZES.end()))]
+    pub size: Option<usize>,
+    /// Sets one of the scene's parameters; --help lists them
+    #[arg(long, global = true, help_heading = "Scene", value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Starts from an .npy indexed [y, x], whose shape sets the size, or from a PNG or JPEG
+    #[arg(long, global = true, help_heading = "Scene", value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// Decides everything that is random
+    #[arg(
+        long,
+        global = true,
+        help_heading = "Scene",
+        value_name = "N",
+        allow_negative_numbers = true,
+        default_value_t = 1
+    )]
+    pub seed: u64,
+    /// Ends after this many frames [default for a picture: 1; for a sequence or video: 240]
+    #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, u32::MAX as usize))]
+    pub frames: Option<usize>,
+
+    /// The size of the picture, or of the window at first [default: 1280x800, or 960x600 on a software device]
+    #[arg(long, global = true, help_heading = "Output", value_name = "WxH", value_parser = resolution)]
+    pub resolution: Option<[u32; 2]>,
+    /// Saves the last frame's main field, as Vulkan read it, indexed [y, x]
+    #[arg(long, global = true, help_heading = "Output", value_name = "FILE.npy")]
+    pub dump: Option<PathBuf>,
+    /// How the picture gets to the window
+    #[arg(long, global = true, help_heading = "Output", default_value = "auto", ignore_case = true)]
+    pub present: Present,
+
+    /// What computes
+    #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Backend::ALL))]
+    pub backend: Auto<Backend>,
+    /// A row of `vkhip devices`: its index, part of a name, or a PCI address
+    #[arg(long, global = true, help_heading = "Devices", value_name = "INDEX|NAME|PCI")]
+    pub device: Option<String>,
+    /// What the matmuls' inputs are rounded to [auto: f16 with a GPU's matmul library, else f32]
+    #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Precision::ALL))]
+    pub precision: Auto<Precision>,
+    /// The vendor's matmul library, or our own kernel
+    #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = one_of([("auto".into(), None), ("library".into(), Some(Engine::Library)), ("builtin".into(), Some(Engine::Builtin))]))]
+    pub matmul: Auto<Engine>,
+
+    /// How the stream and Vulkan wait for each other
+    #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(SyncMode::ALL))]
+    pub sync: Auto<SyncMode>,
+    /// One allocation for both sides, or copies through the host
+    #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(Memory::ALL))]
+    pub memory: Auto<Memory>,
+    /// How many buffers go round, 1 to 64 [default: 3, or 2 without a GPU]
+    #[arg(long, global = true, help_heading = "Handoff", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, 64))]
+    pub slots: Option<usize>,
+    /// Gives up on any one wait after this long [default: 20, or 300 without a GPU]
+    #[arg(long, global = true, help_heading = "Handoff", value_name = "SECONDS", allow_negative_numbers = true, value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Turns on Vulkan validation; any message makes the exit status 1
+    #[arg(long, global = true, help_heading = "Handoff")]
+    pub validate: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draws frames without a window, and saves the last or all of them
+    Render {
+        /// The last frame as a PNG; every frame, if the name has a number such as %04d; or - for a Y4M video
+        #[arg(long, value_name = "FILE.png|NAME%04d.png|-", default_value = crate::render::DEFAULT_FILE)]
+        out: PathBuf,
+    },
+    /// Lists the pairs of devices that can run, the best first
+    Devices {
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Passes stamped frames both ways in one sync mode. vkhip runs this as a child where a driver may crash
+    #[command(hide = true)]
+    Probe,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Present {
+    /// A swapchain where the device can present, else a copy
+    Auto,
+    /// Vulkan presents it
+    Swapchain,
+    /// It is read back and handed to the window system
+    Copy,
+}
+
+impl Options {
+    /// Parses the command line. For `--help` and `--version` it prints, and exits.
+    pub fn from_command_line() -> Result<Self> {
+        let command = Self::command().after_long_help(scenes::parameter_help());
+        let parsed = command.try_get_matches().and_then(|matches| Self::from_arg_matches(&matches));
+        let mut options = parsed.map_err(|error| match error.kind() {
+            ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => error.exit(),
+            _ => two_lines(&error),
+        })?;
+        options.set = every_set();
+        Ok(options)
+    }
+
+    /// The back ends to load.
+    pub fn backends(&self) -> &[Backend] {
+        if self.backend.is_some() { self.backend.as_slice() } else { Backend::ALL }
+    }
+}
+
+/// Of a global option given both before and after the command, clap keeps only the later. Every `--set` should count.
+fn every_set() -> Vec<String> {
+    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let value = |pair: &[String]| {
+        if pair[0] == "--set" { Some(pair[1].clone()) } else { pair[1].strip_prefix("--set=").map(str::to_owned) }
+    };
+    words.windows(2).filter_map(value).collect()
+}
+
+/// clap's complaint as a cause and a cure, without its usage block.
+fn two_lines(error: &clap::Error) -> Error {
+    let text = error.render().to_string();
+    let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    let found = |kind| error.get(kind).map(ToString::to_string).filter(|text| !text.is_empty());
+    let guess = found(ContextKind::SuggestedArg).or(found(ContextKind::SuggestedSubcommand));
+    let help = match (found(ContextKind::ValidValue), guess) {
+        (Some(values), _) => format!("use one of {values}"),
+        (None, Some(guess)) => format!("did you mean {guess}?"),
+        (None, None) => "`vkhip --help` lists the options and their limits".into(),
+    };
+    Error::usage(cause, help)
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (String, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| name.clone()).collect::<Vec<_>>()).try_map(move |given| {
+        choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&given))
+            .map(|&(_, value)| value)
+            .ok_or("it is not listed")
+    })
+}
+
+fn auto_or<T: Copy + ToString + Send + Sync>(all: &'static [T]) -> impl TypedValueParser<Value = Option<T>> {
+    one_of([("auto".into(), None)].into_iter().chain(all.iter().map(|&value| (value.to_string(), Some(value)))))
+}
+
+fn whole(least: usize, most: usize) -> impl Fn(&str) -> Result<usize, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| (least..=most).contains(number));
+        number.ok_or(format!("use a whole number from {least} to {most}"))
+    }
+}
+
+fn resolution(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_RESOLUTION).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or(format!("write it as 1920x1080, with each side from 1 to {MAX_RESOLUTION}"))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("use 0.001 to 86400 seconds")
+}
