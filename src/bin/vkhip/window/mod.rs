@@ -21,11 +21,10 @@ pub fn run(options: &Options, validation: Option<&Validation>) -> Result<()> {
     let event_loop = match connect() {
         Ok(event_loop) => event_loop,
         Err(reason) => {
-            crate::tell(format_args!(
-                "there is no display ({reason}), so this renders {} instead",
-                render::DEFAULT_FILE
+            render::run(options, render::DEFAULT_FILE.as_ref(), validation)?;
+            return crate::print(format_args!(
+                "there is no display ({reason}), so that picture takes the window's place"
             ));
-            return render::run(options, render::DEFAULT_FILE.as_ref(), validation);
         }
     };
     let mut app = App { job: Job::new(options)?, validation, viewer: None, result: Ok(()) };

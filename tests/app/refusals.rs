@@ -1,0 +1,136 @@
+//! What a user is told when something is wrong: a cause and a cure, the right status, and no files left behind.
+
+use crate::support::{Folder, on_gpu, start};
+
+#[test]
+fn wrong_usage_is_two_lines_and_status_2() {
+    let folder = Folder::new();
+    for (arguments, cause, cure) in [
+        ("render --size 0", "from 16 to 8192", "--help"),
+        ("render --size 100000", "from 16 to 8192", "--help"),
+        ("render --size -5", "from 16 to 8192", "--help"),
+        ("render --frames 0", "from 1 to", "--help"),
+        ("render --slots 65", "from 1 to 64", "--help"),
+        ("render --resolution 0x10", "1920x1080", "--help"),
+        ("render --resolution 100000x100000", "from 1 to 8192", "--help"),
+        ("render --set colour=red", "no key \"colour\"", "gravity, tension, depth, viscosity, dt, steps, rain"),
+        ("--set colour=red", "no key \"colour\"", "gravity"),
+        ("--set colour=red render --set rain=0", "no key \"colour\"", "gravity"),
+        ("render --set rain", "has no value", "KEY=VALUE"),
+        ("render --set depth=-1", "depth cannot be \"-1\"", "from 0.0001 to 100"),
+        ("render --sync sometimes", "'sometimes'", "auto, timeline, binary, bridge, host"),
+        ("render --scene lava", "'lava'", "ripple"),
+        ("render --sise 64", "'--sise'", "--size"),
+        ("render --out pool.jpg", "not a PNG", ".png"),
+    ] {
+        start(&mut folder.command(arguments)).end().refused(2, cause, cure);
+    }
+    assert!(folder.names().is_empty());
+}
+
+#[test]
+fn what_the_machine_cannot_do_is_two_lines_and_status_1() {
+    let folder = Folder::new();
+    for (arguments, cause, cure) in [
+        ("render --device voodoo", "no device \"voodoo\"", "vkhip devices"),
+        ("render --device 99", "no device \"99\"", "use 0"),
+        ("render --backend cpu --sync timeline", "the CPU imports no semaphores", "--sync bridge"),
+        ("render --backend cpu --sync binary", "the CPU imports no semaphores", "--sync bridge"),
+        ("render --backend cpu --matmul builtin", "for GPUs", "--matmul library"),
+        ("render --out nowhere/pool.png", "cannot write nowhere/pool.png", "create its folder"),
+        ("render --dump .", "cannot write .", "choose a file"),
+        ("render --load nothing.npy", "cannot load nothing.npy", "numpy.save"),
+    ] {
+        start(&mut folder.command(arguments)).end().refused(1, cause, cure);
+    }
+    assert!(folder.names().is_empty());
+}
+
+#[test]
+fn a_size_that_will_not_fit_is_refused_before_it_is_allocated() {
+    // About 100 GiB on a GPU, or 93 GiB on the CPU at the most that lavapipe binds.
+    let size = if on_gpu() { 8192 } else { 5700 };
+    let ended = start(&mut Folder::new().command(&format!("render --size {size} --slots 64 --memory staged"))).end();
+    ended.refused(1, "GiB free", "--size");
+}
+
+#[test]
+fn a_hidden_or_missing_gpu_is_an_error_when_asked_for() {
+    let folder = Folder::new();
+    for backend in ["amd", "nvidia"] {
+        let mut command = folder.command(&format!("render --backend {backend}"));
+        let ended = start(command.env("CUDA_VISIBLE_DEVICES", "-1").env("HIP_VISIBLE_DEVICES", "-1")).end();
+        match ended.stderr.contains("sees no GPU") {
+            true => ended.refused(1, "is installed but sees no GPU", "_VISIBLE_DEVICES"),
+            false => ended.refused(1, "is not installed", "install"),
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_vulkan_loader_driver_or_layer_each_say_what_to_install() {
+    let folder = Folder::new();
+    let with = |arguments, variables: &[&str], value: &str| {
+        start(folder.command(arguments).envs(variables.iter().map(|name| (name, folder.path(value))))).end()
+    };
+    for command in ["", "render", "devices"] {
+        with(command, &["VK_DRIVER_FILES", "VK_ICD_FILENAMES"], "none.json").refused(
+            1,
+            "no Vulkan driver",
+            "mesa-vulkan-drivers",
+        );
+    }
+    with("render --validate", &["VK_LAYER_PATH"], "").refused(
+        1,
+        "validation layer is not installed",
+        "vulkan-validationlayers",
+    );
+    folder.write("libvulkan.so.1", "");
+    with("render", &["LD_LIBRARY_PATH"], "").refused(1, "the Vulkan loader", "libvulkan1");
+}
+
+/// Mesa's driver for Intel GPUs loads anywhere, and finds none here.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+#[ignore = "needs Mesa's drivers, and a machine without Intel graphics"]
+fn a_driver_without_a_device_says_so() {
+    let folder = Folder::new();
+    folder.write(
+        "intel.json",
+        r#"{"file_format_version": "1.0.0", "ICD": {"library_path": "libvulkan_intel.so", "api_version": "1.3.0"}}"#,
+    );
+    let ended = start(folder.command("render").env("VK_DRIVER_FILES", folder.path("intel.json"))).end();
+    ended.refused(1, "there is no Vulkan device", "mesa-vulkan-drivers");
+}
+
+#[test]
+fn devices_lists_the_same_machine_as_text_and_as_json() {
+    let folder = Folder::new();
+    let report: serde_json::Value =
+        serde_json::from_slice(&folder.run("devices --json --backend auto").stdout).unwrap();
+    let (text, devices) = (folder.run("devices --backend auto").text(), report["devices"].as_array().unwrap());
+    for (index, device) in devices.iter().enumerate() {
+        assert_eq!(device["index"], index);
+        assert!(text.contains(&format!(
+            "{index}  {}: {}",
+            device["backend"].as_str().unwrap(),
+            device["name"].as_str().unwrap()
+        )));
+    }
+    let cpu = devices.last().unwrap();
+    assert_eq!(
+        (&cpu["backend"], &cpu["sync"], &cpu["matmul"]["name"]),
+        (&"cpu".into(), &serde_json::json!(["bridge", "host"]), &"gemm".into())
+    );
+    for missing in report["missing"].as_array().unwrap() {
+        assert!(text.contains(missing["cause"].as_str().unwrap()) && text.contains(missing["help"].as_str().unwrap()));
+    }
+    let name = cpu["name"].as_str().unwrap();
+    let by_name = start(
+        folder.command("render --backend auto --size 16 --resolution 8x8").args(["--device", &name.to_uppercase()]),
+    )
+    .end()
+    .succeeded();
+    assert!(by_name.stderr.contains("(cpu)"));
+}

@@ -1,0 +1,11 @@
+//! The library, through its public API. These run on the CPU, or with `scripts/test --gpu` on a GPU.
+
+mod copies;
+mod dropping;
+mod graphs;
+mod kernels;
+mod matmul;
+mod ring;
+mod sharing;
+mod streams;
+mod support;
