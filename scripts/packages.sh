@@ -29,3 +29,28 @@ need_packages() {
     as_root apt-get update -qq >&2 || echo "warning: apt-get update failed; trying the package lists at hand" >&2
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
+
+# A C compiler, the Vulkan loader with Mesa's drivers, and what winit opens at run time. NVIDIA's driver opens libEGL.
+# shellcheck disable=SC2034
+demo_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libegl1 libwayland-client0 libx11-xcb1 libxcursor1 libxi6
+    libxkbcommon-x11-0)
+
+# need_nvidia_libraries MANIFEST: where there is an NVIDIA card but no cuBLASLt or NVRTC, fetches NVIDIA's wheels.
+need_nvidia_libraries() {
+    local report wheels folder=${XDG_DATA_HOME:-$HOME/.local/share}/vkhip/wheels
+    cargo build --manifest-path "$1"
+    # vkhip knows best where it looks. It fails if there is no card, and its advice for these two libraries names us.
+    report=$(cargo run --quiet --manifest-path "$1" -- devices --backend nvidia 2>/dev/null) || return 0
+    [[ $report == *scripts/demo* ]] || return 0
+
+    # CUDA 13 needs its own driver, and has dropped the cards before sm_75.
+    if [[ $report =~ CUDA\ +12\. || $report =~ sm_([56].|7[02])\  ]]; then
+        wheels=(nvidia-cublas-cu12 nvidia-cuda-nvrtc-cu12)
+    else
+        wheels=('nvidia-cublas==13.0.*' 'nvidia-cuda-nvrtc==13.0.*')
+    fi
+    python3 -m pip --version >/dev/null 2>&1 || need_packages python3-pip
+    echo "Fetching NVIDIA's wheels, up to 700 MB, into $folder: ${wheels[*]}" >&2
+    python3 -m pip install --no-deps --only-binary=:all: --upgrade --target "$folder" "${wheels[@]}" >&2 ||
+        echo "warning: they could not be fetched, so vkhip will pass over this card" >&2
+}

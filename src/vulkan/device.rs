@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use ash::vk;
 
+use super::gate::Gate;
 use super::{Check, DeviceInfo, Instance, info, submit};
 use crate::util::{Timeout, lock};
 use crate::{Error, ErrorKind, Result};
@@ -24,6 +25,7 @@ struct Inner {
     queue: Mutex<vk::Queue>,
     extra_usage: AtomicU32,
     timeout: Timeout,
+    gate: Gate,
 }
 
 impl Device {
@@ -81,8 +83,9 @@ impl Device {
         family: u32,
         queue: vk::Queue,
     ) -> Self {
+        let gate = Gate::new(instance, &info);
         let (instance, queue, timeout) = (instance.clone(), Mutex::new(queue), Timeout::new(info.is_software()));
-        Self(Arc::new(Inner { instance, info, raw, owned, family, queue, extra_usage: 0.into(), timeout }))
+        Self(Arc::new(Inner { instance, info, raw, owned, family, queue, extra_usage: 0.into(), timeout, gate }))
     }
 
     /// The instance that it belongs to.
@@ -129,6 +132,10 @@ impl Device {
         self.0.extra_usage.fetch_or(usage.as_raw(), Ordering::Relaxed);
     }
 
+    pub(super) fn gate(&self) -> &Gate {
+        &self.0.gate
+    }
+
     pub(super) fn buffer_usage(&self) -> vk::BufferUsageFlags {
         use vk::BufferUsageFlags as Usage;
         let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
@@ -140,7 +147,7 @@ impl Device {
 
     /// Waits for all that has been submitted to its queue. Unlike `vkQueueWaitIdle`, it has a timeout.
     pub fn wait_idle(&self) -> Result<()> {
-        submit::wait_idle(self.raw(), &self.0.queue, self.timeout())
+        submit::wait_idle(self.raw(), &self.0.queue, self.gate(), self.timeout())
     }
 }
 
@@ -149,7 +156,7 @@ impl Drop for Inner {
         if !self.owned {
             return;
         }
-        match submit::wait_idle(&self.raw, &self.queue, self.timeout.get()) {
+        match submit::wait_idle(&self.raw, &self.queue, &self.gate, self.timeout.get()) {
             Err(error) if error.kind() == ErrorKind::Timeout => {
                 error.context("it is still working, so it is leaked").log_in_drop("the Vulkan device");
                 std::mem::forget(self.instance.clone());

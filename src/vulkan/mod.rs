@@ -7,6 +7,7 @@ mod buffer;
 mod device;
 mod error;
 mod export;
+mod gate;
 mod info;
 mod instance;
 mod semaphore;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ash::vk;
 
 use super::{Check, Device, Point, export};
-use crate::util::{lock, nanoseconds};
+use crate::util::lock;
 use crate::{Error, ExternalHandle, HandleKind, Result, SemaphoreKind};
 
 /// A Vulkan semaphore. A timeline starts at 0. Most code wants [`SharedSemaphore`](crate::SharedSemaphore).
@@ -78,6 +78,7 @@ impl Semaphore {
 
     /// A timeline's value now.
     pub fn value(&self) -> Result<u64> {
+        let _entered = self.device.gate().enter();
         // SAFETY: it is a live timeline.
         unsafe { self.timeline()?.get_semaphore_counter_value(self.raw) }.check("vkGetSemaphoreCounterValue")
     }
@@ -93,8 +94,9 @@ impl Semaphore {
     pub fn reaches(&self, value: u64, timeout: Duration) -> Result<bool> {
         let (semaphores, values) = ([self.raw], [value]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        let raw = self.timeline()?;
         // SAFETY: it is a live timeline.
-        match unsafe { self.timeline()?.wait_semaphores(&info, nanoseconds(timeout)) } {
+        match self.device.gate().wait(timeout, |limit| unsafe { raw.wait_semaphores(&info, limit) }) {
             Err(vk::Result::TIMEOUT) => Ok(false),
             result => result.check("vkWaitSemaphores").map(|()| true),
         }
@@ -109,6 +111,7 @@ impl Semaphore {
         if self.value()? >= value {
             return Ok(());
         }
+        let _entered = self.device.gate().enter();
         let info = vk::SemaphoreSignalInfo::default().semaphore(self.raw).value(value);
         // SAFETY: it is a live timeline below `value`, and the caller vouches for pending signals.
         unsafe { self.device.raw().signal_semaphore(&info) }.check("vkSignalSemaphore")

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use ash::vk;
 
+use super::gate::Gate;
 use super::{Check, Device};
-use crate::util::{lock, nanoseconds};
+use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
 /// A semaphore for a submit to wait for or to signal.
@@ -104,12 +105,12 @@ impl Device {
 }
 
 /// `vkQueueWaitIdle` with a timeout: an empty submit's fence is signalled after all that came before it.
-pub(super) fn wait_idle(device: &ash::Device, queue: &Mutex<vk::Queue>, timeout: Duration) -> Result<()> {
+pub(super) fn wait_idle(device: &ash::Device, queue: &Mutex<vk::Queue>, gate: &Gate, timeout: Duration) -> Result<()> {
     // SAFETY: the queue is locked for the submit. The fence is this function's own, and is leaked if it is still pending.
     unsafe {
         let fence = device.create_fence(&Default::default(), None).check("vkCreateFence")?;
         let submitted = device.queue_submit(*lock(queue), &[], fence).check("vkQueueSubmit");
-        let waited = submitted.map(|()| device.wait_for_fences(&[fence], true, nanoseconds(timeout)));
+        let waited = submitted.map(|()| gate.wait(timeout, |limit| device.wait_for_fences(&[fence], true, limit)));
         if matches!(waited, Ok(Err(vk::Result::TIMEOUT))) {
             return Err(Error::timeout("the Vulkan queue", timeout));
         }

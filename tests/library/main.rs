@@ -1,5 +1,6 @@
 //! The library, through its public API. These run on the CPU, or with `scripts/test --gpu` on a GPU.
 
+mod allocation;
 mod copies;
 mod dropping;
 mod graphs;

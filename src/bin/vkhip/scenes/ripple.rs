@@ -231,3 +231,32 @@ impl<T: Element> Simulation for Ripple<T> {
         self.along_y.fallback_reason().or(self.height_and_slope_x.fallback_reason()).or(self.slope_y.fallback_reason())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use vkhip::hip::{Backend, Device};
+
+    use super::*;
+    use crate::settings::Settings;
+
+    /// `--dump` gives the height alone, so the slopes are checked here.
+    #[test]
+    fn the_other_two_planes_are_the_slopes_of_the_first() {
+        let (size, plane_stride, kx, ky) = (21, 448, 3.0 * PI, 7.0 * PI);
+        let cells = || (0..size * size).map(|cell| [cell % size, cell / size].map(|i| (i as f32 + 0.5) / size as f32));
+        let heights: Vec<_> = cells().map(|[x, y]| (kx * x).cos() * (ky * y).cos()).collect();
+        let stream = &Stream::new(&Device::open(&Backend::Cpu.devices().unwrap()[0]).unwrap()).unwrap();
+        let (settings, precision, field) = (&Settings::default(), Precision::F32, Some(&heights[..]));
+        let setup = Setup { stream, size, plane_stride, precision, engine: None, settings, seed: 0, field };
+        let slot = Buffer::new(stream.device(), 3 * plane_stride).unwrap();
+        Ripple::<f32>::new(&setup).unwrap().compute((&slot).into(), false).unwrap();
+
+        let planes = stream.download(&slot).unwrap();
+        for (cell, [x, y]) in cells().enumerate() {
+            let slopes = [-kx * (kx * x).sin() * (ky * y).cos(), -ky * (kx * x).cos() * (ky * y).sin()];
+            for (plane, slope) in (1..).zip(slopes) {
+                assert!((planes[plane * plane_stride + cell] * PI * size as f32 - slope).abs() < 1e-3);
+            }
+        }
+    }
+}
