@@ -114,6 +114,10 @@ impl Error {
         )
     }
 
+    pub(crate) fn no_thread(error: impl Display) -> Self {
+        Self::new(ErrorKind::OutOfMemory, format!("cannot start a thread: {error}"), "raise the limit on threads")
+    }
+
     /// Logs an error that a `Drop` cannot return. A runtime that has shut down has freed everything already.
     pub(crate) fn log_in_drop(&self, what: &str) {
         if self.kind != ErrorKind::ShutDown {

@@ -93,6 +93,14 @@ impl Device {
         self.release_after(what, queues, free);
     }
 
+    /// The same, for what frees nothing of the back end's.
+    pub(crate) fn after_queued_work(&self, what: &'static str, then: impl FnOnce() + Send + 'static) {
+        self.release(what, |_| {
+            then();
+            Ok(())
+        });
+    }
+
     /// Calls `free` once `queues` have run what they hold now. If they will not, it leaks `free` with all that it owns.
     pub(super) fn release_after(
         &self,

@@ -11,11 +11,11 @@ thread_local! {
 }
 
 /// Runs a host function. A panic must not unwind into C, so it becomes an error.
-pub(super) fn run(function: impl FnOnce() -> Result<()>) -> Result<()> {
+pub(super) fn run(function: impl FnOnce()) -> Result<()> {
     INSIDE.set(true);
     let result = catch_unwind(AssertUnwindSafe(function));
     INSIDE.set(false);
-    result.unwrap_or_else(|panic| Err(panic_error("a host function", &*panic)))
+    result.map_err(|panic| panic_error("a host function", &*panic))
 }
 
 /// HIP and CUDA both forbid calls from a host function, and deadlock on some.

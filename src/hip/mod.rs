@@ -42,4 +42,5 @@ pub use graph::Graph;
 pub use info::{Backend, DeviceInfo, Library, Support};
 pub use module::{HostKernel, Kernel, Launch, Module, Threads};
 pub use semaphore::ExternalSemaphore;
+pub(crate) use stream::Failure;
 pub use stream::Stream;

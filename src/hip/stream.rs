@@ -24,12 +24,23 @@ struct Inner {
     device: Device,
     queue: Arc<Queue>,
     id: u64,
-    /// The first failure of a host function that has not been reported.
-    failure: Arc<Mutex<Option<Error>>>,
+    failure: Failure,
     /// Scratch memory for matmuls. They run one after another here, so they can share it.
     workspace: Mutex<Option<Buffer<u8>>>,
     /// On the stream that `Graph::capture` makes: what the graph must keep alive, or `None` once the capture is over.
     capture: Option<Mutex<Option<Captured>>>,
+}
+
+/// The first error that another thread met on a stream's behalf, until the stream has reported it.
+#[derive(Clone, Default)]
+pub(crate) struct Failure(Arc<Mutex<Option<Error>>>);
+
+impl Failure {
+    pub fn note(&self, result: Result<()>) {
+        if let Err(error) = result {
+            lock(&self.0).get_or_insert(error);
+        }
+    }
 }
 
 impl Stream {
@@ -59,7 +70,7 @@ impl Stream {
             device: device.clone(),
             queue,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            failure: Arc::default(),
+            failure: Failure::default(),
             workspace: Mutex::default(),
             capture: capture.map(|capture| Mutex::new(Some(capture))),
         }))
@@ -81,20 +92,8 @@ impl Stream {
     /// The stream stalls until it returns, so it should be brief. Its calls to any compute device fail. If it panics,
     /// the next [`synchronize`](Self::synchronize) or [`query`](Self::query) returns that as an error.
     pub fn host_fn(&self, function: impl FnOnce() + Send + 'static) -> Result<()> {
-        self.try_host_fn(move || {
-            function();
-            Ok(())
-        })
-    }
-
-    /// Like `host_fn`, for a closure whose error is to be reported as a panic would be.
-    pub(crate) fn try_host_fn(&self, function: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
-        let failure = self.0.failure.clone();
-        let guarded = move || {
-            if let Err(error) = host::run(function) {
-                lock(&failure).get_or_insert(error);
-            }
-        };
+        let failure = self.failure();
+        let guarded = move || failure.note(host::run(function));
         let (runtime, stream) = self.uncaptured("a host function")?;
         // SAFETY: the stream is live, and `host::run` stops both panics and calls to the back end.
         unsafe { runtime.launch_host_fn(stream, Box::new(guarded)) }
@@ -127,10 +126,14 @@ impl Stream {
         self.0.queue.drain(self.device().timeout())
     }
 
+    pub(crate) fn failure(&self) -> Failure {
+        self.0.failure.clone()
+    }
+
     fn take_failure(&self) -> Result<()> {
         let runtime = self.device().runtime()?;
         // SAFETY: the stream is live.
-        let failure = lock(&self.0.failure).take().or_else(|| unsafe { runtime.take_panic(self.0.queue.handle) });
+        let failure = lock(&self.0.failure.0).take().or_else(|| unsafe { runtime.take_panic(self.0.queue.handle) });
         failure.map_or(Ok(()), Err)
     }
 

@@ -1,5 +1,6 @@
 //! Where the two APIs meet. Each file is one step: pair the devices, share memory, share a semaphore, take turns.
 
+mod bridge;
 mod buffer;
 mod context;
 mod modes;

@@ -12,8 +12,8 @@ pub enum SyncMode {
     Timeline,
     /// An imported binary semaphore. The host takes no part.
     Binary,
-    /// A plain Vulkan timeline. A host function on the stream signals it, and the calling thread waits for it on the
-    /// stream's behalf. In a ring that value has nearly always passed already. It works everywhere.
+    /// A plain Vulkan timeline. A helper thread signals it when the stream passes an event, and the calling thread waits
+    /// for it on the stream's behalf. In a ring that value has often passed already. It works everywhere.
     Bridge,
     /// The calling thread waits for each side to finish before it starts the other.
     Host,

@@ -3,6 +3,7 @@
 use ash::vk;
 use bytemuck::Pod;
 
+use super::semaphore::wait_on_host;
 use super::slot::Slot;
 use super::{Context, Flow, Memory, SharedSemaphore, SyncMode};
 use crate::hip::Stream;
@@ -190,7 +191,7 @@ impl<T: Pod> Ring<T> {
     /// Waits until both sides have finished all that they were given.
     pub fn synchronize(&self) -> Result<()> {
         self.stream.synchronize()?;
-        self.signals.vulkan_progress().wait(self.submitted, "Vulkan to finish with a ring")
+        wait_on_host(self.signals.vulkan_progress(), &self.stream, self.submitted, "Vulkan to finish with a ring")
     }
 }
 
@@ -200,7 +201,7 @@ impl<T: Pod> Drop for Ring<T> {
         // waiting for signals that will not come, so give them from here.
         let _ = self.stream.drain();
         if self.sync() != SyncMode::Binary && self.submitted > 0 {
-            // SAFETY: the stream has given every signal that it is going to, so this does nothing unless it failed.
+            // SAFETY: the stream has stopped writing, and the bridge skips a value that has been reached already.
             let _ = unsafe { self.signals.of(Side::Stream, 0).vulkan().signal(self.submitted) };
         }
         match self.signals.vulkan_progress().wait(self.submitted, "Vulkan to finish with a ring") {

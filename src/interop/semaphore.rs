@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::bridge::Bridge;
 use super::{Context, SyncMode};
 use crate::hip::{ExternalSemaphore, Stream};
 use crate::{Error, Result, SemaphoreKind, vulkan};
@@ -13,9 +14,17 @@ use crate::{Error, Result, SemaphoreKind, vulkan};
 /// not for Vulkan's queue: whoever submits work that uses it keeps it until that work has run.
 #[derive(Debug)]
 pub struct SharedSemaphore {
-    imported: Option<ExternalSemaphore>,
+    way: Way,
     vulkan: Arc<vulkan::Semaphore>,
     mode: SyncMode,
+}
+
+/// How a stream reaches it.
+#[derive(Debug)]
+enum Way {
+    Imported(ExternalSemaphore),
+    Bridged(Bridge),
+    ByTheCaller,
 }
 
 impl SharedSemaphore {
@@ -24,7 +33,11 @@ impl SharedSemaphore {
         context.check_sync(mode)?;
         let Some(kind) = mode.imports() else {
             let vulkan = Arc::new(vulkan::Semaphore::new(context.vulkan(), SemaphoreKind::Timeline)?);
-            return Ok(Self { imported: None, vulkan, mode });
+            let way = match mode {
+                SyncMode::Bridge => Way::Bridged(Bridge::new(context.hip(), vulkan.clone())?),
+                _ => Way::ByTheCaller,
+            };
+            return Ok(Self { way, vulkan, mode });
         };
         let share = |handle_kind| {
             let (vulkan, handle) = vulkan::Semaphore::export(context.vulkan(), kind, handle_kind)?;
@@ -32,7 +45,7 @@ impl SharedSemaphore {
             // SAFETY: the handle is that of the semaphore just made. `check_sync` found that the GPU is the same, and its
             // driver known or trusted to survive this. The import holds the Vulkan semaphore, so that is destroyed last.
             let imported = unsafe { ExternalSemaphore::import(context.hip(), handle, kind, vulkan.clone()) }?;
-            Ok(Self { imported: Some(imported), vulkan, mode })
+            Ok(Self { way: Way::Imported(imported), vulkan, mode })
         };
         super::first_that_works(context.hip().info().semaphore_handles, share).map_err(|error| {
             let error = error.context(format!("cannot share a {mode} semaphore with {:?}", context.hip().info().name));
@@ -53,18 +66,15 @@ impl SharedSemaphore {
     /// Signals `value` once the work now queued on `stream` has run. Only [`SyncMode::Host`] blocks.
     ///
     /// # Safety
-    /// A timeline's signals, from both sides, happen in rising order. A binary semaphore is not signalled already.
+    /// A timeline's signals, from both sides, are queued and happen in rising order. A binary semaphore is not
+    /// signalled already.
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
         // SAFETY: the caller's promise is the one that all three ways ask for.
         unsafe {
-            match &self.imported {
-                Some(imported) => imported.signal(stream, value),
-                None if self.mode == SyncMode::Bridge => {
-                    // A host function holds up its stream, so it only signals, and never waits.
-                    let vulkan = self.vulkan.clone();
-                    stream.try_host_fn(move || vulkan.signal(value))
-                }
-                None => stream.synchronize().and_then(|()| self.vulkan.signal(value)),
+            match &self.way {
+                Way::Imported(imported) => imported.signal(stream, value),
+                Way::Bridged(bridge) => bridge.signal(stream, value),
+                Way::ByTheCaller => stream.synchronize().and_then(|()| self.vulkan.signal(value)),
             }
         }
     }
@@ -76,22 +86,25 @@ impl SharedSemaphore {
     /// # Safety
     /// A binary semaphore's signal has been submitted, and no other wait will use it up.
     pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
-        match &self.imported {
+        match &self.way {
             // SAFETY: the caller's promise.
-            Some(imported) => unsafe { imported.wait(stream, value) },
-            None => self.wait_on_host(stream, value, "Vulkan's signal to the stream"),
+            Way::Imported(imported) => unsafe { imported.wait(stream, value) },
+            _ => wait_on_host(&self.vulkan, stream, value, "Vulkan's signal to the stream"),
         }
     }
+}
 
-    /// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
-    pub(super) fn wait_on_host(&self, stream: &Stream, value: u64, what: &str) -> Result<()> {
-        let (start, timeout) = (Instant::now(), stream.device().timeout());
-        while !self.vulkan.reaches(value, timeout.min(Duration::from_millis(250)))? {
-            stream.query()?;
-            if start.elapsed() >= timeout {
-                return Err(Error::timeout(what, timeout));
-            }
-        }
-        Ok(())
+/// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
+pub(super) fn wait_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value: u64, what: &str) -> Result<()> {
+    let (start, timeout) = (Instant::now(), stream.device().timeout());
+    if std::env::var_os("SPIN").is_some() {
+        while timeline.value()? < value && start.elapsed() < Duration::from_millis(1) {}
     }
+    while !timeline.reaches(value, timeout.min(Duration::from_millis(250)))? {
+        stream.query()?;
+        if start.elapsed() >= timeout {
+            return Err(Error::timeout(what, timeout));
+        }
+    }
+    Ok(())
 }

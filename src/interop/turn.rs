@@ -4,6 +4,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::ring::Side;
+use super::semaphore::wait_on_host;
 use super::{Ring, SyncMode};
 use crate::hip::Slice;
 use crate::vulkan::{self, Point};
@@ -12,17 +13,22 @@ use crate::{Error, ErrorKind, Result};
 impl<T: Pod> Ring<T> {
     /// Takes the next slot for the stream, which waits until Vulkan is done with it.
     ///
-    /// In the bridge and host modes that wait is on the calling thread. It is an error if Vulkan has every slot.
+    /// In the bridge and host modes that wait is on the calling thread, as it is in the binary mode after a dropped
+    /// Vulkan turn. It is an error if Vulkan has every slot.
     pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T>> {
         if self.ready_for_stream() == 0 {
             return Err(Error::invalid("every slot of the ring is with Vulkan", "take a `vulkan_turn` first"));
         }
         let index = (self.stream_turns % self.slots.len() as u64) as usize;
-        // After a dropped Vulkan turn this is the stream's own signal, which a binary semaphore needs to have used up.
         if let Some((side, value)) = self.pending[index] {
             // SAFETY: `pending` holds only a signal that has been submitted, and forgets it once it is waited for.
             unsafe { self.signals.of(side, index).wait(&self.stream, value) }?;
             self.pending[index] = None;
+            // After a dropped Vulkan turn, that was the stream's own signal. A binary one has to be used up before Vulkan
+            // waits again: its queue could get there first, and take the signal from under the stream.
+            if side == Side::Stream && self.sync() == SyncMode::Binary {
+                self.stream.synchronize()?;
+            }
         }
         // SAFETY: the stream has just waited for the slot.
         unsafe { self.slots[index].stream_acquire(&self.stream) }?;
@@ -183,11 +189,10 @@ impl<T: Pod> VulkanTurn<'_, T> {
     /// it. So in that mode this waits for the stream. In the others it does nothing.
     pub fn prepare_to_present(&self) -> Result<()> {
         match self.ring.pending[self.index] {
-            Some((side, value)) if self.ring.sync() == SyncMode::Bridge => self
-                .ring
-                .signals
-                .of(side, self.index)
-                .wait_on_host(&self.ring.stream, value, "the stream's signal to Vulkan"),
+            Some((side, value)) if self.ring.sync() == SyncMode::Bridge => {
+                let timeline = self.ring.signals.of(side, self.index).vulkan();
+                wait_on_host(timeline, &self.ring.stream, value, "the stream's signal to Vulkan")
+            }
             _ => Ok(()),
         }
     }
@@ -222,7 +227,10 @@ impl<T: Pod> VulkanTurn<'_, T> {
             None => submit(wait.as_slice(), &[done.vulkan().at(number)]),
         }?;
         (ring.submitted, ring.pending[index]) = (number, Some((Side::Vulkan, number)));
-        if ring.sync() == SyncMode::Host { done.wait_on_host(&ring.stream, number, "Vulkan's submit") } else { Ok(()) }
+        match ring.sync() {
+            SyncMode::Host => wait_on_host(done.vulkan(), &ring.stream, number, "Vulkan's submit"),
+            _ => Ok(()),
+        }
     }
 
     /// Has Vulkan copy the slot to the host, and waits for that.

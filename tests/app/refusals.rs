@@ -62,6 +62,7 @@ fn a_hidden_or_missing_gpu_is_an_error_when_asked_for() {
         let ended = start(command.env("CUDA_VISIBLE_DEVICES", "-1").env("HIP_VISIBLE_DEVICES", "-1")).end();
         match ended.stderr.contains("sees no GPU") {
             true => ended.refused(1, "is installed but sees no GPU", "_VISIBLE_DEVICES"),
+            false if ended.stderr.contains("too old") => ended.refused(1, "is too old", "install"),
             false => ended.refused(1, "is not installed", "install"),
         }
     }

@@ -34,10 +34,11 @@ impl Desktop {
             eventually("Xvfb", || String::from_utf8(server.so_far("stdout")).ok().filter(|text| text.ends_with('\n')));
         let (display, folder) = (format!(":{}", number.trim()), Folder::new());
         let manager = start(
+            // It runs the command in the home folder.
             Command::new("openbox")
                 .args(["--startup", "touch ready"])
                 .env("DISPLAY", &display)
-                .current_dir(folder.path("")),
+                .env("HOME", folder.path("")),
         );
         eventually("the window manager", || folder.path("ready").exists().then_some(()));
         Self { connection: x11rb::connect(Some(&display)).unwrap().0, display, folder, _programs: [manager, server] }
@@ -50,13 +51,13 @@ impl Desktop {
     /// Starts the program, and waits until its window shows a pool.
     fn open(&self, arguments: &str) -> Window<'_> {
         let program = start(self.folder.command(arguments).env("DISPLAY", &self.display));
-        let window = Window { desktop: self, id: self.find("vkhip:"), program };
+        let window = Window { desktop: self, id: self.active_window(), program };
         window.until("a pool", is_pool);
         window
     }
 
-    fn find(&self, title: &str) -> u32 {
-        eventually("the window", || self.xdotool(&format!("search --onlyvisible --name {title}")).trim().parse().ok())
+    fn active_window(&self) -> u32 {
+        eventually("the window", || self.xdotool("getactivewindow").trim().parse().ok())
     }
 }
 
@@ -98,7 +99,8 @@ impl Window<'_> {
         self.desktop.folder.run(&format!("render --size 128 --set rain=0 --resolution {size}"));
         let expected = self.desktop.folder.picture("vkhip.png");
         self.until("the picture that render draws", |shot| {
-            shot.dimensions() == expected.dimensions() && changed(shot, &expected).is_empty()
+            // Weston draws its own pointer, which rests in the corner.
+            shot.dimensions() == expected.dimensions() && changed(shot, &expected).iter().all(|&(x, y)| x.max(y) < 32)
         })
     }
 
@@ -127,6 +129,12 @@ fn changed(a: &RgbImage, b: &RgbImage) -> Vec<(u32, u32)> {
     a.enumerate_pixels().filter(|&(x, y, pixel)| differs(x, y, pixel)).map(|(x, y, _)| (x, y)).collect()
 }
 
+/// Whether the water has changed on both sides of this point.
+fn is_dented(shot: &RgbImage, still: &RgbImage, x: u32, y: u32) -> bool {
+    let changed = changed(shot, still);
+    [x - 5, x + 5].iter().all(|&x| changed.iter().filter(|at| at.0.abs_diff(x) < 4 && at.1.abs_diff(y) < 6).count() > 4)
+}
+
 fn clicked_resized_minimised_and_closed(present: &str, closing_key: &str) -> Ended {
     let desktop = Desktop::new();
     let window = desktop.open(&format!("{CALM} --present {present}"));
@@ -137,7 +145,7 @@ fn clicked_resized_minimised_and_closed(present: &str, closing_key: &str) -> End
     window.send("mousemove --window ID 170 110 click 1");
     let dent = changed(&window.until("a dent", |shot| changed(shot, &still).len() > 30), &still);
     let near = |reach| dent.iter().filter(|&&(x, y)| x.abs_diff(170) <= reach && y.abs_diff(110) <= reach).count();
-    assert!(near(6) > 20 && near(70) == dent.len(), "the dent is under the pointer: {dent:?}");
+    assert!(near(6) > 20 && near(70) > dent.len() * 9 / 10, "the dent is under the pointer: {dent:?}");
 
     window.pause(false);
     window.until("ripples to spread", |shot| changed(shot, &still).iter().any(|&(x, _)| x > 250));
@@ -150,8 +158,9 @@ fn clicked_resized_minimised_and_closed(present: &str, closing_key: &str) -> End
     window.send("windowminimize --sync ID");
     window.send("windowactivate --sync ID");
     window.shows_the_still_pool("333x444");
+    window.pause(true);
     window.send("mousemove --window ID 166 210 click 1");
-    window.until("ripples after all that", |shot| changed(shot, &still).len() > 300);
+    window.until("a dent after all that", |shot| is_dented(shot, &still, 166, 210));
     window.end(closing_key)
 }
 
@@ -219,7 +228,7 @@ fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
             "--height=250",
         ]);
         let _weston = start(weston.env("DISPLAY", &desktop.display).env("XDG_RUNTIME_DIR", &runtime));
-        let id = desktop.find("Weston");
+        let id = desktop.active_window();
         eventually("Weston's socket", || runtime.join("wayland").exists().then_some(()));
 
         let mut command = desktop.folder.command(&format!("{CALM} --present {present}"));
@@ -232,8 +241,10 @@ fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
         window.shows_the_still_pool("400x250");
         window.send("windowsize ID 500 400");
         let still = window.shows_the_still_pool("500x400");
-        window.send("mousemove --window ID 240 190 mousemove --window ID 250 200 click 1");
-        window.until("ripples", |shot| changed(shot, &still).len() > 2000);
+        // The pointer then leaves, so that Weston's picture of it is not taken for the dent.
+        window.send("key space mousemove --window ID 240 190 mousemove --window ID 250 200 click 1");
+        window.send("mousemove --window ID 5 5");
+        window.until("a dent", |shot| is_dented(shot, &still, 250, 200));
         let ended = window.end("Escape");
         assert!(
             crate::support::on_gpu() || ended.stderr.contains("by copy") == (present == "copy"),

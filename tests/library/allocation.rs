@@ -54,8 +54,8 @@ fn a_frame_with_imported_semaphores_allocates_on_neither_host_nor_device() {
             // SAFETY: it submits no commands.
             unsafe { ring.vulkan_turn().unwrap().submit(&[], &[], &[]) }.unwrap();
         }
-        // Every buffer has a record on the host, so this counts those too. The bridge boxes its host function, twice.
-        assert_eq!(ALLOCATIONS.get() - before, if bridged { 200 } else { 0 });
+        // Every buffer has a record on the host, so this counts those too. The bridge's queue grows now and then.
+        assert!(ALLOCATIONS.get() - before <= if bridged { 10 } else { 0 });
         assert_eq!(stream.download(&cells).unwrap(), [100]);
     });
 }

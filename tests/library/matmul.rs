@@ -1,5 +1,7 @@
 //! Matmuls against f64 on the host, over seeded random problems.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use fastrand::Rng;
 use vkhip::ErrorKind::{InvalidArgument, Unsupported};
 use vkhip::half::{bf16, f16};
@@ -82,7 +84,7 @@ fn matches_f64<I: Element, O: Element, B: Element>(
     // A fallback may be for want of an algorithm. A wrong product would more likely be our fault than the vendor's.
     assert!(
         matmul.fallback_reason().is_none_or(|reason| reason.kind() == Unsupported),
-        "seed {seed}: {:?}",
+        "seed {seed}: {:?} for {desc:?}",
         matmul.fallback_reason()
     );
     matmul.run(stream, operands).unwrap();
@@ -124,19 +126,20 @@ fn matches_f64<I: Element, O: Element, B: Element>(
 }
 
 fn every_precision(stream: &Stream, rounds: u64, engine: Option<Engine>) -> Vec<Engine> {
-    let round = |round: u64| {
-        let seed = 7 * round;
-        [
-            matches_f64::<f32, f32, f32>(stream, seed, false, engine),
-            matches_f64::<f32, f32, f32>(stream, seed + 1, true, engine),
-            matches_f64::<f16, f32, f32>(stream, seed + 2, false, engine),
-            matches_f64::<f16, f16, f16>(stream, seed + 3, false, engine),
-            matches_f64::<bf16, f32, f32>(stream, seed + 4, false, engine),
-            matches_f64::<bf16, bf16, bf16>(stream, seed + 5, false, engine),
-            matches_f64::<f16, f32, f16>(stream, seed + 6, false, engine),
-        ]
+    let check = |seed: u64| match seed % 7 {
+        0 => matches_f64::<f32, f32, f32>(stream, seed, false, engine),
+        1 => matches_f64::<f32, f32, f32>(stream, seed, true, engine),
+        2 => matches_f64::<f16, f32, f32>(stream, seed, false, engine),
+        3 => matches_f64::<f16, f16, f16>(stream, seed, false, engine),
+        4 => matches_f64::<bf16, f32, f32>(stream, seed, false, engine),
+        5 => matches_f64::<bf16, bf16, bf16>(stream, seed, false, engine),
+        _ => matches_f64::<f16, f32, f16>(stream, seed, false, engine),
     };
-    (0..rounds).flat_map(round).collect()
+    // Every seed runs, so that one run shows what the failures have in common.
+    let passed: Vec<_> =
+        (0..7 * rounds).filter_map(|seed| catch_unwind(AssertUnwindSafe(|| check(seed))).ok()).collect();
+    assert_eq!(passed.len() as u64, 7 * rounds, "some problems failed; each is above");
+    passed
 }
 
 #[test]

@@ -70,6 +70,8 @@ fn stamped_frames(context: &Context, desc: RingDesc, slots: usize, slow: Slow) {
         }
         drop(sender);
         ring.synchronize().unwrap();
+        // The validation layer does not follow an exported timeline, so it has yet to learn that the commands have run.
+        device.wait_idle().unwrap();
         raw.destroy_command_pool(pool, None);
     });
 

@@ -10,6 +10,8 @@ use crate::{Error, Result, probe};
 
 pub struct Machine {
     pub context: Context,
+    /// Its index in `vkhip devices`.
+    pub row: usize,
     /// Why better choices were passed over.
     pub skipped: Vec<vkhip::Error>,
 }
@@ -25,7 +27,7 @@ impl Machine {
                 Ok(mut context) => {
                     options.timeout.inspect(|&timeout| context.set_timeout(timeout));
                     skipped.extend(probe::doubtful_modes(&mut context, options, row)?);
-                    return Ok(Self { context, skipped });
+                    return Ok(Self { context, row, skipped });
                 }
                 Err(error) if Some(&row) == rows.last() => return Err(error.into()),
                 Err(error) => skipped.push(error.context(&survey.pairs[row].hip.name)),

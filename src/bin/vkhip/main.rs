@@ -43,10 +43,10 @@ fn run(options: &Options) -> Result<()> {
     let validation = options.validate.then(Validation::default);
     let counter = validation.as_ref();
     match &options.command {
-        None => window::run(options, counter),
+        None | Some(Command::Probe { window: true }) => window::run(options, counter),
         Some(Command::Render { out }) => render::run(options, out, counter),
         Some(Command::Devices { json }) => devices::run(options, *json, counter),
-        Some(Command::Probe) => probe::run(options),
+        Some(Command::Probe { window: false }) => probe::run(options),
     }?;
     // Everything has been destroyed by now, so leaks have been counted too.
     match counter.map_or(0, Validation::messages) {

@@ -112,7 +112,11 @@ pub enum Command {
     },
     /// Passes stamped frames both ways in one sync mode. vkhip runs this as a child where a driver may crash
     #[command(hide = true)]
-    Probe,
+    Probe {
+        /// Opens the window instead
+        #[arg(long)]
+        window: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

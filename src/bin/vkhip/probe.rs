@@ -1,4 +1,4 @@
-//! Trying, in a child process, a sync mode that may crash or hang the driver.
+//! Trying, in a child process, what may crash or hang the driver.
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -25,8 +25,7 @@ pub fn doubtful_modes(context: &mut Context, options: &Options, row: usize) -> R
             (Support::Likely(_), _) | (Support::Doubtful(_), Some(_)) => {}
             _ => continue,
         }
-        let is_child = matches!(options.command, Some(options::Command::Probe));
-        match if is_child { Ok(()) } else { in_child(options, row, mode) } {
+        match in_child(options, row, &["--sync", &mode.to_string()]) {
             Ok(()) => {
                 // SAFETY: either this is the child, which is there to crash if it must, or the child has passed.
                 unsafe { context.trust_semaphores(kind) };
@@ -45,15 +44,19 @@ pub fn doubtful_modes(context: &mut Context, options: &Options, row: usize) -> R
     Ok(skipped)
 }
 
-/// Runs `vkhip probe`, and says how it went wrong.
-fn in_child(options: &Options, row: usize, mode: SyncMode) -> Result<(), String> {
+/// Runs `vkhip probe` on a row of devices, and says how it went wrong. In that child itself, it says to go ahead.
+pub fn in_child(options: &Options, row: usize, arguments: &[&str]) -> Result<(), String> {
+    if matches!(options.command, Some(options::Command::Probe { .. })) {
+        return Ok(());
+    }
     let cannot = |error: std::io::Error| format!("could not run: {error}");
     let timeout = options.timeout.unwrap_or(Duration::from_secs(10));
     // A file, not a pipe, which a talkative driver could fill.
     let log = tempfile::NamedTempFile::new().map_err(cannot)?;
     let backend = options.backend.map_or("auto".into(), |backend| backend.to_string());
     let mut child = Command::new(std::env::current_exe().map_err(cannot)?)
-        .args(["probe", "--backend", &backend, "--device", &row.to_string(), "--sync", &mode.to_string()])
+        .args(["probe", "--backend", &backend, "--device", &row.to_string()])
+        .args(arguments)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(log.reopen().map_err(cannot)?)

@@ -55,10 +55,18 @@ impl<'a> Trial<'a> {
         let operands = self.operands();
         run(&operands)?;
 
-        for sample in 0..SAMPLES {
+        let places: [_; SAMPLES] = std::array::from_fn(|sample| {
             let pick = |size: usize, turn: usize| (size - 1) * (sample * turn % SAMPLES) / (SAMPLES - 1);
-            let [index, y, x] =
-                if sample == 1 { [batch - 1, m - 1, n - 1] } else { [pick(batch, 7), pick(m, 1), pick(n, 5)] };
+            if sample == 1 { [batch - 1, m - 1, n - 1] } else { [pick(batch, 7), pick(m, 1), pick(n, 5)] }
+        });
+        let size = c.data_type.size();
+        let gathered = Buffer::new(self.stream.device(), SAMPLES * size)?;
+        for (sample, &[index, y, x]) in places.iter().enumerate() {
+            let from = self.buffers[2].slice(c.position(index, y, x) * size..)?.slice(..size)?;
+            self.stream.copy(gathered.slice(sample * size..)?.slice(..size)?, from)?;
+        }
+
+        for ([index, y, x], bytes) in places.into_iter().zip(self.stream.download(&gathered)?.chunks(size)) {
             let terms =
                 (0..k).map(|i| f64::from(value(0, a.position(index, y, i)) * value(1, b.position(index, i, x))));
             let position = c.position(index, y, x);
@@ -68,11 +76,7 @@ impl<'a> Trial<'a> {
                 .activation
                 .apply(operands.alpha * terms.sum::<f64>() as f32 + BETA * value(2, position) + bias);
 
-            let size = c.data_type.size();
-            let got = decode(
-                &self.stream.download(self.buffers[2].slice(position * size..(position + 1) * size)?)?,
-                c.data_type,
-            );
+            let got = decode(bytes, c.data_type);
             // Room for rounding the result to bf16 and for a fast GELU. NaN fails.
             let right = (got - expected).abs() <= 0.004 + expected.abs() / 64.0;
             if !right {

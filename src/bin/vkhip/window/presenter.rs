@@ -11,10 +11,11 @@ use winit::window::Window;
 
 use super::copy::Copier;
 use super::swapchain::Swapchain;
-use crate::Result;
 use crate::draw::Gpu;
 use crate::engine::Engine;
-use crate::options::Present;
+use crate::machine::Machine;
+use crate::options::{Options, Present};
+use crate::{Result, probe};
 
 pub enum Presenter {
     Swapchain(Box<Swapchain>),
@@ -42,19 +43,53 @@ pub fn instance(
     }
 }
 
+/// Whether this is an X server that no GPU drives, such as Xvfb or most VNC servers.
+///
+/// NVIDIA's driver claims that it can present there, and on data-centre cards it then crashes.
+#[cfg(target_os = "linux")]
+fn is_virtual_x_server(window: &Window) -> bool {
+    use winit::raw_window_handle::RawDisplayHandle::{Xcb, Xlib};
+    use x11rb::connection::RequestConnection;
+    window.display_handle().is_ok_and(|display| matches!(display.as_raw(), Xlib(_) | Xcb(_)))
+        && x11rb::connect(None).is_ok_and(|(server, _)| {
+            ["DRI3", "NV-GLX"].into_iter().all(|name| matches!(server.extension_information(name), Ok(None)))
+        })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_virtual_x_server(_: &Window) -> bool {
+    false
+}
+
+/// Refuses a swapchain that may crash the driver. One that was asked for is tried in a child process first.
+fn check_safe(window: &Window, machine: &Machine, options: &Options) -> vkhip::Result<()> {
+    if machine.draws_on_cpu() || !is_virtual_x_server(window) {
+        return Ok(());
+    }
+    let trial = ["--window", "--present=swapchain", "--sync=bridge", "--frames=2", "--size=16", "--resolution=64x64"];
+    let outcome = match options.present {
+        Present::Swapchain => probe::in_child(options, machine.row, &trial)
+            .map_err(|outcome| format!("a trial in a child process {outcome}")),
+        _ => Err("no GPU drives this X server".into()),
+    };
+    outcome.map_err(|cause| vkhip::Error::new(ErrorKind::Unsupported, cause, "use --present copy"))
+}
+
 impl Presenter {
     /// It also gives a note for the start-up line.
     pub fn new(
         gpu: &Gpu,
         window: &Rc<Window>,
-        present: Present,
+        machine: &Machine,
+        options: &Options,
         no_surface: Option<vkhip::Error>,
     ) -> Result<(Self, String)> {
-        let refusal = match no_surface.map_or_else(|| Swapchain::new(gpu, window), Err) {
+        let swapchain = || check_safe(window, machine, options).and_then(|()| Swapchain::new(gpu, window));
+        let refusal = match no_surface.map_or_else(swapchain, Err) {
             Ok(swapchain) => return Ok((Presenter::Swapchain(Box::new(swapchain)), String::new())),
             Err(error) => error,
         };
-        let note = match present {
+        let note = match options.present {
             Present::Swapchain => {
                 return Err(refusal.context("cannot make a swapchain").with_help("use --present copy").into());
             }

@@ -65,7 +65,7 @@ impl Viewer {
         let attributes =
             Window::default_attributes().with_title(&title).with_inner_size(PhysicalSize::<u32>::from(size));
         let window = Rc::new(event_loop.create_window(attributes).map_err(super::window_error)?);
-        let (presenter, presenting) = Presenter::new(&gpu, &window, options.present, no_surface)?;
+        let (presenter, presenting) = Presenter::new(&gpu, &window, &machine, options, no_surface)?;
         let lowered = if reduced {
             format!("; drawing resolution lowered to {width} × {height} for a software device")
         } else {

@@ -13,6 +13,11 @@ use crate::util::lock;
 use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
 impl Amd {
+    /// HIP finds an object's device from the object, so a failure to select the device is no reason to leak.
+    fn for_freeing(&self) -> &'static Api {
+        self.current().unwrap_or(&self.hip.api)
+    }
+
     fn ready(&self, call: &'static str, code: hipError_t) -> Result<bool> {
         if code == hipErrorNotReady { Ok(false) } else { self.hip.api.check(call, code).map(|()| true) }
     }
@@ -41,8 +46,8 @@ impl Runtime for Amd {
         // SAFETY: the caller's allocation is idle, and goes back by the call that matches `malloc`'s.
         unsafe {
             match place {
-                Place::Pinned => call!(self.current()?, hipHostFree(address as _)),
-                Place::Device | Place::Managed => call!(self.current()?, hipFree(address as _)),
+                Place::Pinned => call!(self.for_freeing(), hipHostFree(address as _)),
+                Place::Device | Place::Managed => call!(self.for_freeing(), hipFree(address as _)),
             }
         }
     }
@@ -99,7 +104,7 @@ impl Runtime for Amd {
 
     unsafe fn stream_destroy(&self, stream: Handle) -> Result<()> {
         // SAFETY: the caller has finished with the stream.
-        unsafe { call!(self.current()?, hipStreamDestroy(stream.get())) }
+        unsafe { call!(self.for_freeing(), hipStreamDestroy(stream.get())) }
     }
 
     unsafe fn stream_query(&self, stream: Handle) -> Result<bool> {
@@ -127,7 +132,7 @@ impl Runtime for Amd {
 
     unsafe fn event_destroy(&self, event: Handle) -> Result<()> {
         // SAFETY: the caller has finished with the event.
-        unsafe { call!(self.current()?, hipEventDestroy(event.get())) }
+        unsafe { call!(self.for_freeing(), hipEventDestroy(event.get())) }
     }
 
     unsafe fn event_record(&self, event: Handle, stream: Handle) -> Result<()> {
@@ -168,7 +173,7 @@ impl Runtime for Amd {
 
     unsafe fn graph_destroy(&self, graph: Handle) -> Result<()> {
         // SAFETY: the caller has finished with the graph.
-        unsafe { call!(self.current()?, hipGraphExecDestroy(graph.get())) }
+        unsafe { call!(self.for_freeing(), hipGraphExecDestroy(graph.get())) }
     }
 
     fn compiler(&self) -> Result<Library> {
@@ -186,7 +191,7 @@ impl Runtime for Amd {
     unsafe fn module_unload(&self, module: Handle) -> Result<()> {
         let mut code = lock(&self.code);
         // SAFETY: the caller has finished with the module.
-        unsafe { call!(self.current()?, hipModuleUnload(module.get())) }?;
+        unsafe { call!(self.for_freeing(), hipModuleUnload(module.get())) }?;
         code.retain(|(owner, _)| *owner != module);
         Ok(())
     }
@@ -225,7 +230,7 @@ impl Runtime for Amd {
 
     unsafe fn destroy_memory(&self, import: &Import) -> Result<()> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::destroy_memory(self.current()?, import) }
+        unsafe { external::destroy_memory(self.for_freeing(), import) }
     }
 
     unsafe fn import_semaphore(&self, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import> {
@@ -249,7 +254,7 @@ impl Runtime for Amd {
 
     unsafe fn destroy_semaphore(&self, import: &Import) -> Result<()> {
         // SAFETY: the caller has finished with the semaphore.
-        unsafe { call!(self.current()?, hipDestroyExternalSemaphore(import.handle.get())) }
+        unsafe { call!(self.for_freeing(), hipDestroyExternalSemaphore(import.handle.get())) }
     }
 
     fn blas(&self) -> Result<Library> {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::hip::{Backend, DeviceInfo, Library, Support};
-use crate::{Error, ErrorKind, HandleKind, Identity, Result};
+use crate::{Error, HandleKind, Identity, Result};
 
 pub(super) struct Cpu {
     cores: Cores,
@@ -24,16 +24,8 @@ type Cores = Arc<Mutex<rayon::ThreadPool>>;
 impl Cpu {
     pub fn open() -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("vkhip core {index}")).build();
-        Ok(Self { cores: Arc::new(Mutex::new(pool.map_err(no_thread)?)) })
+        Ok(Self { cores: Arc::new(Mutex::new(pool.map_err(Error::no_thread)?)) })
     }
-}
-
-fn no_thread(error: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorKind::OutOfMemory,
-        format!("cannot start a thread: {error}"),
-        "raise the limit on threads or memory",
-    )
 }
 
 pub(super) fn device() -> DeviceInfo {

@@ -32,7 +32,7 @@ impl Worker {
     pub fn start() -> Result<Self> {
         let (tasks, inbox) = mpsc::channel::<HostFn>();
         let run = move || inbox.into_iter().for_each(|task| task());
-        let thread = std::thread::Builder::new().name("vkhip stream".into()).spawn(run).map_err(super::no_thread)?;
+        let thread = std::thread::Builder::new().name("vkhip stream".into()).spawn(run).map_err(Error::no_thread)?;
         Ok(Self { tasks, thread, state: Arc::default(), capture: Mutex::new(None) })
     }
 

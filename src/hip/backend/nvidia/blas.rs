@@ -84,6 +84,11 @@ fn data_type(data_type: DataType) -> cudaDataType {
 impl Session {
     pub fn plan(&self, problem: &Problem) -> Result<LtPlan> {
         let Self { api, context, handle, .. } = *self;
+        // cuBLASLt would call this an invalid value.
+        if problem.bias.is_some_and(|bias| bias != problem.c.data_type) {
+            let help = "give it one, or use the built-in kernel (--matmul builtin)";
+            return Err(Error::unsupported("cuBLASLt takes only a bias of the result's type", help));
+        }
         context.current()?;
         let none = Handle::new(null_mut::<()>());
         // Made empty and filled in, so that its `Drop` cleans up after a failure half way.

@@ -1,0 +1,77 @@
+//! A stream's signal to Vulkan where the semaphore cannot be imported: a thread waits for an event, and signals.
+//!
+//! A host function could signal too, but it stalls its stream. The GPU then switches to Vulkan after every frame, and
+//! more slots gain nothing. An event lets the stream run on.
+
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread::JoinHandle;
+
+use crate::hip::{self, Event, Failure, Stream};
+use crate::util::lock;
+use crate::{Error, ErrorKind, Result, vulkan};
+
+#[derive(Debug)]
+pub(super) struct Bridge {
+    device: hip::Device,
+    /// `Drop` takes it.
+    thread: Option<(mpsc::Sender<Signal>, JoinHandle<()>)>,
+    /// Events that have been waited for, to be recorded again.
+    spare: Arc<Mutex<Vec<Event>>>,
+}
+
+struct Signal {
+    event: Event,
+    value: u64,
+    /// Where its stream will look for an error.
+    failure: Failure,
+}
+
+impl Bridge {
+    pub fn new(device: &hip::Device, timeline: Arc<vulkan::Semaphore>) -> Result<Self> {
+        let ((sender, signals), spare) = (mpsc::channel(), Arc::<Mutex<Vec<Event>>>::default());
+        let used = spare.clone();
+        let relay = move || {
+            for Signal { event, value, failure } in signals {
+                // SAFETY: whoever called `signal` promised that the values rise.
+                failure.note(outlast(&event).and_then(|()| unsafe { timeline.signal(value) }));
+                lock(&used).push(event);
+            }
+        };
+        let thread = std::thread::Builder::new().name("vkhip bridge".into()).spawn(relay).map_err(Error::no_thread)?;
+        Ok(Self { device: device.clone(), thread: Some((sender, thread)), spare })
+    }
+
+    /// # Safety
+    /// As for [`SharedSemaphore::signal`](super::SharedSemaphore::signal).
+    pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
+        stream.device().require_own("the semaphore", &self.device)?;
+        let mut event = lock(&self.spare).pop().unwrap_or_default();
+        event.record(stream)?;
+        if let Some((sender, _)) = &self.thread {
+            // The thread runs until the sender is dropped, so this cannot fail.
+            let _ = sender.send(Signal { event, value, failure: stream.failure() });
+        }
+        Ok(())
+    }
+}
+
+/// Waits however long it takes. Whoever waits for the signal has a timeout of their own, and may try again.
+fn outlast(event: &Event) -> Result<()> {
+    loop {
+        match event.synchronize() {
+            Err(error) if error.kind() == ErrorKind::Timeout => {}
+            result => return result,
+        }
+    }
+}
+
+impl Drop for Bridge {
+    fn drop(&mut self) {
+        let Some((sender, thread)) = self.thread.take() else { return };
+        self.device.after_queued_work("a bridge", move || {
+            drop(sender);
+            // Every event is complete by now, so the thread ends at once.
+            let _ = thread.join();
+        });
+    }
+}

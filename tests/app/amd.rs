@@ -1,0 +1,143 @@
+//! The `amd` back end from end to end, on the stand-in for ROCm in `tests/stand_in`.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hip_stand_in::Machine;
+
+use crate::ripple::{assert_matches_the_integral, hump};
+use crate::support::{Ended, Folder, error, start};
+
+const RENDER: &str = "--backend amd render --resolution 16x10 --dump dump.npy";
+
+/// Runs the program, and requires that the stand-in saw neither a misuse nor a leak.
+#[track_caller]
+fn run(machine: &Machine, folder: &Folder, habits: &str, arguments: &str) -> Ended {
+    let ended =
+        start(machine.prepare(&mut folder.command(arguments), env!("CARGO_TARGET_TMPDIR").as_ref(), habits)).end();
+    let faults = ["stand-in: misuse", "stand-in: leak", "panicked"];
+    assert!(!faults.iter().any(|fault| ended.stderr.contains(fault)), "{habits}: {}", ended.stderr);
+    ended
+}
+
+/// Checks the water against the integral, and that the start-up line has each of `words`.
+#[track_caller]
+fn check(machine: &Machine, habits: &str, arguments: &str, words: &[&str]) {
+    let folder = Folder::new();
+    let all = format!("{RENDER} --validate {} --frames 4 --set steps=24 {arguments}", hump(&folder, 200, 1.0));
+    let Ended { status, stderr, .. } = run(machine, &folder, habits, &all);
+    assert!(status == Some(0) && words.iter().all(|words| stderr.contains(words)), "{status:?}: {stderr}");
+    let limit = if stderr.contains("in f32") { 1e-5 } else { 1e-3 };
+    assert_matches_the_integral(&folder.field("dump.npy"), 1.0, limit, &format!("{habits} {arguments}"));
+}
+
+#[test]
+fn left_alone_it_pairs_by_address_imports_the_memory_and_takes_the_bridge() {
+    let words = ["in f16 on Stand-in Radeon (amd): hipBLASLt 0.10, shared memory, bridge sync", "some versions crash"];
+    check(&Machine::rocm_6(), "", "", &words);
+}
+
+#[test]
+fn every_handoff_that_rocm_has_gives_the_same_water() {
+    for (sync, memory) in [("bridge", "shared"), ("bridge", "staged"), ("host", "shared"), ("host", "staged")] {
+        let arguments = format!("--precision f32 --sync {sync} --memory {memory}");
+        check(&Machine::rocm_6(), "", &arguments, &[&format!("{memory} memory, {sync} sync")]);
+    }
+}
+
+#[test]
+fn rocm_7_is_found_by_its_own_sonames() {
+    let machine = Machine::with(&["libamdhip64.so.7", "libhiprtc.so.7", "libhipblaslt.so.1"]);
+    check(&machine, "version=70152802 closes-descriptor", "", &["hipBLASLt", "shared memory"]);
+}
+
+#[test]
+fn the_builtin_kernel_stands_in_for_a_library_that_is_missing_has_no_algorithm_or_is_wrong() {
+    let (whole, without) = (Machine::rocm_6(), Machine::with(&["libamdhip64.so.6", "libhiprtc.so.6"]));
+    for (machine, habits, reason) in [
+        (&without, "", "hipBLASLt is not installed"),
+        (&whole, "architecture=gfx1030", "does not serve gfx1030"),
+        (&whole, "no-algorithm", "has no algorithm"),
+        (&whole, "wrong-product", "gave a wrong"),
+    ] {
+        check(machine, habits, "", &["the built-in matmul", reason]);
+        let insisting = run(machine, &Folder::new(), habits, &format!("{RENDER} --size 32 --matmul library"));
+        insisting.refused(1, reason, "--matmul builtin");
+    }
+}
+
+#[test]
+fn memory_is_staged_when_the_import_is_refused_or_vulkan_does_not_see_the_card() {
+    let machine = Machine::rocm_6();
+    check(&machine, "no-import", "", &["staged memory", "hipImportExternalMemory returned hipErrorOutOfMemory"]);
+    check(&machine, "", "--device instinct", &["on Stand-in Instinct (amd), drawn by", "staged memory"]);
+    let insisting = run(&machine, &Folder::new(), "no-import", &format!("{RENDER} --memory shared"));
+    insisting.refused(1, "cannot share memory", "--memory staged");
+}
+
+#[test]
+fn semaphores_that_were_asked_for_are_tried_in_a_child_which_may_crash_or_hang() {
+    for (habits, sync, outcome) in [
+        ("", "timeline", "crashed (signal: 6"),
+        ("", "binary", "crashed (signal: 6"),
+        ("semaphores=error", "timeline", "hipImportExternalSemaphore returned hipErrorNotSupported"),
+        ("semaphores=hang", "binary --timeout 1", "did not end within 1s"),
+    ] {
+        let ended = run(&Machine::rocm_6(), &Folder::new(), habits, &format!("{RENDER} --sync {sync}"));
+        ended.refused(1, outcome, "--sync bridge");
+    }
+}
+
+#[test]
+fn hidden_devices_and_an_old_rocm_are_named_and_passed_over() {
+    let (machine, folder) = (Machine::rocm_6(), Folder::new());
+    let seeing = |visible, arguments| {
+        let mut command = folder.command(&format!("render --size 16 --resolution 8x8 {arguments}"));
+        machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "");
+        start(command.env("HIP_VISIBLE_DEVICES", visible)).end()
+    };
+    seeing("-1", "--backend amd").refused(1, "sees no GPU", "HIP_VISIBLE_DEVICES");
+    assert!(
+        seeing("-1", "--backend auto").succeeded().stderr.contains("skipped amd (ROCm is installed but sees no GPU")
+    );
+    assert!(seeing("1", "--backend auto").succeeded().stderr.contains("Radeon (amd): hipBLASLt 0.10, shared memory"));
+    assert!(seeing("1,0", "--backend auto").succeeded().stderr.contains("Radeon (amd): hipBLASLt 0.10, shared memory"));
+    run(&machine, &folder, "version=60032831", RENDER).refused(1, "is too old", "ROCm 6.1 or later");
+}
+
+/// Applies `fault` to every `step`-th call of a short run, until the run ends before that call.
+fn at_every_call(fault: &str, step: usize, arguments: &str) {
+    let (machine, folder) = (Machine::rocm_6(), Folder::new());
+    let arguments = format!("{RENDER} --size 16 --precision f32 --set rain=0.1 --frames 3 --timeout 30 {arguments}");
+    run(&machine, &folder, "", &arguments).succeeded();
+    let expected: Vec<_> = folder.field("dump.npy").into_iter().map(f64::from).collect();
+
+    let (next, recovered) = (AtomicUsize::new(1), AtomicUsize::new(0));
+    let try_the_next = || {
+        let (folder, habit) = (Folder::new(), format!("{fault}={}", next.fetch_add(step, Ordering::Relaxed)));
+        let Ended { status, stderr, .. } = run(&machine, &folder, &habit, &arguments);
+        let lines: Vec<_> = stderr.lines().collect();
+        if status == Some(0) {
+            assert!(error(&folder.field("dump.npy"), &expected) < 1e-5, "{habit} gave wrong water: {stderr}");
+            recovered.fetch_add(1, Ordering::Relaxed);
+        } else {
+            let explained = lines.iter().any(|line| line.starts_with("error: ") && line.contains(" returned "))
+                && lines.last().is_some_and(|line| line.starts_with("help: "));
+            assert!(status == Some(1) && explained, "{habit}: {status:?}: {stderr}");
+        }
+        stderr.contains("stand-in: failing")
+    };
+    std::thread::scope(|scope| _ = [(); 2].map(|()| scope.spawn(|| while try_the_next() {})));
+    println!("{fault}: {} calls, of which {} runs ended well", next.load(Ordering::Relaxed), recovered.into_inner());
+    assert!(next.into_inner() > 300, "the run was too short to mean much");
+}
+
+#[test]
+fn whichever_call_fails_there_is_a_clear_error_or_the_right_water_and_no_leak() {
+    at_every_call("fail", 1, "");
+}
+
+#[test]
+fn whenever_the_device_is_lost_the_program_ends_and_frees_everything() {
+    at_every_call("lose", 7, "");
+    at_every_call("lose", 13, "--memory staged --sync host");
+}
