@@ -11,6 +11,7 @@ fn main() -> Result<()> {
     // SAFETY: the loader is the system's. Each object is made from live ones and destroyed after all that was made from
     // it: vkhip's wrappers go at the end of the inner block. The device has what `from_raw` asks for.
     unsafe {
+        vkhip::hip::Backend::preload(vkhip::hip::Backend::ALL);
         let entry = ash::Entry::load()?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
         let instance =

@@ -26,6 +26,15 @@ impl Backend {
         super::backend::devices(self)
     }
 
+    /// Loads these back ends' runtimes now. Call it before creating a Vulkan instance.
+    ///
+    /// A process gets one `libstdc++`, the first that is asked for. ROCm from conda or pip brings a newer one than the
+    /// system's Vulkan driver uses, and does not load after it.
+    pub fn preload(backends: &[Backend]) {
+        // Each keeps its error for whoever asks for its devices.
+        backends.iter().for_each(|backend| drop(backend.devices()));
+    }
+
     /// The PCI vendor number of the GPUs that it drives.
     pub(crate) fn pci_vendor(self) -> Option<u32> {
         match self {

@@ -19,6 +19,7 @@ impl Context {
     /// Opens the best pair of devices on this machine. With no usable GPU that is the CPU, and
     /// [`skipped`](Self::skipped) says why.
     pub fn new() -> Result<Self> {
+        Backend::preload(Backend::ALL);
         let instance = vulkan::Instance::new()?;
         Self::first_of(Survey::new(&instance, Backend::ALL)?, |pair| vulkan::Device::new(&instance, &pair.vulkan, &[]))
     }

@@ -38,8 +38,10 @@ pub(crate) struct Found {
 impl Search<'_> {
     /// Opens the first candidate that loads. `symbol` is one that it exports, by which its real path is found.
     pub fn open(&self, symbol: &str) -> Result<Found> {
+        let (chosen, others) = self.candidates(&|name| env::var_os(name).filter(|value| !value.is_empty()));
         let mut first_failure = None;
-        for path in self.candidates(&|name| env::var_os(name).filter(|value| !value.is_empty())) {
+        // If the user pointed at one and it does not load, another version must not quietly take its place.
+        for path in if chosen.is_empty() { others } else { chosen } {
             match load(&path) {
                 Ok(library) => {
                     let path = path_of(&library, symbol).unwrap_or(path);
@@ -58,7 +60,8 @@ impl Search<'_> {
         Err(Error::new(ErrorKind::MissingLibrary, cause, self.help))
     }
 
-    fn candidates(&self, variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
+    /// The files that the user or the loaded runtime points at, and all the others.
+    fn candidates(&self, variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> (Vec<PathBuf>, Vec<PathBuf>) {
         let path = |name: &str| variable(name).and_then(|value| std::path::absolute(value).ok());
         let (variables, usual, wheels): (&[&str], &[&str], &[&str]) = match self.vendor {
             Vendor::Amd => (
@@ -92,9 +95,8 @@ impl Search<'_> {
 
         let mut files = self.files_in(self.beside.and_then(Path::parent).map(Path::to_owned));
         files.extend(self.files_in(library_folders(&chosen)));
-        files.extend(self.names.iter().filter(|name| !name.contains('*')).map(PathBuf::from));
-        files.extend(self.files_in(library_folders(&others)));
-        files
+        let by_name = self.names.iter().filter(|name| !name.contains('*')).map(PathBuf::from);
+        (files, by_name.chain(self.files_in(library_folders(&others))).collect())
     }
 
     fn files_in(&self, folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
@@ -192,6 +194,6 @@ mod tests {
             Some(root.path().join(folder).into())
         });
         let [toolkit, venv, fetched] = files;
-        assert_eq!(found, [toolkit, "libtest.so.13".into(), "libtest.so.12".into(), venv, fetched]);
+        assert_eq!(found, (vec![toolkit], vec!["libtest.so.13".into(), "libtest.so.12".into(), venv, fetched]));
     }
 }

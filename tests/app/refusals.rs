@@ -70,6 +70,16 @@ fn a_hidden_or_missing_gpu_is_an_error_when_asked_for() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_rocm_that_was_pointed_at_and_does_not_load_is_not_replaced_by_another() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("lib")).unwrap();
+    folder.write("lib/libamdhip64.so.6", "");
+    let ended = start(folder.command("render --backend amd").env("ROCM_PATH", folder.path(""))).end();
+    ended.refused(1, "libamdhip64.so.6: file too short", "ROCM_PATH");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn no_vulkan_loader_driver_or_layer_each_say_what_to_install() {
     let folder = Folder::new();
     let with = |arguments, variables: &[&str], value: &str| {
@@ -95,7 +105,7 @@ fn no_vulkan_loader_driver_or_layer_each_say_what_to_install() {
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
 #[ignore = "needs Mesa's drivers, and a machine without Intel graphics"]
-fn a_driver_without_a_device_says_so() {
+fn real_mesa_without_a_device_says_so() {
     let folder = Folder::new();
     folder.write(
         "intel.json",
@@ -103,6 +113,26 @@ fn a_driver_without_a_device_says_so() {
     );
     let ended = start(folder.command("render").env("VK_DRIVER_FILES", folder.path("intel.json"))).end();
     ended.refused(1, "there is no Vulkan device", "mesa-vulkan-drivers");
+}
+
+#[test]
+#[ignore = "needs ROCm 6.1 or later, and no AMD GPU"]
+fn real_rocm_without_a_gpu_says_so_and_is_passed_over() {
+    let folder = Folder::new();
+    start(&mut folder.command("render --backend amd")).end().refused(
+        1,
+        "hipInit returned hipErrorNoDevice",
+        "/dev/kfd",
+    );
+    let line = folder.run("render --backend auto --size 16 --resolution 8x8").stderr;
+    assert!(line.contains("skipped amd (ROCm is installed but sees no GPU"), "{line}");
+}
+
+#[test]
+#[ignore = "needs Debian's libamdhip64-5, and no other ROCm on the system's paths"]
+fn real_rocm_5_is_too_old() {
+    let ended = start(Folder::new().command("render --backend amd").env_remove("ROCM_PATH")).end();
+    ended.refused(1, "libamdhip64.so.5 is too old", "ROCm 6.1 or later");
 }
 
 #[test]

@@ -90,7 +90,13 @@ impl Window<'_> {
 
     #[track_caller]
     fn until(&self, what: &str, test: impl Fn(&RgbImage) -> bool) -> RgbImage {
-        eventually(what, || self.screenshot().filter(&test))
+        // If it gives up, the last screenshot is there to look at.
+        let file = self.desktop.folder.path("").with_extension("png");
+        let keep = |shot: &RgbImage| _ = shot.save(&file);
+        let shot =
+            eventually(&format!("{what}; see {}", file.display()), || self.screenshot().inspect(keep).filter(&test));
+        let _ = std::fs::remove_file(file);
+        shot
     }
 
     /// Waits until it shows exactly what `vkhip render` draws of a still pool of this size.
@@ -237,7 +243,7 @@ fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
             id,
             program: start(command.env("WAYLAND_DISPLAY", "wayland").env("XDG_RUNTIME_DIR", &runtime)),
         };
-        window.send("mousemove 0 0");
+        window.send("mousemove --window ID 5 5");
         window.shows_the_still_pool("400x250");
         window.send("windowsize ID 500 400");
         let still = window.shows_the_still_pool("500x400");

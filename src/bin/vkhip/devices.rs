@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::{Result, machine};
 
 pub fn run(options: &Options, as_json: bool, validation: Option<&Validation>) -> Result<()> {
-    let instance = vulkan::Instance::with(&[], validation)?;
+    let instance = machine::instance(options, &[], validation)?;
     let survey = Survey::new(&instance, options.backends())?;
     let rows = machine::choose(&survey, options.device.as_deref())?;
     if let ([], [(_, error), ..]) = (&rows[..], &survey.missing[..]) {

@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 
 use vkhip::hip::{self, Backend};
+use vkhip::vulkan::Validation;
 use vkhip::{Context, ErrorKind, Pair, PciAddress, Survey, vulkan};
 
 use crate::options::Options;
@@ -53,6 +54,16 @@ impl Machine {
     pub fn default_resolution(&self) -> [u32; 2] {
         if self.draws_on_cpu() { [960, 600] } else { [1280, 800] }
     }
+}
+
+/// Loads the compute runtimes, and then Vulkan.
+pub fn instance(
+    options: &Options,
+    extensions: &[&CStr],
+    validation: Option<&Validation>,
+) -> vkhip::Result<vulkan::Instance> {
+    Backend::preload(options.backends());
+    vulkan::Instance::with(extensions, validation)
 }
 
 fn open(pair: &Pair, instance: &vulkan::Instance, wanted: &[&CStr]) -> vkhip::Result<Context> {

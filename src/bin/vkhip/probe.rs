@@ -4,9 +4,9 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use vkhip::hip::{Stream, Support};
-use vkhip::{Context, ErrorKind, Flow, Link, Ring, RingDesc, SyncMode, vulkan};
+use vkhip::{Context, ErrorKind, Flow, Link, Ring, RingDesc, SyncMode};
 
-use crate::machine::Machine;
+use crate::machine::{self, Machine};
 use crate::options::{self, Options};
 use crate::{Error, Result};
 
@@ -84,7 +84,7 @@ pub fn in_child(options: &Options, row: usize, arguments: &[&str]) -> Result<(),
 
 /// The child's side: each round, the stream stamps a slot and Vulkan reads it, then the other way about.
 pub fn run(options: &Options) -> Result<()> {
-    let context = Machine::open(options, &vulkan::Instance::new()?, &[])?.context;
+    let context = Machine::open(options, &machine::instance(options, &[], None)?, &[])?.context;
     let stream = Stream::new(context.hip())?;
     const WORDS: usize = 1 << 20;
     let mut ring =

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use vkhip::vulkan::{Instance, Validation};
+use vkhip::vulkan::Validation;
 
 use crate::Result;
 use crate::draw::{Gpu, Quality, Readback, Target};
 use crate::engine::Engine;
 use crate::files::Output;
 use crate::job::Job;
-use crate::machine::Machine;
+use crate::machine::{self, Machine};
 use crate::options::Options;
 
 pub const DEFAULT_FILE: &str = "vkhip.png";
@@ -19,7 +19,7 @@ pub const DEFAULT_FILE: &str = "vkhip.png";
 pub fn run(options: &Options, out: &Path, validation: Option<&Validation>) -> Result<()> {
     let job = Job::new(options)?;
     let mut output = Output::new(out)?;
-    let machine = Machine::open(options, &Instance::with(&[], validation)?, &[])?;
+    let machine = Machine::open(options, &machine::instance(options, &[], validation)?, &[])?;
     let resolution = options.resolution.unwrap_or(machine.default_resolution());
     let frames = options.frames.unwrap_or(if output.takes_every_frame() { 240 } else { 1 });
 

@@ -32,6 +32,8 @@ mod operands;
 mod problem;
 mod trial;
 
+#[cfg(all(test, feature = "demo"))]
+pub(crate) use builtin::source as builtin_source;
 pub use desc::{Activation, DataType, Element, Engine, Layout, MatmulDesc};
 pub use matmul::{Candidate, Matmul};
 pub use operands::Operands;

@@ -25,7 +25,7 @@ impl Program {
     }
 
     fn log(&self) -> &str {
-        self.result.get().unwrap().as_ref().err().map_or("", String::as_str)
+        self.result.get().and_then(|result| result.as_ref().err()).map_or("", String::as_str)
     }
 }
 

@@ -177,6 +177,14 @@ wrappers! {
         vk::Result::SUCCESS
     }
 
+    fn vkCreateSemaphore(
+        device: vk::Device, info: *const vk::SemaphoreCreateInfo, host: *const c_void, to: *mut vk::Semaphore,
+    ) -> vk::Result {
+        let mut kind = find::<vk::SemaphoreTypeCreateInfo>(info).map_or(Default::default(), |kind| *kind);
+        kind.p_next = std::ptr::null();
+        inner()(device, &vk::SemaphoreCreateInfo::default().push_next(&mut kind), host, to)
+    }
+
     fn vkGetSemaphoreFdKHR(_device: vk::Device, _info: *const vk::SemaphoreGetFdInfoKHR, to: *mut i32) -> vk::Result {
         *to = new_file().into_raw_fd();
         vk::Result::SUCCESS

@@ -13,7 +13,7 @@ use super::copy::Copier;
 use super::swapchain::Swapchain;
 use crate::draw::Gpu;
 use crate::engine::Engine;
-use crate::machine::Machine;
+use crate::machine::{self, Machine};
 use crate::options::{Options, Present};
 use crate::{Result, probe};
 
@@ -25,7 +25,7 @@ pub enum Presenter {
 /// An instance that can make surfaces on this display; or one that cannot, and the reason.
 pub fn instance(
     event_loop: &ActiveEventLoop,
-    present: Present,
+    options: &Options,
     validation: Option<&Validation>,
 ) -> Result<(Instance, Option<vkhip::Error>)> {
     let display = event_loop.display_handle().map_err(super::window_error)?.as_raw();
@@ -33,12 +33,15 @@ pub fn instance(
         let names =
             ash_window::enumerate_required_extensions(display).check("ash_window::enumerate_required_extensions")?;
         // SAFETY: they are static C strings.
-        Instance::with(&names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect::<Vec<_>>(), validation)
+        let names: Vec<_> = names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+        machine::instance(options, &names, validation)
     };
     let unwanted = vkhip::Error::new(ErrorKind::Unsupported, "a copy was asked for", "");
-    match if present == Present::Copy { Err(unwanted) } else { with_surfaces() } {
+    match if options.present == Present::Copy { Err(unwanted) } else { with_surfaces() } {
         Ok(instance) => Ok((instance, None)),
-        Err(error) if error.kind() == ErrorKind::Unsupported => Ok((Instance::with(&[], validation)?, Some(error))),
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            Ok((machine::instance(options, &[], validation)?, Some(error)))
+        }
         Err(error) => Err(error.into()),
     }
 }

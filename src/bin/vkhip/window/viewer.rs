@@ -50,7 +50,7 @@ fn resolution(window: [u32; 2], reduced: bool) -> [u32; 2] {
 impl Viewer {
     pub fn open(event_loop: &ActiveEventLoop, job: &Job, validation: Option<&Validation>) -> Result<Self> {
         let options = job.options;
-        let (instance, no_surface) = presenter::instance(event_loop, options.present, validation)?;
+        let (instance, no_surface) = presenter::instance(event_loop, options, validation)?;
         let wanted = [ash::khr::swapchain::NAME];
         let machine = Machine::open(options, &instance, if no_surface.is_none() { &wanted } else { &[] })?;
         let gpu = Gpu::new(machine.context.vulkan())?;

@@ -3,6 +3,8 @@
 mod blas;
 mod compiler;
 mod external;
+#[cfg(all(test, feature = "demo"))]
+mod rocm_tests;
 mod runtime;
 
 use std::sync::{Mutex, OnceLock};
