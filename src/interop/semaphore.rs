@@ -97,8 +97,9 @@ impl SharedSemaphore {
 /// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
 pub(super) fn wait_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value: u64, what: &str) -> Result<()> {
     let (start, timeout) = (Instant::now(), stream.device().timeout());
-    if std::env::var_os("SPIN").is_some() {
-        while timeline.value()? < value && start.elapsed() < Duration::from_millis(1) {}
+    // Waking from a driver's wait takes tens of microseconds, and most of these are over within one switch of the GPU.
+    while !timeline.is_software() && timeline.value()? < value && start.elapsed() < Duration::from_micros(500) {
+        std::thread::yield_now();
     }
     while !timeline.reaches(value, timeout.min(Duration::from_millis(250)))? {
         stream.query()?;

@@ -175,7 +175,8 @@ fn the_window_is_clicked_resized_minimised_and_closed() {
     // A GPU may be unable to present to a virtual display, and then this tests the choice of a copy.
     let ended =
         clicked_resized_minimised_and_closed(if crate::support::on_gpu() { "auto" } else { "swapchain" }, "alt+F4");
-    assert_eq!(ended.stderr.lines().count(), 1, "{}", ended.stderr);
+    // NVIDIA's driver has Xlib complain of a display without GLX.
+    assert_eq!(ended.stderr.lines().filter(|line| !line.starts_with("Xlib:")).count(), 1, "{}", ended.stderr);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use vkhip::ErrorKind::{InvalidArgument, Unsupported};
 use vkhip::half::{bf16, f16};
 use vkhip::hip::blas::{Activation, DataType, Element, Engine, Layout, Matmul, MatmulDesc, Operands};
-use vkhip::hip::{Buffer, Stream};
+use vkhip::hip::{Backend, Buffer, Stream};
 
 use crate::support::{assert_refused, gpu_stream, on_gpu, stream};
 
@@ -213,7 +213,7 @@ fn tuning_picks_the_fastest_candidate_within_the_workspace_limit() {
         let desc = MatmulDesc::new(64, 64, 8192).workspace_limit(limit).engine(Engine::Library);
         let mut matmul = Matmul::<f16>::new(&stream, &desc).unwrap();
         assert!(matmul.candidates().iter().all(|candidate| candidate.workspace_bytes <= limit));
-        assert_eq!(matmul.candidates()[0].waves.is_some(), on_gpu());
+        assert_eq!(matmul.candidates()[0].waves.is_some(), stream.device().info().backend == Backend::Nvidia);
 
         let times = matmul.tune(&stream).unwrap();
         println!("{:?}\n{times:?}", matmul.candidates());

@@ -22,6 +22,9 @@ pub struct Candidate {
 }
 
 /// A plan for multiplying matrices of `I` into a matrix of `O`. Make it once and run it often, on any stream.
+///
+/// hipBLASLt keeps scratch memory in its handle, of which a [`Device`] has one. For matmuls that overlap in time on an
+/// AMD GPU, open it once for each stream.
 pub struct Matmul<I, O = f32> {
     // Before `device`, which keeps the library's handle open for it.
     method: Method,

@@ -230,7 +230,7 @@ export! {
                 algo: hipblasLtMatmulAlgo_t { data: *b"a stand-in's way", max_workspace_bytes: bytes },
                 workspaceSize: bytes,
                 state: hipblasStatus_t::HIPBLAS_STATUS_SUCCESS,
-                wavesCount: 1.0,
+                wavesCount: 0.0,
                 reserved: [0; 4],
             });
             *count += 1;

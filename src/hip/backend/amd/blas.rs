@@ -164,7 +164,9 @@ impl Session {
         };
         for result in results.iter().take(count as usize).filter(|result| result.state == HIPBLAS_STATUS_SUCCESS) {
             plan.algorithms.push(result.algo);
-            plan.candidates.push(Candidate { workspace_bytes: result.workspaceSize, waves: Some(result.wavesCount) });
+            // hipBLASLt has a field for the waves, and may leave it unset.
+            let waves = Some(result.wavesCount).filter(|&waves| waves > 0.0);
+            plan.candidates.push(Candidate { workspace_bytes: result.workspaceSize, waves });
         }
         if plan.candidates.is_empty() { Err(no_algorithm("hipBLASLt")) } else { Ok(plan) }
     }
