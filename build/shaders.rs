@@ -1,4 +1,6 @@
-//! Compiles a scene's drawing, `shaders/SCENE/SCENE.wgsl` behind `shaders/view.wgsl`, to `SCENE.spv`.
+//! Compiles a scene's drawing, `shaders/SCENE/SCENE.wgsl` with `shaders/view.wgsl`, to `SCENE.spv`.
+//!
+//! A line `// include NAME` adds another file of `shaders/`.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +13,12 @@ use crate::Result;
 pub fn build(scene: &str, out: &Path) -> Result<()> {
     let path = format!("shaders/{scene}/{scene}.wgsl");
     // WGSL's declarations may come in any order. With the scene first, its line numbers are right in messages.
-    let source = fs::read_to_string(&path)? + &fs::read_to_string("shaders/view.wgsl")?;
+    let mut source = fs::read_to_string(&path)?;
+    let includes: Vec<_> =
+        source.lines().filter_map(|line| line.strip_prefix("// include ")).map(str::to_owned).collect();
+    for name in includes.into_iter().chain(["view.wgsl".into()]) {
+        source += &fs::read_to_string(format!("shaders/{name}"))?;
+    }
     let module =
         naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string_with_path(&source, &path))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES)

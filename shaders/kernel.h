@@ -100,6 +100,12 @@ FUNCTION unsigned short f16_bits(float value) {
 
 #define PI 3.14159265358979323846
 
+// Unlike fminf and fmaxf, this is no call on a CPU. NaN gives `least`.
+FUNCTION float clamped(float value, float least, float most) { return value > least ? (value < most ? value : most) : least; }
+
+// What has decayed would sink into subnormal numbers, on which a CPU is a hundred times slower.
+FUNCTION float flushed(float value, float least) { return fabsf(value) < least ? 0.0f : value; }
+
 // The formats of a matmul's inputs, numbered as `kernels::format` has them.
 enum { F32, F16, BF16 };
 
@@ -108,7 +114,7 @@ FUNCTION void store(void* matrix, int format, int index, float value) {
     if (format == F32) {
         ((float*)matrix)[index] = value;
     } else if (format == F16) {
-        ((unsigned short*)matrix)[index] = f16_bits(value > 65504.0f ? 65504.0f : value < -65504.0f ? -65504.0f : value);
+        ((unsigned short*)matrix)[index] = f16_bits(clamped(value, -65504.0f, 65504.0f));
     } else {
         unsigned bits = bits_of(value);
         ((unsigned short*)matrix)[index] = (unsigned short)((bits + 0x7fffu + (bits >> 16 & 1u)) >> 16);

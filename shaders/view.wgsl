@@ -19,22 +19,42 @@ struct View {
 }
 var<immediate> view: View;
 
-// The planes of the shared buffer, indexed [y * size + x]. The stream's matmuls wrote them.
+// The planes of the shared buffer, indexed [y * size + x]. Past the scene's last, each is that one again.
 @group(0) @binding(0) var<storage, read> plane_0: array<f32>;
 @group(0) @binding(1) var<storage, read> plane_1: array<f32>;
 @group(0) @binding(2) var<storage, read> plane_2: array<f32>;
+@group(0) @binding(3) var<storage, read> plane_3: array<f32>;
 // The result, already encoded as sRGB.
-@group(0) @binding(3) var picture: texture_storage_2d<rgba8unorm, write>;
-// Scratch space between passes: counters that start each frame at zero, and an image to write and then sample.
-@group(0) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
+@group(0) @binding(4) var picture: texture_storage_2d<rgba8unorm, write>;
+// Scratch space between passes: an image to write and then sample, and counters that start each frame at zero.
 @group(0) @binding(5) var map_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(6) var map: texture_2d<f32>;
 @group(0) @binding(7) var bilinear: sampler;
+@group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
 // `counts` again, for a pass that only reads them.
-@group(0) @binding(8) var<storage, read> totals: array<u32>;
+@group(0) @binding(9) var<storage, read> totals: array<u32>;
+// How many frames the shader has found wrong. It lasts, and the host reads it.
+@group(0) @binding(10) var<storage, read_write> bad_frames: u32;
+
+const PI = 3.14159265;
 
 // The direction of the ray through a point of the picture, in pixels from its top left corner.
 fn ray_through(pixel: vec2f) -> vec3f {
     let at = 2.0 * pixel / vec2f(view.resolution) - 1.0;
     return normalize(view.forward + at.x * view.right - at.y * view.up);
+}
+
+fn hash(cell: vec2f) -> f32 {
+    let bits = bitcast<vec2u>(vec2i(cell)) * vec2u(0x9e3779b1u, 0x85ebca77u);
+    let mixed = (bits.x ^ bits.y ^ (bits.x >> 15)) * 0x2c1b3c6du;
+    return f32((mixed ^ (mixed >> 13)) * 0x297a2d39u >> 8) / 16777216.0;
+}
+
+fn srgb(light: vec3f) -> vec3f {
+    return select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, 12.92 * light, light < vec3f(0.0031308));
+}
+
+// Writes a pixel, dithered against bands in the dark.
+fn show(pixel: vec2u, colour: vec3f) {
+    textureStore(picture, pixel, vec4f(colour + (hash(vec2f(pixel)) - 0.5) / 255.0, 1.0));
 }

@@ -1,13 +1,14 @@
 // The water's state is one complex amplitude Z for each cosine mode of the pool. These kernels are all that is done
 // cell by cell; the way from modes to heights is matmuls. docs/scenes.md has the scheme.
 //
-// A complex matrix is two planes of size x size, the real parts first.
+// A complex matrix is two planes of modes x modes, the real parts first. A basis is size x modes.
 
 // The two bases, one plane each: cos(k_m x_i), and its derivative over the highest wavenumber, which keeps it within 1.
 typedef struct {
     void* bases;
     int format;
     int size;
+    int modes;
 } Bases;
 
 // cos(pi m (i + 1/2) / size - quarter_turns pi/2). Whole turns come off in integers, and zeros are exact.
@@ -17,8 +18,8 @@ FUNCTION double wave(int m, int i, int size, int quarter_turns) {
 }
 
 KERNEL(Bases) {
-    store(a.bases, a.format, y * a.size + x, (float)wave(x, y, a.size, 0));
-    store(a.bases, a.format, (a.size + y) * a.size + x, (float)(-wave(x, y, a.size, 1) * x / a.size));
+    store(a.bases, a.format, y * a.modes + x, (float)wave(x, y, a.size, 0));
+    store(a.bases, a.format, (a.size + y) * a.modes + x, (float)(-wave(x, y, a.size, 1) * x / a.size));
 }
 
 // The inverse of the cosine basis, transposed: what takes heights to modes.
@@ -37,7 +38,7 @@ typedef struct {
     double depth;
     double viscosity;
     double dt;
-    int size;
+    int modes;
 } Dispersion;
 
 KERNEL(Dispersion) {
@@ -45,8 +46,8 @@ KERNEL(Dispersion) {
     double omega = sqrt((a.gravity + a.tension * k * k) * k * tanh(k * a.depth));
     double decay = exp(-2 * a.viscosity * k * k * a.dt);
     if (decay < 1e-12) decay = 0;
-    a.turn[y * a.size + x] = (float)(decay * cos(omega * a.dt));
-    a.turn[(a.size + y) * a.size + x] = (float)(-decay * sin(omega * a.dt));
+    a.turn[y * a.modes + x] = (float)(decay * cos(omega * a.dt));
+    a.turn[(a.modes + y) * a.modes + x] = (float)(-decay * sin(omega * a.dt));
 }
 
 // Adds a Gaussian dent that fell `age` steps ago. It is launched on the low modes alone, where all of its weight is.
@@ -58,7 +59,7 @@ typedef struct {
     float radius;
     float height;
     int age;
-    int size;
+    int modes;
 } Splash;
 
 FUNCTION float profile(int m, float centre, float radius) {
@@ -67,7 +68,7 @@ FUNCTION float profile(int m, float centre, float radius) {
 }
 
 KERNEL(Splash) {
-    int re = y * a.size + x, im = re + a.size * a.size;
+    int re = y * a.modes + x, im = re + a.modes * a.modes;
     // Mode (0, 0) is the water level. Left alone, the pool neither fills nor drains.
     float z_re = re ? a.height * profile(x, a.centre_x, a.radius) * profile(y, a.centre_y, a.radius) : 0.0f, z_im = 0.0f;
     // Multiply by turn^age, by squaring.
@@ -87,23 +88,21 @@ typedef struct {
     const float* turn;
     void* amplitudes;
     float scale;
+    float least;
     int format;
     int steps;
-    int size;
+    int modes;
 } Advance;
 
 KERNEL(Advance) {
-    int re = y * a.size + x, im = re + a.size * a.size;
+    int re = y * a.modes + x, im = re + a.modes * a.modes;
     float z_re = a.state[re], z_im = a.state[im], t_re = a.turn[re], t_im = a.turn[im];
     for (int step = 0; step < a.steps; step++) {
         float product = z_re * t_re - z_im * t_im;
         z_im = z_re * t_im + z_im * t_re;
         z_re = product;
     }
-    // Damped modes would sink into subnormal numbers, on which a CPU is a hundred times slower.
-    z_re = fabsf(z_re * a.scale) < 1e-12f ? 0.0f : z_re;
-    z_im = fabsf(z_im * a.scale) < 1e-12f ? 0.0f : z_im;
-    a.state[re] = z_re;
-    a.state[im] = z_im;
+    a.state[re] = z_re = flushed(z_re, a.least);
+    a.state[im] = flushed(z_im, a.least);
     store(a.amplitudes, a.format, re, z_re * a.scale);
 }

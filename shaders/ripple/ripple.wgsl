@@ -3,7 +3,6 @@
 // The water covers the unit square, with z up and its rest level at 0. The planes of the shared buffer hold its height,
 // and its slopes along x and y over pi times the grid's size.
 
-const PI = 3.14159265;
 const WATER = 1.333;
 // The height of the deck above the water, and the width of the stones around the pool.
 const RIM = 0.04;
@@ -124,12 +123,6 @@ fn caustics(p: vec3f) -> vec3f {
 }
 
 // ---- Materials. `blur` is the width of a pixel on the surface, over which each edge is smoothed.
-
-fn hash(cell: vec2f) -> f32 {
-    let bits = bitcast<vec2u>(vec2i(cell)) * vec2u(0x9e3779b1u, 0x85ebca77u);
-    let mixed = (bits.x ^ bits.y ^ (bits.x >> 15)) * 0x2c1b3c6du;
-    return f32((mixed ^ (mixed >> 13)) * 0x297a2d39u >> 8) / 16777216.0;
-}
 
 fn noise(p: vec2f) -> f32 {
     let cell = floor(p);
@@ -279,7 +272,7 @@ fn trace(ray: vec3f, pixel_angle: f32) -> vec3f {
 fn develop(light: vec3f) -> vec3f {
     let spill = light + 0.06 * max(max(light.g, light.b) - 1.0, 0.0);
     let film = saturate(spill * (2.3 * spill + 0.25) / (spill * (2.3 * spill + 1.1) + 0.38));
-    return select(1.055 * pow(film, vec3f(1.0 / 2.4)) - 0.055, 12.92 * film, film < vec3f(0.0031308));
+    return srgb(film);
 }
 
 @compute @workgroup_size(8, 8)
@@ -295,6 +288,5 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
         let within = vec2f(i / samples, fract((i - 0.5) * 0.618 + 0.5));
         colour += develop(trace(ray_through(vec2f(id.xy) + within), pixel_angle));
     }
-    // Dither, against bands in the dark.
-    textureStore(picture, id.xy, vec4f(colour / samples + (hash(vec2f(id.xy)) - 0.5) / 255.0, 1.0));
+    show(id.xy, colour / samples);
 }

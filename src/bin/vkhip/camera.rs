@@ -1,5 +1,7 @@
 //! A camera that orbits the unit square. x runs to the right, y towards the viewer as a picture's rows do, and z up.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Vec2, Vec3};
 
 #[derive(Clone, Copy)]
@@ -7,6 +9,10 @@ pub struct Camera {
     yaw: f32,
     pitch: f32,
     distance: f32,
+    /// The height of the point that it looks at.
+    focus: f32,
+    /// In a window narrower than this it sees more above and below, rather than less of the scene.
+    aspect: f32,
 }
 
 /// The ray through a point of the picture is `forward + u · right + v · up`, with u and v from −1 to 1.
@@ -17,17 +23,15 @@ pub struct Rays {
     pub forward: Vec3,
 }
 
-impl Default for Camera {
-    fn default() -> Self {
-        Self { yaw: -0.31, pitch: 0.8, distance: 1.84 }
-    }
-}
-
 impl Camera {
+    pub const OBLIQUE: Self = Self { yaw: -0.31, pitch: 0.8, distance: 1.84, focus: -0.13, aspect: 1.5 };
+    /// The square nearly fills the picture.
+    pub const OVERHEAD: Self = Self { yaw: 0.0, pitch: FRAC_PI_2, distance: 1.62, focus: 0.0, aspect: 1.0 };
+
     /// Turns by these angles, in radians. It stays above the deck.
     pub fn orbit(&mut self, by: Vec2) {
         self.yaw -= by.x;
-        self.pitch = (self.pitch + by.y).clamp(0.2, 1.55);
+        self.pitch = (self.pitch + by.y).clamp(0.2, FRAC_PI_2);
     }
 
     /// Moves closer by this many notches of a mouse wheel.
@@ -39,11 +43,10 @@ impl Camera {
         let level = Vec3::new(self.yaw.sin(), self.yaw.cos(), 0.0);
         let back = level * self.pitch.cos() + Vec3::Z * self.pitch.sin();
         let up = Vec3::Z * self.pitch.cos() - level * self.pitch.sin();
-        // A narrow window sees more above and below, rather than less of the pool.
         let aspect = width as f32 / height as f32;
-        let half_height = 0.33 * (1.5 / aspect).max(1.0);
+        let half_height = 0.33 * (self.aspect / aspect).max(1.0);
         Rays {
-            eye: Vec3::new(0.5, 0.5, -0.13) + back * self.distance,
+            eye: Vec3::new(0.5, 0.5, self.focus) + back * self.distance,
             right: Vec3::new(level.y, -level.x, 0.0) * half_height * aspect,
             up: up * half_height,
             forward: -back,

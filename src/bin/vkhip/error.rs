@@ -12,6 +12,9 @@ pub enum Error {
     Usage { cause: String, help: String },
     #[error("{cause}\nhelp: {help}")]
     Failed { cause: String, help: String },
+    /// The results have said what failed, and what to do.
+    #[error("see above")]
+    Reported,
 }
 
 impl Error {
@@ -33,6 +36,15 @@ impl Error {
             _ => "choose a file that you may write",
         };
         Error::failed(format!("cannot write {place}: {error}"), help)
+    }
+
+    /// The cause and the cure.
+    pub fn parts(&self) -> (&str, &str) {
+        match self {
+            Error::Library(error) => (error.cause(), error.help()),
+            Error::Usage { cause, help } | Error::Failed { cause, help } => (cause, help),
+            Error::Reported => ("", ""),
+        }
     }
 
     pub fn status(&self) -> u8 {

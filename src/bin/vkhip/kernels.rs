@@ -41,15 +41,15 @@ impl Kernels {
         Ok(Self { stream: stream.clone(), kernels })
     }
 
-    /// Queues the kernel that takes `arguments`, on `side × side` cells.
+    /// Queues the kernel that takes `arguments`, on a rectangle of cells.
     ///
     /// # Safety
     /// `A` is from the source that was loaded, and each cell stays within the buffers that `arguments` points to.
-    pub unsafe fn launch<A: Arguments>(&self, side: usize, arguments: A) -> Result<()> {
-        let side = side as u32;
-        let cells = Cells { width: side, height: side, arguments };
+    pub unsafe fn launch<A: Arguments>(&self, sides: [usize; 2], arguments: A) -> Result<()> {
+        let [width, height] = sides.map(|side| side as u32);
+        let cells = Cells { width, height, arguments };
         // SAFETY: the build has checked `A` against the kernel's struct, and the caller vouches for the buffers.
-        unsafe { self.stream.launch(&self.kernels[A::INDEX], Launch::covering([side, side, 1], [64, 4, 1]), &cells) }
+        unsafe { self.stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], [64, 4, 1]), &cells) }
     }
 }
 

@@ -50,6 +50,11 @@ impl Machine {
         self.context.vulkan().info().is_software()
     }
 
+    /// Whether either side runs on the CPU.
+    pub fn lacks_a_gpu(&self) -> bool {
+        self.computes_on_cpu() || self.draws_on_cpu()
+    }
+
     /// The size of the picture or window, unless the options give one.
     pub fn default_resolution(&self) -> [u32; 2] {
         if self.draws_on_cpu() { [960, 600] } else { [1280, 800] }

@@ -1,20 +1,27 @@
 //! The `vkhip` application. It uses the public library and nothing else.
 //!
-//! `machine` chooses the devices. `engine` runs frames: a scene from `scenes` computes into a ring, and `draw` turns
-//! that into a picture, which `window` shows or `render` saves.
+//! `machine` chooses the devices, and a `job` says what to run. `engine` runs frames: a scene from `scenes` computes into a
+//! ring, and `draw` turns that into a picture, which `window` shows, `render` saves, `check` judges and `bench` times.
 
+mod bench;
 mod camera;
+mod check;
+mod child;
 mod devices;
 mod draw;
 mod engine;
 mod error;
 mod files;
+mod interrupt;
 mod job;
 mod kernels;
 mod machine;
+mod meter;
 mod options;
+mod plan;
 mod probe;
 mod render;
+mod sabotage;
 mod scenes;
 mod settings;
 mod window;
@@ -30,8 +37,10 @@ fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKHIP_LOG", "vkhip=warn"))
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
+    interrupt::install();
     match Options::from_command_line().and_then(|options| run(&options)) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Reported) => ExitCode::FAILURE,
         Err(error) => {
             tell(format_args!("error: {error}"));
             ExitCode::from(error.status())
@@ -43,10 +52,21 @@ fn run(options: &Options) -> Result<()> {
     let validation = options.validate.then(Validation::default);
     let counter = validation.as_ref();
     match &options.command {
-        None | Some(Command::Probe { window: true }) => window::run(options, counter),
+        None => window::run(options, counter),
         Some(Command::Render { out }) => render::run(options, out, counter),
         Some(Command::Devices { json }) => devices::run(options, *json, counter),
-        Some(Command::Probe { window: false }) => probe::run(options),
+        Some(Command::Check { json, report, only }) => check::run(options, *json, report.as_deref(), only.as_deref()),
+        Some(Command::Bench { json, only }) => bench::run(options, *json, *only, counter),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut <Options as clap::CommandFactory>::command(), "vkhip", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
+        Some(Command::Probe { window: false }) => check::serve(options, counter),
+        Some(Command::Probe { window: true }) => {
+            let _until_the_parent_goes = child::requests();
+            window::run(options, counter).map(|()| child::answer("shown"))
+        }
     }?;
     // Everything has been destroyed by now, so leaks have been counted too.
     match counter.map_or(0, Validation::messages) {

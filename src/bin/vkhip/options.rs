@@ -10,6 +10,8 @@ use vkhip::hip::Backend;
 use vkhip::hip::blas::Engine;
 use vkhip::{Memory, SyncMode};
 
+use crate::bench::Part;
+use crate::sabotage::Sabotage;
 use crate::scenes::{self, Precision, Scene};
 use crate::{Error, Result};
 
@@ -19,20 +21,18 @@ pub const MAX_RESOLUTION: u32 = 8192;
 /// A choice that may be left to the program. It has a name so that clap does not take it for an optional argument.
 type Auto<T> = Option<T>;
 
-/// Water computed by matmuls in Vulkan's memory, and drawn from there.
+/// Simulations computed by matmuls in Vulkan's memory, and drawn from there.
 ///
-/// With no command it opens a window, or where there is no display renders vkhip.png. Drag on the water to disturb it.
-/// Drag elsewhere, drag with the right button or press the arrow keys to orbit. Scroll to zoom. Space pauses and Escape
-/// quits.
+/// With no command it opens a window, or where there is no display renders vkhip.png. The window lists its own keys.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 pub struct Options {
     #[command(subcommand)]
     pub command: Option<Command>,
 
-    /// What to simulate
-    #[arg(long, global = true, help_heading = "Scene", default_value = scenes::ALL[0].name, ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
-    pub scene: &'static Scene,
+    /// What to simulate [default: ripple]
+    #[arg(long, global = true, help_heading = "Scene", ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
+    pub scene: Option<&'static Scene>,
     /// The side of the grid, 16 to 8192 [default: 1024, or 256 without a GPU]
     #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(*SIZES.start(), *SIZES.end()))]
     pub size: Option<usize>,
@@ -52,7 +52,7 @@ pub struct Options {
         default_value_t = 1
     )]
     pub seed: u64,
-    /// Ends after this many frames [default for a picture: 1; for a sequence or video: 240]
+    /// Ends after this many frames [default for a picture: the scene's best; for a sequence or video: 240]
     #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, u32::MAX as usize))]
     pub frames: Option<usize>,
 
@@ -65,6 +65,9 @@ pub struct Options {
     /// How the picture gets to the window
     #[arg(long, global = true, help_heading = "Output", default_value = "auto", ignore_case = true)]
     pub present: Present,
+    /// Opens the window with its controls hidden; H shows them
+    #[arg(long, global = true, help_heading = "Output")]
+    pub no_overlay: bool,
 
     /// What computes
     #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Backend::ALL))]
@@ -94,6 +97,9 @@ pub struct Options {
     /// Turns on Vulkan validation; any message makes the exit status 1
     #[arg(long, global = true, help_heading = "Handoff")]
     pub validate: bool,
+    /// Breaks something on purpose, for `check` or the test card to catch
+    #[arg(long, global = true, help_heading = "Handoff", ignore_case = true)]
+    pub sabotage: Option<Sabotage>,
 }
 
 #[derive(Subcommand)]
@@ -110,7 +116,35 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Passes stamped frames both ways in one sync mode. vkhip runs this as a child where a driver may crash
+    /// Tests every device, memory path and sync mode, and says what fails and why
+    ///
+    /// --backend, --device, --sync, --memory, --scene and --precision narrow it. --frames and --slots are those of each
+    /// ordering case. --timeout is how long a case may show no sign of life [default: 30].
+    Check {
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+        /// Also writes a page to attach to a bug report
+        #[arg(long, value_name = "FILE.html")]
+        report: Option<PathBuf>,
+        /// Runs only the cases with this in their names, such as "ordering"
+        #[arg(long, value_name = "TEXT")]
+        only: Option<String>,
+    },
+    /// Times the handoff, the matmul and the scenes
+    ///
+    /// --sync, --memory, --slots, --scene, --size and --precision narrow it.
+    Bench {
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+        /// Times only this
+        #[arg(long, ignore_case = true)]
+        only: Option<Part>,
+    },
+    /// Prints a script that completes vkhip's options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Runs the cases that it is sent. vkhip runs this as a child where a driver may crash
     #[command(hide = true)]
     Probe {
         /// Opens the window instead
@@ -140,6 +174,19 @@ impl Options {
         })?;
         options.set = every_set();
         Ok(options)
+    }
+
+    pub fn scene(&self) -> &'static Scene {
+        self.scene.unwrap_or(scenes::ALL[0])
+    }
+
+    /// Refuses the options that set up one run of a scene, for a command that would ignore them.
+    pub fn refuse_a_run(&self, command: &str) -> Result<()> {
+        let given = [("--set", !self.set.is_empty()), ("--load", self.load.is_some()), ("--dump", self.dump.is_some())];
+        match given.iter().find(|(_, given)| *given) {
+            Some((name, _)) => Err(Error::usage(format!("{name} does not apply to `vkhip {command}`"), "leave it out")),
+            None => Ok(()),
+        }
     }
 
     /// The back ends to load.

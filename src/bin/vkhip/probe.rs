@@ -1,16 +1,14 @@
-//! Trying, in a child process, what may crash or hang the driver.
+//! Trying, in a child process, a sync mode or a swapchain that may crash or hang the driver.
 
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use vkhip::hip::{Stream, Support};
-use vkhip::{Context, ErrorKind, Flow, Link, Ring, RingDesc, SyncMode};
+use vkhip::hip::Support;
+use vkhip::{Context, ErrorKind, Link, SyncMode};
 
-use crate::machine::{self, Machine};
-use crate::options::{self, Options};
-use crate::{Error, Result};
-
-const ROUNDS: u32 = 8;
+use crate::Result;
+use crate::check::{Case, Outcome, Status};
+use crate::child::Child;
+use crate::options::{Command, Options};
 
 /// Lets `context` use a mode that its driver is not known to survive, if a child shows that it does.
 ///
@@ -25,9 +23,9 @@ pub fn doubtful_modes(context: &mut Context, options: &Options, row: usize) -> R
             (Support::Likely(_), _) | (Support::Doubtful(_), Some(_)) => {}
             _ => continue,
         }
-        match in_child(options, row, &["--sync", &mode.to_string()]) {
+        match stamped_frames(options, row, mode) {
             Ok(()) => {
-                // SAFETY: either this is the child, which is there to crash if it must, or the child has passed.
+                // SAFETY: a child has passed stamped frames both ways with them.
                 unsafe { context.trust_semaphores(kind) };
                 break;
             }
@@ -44,67 +42,24 @@ pub fn doubtful_modes(context: &mut Context, options: &Options, row: usize) -> R
     Ok(skipped)
 }
 
-/// Runs `vkhip probe` on a row of devices, and says how it went wrong. In that child itself, it says to go ahead.
-pub fn in_child(options: &Options, row: usize, arguments: &[&str]) -> Result<(), String> {
-    if matches!(options.command, Some(options::Command::Probe { .. })) {
-        return Ok(());
-    }
-    let cannot = |error: std::io::Error| format!("could not run: {error}");
-    let timeout = options.timeout.unwrap_or(Duration::from_secs(10));
-    // A file, not a pipe, which a talkative driver could fill.
-    let log = tempfile::NamedTempFile::new().map_err(cannot)?;
-    let backend = options.backend.map_or("auto".into(), |backend| backend.to_string());
-    let mut child = Command::new(std::env::current_exe().map_err(cannot)?)
-        .args(["probe", "--backend", &backend, "--device", &row.to_string()])
-        .args(arguments)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(log.reopen().map_err(cannot)?)
-        .spawn()
-        .map_err(cannot)?;
-
-    let start = Instant::now();
-    let status = loop {
-        match child.try_wait() {
-            Ok(Some(status)) => break status,
-            Ok(None) if start.elapsed() < timeout => std::thread::sleep(Duration::from_millis(10)),
-            _ => {
-                let _ = child.kill().and_then(|()| child.wait());
-                return Err(format!("did not end within {timeout:?}"));
-            }
-        }
-    };
-    let said = std::fs::read_to_string(log.path()).unwrap_or_default();
-    match said.lines().find_map(|line| line.strip_prefix("error: ")) {
-        _ if status.success() => Ok(()),
-        Some(cause) => Err(format!("failed: {cause}")),
-        None => Err(format!("crashed ({status})")),
-    }
+fn patience(options: &Options) -> Duration {
+    options.timeout.unwrap_or(Duration::from_secs(10))
 }
 
-/// The child's side: each round, the stream stamps a slot and Vulkan reads it, then the other way about.
-pub fn run(options: &Options) -> Result<()> {
-    let context = Machine::open(options, &machine::instance(options, &[], None)?, &[])?.context;
-    let stream = Stream::new(context.hip())?;
-    const WORDS: usize = 1 << 20;
-    let mut ring =
-        Ring::<u32>::new(&context, &stream, &RingDesc::new(WORDS).slots(1).flow(Flow::Both).sync(options.sync))?;
-    let expect = |words: Vec<u32>, stamp| match words.iter().all(|&word| word == stamp) {
-        true => Ok(()),
-        false => Err(Error::failed("a frame arrived out of order", "use the bridge (--sync bridge)")),
-    };
-    for round in 1..=ROUNDS {
-        let turn = ring.stream_turn()?;
-        stream.fill(turn.slice(), round)?;
-        turn.hand_over()?;
-        expect(ring.vulkan_turn()?.read()?, round)?;
+fn stamped_frames(options: &Options, row: usize, mode: SyncMode) -> Result<(), String> {
+    let mut child = Child::start(options, Some(row), &["--frames=16".into()])?;
+    Case::both_ways(mode).into_iter().try_for_each(|case| match case.ask(&mut child, patience(options))? {
+        Outcome { status: Status::Pass, .. } => Ok(()),
+        Outcome { detail, .. } => Err(format!("failed: {detail}")),
+    })
+}
 
-        ring.stream_turn()?.hand_over()?;
-        ring.vulkan_turn()?.write(&vec![!round; WORDS])?;
-        let turn = ring.stream_turn()?;
-        expect(stream.download(turn.slice())?, !round)?;
-        turn.hand_over()?;
-        drop(ring.vulkan_turn()?);
+/// Whether a child lives through a few frames with a swapchain. In that child itself, it says to go ahead.
+pub fn swapchain(options: &Options, row: usize) -> Result<(), String> {
+    if matches!(options.command, Some(Command::Probe { .. })) {
+        return Ok(());
     }
-    Ok(ring.synchronize()?)
+    let trial = "--window --present=swapchain --sync=bridge --frames=2 --size=16 --resolution=64x64 --no-overlay";
+    let arguments: Vec<_> = trial.split(' ').map(String::from).collect();
+    Child::start(options, Some(row), &arguments)?.ask("", patience(options)).map(drop)
 }

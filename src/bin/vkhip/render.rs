@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use vkhip::vulkan::Validation;
 
 use crate::Result;
@@ -13,37 +13,43 @@ use crate::files::Output;
 use crate::job::Job;
 use crate::machine::{self, Machine};
 use crate::options::Options;
+use crate::scenes::Field;
+use crate::settings::Parameter;
 
 pub const DEFAULT_FILE: &str = "vkhip.png";
+
+/// A bar on standard error, which shows only on a terminal.
+pub fn progress(len: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");
+    ProgressBar::new(len as u64)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}
 
 pub fn run(options: &Options, out: &Path, validation: Option<&Validation>) -> Result<()> {
     let job = Job::new(options)?;
     let mut output = Output::new(out)?;
     let machine = Machine::open(options, &machine::instance(options, &[], validation)?, &[])?;
     let resolution = options.resolution.unwrap_or(machine.default_resolution());
-    let frames = options.frames.unwrap_or(if output.takes_every_frame() { 240 } else { 1 });
+    // Whoever loads, dumps or sets the steps is counting frames, and expects one.
+    let counting = job.start.is_some() || options.dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;
+    let portrait = if counting { 1 } else { job.scene.portrait_frame };
+    let frames = options.frames.unwrap_or(if output.takes_every_frame() { 240 } else { portrait });
+    // Frames that were asked for are all drawn, saved or not, so that the rate below is that of whole frames.
+    let draw_all = options.frames.is_some() || output.takes_every_frame() || job.scene.field == Field::Stamp;
+    let (pictures, each) = if draw_all { (frames, 1) } else { (1, frames) };
 
     let gpu = Gpu::new(machine.context.vulkan())?;
     let readback = Readback::for_file(&gpu, resolution)?;
-    let quality = Quality::new(machine.draws_on_cpu());
-    let mut engine = Engine::new(&job, &machine, &gpu, resolution, quality)?;
+    let mut engine = Engine::new(job, &machine, &gpu, resolution, Quality::new(machine.draws_on_cpu()))?;
     let lowered = machine.draws_on_cpu() && options.resolution.is_none();
-    crate::tell(format_args!(
-        "{}{}",
-        engine.summary,
-        if lowered { "; resolution lowered for a software device" } else { "" }
-    ));
+    crate::tell(engine.summary(&machine) + if lowered { "; resolution lowered for a software device" } else { "" });
 
-    // It shows only on a terminal.
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")
-        .unwrap_or(ProgressStyle::default_bar());
-    let progress = ProgressBar::new(frames as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
-    let start = Instant::now();
+    let (progress, start) = (progress(pictures), Instant::now());
     let mut elapsed = start.elapsed();
-    for frame in 0..frames {
-        // Every frame is drawn, saved or not, so the rate below is that of whole frames.
-        let saved = output.takes_every_frame() || frame + 1 == frames;
-        engine.frame(true, if saved { Target::Host(&readback) } else { Target::Nowhere })?;
+    for picture in 0..pictures {
+        let saved = output.takes_every_frame() || picture + 1 == pictures;
+        engine.frame(each, None, if saved { Target::Host(&readback) } else { Target::Nowhere })?;
         if saved {
             engine.finish()?;
             elapsed = start.elapsed();
@@ -53,20 +59,14 @@ pub fn run(options: &Options, out: &Path, validation: Option<&Validation>) -> Re
     }
     drop(progress);
 
-    let [width, height] = resolution;
-    let rate = if frames > 1 {
-        format!(": {frames} frames at {:.1} a second", frames as f64 / elapsed.as_secs_f64())
-    } else {
-        String::new()
+    let say = |line: String| {
+        if output.is_standard_output() {
+            crate::tell(line);
+            return Ok(());
+        }
+        crate::print(line)
     };
-    let mut lines = format!("wrote {output}, {width} × {height}{rate}");
-    if let Some(path) = &options.dump {
-        engine.dump(path)?;
-        lines += &format!("\nwrote {}", path.display());
-    }
-    if output.is_standard_output() {
-        crate::tell(lines);
-        return Ok(());
-    }
-    crate::print(lines)
+    let rate = format!(": {frames} frames at {:.1} a second", frames as f64 / elapsed.as_secs_f64());
+    say(format!("wrote {output}, {} × {}{}", resolution[0], resolution[1], if pictures > 1 { &rate } else { "" }))?;
+    engine.conclude(options.dump.as_deref())?.into_iter().try_for_each(say)
 }

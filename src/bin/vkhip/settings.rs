@@ -4,18 +4,29 @@ use std::ops::RangeInclusive;
 
 use crate::{Error, Result};
 
-/// Declared once, it gives a `--set` key and a line of the help.
+/// Declared once, it gives a `--set` key, a line of the help and a control in the overlay.
 pub struct Parameter {
     pub key: &'static str,
     pub about: &'static str,
     pub default: f64,
     pub range: RangeInclusive<f64>,
+    /// The part of the range that is pleasant to watch.
+    pub slider: RangeInclusive<f64>,
     pub whole: bool,
+    /// If there are any, a value is an index into these.
+    pub words: &'static [&'static str],
 }
 
 impl Parameter {
+    pub const STEPS: Self = Self::new("steps", 1.0, 1.0..=100_000.0, "Steps a frame").whole().slider(1.0, 8.0);
+
     pub const fn new(key: &'static str, default: f64, range: RangeInclusive<f64>, about: &'static str) -> Self {
-        Self { key, about, default, range, whole: false }
+        Self { key, about, default, slider: *range.start()..=*range.end(), range, whole: false, words: &[] }
+    }
+
+    /// One of `words`, by default the first.
+    pub const fn choice(key: &'static str, words: &'static [&'static str], about: &'static str) -> Self {
+        Self { words, ..Self::new(key, 0.0, 0.0..=words.len() as f64 - 1.0, about).whole() }
     }
 
     /// Allows whole numbers only.
@@ -23,24 +34,40 @@ impl Parameter {
         Self { whole: true, ..self }
     }
 
+    pub const fn slider(self, least: f64, most: f64) -> Self {
+        Self { slider: least..=most, ..self }
+    }
+
     pub fn limits(&self) -> String {
-        format!(
-            "{} from {} to {}",
-            if self.whole { "a whole number" } else { "a number" },
-            self.range.start(),
-            self.range.end()
-        )
+        let (least, most) = (self.range.start(), self.range.end());
+        match self.words {
+            [] if self.whole => format!("a whole number from {least} to {most}"),
+            [] => format!("a number from {least} to {most}"),
+            words => words.join(" or "),
+        }
+    }
+
+    /// A value as `--set` takes it.
+    pub fn spell(&self, value: f64) -> String {
+        self.words.get(value as usize).map_or_else(|| (value as f32).to_string(), ToString::to_string)
+    }
+
+    fn read(&self, text: &str) -> Option<f64> {
+        match self.words {
+            [] => number(text).filter(|value| self.range.contains(value) && (!self.whole || value.fract() == 0.0)),
+            words => words.iter().position(|word| word.eq_ignore_ascii_case(text.trim())).map(|index| index as f64),
+        }
     }
 }
 
 /// The values of a scene's parameters that were set.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Settings(Vec<(&'static str, f64)>);
 
 impl Settings {
     /// Reads `KEY=VALUE` pairs. Keys are in any letter case, a value may be a fraction, and the last of a key wins.
-    pub fn parse(parameters: &[Parameter], pairs: &[String]) -> Result<Self> {
-        let parse = |pair: &String| {
+    pub fn parse(parameters: &[Parameter], pairs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let parse = |pair: &str| {
             let Some((key, text)) = pair.split_once('=') else {
                 return Err(Error::usage(format!("--set {pair:?} has no value"), "write --set KEY=VALUE"));
             };
@@ -52,9 +79,7 @@ impl Settings {
                     format!("this scene's keys are {}", keys.join(", ")),
                 ));
             };
-            match number(text)
-                .filter(|value| parameter.range.contains(value) && (!parameter.whole || value.fract() == 0.0))
-            {
+            match parameter.read(text) {
                 Some(value) => Ok((parameter.key, value)),
                 None => Err(Error::usage(
                     format!("{} cannot be {text:?}", parameter.key),
@@ -62,7 +87,12 @@ impl Settings {
                 )),
             }
         };
-        pairs.iter().map(parse).collect::<Result<_>>().map(Self)
+        pairs.into_iter().map(|pair| parse(pair.as_ref())).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn set(&mut self, parameter: &Parameter, value: f64) {
+        self.0.retain(|(key, _)| *key != parameter.key);
+        self.0.push((parameter.key, value));
     }
 
     pub fn get(&self, parameter: &Parameter) -> f64 {
@@ -83,8 +113,7 @@ mod tests {
         [Parameter::new("dt", 0.5, 0.0..=1.0, ""), Parameter::new("steps", 1.0, 1.0..=9.0, "").whole()];
 
     fn dt(pairs: &[&str]) -> Result<f64> {
-        let pairs: Vec<_> = pairs.iter().map(ToString::to_string).collect();
-        Settings::parse(&PARAMETERS, &pairs).map(|settings| settings.get(&PARAMETERS[0]))
+        Settings::parse(&PARAMETERS, pairs).map(|settings| settings.get(&PARAMETERS[0]))
     }
 
     #[test]

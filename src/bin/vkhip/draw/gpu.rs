@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use vkhip::vulkan::Check;
 use vkhip::{Error, ErrorKind, Result, vulkan};
 
 use super::Grid;
@@ -67,7 +68,7 @@ impl Gpu {
     pub fn check_limits(&self, grid: Grid) -> Result<()> {
         let info = self.device().info();
         let most =
-            u64::from(self.limits().max_storage_buffer_range).min(info.max_allocation_bytes / Grid::PLANES as u64);
+            u64::from(self.limits().max_storage_buffer_range).min(info.max_allocation_bytes / grid.planes as u64);
         if grid.plane_bytes() <= most {
             return Ok(());
         }
@@ -79,6 +80,34 @@ impl Gpu {
             most >> 20
         );
         Err(Error::new(ErrorKind::Unsupported, cause, format!("use a --size of {} or less", (most / 4 - 63).isqrt())))
+    }
+
+    /// A pool for the device's queue, and `count` of its command buffers, each of which can be recorded again.
+    pub fn commands(&self, count: usize) -> Result<(Owned<vk::CommandPool>, Vec<vk::CommandBuffer>)> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
+            .queue_family_index(self.device().queue_family());
+        // SAFETY: the family is the device's own, and the pool frees its buffers with itself.
+        unsafe {
+            let pool = self.own(self.raw().create_command_pool(&info, None).check("vkCreateCommandPool")?);
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(count as u32);
+            let commands = self.raw().allocate_command_buffers(&info).check("vkAllocateCommandBuffers")?;
+            Ok((pool, commands))
+        }
+    }
+
+    /// Records `commands` afresh with `record`. They may then be pending several times over.
+    ///
+    /// # Safety
+    /// They are from [`commands`](Self::commands), and are not pending.
+    pub unsafe fn record(&self, commands: vk::CommandBuffer, record: impl FnOnce()) -> Result<()> {
+        let reusable = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE);
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.raw().begin_command_buffer(commands, &reusable).check("vkBeginCommandBuffer")?;
+            record();
+            self.raw().end_command_buffer(commands).check("vkEndCommandBuffer")
+        }
     }
 
     /// Takes charge of an object of this device.
@@ -116,6 +145,7 @@ macro_rules! destroy {
 destroy!(
     Buffer: destroy_buffer, CommandPool: destroy_command_pool, DescriptorPool: destroy_descriptor_pool,
     DescriptorSetLayout: destroy_descriptor_set_layout, Image: destroy_image, ImageView: destroy_image_view,
+    Framebuffer: destroy_framebuffer, QueryPool: destroy_query_pool, RenderPass: destroy_render_pass,
     Pipeline: destroy_pipeline, PipelineLayout: destroy_pipeline_layout, Sampler: destroy_sampler,
     Semaphore: destroy_semaphore, ShaderModule: destroy_shader_module
 );

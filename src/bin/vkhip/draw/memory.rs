@@ -59,6 +59,13 @@ impl Buffer {
         }
     }
 
+    /// A buffer of zeros that the host can read.
+    pub fn readable(gpu: &Gpu, bytes: u64) -> Result<Self> {
+        let mut buffer = Self::new(gpu, bytes, MemoryLocation::GpuToCpu)?;
+        buffer.memory.allocation.mapped_slice_mut().unwrap_or_default().fill(0);
+        Ok(buffer)
+    }
+
     /// Its contents, if the host can see them.
     pub fn bytes(&self) -> &[u8] {
         self.memory.allocation.mapped_slice().unwrap_or_default()
@@ -77,6 +84,7 @@ pub struct Image {
     pub view: Owned<vk::ImageView>,
     pub raw: Owned<vk::Image>,
     pub size: [u32; 2],
+    pub format: vk::Format,
     _memory: Memory,
 }
 
@@ -111,7 +119,7 @@ impl Image {
                 .format(format)
                 .subresource_range(COLOUR);
             let view = gpu.own(gpu.raw().create_image_view(&info, None).check("vkCreateImageView")?);
-            Ok(Self { view, raw, size, _memory: memory })
+            Ok(Self { view, raw, size, format, _memory: memory })
         }
     }
 }

@@ -1,15 +1,19 @@
 //! Drawing a scene from the shared buffer into a picture, with compute shaders. Data-centre GPUs have little else.
 
+mod canvas;
 mod gpu;
 mod memory;
 mod pipelines;
 mod renderer;
 mod target;
+mod timestamps;
 
 use std::ffi::CStr;
 
+pub use canvas::Canvas;
 pub use gpu::{Gpu, Owned};
-pub use renderer::Renderer;
+pub use memory::{Buffer, barrier};
+pub use renderer::{Renderer, Submission};
 pub use target::{Readback, Target};
 
 /// How a scene is drawn: its shader, and the entry points to dispatch one after another. `shaders/view.wgsl` has what
@@ -19,33 +23,43 @@ pub struct Drawing {
     pub passes: &'static [(&'static CStr, Threads)],
 }
 
+impl Drawing {
+    /// For a shader that includes `shaders/panel.wgsl`.
+    pub const fn panel(spirv: &'static [u8]) -> Self {
+        Self { spirv, passes: &[(c"glow", Threads::Square(40)), (c"draw", Threads::Pixels)] }
+    }
+}
+
 /// How many threads a pass has. They come in groups of 8 × 8.
 #[derive(Clone, Copy)]
 pub enum Threads {
     /// This many times the scratch map's side, each way.
     Map(f32),
+    /// This many each way.
+    Square(u32),
+    /// One for each cell of the grid.
+    Cells,
     /// One for each pixel of the picture.
     Pixels,
 }
 
-/// How a slot holds a frame: three square planes of f32, the first of which is the scene's main field.
+/// How a slot holds a frame: up to four square planes of f32, the first of which is the scene's main field.
 #[derive(Clone, Copy)]
 pub struct Grid {
     pub size: usize,
+    pub planes: usize,
     /// Elements from one plane to the next. Each starts on 256 bytes, which suits any device's descriptors.
     pub plane_stride: usize,
 }
 
 impl Grid {
-    const PLANES: usize = 3;
-
-    pub fn new(size: usize) -> Self {
-        Self { size, plane_stride: (size * size).next_multiple_of(64) }
+    pub fn new(size: usize, planes: usize) -> Self {
+        Self { size, planes, plane_stride: (size * size).next_multiple_of(64) }
     }
 
     /// The elements in a slot.
     pub fn len(self) -> usize {
-        Self::PLANES * self.plane_stride
+        self.planes * self.plane_stride
     }
 
     fn plane_bytes(self) -> u64 {

@@ -8,17 +8,17 @@ use super::memory::{Buffer, Image};
 use super::{Drawing, Gpu, Grid, Owned, Threads, View};
 
 /// The bindings of `shaders/view.wgsl`, in order.
-const BINDINGS: [Type; 9] = [
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_IMAGE,
-    Type::STORAGE_BUFFER,
-    Type::STORAGE_IMAGE,
-    Type::SAMPLED_IMAGE,
-    Type::SAMPLER,
-    Type::STORAGE_BUFFER,
-];
+const BINDINGS: [Type; 11] = {
+    let (buffer, image) = (Type::STORAGE_BUFFER, Type::STORAGE_IMAGE);
+    [buffer, buffer, buffer, buffer, image, image, Type::SAMPLED_IMAGE, Type::SAMPLER, buffer, buffer, buffer]
+};
+
+/// What the passes write, apart from the picture.
+pub struct Scratch {
+    pub map: Image,
+    pub counts: Buffer,
+    pub bad_frames: Buffer,
+}
 
 pub struct Pipelines {
     pub passes: Vec<(Owned<vk::Pipeline>, Threads)>,
@@ -86,31 +86,26 @@ impl Pipelines {
     ///
     /// # Safety
     /// No submitted work uses the sets, and each of `slots` holds a `grid`.
-    pub unsafe fn bind(
-        &self,
-        gpu: &Gpu,
-        slots: &[vk::Buffer],
-        grid: Grid,
-        picture: &Image,
-        counts: &Buffer,
-        map: &Image,
-    ) {
+    pub unsafe fn bind(&self, gpu: &Gpu, slots: &[vk::Buffer], grid: Grid, picture: &Image, scratch: &Scratch) {
         let image = |image: &Image| vk::DescriptorImageInfo {
             sampler: *self.sampler,
             image_view: *image.view,
             image_layout: vk::ImageLayout::GENERAL,
         };
+        let whole =
+            |buffer: &Buffer| vk::DescriptorBufferInfo { buffer: *buffer.raw, offset: 0, range: vk::WHOLE_SIZE };
         for (&set, &slot) in self.sets.iter().zip(slots) {
             for (binding, kind) in (0..).zip(BINDINGS) {
                 let buffers = [match binding {
-                    0..3 => vk::DescriptorBufferInfo {
+                    0..4 => vk::DescriptorBufferInfo {
                         buffer: slot,
-                        offset: u64::from(binding) * grid.plane_bytes(),
+                        offset: u64::from(binding).min(grid.planes as u64 - 1) * grid.plane_bytes(),
                         range: grid.plane_bytes(),
                     },
-                    _ => vk::DescriptorBufferInfo { buffer: *counts.raw, offset: 0, range: vk::WHOLE_SIZE },
+                    10 => whole(&scratch.bad_frames),
+                    _ => whole(&scratch.counts),
                 }];
-                let images = [image(if binding == 3 { picture } else { map })];
+                let images = [image(if binding == 4 { picture } else { &scratch.map })];
                 let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(kind);
                 let write =
                     if kind == Type::STORAGE_BUFFER { write.buffer_info(&buffers) } else { write.image_info(&images) };

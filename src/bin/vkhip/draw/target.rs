@@ -1,7 +1,6 @@
 //! Where a finished picture goes.
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 use vkhip::Result;
 use vkhip::vulkan::Point;
 
@@ -32,7 +31,7 @@ pub struct Readback {
 impl Readback {
     /// RGBA, for a picture of exactly this size.
     pub fn for_file(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
-        let buffer = Buffer::new(gpu, 4 * u64::from(size[0]) * u64::from(size[1]), MemoryLocation::GpuToCpu)?;
+        let buffer = Buffer::readable(gpu, 4 * u64::from(size[0]) * u64::from(size[1]))?;
         Ok(Self { buffer, size, scaled: None })
     }
 
@@ -54,22 +53,23 @@ const LAYER: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
     base_array_layer: 0,
     layer_count: 1,
 };
-const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+pub(super) const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 
 impl Target<'_> {
     /// # Safety
-    /// `commands` is recording, and `picture` is in the general layout.
+    /// `commands` is recording, and `picture` is laid out as a transfer's source.
     pub(super) unsafe fn record(self, gpu: &Gpu, commands: vk::CommandBuffer, picture: &Image) {
         // SAFETY: the caller's promise. Each copy stays within an image and a buffer that were made for one size.
         unsafe {
-            transition(gpu, commands, *picture.raw, vk::ImageLayout::GENERAL, SOURCE);
             match self {
                 Target::Nowhere => {}
                 Target::Host(readback) => {
-                    if let Some(scaled) = &readback.scaled {
+                    let scaled =
+                        readback.scaled.as_ref().filter(|to| (to.size, to.format) != (picture.size, picture.format));
+                    if let Some(scaled) = scaled {
                         blit(gpu, commands, picture, *scaled.raw, scaled.size, SOURCE);
                     }
-                    let source = readback.scaled.as_ref().unwrap_or(picture);
+                    let source = scaled.unwrap_or(picture);
                     let [width, height] = [0, 1].map(|axis| source.size[axis].min(readback.size[axis]));
                     let region = vk::BufferImageCopy::default().image_subresource(LAYER).image_extent(vk::Extent3D {
                         width,
@@ -92,7 +92,7 @@ impl Target<'_> {
 ///
 /// # Safety
 /// `commands` is recording, `picture` is laid out as a transfer's source, and `image` is of this size.
-unsafe fn blit(
+pub(super) unsafe fn blit(
     gpu: &Gpu,
     commands: vk::CommandBuffer,
     picture: &Image,

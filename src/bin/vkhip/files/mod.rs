@@ -9,20 +9,24 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 pub use npy::save_field;
-pub use output::Output;
+pub use output::{Output, png, rgb};
 pub use start::Start;
 
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 /// Writes a file that is either whole or untouched: under another name first, then renamed.
-fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let through = |file: &File| {
         let mut writer = BufWriter::new(file);
         write(&mut writer).and_then(|()| writer.flush())
     };
     let saved = match destination(path) {
-        Ok(Some(target)) => draft(&target)
-            .and_then(|draft| through(draft.as_file()).and_then(|()| Ok(draft.persist(target).map(drop)?))),
+        Ok(Some(target)) => interrupt::held_off(|| {
+            let draft = draft(&target)?;
+            // A full disk may not say so until the data is synced.
+            through(draft.as_file()).and_then(|()| draft.as_file().sync_data())?;
+            Ok(draft.persist(target).map(drop)?)
+        }),
         Ok(None) => File::create(path).and_then(|file| through(&file)),
         Err(error) => Err(error),
     };
@@ -31,7 +35,8 @@ fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Re
 
 /// Fails now, rather than after the work, if `path` could not be saved.
 pub fn check_writable(path: &Path) -> Result<()> {
-    let tried = destination(path).and_then(|target| target.map_or(Ok(()), |target| draft(&target).map(drop)));
+    let tried = destination(path)
+        .and_then(|target| target.map_or(Ok(()), |target| interrupt::held_off(|| draft(&target).map(drop))));
     tried.map_err(|error| Error::writing(path.display(), error))
 }
 

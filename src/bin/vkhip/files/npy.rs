@@ -4,25 +4,33 @@ use std::io::{self, Cursor};
 use std::path::Path;
 
 use npyz::num_complex::Complex;
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
+use npyz::{AutoSerialize, DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
 
+use super::Start;
 use crate::Result;
 use crate::options::SIZES;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
-/// Above this, sums of heights would overflow f32.
-const LARGEST: f64 = 1e30;
 
-pub fn save_field(path: &Path, values: &[f32], size: usize) -> Result<()> {
-    super::save(path, |out| {
+/// Saves one plane as real numbers, or two as complex ones.
+pub fn save_field(path: &Path, planes: &[f32], size: usize) -> Result<()> {
+    fn write<T: AutoSerialize>(
+        out: &mut dyn io::Write,
+        size: usize,
+        values: impl Iterator<Item = T>,
+    ) -> io::Result<()> {
         let mut writer = npyz::WriteOptions::new().default_dtype().shape(&[size as u64; 2]).writer(out).begin_nd()?;
-        writer.extend(values.iter().copied())?;
+        writer.extend(values)?;
         writer.finish()
+    }
+    super::save(path, |out| match planes.split_at(size * size) {
+        (real, []) => write(out, size, real.iter().copied()),
+        (real, imaginary) => write(out, size, real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im))),
     })
 }
 
-/// The size and the values, indexed `[y, x]`; or else what is wrong with the file.
-pub fn parse(bytes: &[u8]) -> Result<(usize, Vec<f32>), String> {
+/// A field whose parts are within `largest`, and real unless `complex`; or else what is wrong with the file.
+pub fn parse(bytes: &[u8], complex: bool, largest: f64) -> Result<Start, String> {
     check_header(bytes)?;
     let file =
         NpyFile::new(Cursor::new(bytes)).map_err(|error| format!("its header is damaged ({})", first_line(&error)))?;
@@ -40,23 +48,22 @@ pub fn parse(bytes: &[u8]) -> Result<(usize, Vec<f32>), String> {
     };
     let by_columns = file.order() == Order::Fortran;
     let DType::Plain(kind) = file.dtype() else { return Err("it holds records, not numbers".into()) };
-    // A complex number counts only if it is real.
-    let real = |re: f64, im: f64| if im == 0.0 { re } else { f64::NAN };
+    let real = |value: f64| [value as f32, 0.0];
     let values = match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Float, 2) => read(file, |value: vkhip::half::f16| value.into()),
-        (TypeChar::Float, 4) => read(file, |value: f32| value.into()),
-        (TypeChar::Float, 8) => read(file, |value: f64| value),
-        (TypeChar::Int, 1) => read(file, |value: i8| value.into()),
-        (TypeChar::Int, 2) => read(file, |value: i16| value.into()),
-        (TypeChar::Int, 4) => read(file, |value: i32| value.into()),
-        (TypeChar::Int, 8) => read(file, |value: i64| value as f64),
-        (TypeChar::Uint, 1) => read(file, |value: u8| value.into()),
-        (TypeChar::Uint, 2) => read(file, |value: u16| value.into()),
-        (TypeChar::Uint, 4) => read(file, |value: u32| value.into()),
-        (TypeChar::Uint, 8) => read(file, |value: u64| value as f64),
-        (TypeChar::Bool, 1) => read(file, |value: bool| value.into()),
-        (TypeChar::Complex, 8) => read(file, |value: Complex<f32>| real(value.re.into(), value.im.into())),
-        (TypeChar::Complex, 16) => read(file, |value: Complex<f64>| real(value.re, value.im)),
+        (TypeChar::Float, 2) => read(file, |value: vkhip::half::f16| real(value.into())),
+        (TypeChar::Float, 4) => read(file, |value: f32| real(value.into())),
+        (TypeChar::Float, 8) => read(file, real),
+        (TypeChar::Int, 1) => read(file, |value: i8| real(value.into())),
+        (TypeChar::Int, 2) => read(file, |value: i16| real(value.into())),
+        (TypeChar::Int, 4) => read(file, |value: i32| real(value.into())),
+        (TypeChar::Int, 8) => read(file, |value: i64| real(value as f64)),
+        (TypeChar::Uint, 1) => read(file, |value: u8| real(value.into())),
+        (TypeChar::Uint, 2) => read(file, |value: u16| real(value.into())),
+        (TypeChar::Uint, 4) => read(file, |value: u32| real(value.into())),
+        (TypeChar::Uint, 8) => read(file, |value: u64| real(value as f64)),
+        (TypeChar::Bool, 1) => read(file, |value: bool| real(value.into())),
+        (TypeChar::Complex, 8) => read(file, |value: Complex<f32>| [value.re, value.im]),
+        (TypeChar::Complex, 16) => read(file, |value: Complex<f64>| [value.re as f32, value.im as f32]),
         _ => return Err(format!("its type is {kind}, which is no float, integer or complex number of up to 64 bits")),
     };
     let values = values.map_err(|error| match error.kind() {
@@ -64,12 +71,16 @@ pub fn parse(bytes: &[u8]) -> Result<(usize, Vec<f32>), String> {
         _ => first_line(&error),
     })?;
     let at = |index: usize| values[if by_columns { index % size * size + index / size } else { index }];
-    match (0..size * size).find(|&index| at(index).is_nan() || at(index).abs() > LARGEST) {
-        Some(index) => {
-            Err(format!("the value at [{}, {}] is not a real number within ±{LARGEST:e}", index / size, index % size))
-        }
-        None => Ok((size, (0..size * size).map(|index| at(index) as f32).collect())),
+    let fault = |[re, im]: [f32; 2]| match f64::from(re.abs().max(im.abs())) {
+        _ if re.is_nan() || im.is_nan() => Some("is NaN".into()),
+        size if size > largest => Some(format!("is beyond ±{largest:e}")),
+        _ => (im != 0.0 && !complex).then(|| "is complex, and this scene's field is real".into()),
+    };
+    if let Some((index, fault)) = (0..size * size).find_map(|index| Some((index, fault(at(index))?))) {
+        return Err(format!("the value at [{}, {}] {fault}", index / size, index % size));
     }
+    let part = |part: usize| (0..size * size).map(|index| at(index)[part]).collect();
+    Ok(Start::Field { size, real: part(0), imaginary: complex.then(|| part(1)) })
 }
 
 /// The parser trusts a header's length, nesting and numbers, and would allocate, recurse or overflow on absurd ones.
@@ -94,7 +105,7 @@ fn check_header(bytes: &[u8]) -> Result<(), String> {
     if header.matches(['(', '{']).count() > 2 { Err("its header is damaged".into()) } else { Ok(()) }
 }
 
-fn read<T: Deserialize>(file: NpyFile<Cursor<&[u8]>>, widen: impl Fn(T) -> f64) -> io::Result<Vec<f64>> {
+fn read<T: Deserialize>(file: NpyFile<Cursor<&[u8]>>, widen: impl Fn(T) -> [f32; 2]) -> io::Result<Vec<[f32; 2]>> {
     file.data::<T>().map_err(io::Error::other)?.map(|value| value.map(&widen)).collect()
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use image::ImageEncoder;
+use image::RgbImage;
 use image::codecs::png::PngEncoder;
 
 use crate::{Error, Result};
@@ -73,19 +73,24 @@ impl Output {
                 .and_then(|()| out.flush())
                 .map_err(|error| Error::writing("standard output", error))?;
         } else {
-            let rgb: Vec<u8> = pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-            super::save(&self.path(self.written), |out| {
-                PngEncoder::new(out).write_image(&rgb, width, height, image::ExtendedColorType::Rgb8).map_err(|error| {
-                    match error {
-                        image::ImageError::IoError(error) => error,
-                        other => io::Error::other(other),
-                    }
-                })
-            })?;
+            super::save(&self.path(self.written), |out| out.write_all(&png(&rgb(pixels, [width, height]))))?;
         }
         self.written += 1;
         Ok(())
     }
+}
+
+pub fn rgb(pixels: &[[u8; 4]], [width, height]: [u32; 2]) -> RgbImage {
+    RgbImage::from_fn(width, height, |x, y| {
+        image::Rgb([0, 1, 2].map(|channel| pixels[(y * width + x) as usize][channel]))
+    })
+}
+
+pub fn png(picture: &RgbImage) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // Writing to memory fails only for a picture with no pixels, and every resolution is at least 1 × 1.
+    let _ = picture.write_with_encoder(PngEncoder::new(&mut bytes));
+    bytes
 }
 
 impl fmt::Display for Output {

@@ -1,32 +1,45 @@
 //! `--load`: a field, or a picture to make one from.
 
-use std::borrow::Cow;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Luma};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Rgb};
 
 use super::npy;
+use crate::scenes::Field;
 use crate::{Error, Result};
 
 /// The largest field, in the widest type, with its header.
 const MAX_BYTES: u64 = 8192 * 8192 * 16 + (1 << 16);
-/// How far a white pixel stands above a black one.
-const PICTURE_HEIGHT: f32 = 0.004;
+
+/// Cropped to a square, and laid on black.
+type Picture = ImageBuffer<Rgb<u16>, Vec<u16>>;
 
 pub enum Start {
+    /// Indexed `[y, x]`.
     Field {
         size: usize,
-        values: Vec<f32>,
+        real: Vec<f32>,
+        imaginary: Option<Vec<f32>>,
     },
-    /// Brightness from 0 to 1, cropped to a square.
-    Picture(ImageBuffer<Luma<f32>, Vec<f32>>),
+    Picture(Picture),
 }
 
 impl Start {
+    /// A field from its real and imaginary parts at the centres of the cells.
+    pub fn from_fn(size: usize, value: impl Fn(f64, f64) -> [f64; 2]) -> Self {
+        let centre = |index: usize| (index as f64 + 0.5) / size as f64;
+        let values = (0..size * size).map(|cell| value(centre(cell % size), centre(cell / size)));
+        let (real, imaginary) = values.map(|[re, im]| (re as f32, im as f32)).unzip();
+        Start::Field { size, real, imaginary: Some(imaginary) }
+    }
+
     /// Reads a file of either kind. Its first bytes tell which, not its name.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, field: Field) -> Result<Self> {
+        let (Field::Real(largest) | Field::Complex(largest)) = field else {
+            return Err(Error::usage("this scene has nothing to load", "choose another --scene"));
+        };
         let load = || {
             let mut file = std::fs::File::open(path).map_err(|error| error.to_string())?;
             let mut bytes = Vec::new();
@@ -37,8 +50,8 @@ impl Start {
             }
             file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
             match is_field {
-                true => npy::parse(&bytes).map(|(size, values)| Start::Field { size, values }),
-                false => brightness(&bytes).map(Start::Picture).map_err(|error| error.to_string().replace('\n', " ")),
+                true => npy::parse(&bytes, matches!(field, Field::Complex(_)), largest),
+                false => decode(&bytes).map(Start::Picture).map_err(|error| error.to_string().replace('\n', " ")),
             }
         };
         let help = "give a square array of finite numbers from numpy.save, or a PNG or JPEG";
@@ -53,19 +66,19 @@ impl Start {
         }
     }
 
-    pub fn field(&self, size: usize) -> Cow<'_, [f32]> {
-        match self {
-            Start::Field { values, .. } => values.into(),
-            Start::Picture(picture) => {
-                let values = imageops::resize(picture, size as u32, size as u32, FilterType::Triangle).into_raw();
-                let mean = (values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64) as f32;
-                values.into_iter().map(|value| (value - mean) * PICTURE_HEIGHT).collect()
-            }
-        }
+    /// A picture's colours from 0 to 1, on a grid of `size`. A field has none.
+    pub fn colours(&self, size: usize) -> Vec<[f32; 3]> {
+        let Start::Picture(picture) = self else { return Vec::new() };
+        let resized = imageops::resize(picture, size as u32, size as u32, FilterType::Triangle);
+        resized.pixels().map(|pixel| pixel.0.map(|channel| f32::from(channel) / 65535.0)).collect()
+    }
+
+    pub fn brightness(&self, size: usize) -> Vec<f32> {
+        self.colours(size).into_iter().map(|[red, green, blue]| 0.2126 * red + 0.7152 * green + 0.0722 * blue).collect()
     }
 }
 
-fn brightness(bytes: &[u8]) -> image::ImageResult<ImageBuffer<Luma<f32>, Vec<f32>>> {
+fn decode(bytes: &[u8]) -> image::ImageResult<Picture> {
     let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
     image::Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;
@@ -75,7 +88,7 @@ fn brightness(bytes: &[u8]) -> image::ImageResult<ImageBuffer<Luma<f32>, Vec<f32
     let square =
         picture.crop_imm((picture.width() - side) / 2, (picture.height() - side) / 2, side, side).into_rgba16();
     Ok(ImageBuffer::from_fn(side, side, |x, y| {
-        let [red, green, blue, alpha] = square[(x, y)].0.map(|channel| f32::from(channel) / 65535.0);
-        Luma([(0.2126 * red + 0.7152 * green + 0.0722 * blue) * alpha])
+        let [red, green, blue, alpha] = square[(x, y)].0.map(u32::from);
+        Rgb([red, green, blue].map(|channel| (channel * alpha / 65535) as u16))
     }))
 }

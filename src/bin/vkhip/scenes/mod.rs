@@ -1,91 +1,121 @@
 //! What a scene is, and the list of them. A scene is one file here, one folder in `shaders/`, and one entry in `ALL`.
 
+mod fluid;
+mod quantum;
 mod ripple;
+mod setup;
+mod testcard;
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 
 use glam::Vec2;
 use vkhip::Result;
-use vkhip::hip::blas::{Engine, MatmulDesc};
-use vkhip::hip::{Slice, Stream};
+use vkhip::hip::Slice;
 
+use crate::camera::Camera;
 use crate::draw::Drawing;
+use crate::files::Start;
 use crate::settings::{Parameter, Settings};
+pub use setup::{Precision, Product, Setup};
 
-pub const ALL: &[&Scene] = &[&ripple::SCENE];
+pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
 
 pub struct Scene {
     pub name: &'static str,
+    /// What the pointer does, or else what there is to see.
+    pub hint: &'static str,
     pub parameters: &'static [Parameter],
+    /// How many planes of f32 it puts in a slot, up to four.
+    pub planes: usize,
+    pub field: Field,
     pub drawing: Drawing,
-    /// The most device memory that it takes for each cell, apart from the ring, given the size of a matmul's input.
-    pub bytes_per_cell: fn(usize) -> usize,
+    pub camera: Camera,
+    /// The frame that `render` saves, unless told otherwise.
+    pub portrait_frame: usize,
+    /// That frame as a PNG, drawn as `check::picture` says.
+    pub reference: &'static [u8],
+    pub oracle: Option<Oracle>,
+    /// The most device memory that it takes apart from the ring, given the grid's side, the size of a matmul's input,
+    /// and whether a file was loaded.
+    pub bytes: fn(usize, usize, bool) -> usize,
     pub start: fn(&Setup) -> Result<Box<dyn Simulation>>,
 }
 
-/// All that a simulation starts from.
-pub struct Setup<'a> {
-    pub stream: &'a Stream,
-    pub size: usize,
-    /// Elements from one plane of a slot to the next.
-    pub plane_stride: usize,
-    pub precision: Precision,
-    pub engine: Option<Engine>,
-    pub settings: &'a Settings,
-    pub seed: u64,
-    /// The main field, indexed `[y, x]`, if one was loaded.
-    pub field: Option<&'a [f32]>,
+/// What `--dump` and `--load` hold: the first plane of a slot, or the first two.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    /// The number is the largest that a loaded value may be.
+    Real(f64),
+    Complex(f64),
+    /// The frame's number. Nothing can be loaded, and the shader counts bad frames.
+    Stamp,
 }
 
-impl Setup<'_> {
-    /// A product of two grids, in the precision and by the engine that were chosen.
-    pub fn matmul(&self) -> MatmulDesc {
-        MatmulDesc::new(self.size, self.size, self.size).tf32(self.precision == Precision::Tf32).engine(self.engine)
-    }
+/// A run whose result is known.
+pub struct Oracle {
+    pub against: &'static str,
+    pub size: usize,
+    /// `--set` pairs for one frame that does it all, split at spaces.
+    pub set: &'static str,
+    pub start: Option<fn(usize) -> Start>,
+    /// Given the main field, planes one after another, and its side.
+    pub error: fn(&[f32], usize) -> f64,
+    /// The most that the error may be, in the order of [`Precision::ALL`].
+    pub limits: [f64; 4],
+}
+
+/// The pointer, pressed on the unit square.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    /// Where it was last, if it is being dragged.
+    pub from: Option<Vec2>,
+    pub to: Vec2,
+    pub shift: bool,
 }
 
 pub trait Simulation {
-    /// Queues the work that fills `slot`: a frame later than last time if `advance`, or else the same moment again.
-    fn compute(&mut self, slot: Slice<f32>, advance: bool) -> Result<()>;
-    /// The pointer is pressed at `to`, on the unit square. If it is being dragged, it was last at `from`.
-    fn touch(&mut self, from: Option<Vec2>, to: Vec2) -> Result<()>;
+    /// Queues `frames` frames, and the work that fills `slot` with the last. With none, it is the same moment again.
+    fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()>;
+    /// Takes up new values of its parameters, and goes on from where it is.
+    fn tune(&mut self, settings: &Settings) -> Result<()>;
+    fn touch(&mut self, touch: Touch) -> Result<()>;
     /// The shader's `view.parameter`.
     fn view_parameter(&self) -> f32;
-    /// Why the built-in kernel is standing in for the matmul library, if it is.
-    fn matmul_fallback(&self) -> Option<&vkhip::Error>;
 }
 
-/// What a matmul's inputs are rounded to. State and sums are always f32.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Precision {
-    F32,
-    Tf32,
-    F16,
-    Bf16,
+/// A [`Scene::start`] for a simulation that is generic over its matmuls' input, and has a `new`.
+macro_rules! in_any_precision {
+    ($simulation:ident) => {
+        |setup| {
+            use $crate::scenes::Precision::*;
+            Ok(match setup.precision {
+                F32 | Tf32 => Box::new($simulation::<f32>::new(setup)?),
+                F16 => Box::new($simulation::<vkhip::half::f16>::new(setup)?),
+                Bf16 => Box::new($simulation::<vkhip::half::bf16>::new(setup)?),
+            })
+        }
+    };
+}
+use in_any_precision;
+
+/// The largest of some errors. NaN counts as infinite.
+pub fn worst(errors: impl IntoIterator<Item = f64>) -> f64 {
+    errors.into_iter().map(|error| if error.is_nan() { f64::INFINITY } else { error.abs() }).fold(0.0, f64::max)
 }
 
-impl Precision {
-    pub const ALL: &[Precision] = &[Precision::F32, Precision::Tf32, Precision::F16, Precision::Bf16];
-
-    pub fn bytes(self) -> usize {
-        if matches!(self, Precision::F16 | Precision::Bf16) { 2 } else { 4 }
-    }
-}
-
-impl fmt::Display for Precision {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["f32", "tf32", "f16", "bf16"][*self as usize])
-    }
+/// The power of two that brings `largest` closest to the top of f16's range. Unscaled, small values underflow.
+fn scale_for(largest: f64) -> f32 {
+    2f32.powi((60_000.0 / largest).log2().floor().clamp(-110.0, 110.0) as i32)
 }
 
 /// The `--set` keys of every scene, for `--help`.
 pub fn parameter_help() -> String {
     let mut help = String::new();
-    for scene in ALL {
+    for scene in ALL.iter().filter(|scene| !scene.parameters.is_empty()) {
         let _ = writeln!(help, "Keys for --set in {}:", scene.name);
         for parameter in scene.parameters {
-            let Parameter { key, about, default, .. } = parameter;
-            let _ = writeln!(help, "  {key:<10} {about}; {} [default: {}]", parameter.limits(), *default as f32);
+            let (Parameter { key, about, .. }, default) = (parameter, parameter.spell(parameter.default));
+            let _ = writeln!(help, "  {key:<11} {about}; {} [default: {default}]", parameter.limits());
         }
     }
     help

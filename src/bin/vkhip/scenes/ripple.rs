@@ -12,30 +12,36 @@ use std::f32::consts::PI;
 
 use glam::Vec2;
 use vkhip::Result;
-use vkhip::half::{bf16, f16};
-use vkhip::hip::blas::{Element, Layout, Matmul, Operands};
-use vkhip::hip::{Buffer, Slice, Stream};
+use vkhip::hip::blas::{Element, Layout};
+use vkhip::hip::{Buffer, Slice};
 
-use super::{Precision, Scene, Setup, Simulation};
+use super::{Field, Oracle, Product, Scene, Setup, Simulation, Touch};
+use crate::camera::Camera;
 use crate::draw::{Drawing, Threads};
+use crate::files::Start;
 use crate::kernels::{self, Kernels};
-use crate::settings::Parameter;
+use crate::settings::{Parameter, Settings};
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/ripple.rs"));
 }
 
-const GRAVITY: Parameter = Parameter::new("gravity", 9.81, 0.0..=1000.0, "Gravity, in a pool of side 1");
-const TENSION: Parameter = Parameter::new("tension", 7.3e-5, 0.0..=1.0, "Surface tension over density");
-const DEPTH: Parameter = Parameter::new("depth", 0.3, 1e-4..=100.0, "The water's depth");
-const VISCOSITY: Parameter = Parameter::new("viscosity", 2e-5, 0.0..=1.0, "Kinematic viscosity");
-const DT: Parameter = Parameter::new("dt", 1.0 / 240.0, 0.0..=10.0, "Seconds a step");
-const STEPS: Parameter = Parameter::new("steps", 1.0, 1.0..=10_000.0, "Steps a frame").whole();
-const RAIN: Parameter = Parameter::new("rain", 8.0, 0.0..=1000.0, "Drops a simulated second");
+const GRAVITY: Parameter =
+    Parameter::new("gravity", 9.81, 0.0..=1000.0, "Gravity, in a pool of side 1").slider(0.1, 100.0);
+const TENSION: Parameter =
+    Parameter::new("tension", 7.3e-5, 0.0..=1.0, "Surface tension over density").slider(1e-6, 0.01);
+const DEPTH: Parameter = Parameter::new("depth", 0.3, 1e-4..=100.0, "The water's depth").slider(0.02, 0.6);
+const VISCOSITY: Parameter = Parameter::new("viscosity", 2e-5, 0.0..=1.0, "Kinematic viscosity").slider(2e-6, 0.002);
+const DT: Parameter = Parameter::new("dt", 1.0 / 240.0, 0.0..=10.0, "Seconds a step").slider(2e-4, 0.04);
+const RAIN: Parameter = Parameter::new("rain", 8.0, 0.0..=1000.0, "Drops a simulated second").slider(0.0, 60.0);
 
 pub const SCENE: Scene = Scene {
     name: "ripple",
-    parameters: &[GRAVITY, TENSION, DEPTH, VISCOSITY, DT, STEPS, RAIN],
+    hint: "Click or drag on the water.",
+    parameters: &[GRAVITY, TENSION, DEPTH, VISCOSITY, DT, Parameter::STEPS, RAIN],
+    planes: 3,
+    // Above this, sums of heights would overflow f32.
+    field: Field::Real(1e30),
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/ripple.spv")),
         passes: &[
@@ -44,25 +50,39 @@ pub const SCENE: Scene = Scene {
             (c"draw", Threads::Pixels),
         ],
     },
-    // Two complex planes, and five of inputs. Loading a field takes two more for a moment, in place of the five.
-    bytes_per_cell: |input| 16 + (5 * input).max(8),
-    start: |setup| match setup.precision {
-        Precision::F32 | Precision::Tf32 => Ok(Box::new(Ripple::<f32>::new(setup)?)),
-        Precision::F16 => Ok(Box::new(Ripple::<f16>::new(setup)?)),
-        Precision::Bf16 => Ok(Box::new(Ripple::<bf16>::new(setup)?)),
-    },
+    camera: Camera::OBLIQUE,
+    portrait_frame: 1,
+    reference: include_bytes!("../../../../assets/reference/ripple.png"),
+    oracle: Some(Oracle {
+        against: "the Cauchy–Poisson integral",
+        size: 256,
+        set: "rain=0 depth=0.02 steps=96",
+        start: Some(|size| Start::from_fn(size, |x, y| [(-0.5 * (from_hump(x, y) / HUMP).powi(2)).exp(), 0.0])),
+        error: error_from_the_integral,
+        limits: [1e-5, 4e-3, 1e-3, 8e-3],
+    }),
+    // Z, its turn and A; then C, D, C A and D A.
+    bytes: |size, input, loaded| (16 + input) * modes(size, loaded).pow(2) + 4 * input * size * modes(size, loaded),
+    start: super::in_any_precision!(Ripple),
 };
 
 /// The pool opens as if it had been raining for this many seconds.
 const OPENING: f64 = 4.0;
 /// Of the drops that fall in one frame, only the latest are added. It takes a frame of many seconds to reach this.
 const MAX_DROPS: usize = 256;
+/// The smallest drop reaches mode 212. Unless a field was loaded, the modes beyond stay exactly zero, and are left out.
+const RAIN_MODES: usize = 224;
+/// How far a white pixel of a loaded picture stands above a black one.
+const PICTURE_HEIGHT: f32 = 0.004;
+
+fn modes(size: usize, loaded: bool) -> usize {
+    if loaded { size } else { size.min(RAIN_MODES) }
+}
 
 struct Ripple<T> {
-    stream: Stream,
     kernels: Kernels,
     size: usize,
-    /// Elements from one plane of a slot to the next.
+    modes: usize,
     plane_stride: usize,
     /// Z, and what a step multiplies it by.
     state: Buffer<f32>,
@@ -71,15 +91,12 @@ struct Ripple<T> {
     bases: Buffer<T>,
     amplitudes: Buffer<T>,
     halfway: Buffer<T>,
-    along_y: Matmul<T, T>,
-    height_and_slope_x: Matmul<T>,
-    slope_y: Matmul<T>,
+    along_y: Product<T, T>,
+    height_and_slope_x: Product<T>,
+    slope_y: Product<T>,
     /// An upper bound on the root mean square of the height, for all time to come.
     energy: f64,
-    depth: f32,
-    dt: f64,
-    steps: i32,
-    rain: f64,
+    settings: Settings,
     random: fastrand::Rng,
     /// The part of a drop that has gathered since the last one fell.
     gathered: f64,
@@ -88,55 +105,43 @@ struct Ripple<T> {
 impl<T: Element> Ripple<T> {
     fn new(setup: &Setup) -> Result<Self> {
         let Setup { stream, size, plane_stride, settings, .. } = *setup;
-        let (device, cells) = (stream.device(), size * size);
-        let kernels = Kernels::load(stream, &hip::SOURCE)?;
+        let (device, kernels) = (stream.device(), Kernels::load(stream, &hip::SOURCE)?);
+        let modes = modes(size, setup.start.is_some());
 
-        // Plans come before buffers, since checking a plan borrows as much memory as its operands.
-        let shared = Layout::PACKED.broadcast();
-        let into_slot =
-            setup.matmul().batch(2).a(shared).b(Layout::TRANSPOSED).c(Layout::PACKED.with_batch_stride(plane_stride));
-        // D A starts a whole plane into its buffer, which at an odd size is not on 16 bytes.
-        let alignment = 1 << (cells * size_of::<T>()).trailing_zeros().min(4);
-        let along_y = Matmul::new(stream, &setup.matmul().batch(2).b(shared))?;
-        let height_and_slope_x = Matmul::new(stream, &into_slot)?;
-        let slope_y = Matmul::new(stream, &setup.matmul().b(Layout::TRANSPOSED).alignment(alignment))?;
+        let (shared, along_x) = (Layout::PACKED.broadcast(), setup.matmul(size, size, modes).b(Layout::TRANSPOSED));
+        let along_y = setup.plan(setup.matmul(size, modes, modes).batch(2).b(shared))?;
+        let height_and_slope_x =
+            setup.plan(along_x.batch(2).a(shared).c(Layout::PACKED.with_batch_stride(plane_stride)))?;
+        // D A starts a whole basis into its buffer, which at an odd size is not on 16 bytes.
+        let slope_y = setup.plan(along_x.alignment(1 << (size * modes * size_of::<T>()).trailing_zeros().min(4)))?;
 
-        let state = Buffer::new(device, 2 * cells)?;
-        stream.fill(&state, 0.0)?;
-        let energy = setup.field.map_or(Ok(0.0), |heights| analyse(setup, &kernels, heights, &state))?;
-
+        let state = setup.zeros(2 * modes * modes)?;
+        let energy = setup.start.map_or(Ok(0.0), |start| analyse(setup, &kernels, &heights(start, size), &state))?;
         let mut ripple = Self {
-            stream: stream.clone(),
             kernels,
             size,
+            modes,
             plane_stride,
             state,
-            turn: Buffer::new(device, 2 * cells)?,
-            bases: Buffer::new(device, 2 * cells)?,
-            amplitudes: Buffer::new(device, cells)?,
-            halfway: Buffer::new(device, 2 * cells)?,
+            turn: Buffer::new(device, 2 * modes * modes)?,
+            bases: Buffer::new(device, 2 * size * modes)?,
+            amplitudes: Buffer::new(device, modes * modes)?,
+            halfway: Buffer::new(device, 2 * size * modes)?,
             along_y,
             height_and_slope_x,
             slope_y,
             energy,
-            depth: settings.get(&DEPTH) as f32,
-            dt: settings.get(&DT),
-            steps: settings.get(&STEPS) as i32,
-            rain: settings.get(&RAIN),
+            settings: Settings::default(),
             random: fastrand::Rng::with_seed(setup.seed),
             gathered: 0.0,
         };
-        let [gravity, tension, depth, viscosity, dt] =
-            [GRAVITY, TENSION, DEPTH, VISCOSITY, DT].map(|key| settings.get(&key));
-        let (bases, turn, side) = (ripple.bases.ptr().cast(), ripple.turn.ptr(), size as i32);
-        // SAFETY: each kernel writes two planes, which is what its buffer holds.
+        let (bases, format) = (ripple.bases.ptr().cast(), kernels::format::<T>());
+        // SAFETY: the kernel writes two bases, which is what the buffer holds.
         unsafe {
-            ripple.kernels.launch(size, hip::Bases { bases, format: kernels::format::<T>(), size: side })?;
-            ripple
-                .kernels
-                .launch(size, hip::Dispersion { turn, gravity, tension, depth, viscosity, dt, size: side })?;
-        }
-        if setup.field.is_none() && ripple.rain > 0.0 {
+            ripple.kernels.launch([modes, size], hip::Bases { bases, format, size: size as i32, modes: modes as i32 })
+        }?;
+        ripple.tune(settings)?;
+        if setup.start.is_none() && settings.get(&RAIN) > 0.0 {
             // At least one drop, so that the scene moves from its first frame.
             ripple.gathered = 1.0;
             ripple.let_it_rain(OPENING)?;
@@ -146,14 +151,15 @@ impl<T: Element> Ripple<T> {
 
     /// Adds the drops of the last `seconds`, each as old as it is.
     fn let_it_rain(&mut self, seconds: f64) -> Result<()> {
-        self.gathered += self.rain * seconds;
+        let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
+        self.gathered += rain * seconds;
         let count = self.gathered as usize;
         self.gathered = self.gathered.fract();
         for earlier in (0..count.min(MAX_DROPS)).rev() {
             let centre = Vec2::new(self.random.f32(), self.random.f32()) * 0.84 + 0.08;
             let radius = 0.009 + 0.009 * self.random.f32();
-            let age = ((earlier as f64 + self.gathered) / self.rain).min(seconds);
-            self.splash(centre, radius, -0.017, if self.dt > 0.0 { (age / self.dt).min(1e6) as i32 } else { 0 })?;
+            let age = ((earlier as f64 + self.gathered) / rain).min(seconds);
+            self.splash(centre, radius, -0.017, if dt > 0.0 { (age / dt).min(1e6) as i32 } else { 0 })?;
         }
         Ok(())
     }
@@ -164,57 +170,75 @@ impl<T: Element> Ripple<T> {
         // Near a corner, a drop lands on its own three reflections.
         self.energy += f64::from(2.0 * height.abs() * PI.sqrt() * radius);
         // Beyond k r = 6 the Gaussian is below f32's precision.
-        let modes = ((6.0 / (PI * radius)) as usize).min(self.size);
-        let (state, turn, size) = (self.state.ptr(), self.turn.ptr(), self.size as i32);
-        let splash = hip::Splash { state, turn, centre_x: centre.x, centre_y: centre.y, radius, height, age, size };
-        // SAFETY: both buffers hold two planes, and `modes` is within their side.
-        unsafe { self.kernels.launch(modes, splash) }
+        let reached = ((6.0 / (PI * radius)) as usize).min(self.modes);
+        let (state, turn, modes) = (self.state.ptr(), self.turn.ptr(), self.modes as i32);
+        let splash = hip::Splash { state, turn, centre_x: centre.x, centre_y: centre.y, radius, height, age, modes };
+        // SAFETY: both buffers hold two planes, and `reached` is within their side.
+        unsafe { self.kernels.launch([reached; 2], splash) }
     }
 
-    /// The power of two that amplitudes are multiplied by before they are shortened. Unscaled, they underflow f16.
-    ///
-    /// A row of modes sums to at most `2 √(2 N)` times the root mean square, so neither A nor C A can overflow.
-    fn scale(&self) -> f32 {
-        let largest = 2.0 * (2.0 * self.size as f64).sqrt() * self.energy;
-        2f32.powi((60_000.0 / largest).log2().floor().clamp(-120.0, 120.0) as i32)
+    /// Takes `steps` steps, and writes A. It gives the power of two that A has been multiplied by.
+    fn advance(&mut self, steps: f64) -> Result<f32> {
+        self.let_it_rain(steps * self.settings.get(&DT))?;
+        // A row of modes sums to at most 2 √(2 N) times the root mean square, so neither A nor C A can overflow.
+        let scale = super::scale_for(2.0 * (2.0 * self.modes as f64).sqrt() * self.energy);
+        let (state, turn, amplitudes) = (self.state.ptr(), self.turn.ptr(), self.amplitudes.ptr().cast());
+        let (least, format, steps, modes) = (1e-12 / scale, kernels::format::<T>(), steps as i32, self.modes as i32);
+        let advance = hip::Advance { state, turn, amplitudes, scale, least, format, steps, modes };
+        // SAFETY: the state and the turn hold two planes each, and the amplitudes one of `format`.
+        unsafe { self.kernels.launch([self.modes; 2], advance) }.map(|()| scale)
     }
+}
+
+fn heights(start: &Start, size: usize) -> Vec<f32> {
+    if let Start::Field { real, .. } = start {
+        return real.clone();
+    }
+    let brightness = start.brightness(size);
+    let mean = (brightness.iter().map(|&value| f64::from(value)).sum::<f64>() / brightness.len() as f64) as f32;
+    brightness.into_iter().map(|value| (value - mean) * PICTURE_HEIGHT).collect()
 }
 
 /// Sets the real parts of `state` to the modes of `heights`, by two matmuls in f32. It gives their root mean square.
 fn analyse(setup: &Setup, kernels: &Kernels, heights: &[f32], state: &Buffer<f32>) -> Result<f64> {
-    let (stream, cells) = (setup.stream, heights.len());
-    let desc = setup.matmul().tf32(false);
-    let (along_y, along_x) =
-        (Matmul::<f32>::new(stream, &desc.a(Layout::TRANSPOSED))?, Matmul::<f32>::new(stream, &desc)?);
+    let (stream, size, cells) = (setup.stream, setup.size, heights.len());
+    let desc = setup.matmul(size, size, size).tf32(false);
+    let (along_y, along_x) = (setup.plan::<f32, f32>(desc.a(Layout::TRANSPOSED))?, setup.plan::<f32, f32>(desc)?);
     let (analysis, halfway) = (Buffer::new(stream.device(), cells)?, Buffer::new(stream.device(), cells)?);
     // SAFETY: the kernel writes one plane, which is what the buffer holds.
-    unsafe { kernels.launch(setup.size, hip::Analysis { analysis: analysis.ptr(), size: setup.size as i32 }) }?;
+    unsafe { kernels.launch([size; 2], hip::Analysis { analysis: analysis.ptr(), size: size as i32 }) }?;
     let real = state.slice(..cells)?;
     stream.upload(real, heights)?;
-    along_y.run(stream, Operands::new(&analysis, real, &halfway))?;
-    along_x.run(stream, Operands::new(&halfway, &analysis, real))?;
+    along_y.run(1.0, &analysis, real, 0.0, &halfway)?;
+    along_x.run(1.0, &halfway, &analysis, 0.0, real)?;
     Ok((heights.iter().map(|&height| f64::from(height).powi(2)).sum::<f64>() / cells as f64).sqrt())
 }
 
 impl<T: Element> Simulation for Ripple<T> {
-    fn compute(&mut self, slot: Slice<f32>, advance: bool) -> Result<()> {
-        let steps = if advance { self.steps } else { 0 };
-        self.let_it_rain(f64::from(steps) * self.dt)?;
-        let (state, turn, amplitudes) = (self.state.ptr(), self.turn.ptr(), self.amplitudes.ptr().cast());
-        let (format, size, scale) = (kernels::format::<T>(), self.size as i32, self.scale());
-        // SAFETY: the state and the turn hold two planes each, and the amplitudes one of `format`.
-        unsafe {
-            self.kernels.launch(self.size, hip::Advance { state, turn, amplitudes, scale, format, steps, size })
-        }?;
+    fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
+        let steps = if frames == 0 { 0.0 } else { self.settings.get(&Parameter::STEPS) };
+        (1..frames).try_for_each(|_| self.advance(steps).map(drop))?;
+        let unscale = self.advance(steps)?.recip();
 
-        let (stream, unscale) = (&self.stream, scale.recip());
-        let (d_a, third_plane) = (self.halfway.slice(self.size * self.size..)?, slot.slice(2 * self.plane_stride..)?);
-        self.along_y.run(stream, Operands::new(&self.bases, &self.amplitudes, &self.halfway))?;
-        self.height_and_slope_x.run(stream, Operands::new(&self.halfway, &self.bases, slot).alpha(unscale))?;
-        self.slope_y.run(stream, Operands::new(d_a, &self.bases, third_plane).alpha(unscale))
+        let (d_a, third_plane) = (self.halfway.slice(self.size * self.modes..)?, slot.slice(2 * self.plane_stride..)?);
+        self.along_y.run(1.0, &self.bases, &self.amplitudes, 0.0, &self.halfway)?;
+        self.height_and_slope_x.run(unscale, &self.halfway, &self.bases, 0.0, slot)?;
+        self.slope_y.run(unscale, d_a, &self.bases, 0.0, third_plane)
     }
 
-    fn touch(&mut self, from: Option<Vec2>, to: Vec2) -> Result<()> {
+    fn tune(&mut self, settings: &Settings) -> Result<()> {
+        self.settings = settings.clone();
+        let [gravity, tension, depth, viscosity, dt] =
+            [GRAVITY, TENSION, DEPTH, VISCOSITY, DT].map(|key| settings.get(&key));
+        let (turn, modes) = (self.turn.ptr(), self.modes as i32);
+        // SAFETY: the kernel writes two planes, which is what the buffer holds.
+        unsafe {
+            self.kernels
+                .launch([self.modes; 2], hip::Dispersion { turn, gravity, tension, depth, viscosity, dt, modes })
+        }
+    }
+
+    fn touch(&mut self, Touch { from, to, .. }: Touch) -> Result<()> {
         let Some(from) = from else { return self.splash(to, 0.016, -0.024, 0) };
         // A furrow, whose depth does not depend on how often the pointer reports.
         let length = from.distance(to);
@@ -224,39 +248,34 @@ impl<T: Element> Simulation for Ripple<T> {
     }
 
     fn view_parameter(&self) -> f32 {
-        self.depth
-    }
-
-    fn matmul_fallback(&self) -> Option<&vkhip::Error> {
-        self.along_y.fallback_reason().or(self.height_and_slope_x.fallback_reason()).or(self.slope_y.fallback_reason())
+        self.settings.get(&DEPTH) as f32
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use vkhip::hip::{Backend, Device};
+/// The radius of the oracle's hump.
+const HUMP: f64 = 0.012;
 
-    use super::*;
-    use crate::settings::Settings;
+/// The hump is off the middle and off the diagonal, so that a flipped or transposed field fails.
+fn from_hump(x: f64, y: f64) -> f64 {
+    (x - 0.48).hypot(y - 0.53)
+}
 
-    /// `--dump` gives the height alone, so the slopes are checked here.
-    #[test]
-    fn the_other_two_planes_are_the_slopes_of_the_first() {
-        let (size, plane_stride, kx, ky) = (21, 448, 3.0 * PI, 7.0 * PI);
-        let cells = || (0..size * size).map(|cell| [cell % size, cell / size].map(|i| (i as f32 + 0.5) / size as f32));
-        let heights: Vec<_> = cells().map(|[x, y]| (kx * x).cos() * (ky * y).cos()).collect();
-        let stream = &Stream::new(&Device::open(&Backend::Cpu.devices().unwrap()[0]).unwrap()).unwrap();
-        let (settings, precision, field) = (&Settings::default(), Precision::F32, Some(&heights[..]));
-        let setup = Setup { stream, size, plane_stride, precision, engine: None, settings, seed: 0, field };
-        let slot = Buffer::new(stream.device(), 3 * plane_stride).unwrap();
-        Ripple::<f32>::new(&setup).unwrap().compute((&slot).into(), false).unwrap();
-
-        let planes = stream.download(&slot).unwrap();
-        for (cell, [x, y]) in cells().enumerate() {
-            let slopes = [-kx * (kx * x).sin() * (ky * y).cos(), -ky * (kx * x).cos() * (ky * y).sin()];
-            for (plane, slope) in (1..).zip(slopes) {
-                assert!((planes[plane * plane_stride + cell] * PI * size as f32 - slope).abs() < 1e-3);
-            }
-        }
-    }
+/// The largest difference over the peak, after 0.4 s, at a few hundred cells all over the pool.
+fn error_from_the_integral(heights: &[f32], size: usize) -> f64 {
+    // Simpson's rule up to k r = 8. The integrand is zero at both ends.
+    let (nodes, t) = (4000, 0.4);
+    let term = |node: i32| {
+        let dk = 8.0 / HUMP / f64::from(nodes);
+        let k = f64::from(node) * dk;
+        let omega = ((GRAVITY.default + TENSION.default * k * k) * k * (0.02 * k).tanh()).sqrt();
+        let decay = (-k * k * (HUMP * HUMP / 2.0 + 2.0 * VISCOSITY.default * t)).exp();
+        (k, f64::from(2 + 2 * (node % 2)) * dk / 3.0 * k * HUMP * HUMP * decay * (omega * t).cos())
+    };
+    let terms: Vec<_> = (1..nodes).map(term).collect();
+    let exact = |cell: usize| {
+        let [x, y] = [cell % size, cell / size].map(|index| (index as f64 + 0.5) / size as f64);
+        (f64::from(heights[cell]), terms.iter().map(|(k, weight)| weight * libm::j0(k * from_hump(x, y))).sum::<f64>())
+    };
+    let pairs: Vec<_> = (0..size * size).step_by(97).map(exact).collect();
+    super::worst(pairs.iter().map(|(got, exact)| got - exact)) / super::worst(pairs.iter().map(|pair| pair.1))
 }

@@ -7,7 +7,7 @@ use winit::window::Window;
 
 use super::window_error;
 use crate::Result;
-use crate::draw::{Gpu, Readback, Target};
+use crate::draw::{Canvas, Gpu, Readback, Target};
 use crate::engine::Engine;
 
 pub struct Copier {
@@ -24,13 +24,19 @@ impl Copier {
         Ok(Self { gpu: gpu.clone(), surface, readback: Readback::for_window(gpu, [1, 1])?, size: [0, 0] })
     }
 
-    pub fn show(&mut self, engine: &mut Engine, advance: bool, size: [u32; 2]) -> Result<()> {
+    pub fn show(
+        &mut self,
+        engine: &mut Engine,
+        frames: usize,
+        canvas: Option<&mut Canvas>,
+        size: [u32; 2],
+    ) -> Result<()> {
         if size != self.size {
             let [width, height] = size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
             self.surface.resize(width, height).map_err(window_error)?;
             (self.readback, self.size) = (Readback::for_window(&self.gpu, size)?, size);
         }
-        engine.frame(advance, Target::Host(&self.readback))?;
+        engine.frame(frames, canvas, Target::Host(&self.readback))?;
         engine.finish()?;
 
         self.surface.window().pre_present_notify();

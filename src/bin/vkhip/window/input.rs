@@ -4,24 +4,29 @@ use glam::Vec2;
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 
-pub enum Action {
-    Quit,
-    Pause,
-    /// In radians.
-    Orbit(Vec2),
-    /// In notches of a wheel.
-    Zoom(f32),
-    /// On the scene's unit square.
-    Touch {
-        from: Option<Vec2>,
-        to: Vec2,
-    },
-}
+use super::action::Action;
+use crate::scenes::{self, Touch};
+
+/// For the overlay to list.
+pub const KEYS: &[(&str, &str)] = &[
+    ("1 to 4", "scene"),
+    ("Space", "pause"),
+    (".", "single step"),
+    ("R", "reset"),
+    ("S", "screenshot"),
+    ("F", "full screen"),
+    ("V", "vsync"),
+    ("H", "hide these panels"),
+    ("Arrows, right drag", "orbit"),
+    ("+, -, wheel", "zoom"),
+    ("Esc", "quit"),
+];
 
 #[derive(Default)]
 pub struct Input {
     pointer: Vec2,
     drag: Drag,
+    shift: bool,
 }
 
 #[derive(Default)]
@@ -29,36 +34,46 @@ enum Drag {
     #[default]
     None,
     Orbit,
-    /// With the point last touched, unless the pointer has left the water since.
-    Water(Option<Vec2>),
+    /// With the point last touched, unless the pointer has left the scene since.
+    Scene(Option<Vec2>),
 }
 
 impl Input {
+    /// In pixels.
+    pub fn pointer(&self) -> Vec2 {
+        self.pointer
+    }
+
     /// `pick` gives the point of the scene that is under a pixel.
     pub fn read(&mut self, event: &WindowEvent, pick: impl Fn(Vec2) -> Option<Vec2>) -> Option<Action> {
         match event {
             WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } => {
                 let point = pick(self.pointer).filter(|_| *button == MouseButton::Left);
-                self.drag = point.map_or(Drag::Orbit, |point| Drag::Water(Some(point)));
-                point.map(|to| Action::Touch { from: None, to })
+                self.drag = point.map_or(Drag::Orbit, |point| Drag::Scene(Some(point)));
+                point.map(|to| Action::Touch(Touch { from: None, to, shift: self.shift }))
             }
             WindowEvent::MouseInput { state: ElementState::Released, .. } | WindowEvent::Focused(false) => {
                 self.drag = Drag::None;
                 None
             }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.shift = modifiers.state().shift_key();
+                None
+            }
+            WindowEvent::DroppedFile(path) => Some(Action::Load(path.clone())),
             WindowEvent::CursorMoved { position, .. } => {
                 let before = std::mem::replace(&mut self.pointer, Vec2::new(position.x as f32, position.y as f32));
                 match &mut self.drag {
                     Drag::None => None,
                     Drag::Orbit => Some(Action::Orbit((self.pointer - before) * 0.005)),
-                    Drag::Water(last) => {
+                    Drag::Scene(last) => {
                         let now = pick(self.pointer);
                         // A mouse may report a thousand times a second. Moves gather until they are worth a kernel.
                         if last.zip(now).is_some_and(|(last, now)| last.distance(now) < 0.008) {
                             return None;
                         }
                         let from = std::mem::replace(last, now)?;
-                        now.map(|to| Action::Touch { from: Some(from), to })
+                        now.map(|to| Action::Touch(Touch { from: Some(from), to, shift: self.shift }))
                     }
                 }
             }
@@ -76,6 +91,18 @@ impl Input {
                     Key::Named(NamedKey::ArrowDown) => Some(Action::Orbit(Vec2::Y * -0.05)),
                     Key::Character("+" | "=") => Some(Action::Zoom(1.0)),
                     Key::Character("-") => Some(Action::Zoom(-1.0)),
+                    Key::Character(".") => Some(Action::Step),
+                    Key::Named(NamedKey::F11) if !event.repeat => Some(Action::FullScreen),
+                    Key::Character(letter) if !event.repeat => match letter.to_lowercase().as_str() {
+                        "r" => Some(Action::Reset),
+                        "s" => Some(Action::Screenshot),
+                        "f" => Some(Action::FullScreen),
+                        "v" => Some(Action::Vsync),
+                        "h" => Some(Action::Overlay),
+                        digit => scenes::ALL
+                            .get(digit.parse::<usize>().ok()?.checked_sub(1)?)
+                            .map(|&scene| Action::Scene(scene)),
+                    },
                     _ => None,
                 }
             }

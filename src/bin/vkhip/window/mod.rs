@@ -1,7 +1,10 @@
 //! The window: the event loop, and what it does with each event.
 
+mod action;
 mod copy;
 mod input;
+mod overlay;
+mod pace;
 mod presenter;
 mod swapchain;
 mod viewer;
@@ -27,7 +30,7 @@ pub fn run(options: &Options, validation: Option<&Validation>) -> Result<()> {
             ));
         }
     };
-    let mut app = App { job: Job::new(options)?, validation, viewer: None, result: Ok(()) };
+    let mut app = App { job: Job::new(options)?, options, validation, viewer: None, result: Ok(()) };
     let ran = event_loop.run_app(&mut app).map_err(window_error);
     app.result.and(ran)
 }
@@ -64,7 +67,8 @@ fn window_error(error: impl ToString) -> Error {
 }
 
 struct App<'a> {
-    job: Job<'a>,
+    job: Job,
+    options: &'a Options,
     validation: Option<&'a Validation>,
     viewer: Option<Viewer>,
     result: Result<()>,
@@ -83,7 +87,7 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.viewer.is_none() {
-            match Viewer::open(event_loop, &self.job, self.validation) {
+            match Viewer::open(event_loop, self.job.clone(), self.options, self.validation) {
                 Ok(viewer) => self.viewer = Some(viewer),
                 Err(error) => self.end(event_loop, Err(error)),
             }
@@ -106,7 +110,7 @@ impl ApplicationHandler for App<'_> {
     /// The viewer has to go while the connection to the display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(viewer) = self.viewer.take().filter(|_| self.result.is_ok()) {
-            self.result = viewer.close(self.job.options);
+            self.result = viewer.close(self.options);
         }
     }
 }

@@ -11,7 +11,7 @@ use winit::window::Window;
 
 use super::copy::Copier;
 use super::swapchain::Swapchain;
-use crate::draw::Gpu;
+use crate::draw::{Canvas, Gpu};
 use crate::engine::Engine;
 use crate::machine::{self, Machine};
 use crate::options::{Options, Present};
@@ -69,10 +69,10 @@ fn check_safe(window: &Window, machine: &Machine, options: &Options) -> vkhip::R
     if machine.draws_on_cpu() || !is_virtual_x_server(window) {
         return Ok(());
     }
-    let trial = ["--window", "--present=swapchain", "--sync=bridge", "--frames=2", "--size=16", "--resolution=64x64"];
     let outcome = match options.present {
-        Present::Swapchain => probe::in_child(options, machine.row, &trial)
-            .map_err(|outcome| format!("a trial in a child process {outcome}")),
+        Present::Swapchain => {
+            probe::swapchain(options, machine.row).map_err(|outcome| format!("a trial in a child process {outcome}"))
+        }
         _ => Err("no GPU drives this X server".into()),
     };
     outcome.map_err(|cause| vkhip::Error::new(ErrorKind::Unsupported, cause, "use --present copy"))
@@ -102,11 +102,28 @@ impl Presenter {
         Ok((Presenter::Copy(Box::new(Copier::new(gpu, window)?)), note))
     }
 
+    pub fn can_skip_vsync(&self) -> bool {
+        !matches!(self, Presenter::Swapchain(swapchain) if !swapchain.can_skip_vsync())
+    }
+
+    /// A copy never waits for the screen.
+    pub fn set_vsync(&mut self, vsync: bool) {
+        if let Presenter::Swapchain(swapchain) = self {
+            swapchain.set_vsync(vsync);
+        }
+    }
+
     /// Runs a frame into a window of `size`. It says no, having done nothing, if the window cannot take one just now.
-    pub fn show(&mut self, engine: &mut Engine, advance: bool, size: [u32; 2]) -> Result<bool> {
+    pub fn show(
+        &mut self,
+        engine: &mut Engine,
+        frames: usize,
+        canvas: Option<&mut Canvas>,
+        size: [u32; 2],
+    ) -> Result<bool> {
         match self {
-            Presenter::Swapchain(swapchain) => swapchain.show(engine, advance, size),
-            Presenter::Copy(copier) => copier.show(engine, advance, size).map(|()| true),
+            Presenter::Swapchain(swapchain) => swapchain.show(engine, frames, canvas, size),
+            Presenter::Copy(copier) => copier.show(engine, frames, canvas, size).map(|()| true),
         }
     }
 }

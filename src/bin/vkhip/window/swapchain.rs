@@ -8,7 +8,7 @@ use vkhip::{Error, ErrorKind, Result};
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::Window;
 
-use crate::draw::{Gpu, Owned, Target};
+use crate::draw::{Canvas, Gpu, Owned, Target};
 use crate::engine::Engine;
 
 /// A compositor may hold every image of a window that cannot be seen. Events are handled between tries.
@@ -27,6 +27,9 @@ pub struct Swapchain {
     acquired: Vec<Owned<vk::Semaphore>>,
     /// The window size that it was made for, or `None` if it is out of date.
     made_for: Option<[u32; 2]>,
+    /// The way of presenting that does not wait for the screen, if there is one, and the way in use.
+    unsynchronised: Option<vk::PresentModeKHR>,
+    mode: vk::PresentModeKHR,
     window: Rc<Window>,
 }
 
@@ -61,6 +64,8 @@ impl Swapchain {
             size: [0; 2],
             acquired: Vec::new(),
             made_for: None,
+            unsynchronised: None,
+            mode: vk::PresentModeKHR::FIFO,
             window: window.clone(),
         };
         // SAFETY: the surface and the physical device are the instance's.
@@ -74,7 +79,22 @@ impl Swapchain {
         if !supported.check("vkGetPhysicalDeviceSurfaceSupportKHR")? {
             return Err(no_presenting());
         }
+        // SAFETY: the device supports the surface.
+        let modes = unsafe {
+            swapchain.surfaces.get_physical_device_surface_present_modes(device.info().physical, swapchain.surface)
+        };
+        let modes = modes.check("vkGetPhysicalDeviceSurfacePresentModesKHR")?;
+        swapchain.unsynchronised =
+            [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE].into_iter().find(|mode| modes.contains(mode));
         swapchain.remake(window.inner_size().into()).map(|()| swapchain)
+    }
+
+    pub fn can_skip_vsync(&self) -> bool {
+        self.unsynchronised.is_some()
+    }
+
+    pub fn set_vsync(&mut self, vsync: bool) {
+        (self.mode, self.made_for) = (self.unsynchronised.filter(|_| !vsync).unwrap_or(vk::PresentModeKHR::FIFO), None);
     }
 
     /// Makes it again for a window of this size. If the window has no area after all, it stays out of date.
@@ -121,7 +141,7 @@ impl Swapchain {
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST)
             .pre_transform(limits.current_transform)
             .composite_alpha(alpha)
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(self.mode)
             .clipped(true)
             .old_swapchain(self.raw);
         self.gpu.device().wait_idle()?;
@@ -142,7 +162,13 @@ impl Swapchain {
         Ok(())
     }
 
-    pub fn show(&mut self, engine: &mut Engine, advance: bool, window: [u32; 2]) -> crate::Result<bool> {
+    pub fn show(
+        &mut self,
+        engine: &mut Engine,
+        frames: usize,
+        canvas: Option<&mut Canvas>,
+        window: [u32; 2],
+    ) -> crate::Result<bool> {
         if self.made_for != Some(window) {
             self.made_for = None;
             self.remake(window)?;
@@ -167,7 +193,7 @@ impl Swapchain {
         };
         let (image, drawn) = &self.images[index as usize];
         let [acquired, signal] = [acquired, **drawn].map(|semaphore| Point { semaphore, value: 0 });
-        engine.frame(advance, Target::Swapchain { image: *image, size: self.size, acquired, drawn: signal })?;
+        engine.frame(frames, canvas, Target::Swapchain { image: *image, size: self.size, acquired, drawn: signal })?;
 
         self.window.pre_present_notify();
         let (waits, swapchains, indices) = ([**drawn], [self.raw], [index]);

@@ -1,41 +1,54 @@
 //! An open window with a scene running in it.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use vkhip::vulkan::Validation;
-use winit::dpi::PhysicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
+use winit::window::{Fullscreen, Window};
 
-use super::input::{Action, Input};
+use super::action::Action;
+use super::input::Input;
+use super::overlay::{Overlay, Shown};
+use super::pace::Pace;
 use super::presenter::{self, Presenter};
-use crate::Result;
-use crate::draw::{Gpu, Quality};
+use crate::draw::{Canvas, Gpu, Quality};
 use crate::engine::Engine;
 use crate::job::Job;
 use crate::machine::Machine;
 use crate::options::{MAX_RESOLUTION, Options};
+use crate::{Result, files};
 
 /// A software device draws about this many pixels, whatever the window's size, and they are scaled up.
-const SOFTWARE_PIXELS: f64 = 640.0 * 400.0;
+const SOFTWARE_PIXELS: f64 = 480.0 * 300.0;
 
 pub struct Viewer {
-    // In this order: the engine waits for the frames that use the presenter, which uses the window.
+    // In this order: the engine waits for the frames that use the overlay and the presenter, which uses the window.
     engine: Engine,
+    overlay: Overlay,
     presenter: Presenter,
     window: Rc<Window>,
+    machine: Machine,
+    gpu: Gpu,
     input: Input,
-    title: String,
     reduced: bool,
     paused: bool,
+    /// Frames that single steps have asked for.
+    steps: usize,
+    vsync: bool,
     hidden: bool,
+    pace: Pace,
+    /// The simulation's frames so far, and where they are to end.
     frames: usize,
     last_frame: Option<usize>,
-    /// When the first frame had been drawn, and the earliest that the next may start.
+    pictures: usize,
+    /// When the first picture had been drawn, when the latest began, and the earliest that the next may.
     started: Option<Instant>,
-    next_frame: Instant,
+    latest: Option<Instant>,
+    next_picture: Instant,
     interval: Duration,
 }
 
@@ -48,56 +61,60 @@ fn resolution(window: [u32; 2], reduced: bool) -> [u32; 2] {
 }
 
 impl Viewer {
-    pub fn open(event_loop: &ActiveEventLoop, job: &Job, validation: Option<&Validation>) -> Result<Self> {
-        let options = job.options;
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        job: Job,
+        options: &Options,
+        validation: Option<&Validation>,
+    ) -> Result<Self> {
         let (instance, no_surface) = presenter::instance(event_loop, options, validation)?;
         let wanted = [ash::khr::swapchain::NAME];
         let machine = Machine::open(options, &instance, if no_surface.is_none() { &wanted } else { &[] })?;
         let gpu = Gpu::new(machine.context.vulkan())?;
 
         let size = options.resolution.unwrap_or(machine.default_resolution());
-        // A resolution that was asked for is drawn in full.
+        // A resolution that was asked for is drawn in full, and is in the screen's own pixels.
         let reduced = machine.draws_on_cpu() && options.resolution.is_none();
         let [width, height] = resolution(size, reduced);
         let engine = Engine::new(job, &machine, &gpu, [width, height], Quality::new(machine.draws_on_cpu()))?;
+        let size: Size = if options.resolution.is_some() {
+            PhysicalSize::<u32>::from(size).into()
+        } else {
+            LogicalSize::<u32>::from(size).into()
+        };
 
-        let title = format!("vkhip: {}", options.scene.name);
-        let attributes =
-            Window::default_attributes().with_title(&title).with_inner_size(PhysicalSize::<u32>::from(size));
+        let attributes = Window::default_attributes().with_title(title(&engine, false)).with_inner_size(size);
         let window = Rc::new(event_loop.create_window(attributes).map_err(super::window_error)?);
         let (presenter, presenting) = Presenter::new(&gpu, &window, &machine, options, no_surface)?;
-        let lowered = if reduced {
-            format!("; drawing resolution lowered to {width} × {height} for a software device")
-        } else {
-            String::new()
-        };
-        crate::tell(format_args!("{}{lowered}{presenting}", engine.summary));
+        let lowered = format!("; drawing resolution lowered to {width} × {height} for a software device");
+        crate::tell(engine.summary(&machine) + if reduced { &lowered } else { "" } + &presenting);
 
-        // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock.
-        let millihertz = window
-            .current_monitor()
-            .and_then(|monitor| monitor.refresh_rate_millihertz())
-            .filter(|&rate| rate >= 24_000);
-        let interval = Duration::from_secs_f64(990.0 / f64::from(millihertz.unwrap_or(60_000)));
+        // Neither a copy nor a virtual display waits for the screen, so pictures are also spaced by the clock.
+        let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        let interval =
+            Duration::from_secs_f64(990.0 / f64::from(millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000)));
         Ok(Self {
             engine,
+            overlay: Overlay::new(&window, !options.no_overlay),
             presenter,
             window,
+            machine,
+            gpu,
             input: Input::default(),
-            title,
             reduced,
             paused: false,
+            steps: 0,
+            vsync: true,
             hidden: false,
+            pace: Pace::default(),
             frames: 0,
             last_frame: options.frames,
+            pictures: 0,
             started: None,
-            next_frame: Instant::now(),
+            latest: None,
+            next_picture: Instant::now(),
             interval,
         })
-    }
-
-    fn size(&self) -> [u32; 2] {
-        self.window.inner_size().into()
     }
 
     /// Acts on an event, and says whether to go on.
@@ -110,18 +127,50 @@ impl Viewer {
             }
             _ => {}
         }
-        let (camera, window) = (&self.engine.camera, &self.window);
-        let Some(action) = self.input.read(event, |pixel| camera.pick(pixel, window.inner_size().into())) else {
+        if self.overlay.take(&self.window, event, self.input.pointer()) {
             return Ok(true);
-        };
+        }
+        let (camera, window) = (&self.engine.camera, &self.window);
+        let action = self.input.read(event, |pixel| camera.pick(pixel, window.inner_size().into()));
+        action.map_or(Ok(true), |action| self.act(action))
+    }
+
+    fn act(&mut self, action: Action) -> Result<bool> {
+        let engine = &mut self.engine;
         match action {
             Action::Quit => return Ok(false),
-            Action::Orbit(by) => self.engine.camera.orbit(by),
-            Action::Zoom(notches) => self.engine.camera.zoom(notches),
-            Action::Touch { from, to } => self.engine.simulation.touch(from, to)?,
-            Action::Pause => {
-                self.paused = !self.paused;
-                self.window.set_title(&format!("{}{}", self.title, if self.paused { " (paused)" } else { "" }));
+            Action::Orbit(by) => engine.camera.orbit(by),
+            Action::Zoom(notches) => engine.camera.zoom(notches),
+            Action::Touch(touch) => engine.simulation.touch(touch)?,
+            Action::Pause | Action::Step => {
+                let step = matches!(action, Action::Step);
+                (self.paused, self.steps, self.latest) =
+                    (step || !self.paused, if step { self.steps + 1 } else { 0 }, None);
+                self.window.set_title(&title(engine, self.paused));
+            }
+            Action::FullScreen => {
+                self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
+            }
+            Action::Vsync => {
+                self.vsync = !self.vsync || !self.presenter.can_skip_vsync();
+                self.presenter.set_vsync(self.vsync);
+            }
+            Action::Overlay => self.overlay.toggle(),
+            Action::Set(parameter, value) => {
+                engine.job.settings.set(parameter, value);
+                engine.simulation.tune(&engine.job.settings)?;
+            }
+            // What follows can fail and leave the window running.
+            Action::Screenshot => {
+                let saved = self.screenshot();
+                self.overlay.announce(saved.map(|path| Some(format!("wrote {}", path.display()))));
+            }
+            change => {
+                let changed = self.change(&change);
+                changed.iter().for_each(|()| crate::tell(self.engine.summary(&self.machine)));
+                self.overlay.announce(changed.map(|()| None));
+                self.window.set_title(&title(&self.engine, self.paused));
+                self.latest = None;
             }
         }
         if self.paused {
@@ -130,33 +179,70 @@ impl Viewer {
         Ok(true)
     }
 
-    /// Asks for the next frame if it is due, or else says when it will be. A paused window waits for events.
+    /// The new simulation or handoff is made whole before the old one goes.
+    fn change(&mut self, change: &Action) -> Result<()> {
+        let (mut job, old) = (change.applied_to(&self.engine.job), &mut self.engine);
+        match change {
+            Action::Sync(_) | Action::Memory(_) | Action::Slots(_) => return old.rewire(job, &self.machine),
+            Action::Load(path) => job.load(path)?,
+            _ => {}
+        }
+        let mut new = Engine::new(job, &self.machine, &self.gpu, old.renderer.resolution(), old.renderer.quality)?;
+        if !matches!(change, Action::Scene(_) | Action::Reset) {
+            new.camera = old.camera;
+        }
+        *old = new;
+        Ok(())
+    }
+
+    /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
+    fn screenshot(&mut self) -> Result<PathBuf> {
+        let mut names = (1..).map(|number| PathBuf::from(format!("vkhip-{}-{number}.png", self.engine.job.scene.name)));
+        let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        self.engine.renderer.resize(resolution(self.window.inner_size().into(), false))?;
+        let picture = self.engine.picture(0)?;
+        files::save(&path, |out| out.write_all(&files::png(&picture))).map(|()| path)
+    }
+
+    /// Asks for the next picture if it is due, or else says when it will be. A paused window waits for events.
     pub fn schedule(&self) -> Option<Instant> {
-        if self.paused && !self.hidden {
+        if self.paused && !self.hidden && !self.overlay.wants_repainting() {
             return None;
         }
-        if Instant::now() < self.next_frame {
-            return Some(self.next_frame);
+        if Instant::now() < self.next_picture {
+            return Some(self.next_picture);
         }
         self.window.request_redraw();
         None
     }
 
     fn redraw(&mut self) -> Result<bool> {
-        let (size, now) = (self.size(), Instant::now());
+        let (size, now): ([u32; 2], _) = (self.window.inner_size().into(), Instant::now());
         self.hidden = size.contains(&0) || self.window.is_minimized() == Some(true);
         if self.hidden {
             // Not every window system says when a window comes back, so look again now and then.
-            self.next_frame = now + Duration::from_millis(200);
+            (self.next_picture, self.latest) = (now + Duration::from_millis(200), None);
             return Ok(true);
         }
-        self.next_frame = (self.next_frame + self.interval).clamp(now, now + self.interval);
+        let interval = if self.vsync || self.paused { self.interval } else { Duration::ZERO };
+        self.next_picture = (self.next_picture + interval).clamp(now, now + interval);
+        let elapsed = self.latest.replace(now).map(|latest| now - latest).filter(|_| !self.paused);
+
+        let (paused, vsync, can_skip_vsync) = (self.paused, self.vsync, self.presenter.can_skip_vsync());
+        let shown = Shown { machine: &self.machine, gpu: &self.gpu, paused, vsync, can_skip_vsync, elapsed };
+        for action in self.overlay.run(&self.window, &mut self.engine, shown)? {
+            self.act(action)?;
+        }
+
+        let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.pace.frames(elapsed)) };
+        let frames = due.min(self.last_frame.map_or(usize::MAX, |last| last - self.frames));
         self.engine.renderer.resize(resolution(size, self.reduced))?;
-        if !self.presenter.show(&mut self.engine, !self.paused, size)? {
-            self.window.request_redraw();
-        } else if !self.paused {
-            self.frames += 1;
+        self.engine.renderer.catch_up(Canvas::FRAMES_IN_FLIGHT - 1)?;
+        if self.presenter.show(&mut self.engine, frames, self.overlay.canvas(), size)? {
+            (self.frames, self.pictures, self.steps) = (self.frames + frames, self.pictures + 1, 0);
             self.started.get_or_insert_with(Instant::now);
+        } else {
+            self.window.request_redraw();
         }
         Ok(Some(self.frames) != self.last_frame)
     }
@@ -164,12 +250,17 @@ impl Viewer {
     /// Finishes the frames under way, and writes what the options ask for at the end.
     pub fn close(mut self, options: &Options) -> Result<()> {
         self.engine.finish()?;
-        if let Some(started) = self.started.filter(|_| self.frames > 1 && options.frames.is_some()) {
-            let rate = (self.frames - 1) as f64 / started.elapsed().as_secs_f64();
-            crate::print(format_args!("showed {} frames at {rate:.1} a second", self.frames))?;
+        if let Some(started) = self.started.filter(|_| self.pictures > 1 && options.frames.is_some()) {
+            let (Self { frames, pictures, .. }, seconds) = (&self, started.elapsed().as_secs_f64());
+            crate::print(format_args!(
+                "showed {frames} frames in {pictures} pictures, {:.1} a second",
+                (pictures - 1) as f64 / seconds
+            ))?;
         }
-        let Some(path) = &options.dump else { return Ok(()) };
-        self.engine.dump(path)?;
-        crate::print(format_args!("wrote {}", path.display()))
+        self.engine.conclude(options.dump.as_deref())?.into_iter().try_for_each(crate::print)
     }
+}
+
+fn title(engine: &Engine, paused: bool) -> String {
+    format!("vkhip: {}{}", engine.job.scene.name, if paused { " (paused)" } else { "" })
 }

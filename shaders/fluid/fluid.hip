@@ -1,0 +1,209 @@
+// Navier-Stokes as vorticity w and streamfunction psi, on nodes that include the walls. These kernels carry things along
+// the flow and form residuals; both solves are matmuls. docs/scenes.md has the scheme.
+
+// Vorticity is held within this, so that no setting can make it infinite.
+#define LIMIT 1e7f
+
+FUNCTION int on_wall(int x, int y, int size) { return x == 0 || y == 0 || x == size - 1 || y == size - 1; }
+
+// h^2 times the five-point Laplacian. Differences come first, since they are exact.
+FUNCTION float five(const float* f, int i, int size) {
+    return ((f[i - 1] - f[i]) + (f[i + 1] - f[i])) + ((f[i - size] - f[i]) + (f[i + size] - f[i]));
+}
+
+// The sine transform S, which is its own inverse, and the eigenvalue of each of its modes.
+typedef struct {
+    void* sines;
+    float* eigenvalues;
+    int format;
+    int size;
+} Sines;
+
+KERNEL(Sines) {
+    int last = a.size - 1, angle = x * y % (2 * last);
+    store(a.sines, a.format, y * a.size + x, angle % last ? (float)(sqrt(2.0 / last) * sin(PI * angle / last)) : 0.0f);
+    double root = 2 * sin(PI * x / (2 * last)) * last;
+    if (y == 0) a.eigenvalues[x] = (float)(root * root);
+}
+
+// H = S diag(1 / (1 + nu dt lambda)) S. That is the inverse of a tridiagonal matrix, and has this closed form.
+typedef struct {
+    void* diffusion;
+    double s;
+    int format;
+    int size;
+} Diffusion;
+
+KERNEL(Diffusion) {
+    int last = a.size - 1, low = x < y ? x : y, high = x + y - low;
+    double root = sqrt(1 + 4 * a.s), q = 2 * a.s / (1 + 2 * a.s + root), value = pow(q, (double)(high - low)) / root;
+    if (value > 1e-12) value *= (1 - pow(q, 2.0 * low)) * (1 - pow(q, 2.0 * (last - high))) / (1 - pow(q, 2.0 * last));
+    store(a.diffusion, a.format, y * a.size + x, value > 1e-12 ? (float)value : 0.0f);
+}
+
+// The vorticity of a loaded streamfunction.
+typedef struct {
+    float* w;
+    const float* psi;
+    int size;
+} Vorticity;
+
+KERNEL(Vorticity) {
+    int i = y * a.size + x;
+    float last = a.size - 1;
+    a.w[i] = on_wall(x, y, a.size) ? 0.0f : -five(a.psi, i, a.size) * last * last;
+}
+
+// Moves the walls' vorticity towards what stops the fluid slipping. It is launched on four rows, one for each wall.
+typedef struct {
+    float* w;
+    const float* psi;
+    float lid;
+    float fraction;
+    int size;
+} Walls;
+
+KERNEL(Walls) {
+    int last = a.size - 1, inwards = (y < 2 ? a.size : 1) * (y % 2 ? -1 : 1);
+    int i = y < 2 ? y * last * a.size + x : x * a.size + (y - 2) * last;
+    float wanted = -2.0f * last * (a.psi[i + inwards] * last + (y == 1 ? a.lid : 0.0f));
+    if (x > 0 && x < last) a.w[i] += a.fraction * (clamped(wanted, -LIMIT, LIMIT) - a.w[i]);
+}
+
+typedef struct { float x, y; } Vector;
+
+FUNCTION Vector velocity(const float* psi, int x, int y, int size, float lid) {
+    Vector v = {y == size - 1 ? lid : 0.0f, 0.0f};
+    if (on_wall(x, y, size)) return v;
+    int i = y * size + x;
+    v.x = (psi[i + size] - psi[i - size]) * 0.5f * (size - 1);
+    v.y = (psi[i - 1] - psi[i + 1]) * 0.5f * (size - 1);
+    return v;
+}
+
+// Where a point lies on one axis: the node before it, and the weights of a cubic through four nodes that lie within the walls.
+typedef struct {
+    int before, first;
+    float within, weight[4];
+} Place;
+
+FUNCTION Place place(float at, int size) {
+    Place p;
+    at = clamped(at, 0.0f, size - 1);
+    p.before = (int)at < size - 2 ? (int)at : size - 2;
+    p.first = p.before < 1 ? 0 : p.before > size - 3 ? size - 4 : p.before - 1;
+    p.within = at - p.before;
+    float t = at - p.first;
+    p.weight[0] = (t - 1) * (t - 2) * (t - 3) * (-1.0f / 6);
+    p.weight[1] = t * (t - 2) * (t - 3) * 0.5f;
+    p.weight[2] = t * (t - 1) * (t - 3) * -0.5f;
+    p.weight[3] = t * (t - 1) * (t - 2) * (1.0f / 6);
+    return p;
+}
+
+FUNCTION float least_of(float a, float b) { return a < b ? a : b; }
+FUNCTION float most_of(float a, float b) { return a > b ? a : b; }
+
+// Clamping to the four nearest values stops new peaks from growing, and costs some accuracy.
+FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp) {
+    float sum = 0.0f;
+    for (int row = 0; row < 4; row++) {
+        const float* r = f + (y.first + row) * size + x.first;
+        sum += y.weight[row] * (x.weight[0] * r[0] + x.weight[1] * r[1] + x.weight[2] * r[2] + x.weight[3] * r[3]);
+    }
+    if (!clamp) return sum;
+    const float* n = f + y.before * size + x.before;
+    return clamped(sum, least_of(least_of(n[0], n[1]), least_of(n[size], n[size + 1])),
+                   most_of(most_of(n[0], n[1]), most_of(n[size], n[size + 1])));
+}
+
+// Carries the dye and the vorticity back along the flow, stirs, and writes the residual of the diffusion, times `scale`.
+typedef struct {
+    const float* w;
+    const float* psi;
+    const float* dye;
+    float* new_dye;
+    void* residual;
+    float dt;
+    float s;
+    float lid;
+    float kept;
+    float dye_kept;
+    // The brush: a Gaussian, within which a step pulls the flow this far towards its velocity, and adds this much dye.
+    float brush_x;
+    float brush_y;
+    float brush_u;
+    float brush_v;
+    float radius;
+    float pull;
+    float flow;
+    float red;
+    float green;
+    float blue;
+    float scale;
+    int clamp;
+    int format;
+    int plane_stride;
+    int size;
+} Advect;
+
+KERNEL(Advect) {
+    int i = y * a.size + x;
+    float last = a.size - 1, reach = a.dt * last;
+    Vector here = velocity(a.psi, x, y, a.size, a.lid), middle = {0.0f, 0.0f};
+    Place mx = place(x - 0.5f * reach * here.x, a.size), my = place(y - 0.5f * reach * here.y, a.size);
+    for (int corner = 0; corner < 4; corner++) {
+        Vector v = velocity(a.psi, mx.before + corner % 2, my.before + corner / 2, a.size, a.lid);
+        float weight = (corner % 2 ? mx.within : 1 - mx.within) * (corner / 2 ? my.within : 1 - my.within);
+        middle.x += weight * v.x, middle.y += weight * v.y;
+    }
+    Place px = place(x - reach * middle.x, a.size), py = place(y - reach * middle.y, a.size);
+
+    float dx = (x / last - a.brush_x) / a.radius, dy = (y / last - a.brush_y) / a.radius, away = dx * dx + dy * dy;
+    float brush = away < 30.0f ? expf(-0.5f * away) : 0.0f, colour[3] = {a.red, a.green, a.blue};
+    for (int c = 0; c < 3; c++) {
+        float dye = cubic(a.dye + c * a.plane_stride, px, py, a.size, 1) * a.dye_kept;
+        a.new_dye[c * a.plane_stride + i] = flushed(dye + a.flow * brush * brush * (colour[c] - dye), 1e-8f);
+    }
+
+    float residual = 0.0f;
+    if (!on_wall(x, y, a.size)) {
+        float carried = clamped(cubic(a.w, px, py, a.size, a.clamp), -LIMIT, LIMIT) * a.kept;
+        float curl = (dy * (a.brush_u - here.x) - dx * (a.brush_v - here.y)) / a.radius - carried;
+        residual = carried - a.w[i] + a.s * five(a.w, i, a.size) + a.pull * brush * curl;
+    }
+    store(a.residual, a.format, i, flushed(clamped(residual, -LIMIT, LIMIT), 1e-12f) * a.scale);
+}
+
+// How far psi is from solving its Poisson equation, times `scale`.
+typedef struct {
+    const float* w;
+    const float* psi;
+    void* residual;
+    float scale;
+    int format;
+    int size;
+} Residual;
+
+KERNEL(Residual) {
+    int i = y * a.size + x;
+    float last = a.size - 1, residual = on_wall(x, y, a.size) ? 0.0f : a.w[i] + five(a.psi, i, a.size) * last * last;
+    store(a.residual, a.format, i, flushed(residual, 1e-12f) * a.scale);
+}
+
+// Divides each mode by its eigenvalue. Row y is held within `limit / y`, which bounds the next product.
+typedef struct {
+    const float* modes;
+    const float* eigenvalues;
+    void* solved;
+    float scale;
+    float limit;
+    int format;
+    int size;
+} Divide;
+
+KERNEL(Divide) {
+    int i = y * a.size + x;
+    float value = a.modes[i] * a.scale / (a.eigenvalues[x] + a.eigenvalues[y] + 1e-6f), limit = a.limit / (y ? y : 1);
+    store(a.solved, a.format, i, flushed(clamped(value, -limit, limit), 1e-12f));
+}

@@ -1,0 +1,63 @@
+
+// Draws a scene as a lit panel on a dark table, in two passes. The scene gives two functions of a point of the unit square:
+// `emission`, a cheap estimate of its light, and `surface`, its colour for a pixel of some width.
+
+// The glow is a small picture in a corner of `map`, of the square and as much again on each side.
+const GLOW_SIDE = 40.0;
+const BEZEL = 0.012;
+
+// The four cells around a point, and its place between them. `nodes` says whether the first and last lie on the edges.
+struct Cells {
+    first: u32,
+    within: vec2f,
+}
+
+fn cells_at(p: vec2f, nodes: bool) -> Cells {
+    let size = f32(view.size);
+    let at = clamp(select(p * size - 0.5, p * (size - 1.0), nodes), vec2f(0.0), vec2f(size - 1.001));
+    return Cells(u32(at.y) * view.size + u32(at.x), fract(at));
+}
+
+@compute @workgroup_size(8, 8)
+fn glow(@builtin(global_invocation_id) id: vec3u) {
+    let here = (vec2f(id.xy) + 0.5) / GLOW_SIDE * 3.0 - 1.0;
+    let across = 8u + 4u * view.samples;
+    var sum = vec3f(0.0);
+    for (var i = 0u; i < across * across; i++) {
+        let there = (vec2f(vec2u(i % across, i / across)) + 0.5) / f32(across);
+        let spread = 1.0 + dot(there - here, there - here) / 0.025;
+        sum += emission(there) / (spread * spread);
+    }
+    textureStore(map_out, id.xy, vec4f(sum * 12.0 / f32(across * across), 1.0));
+}
+
+// Four bilinear lookups make a smooth one.
+fn glow_at(p: vec2f) -> vec3f {
+    let at = clamp((p + 1.0) / 3.0 * GLOW_SIDE, vec2f(1.0), vec2f(GLOW_SIDE - 1.0));
+    var sum = vec3f(0.0);
+    for (var i = 0u; i < 4u; i++) {
+        sum += textureSampleLevel(map, bilinear, (at + vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) / f32(view.map_side), 0.0).rgb;
+    }
+    return sum / 4.0 * smoothstep(1.45, 0.7, length(p - 0.5));
+}
+
+@compute @workgroup_size(8, 8)
+fn draw(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= view.resolution) {
+        return;
+    }
+    let ray = ray_through(vec2f(id.xy) + 0.5);
+    let distance = view.eye.z / max(-ray.z, 1e-4);
+    let p = view.eye.xy + ray.xy * distance;
+    let blur = 2.0 * length(view.up) / f32(view.resolution.y) * distance;
+    let outside = max(abs(p.x - 0.5), abs(p.y - 0.5)) - 0.5;
+
+    let halo = glow_at(p);
+    let table = vec3f(0.002, 0.0024, 0.004) + 0.3 * halo * smoothstep(0.0, 0.05, outside);
+    let bezel = (vec3f(0.016, 0.018, 0.024) + 0.5 * halo) * (0.35 + sin(PI * saturate(outside / BEZEL)));
+    let around = mix(bezel, table, saturate((outside - BEZEL) / blur + 0.5));
+    let light = mix(surface(saturate(p), blur) + 0.03 * halo, around, saturate(outside / blur + 0.5));
+    // Bright colours spill towards white, as on film.
+    let spilt = light + 0.12 * max(max(light.r, max(light.g, light.b)) - 0.8, 0.0);
+    show(id.xy, srgb(1.0 - exp(-1.7 * spilt)));
+}

@@ -1,0 +1,54 @@
+// Every cell should hold `view.parameter`, the frame's number. Those that do draw a moving pattern, and the rest red.
+// The upper number is the frame's, and the lower counts bad frames.
+
+@compute @workgroup_size(8, 8)
+fn inspect(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < vec2u(view.size)) && plane_0[id.y * view.size + id.x] != view.parameter {
+        // Only the first thread to find a wrong cell counts the frame.
+        if atomicExchange(&counts[0], 1u) == 0u {
+            bad_frames += 1u;
+        }
+    }
+}
+
+// Whether `p` is on a stroke of `number`, in a box that is 4 wide for each of 8 digits, and 5 high.
+fn on_number(number: u32, p: vec2f) -> bool {
+    // Three by five dots, from the top left.
+    var glyphs = array(0x7b6fu, 0x749au, 0x73e7u, 0x79e7u, 0x49edu, 0x79cfu, 0x7bcfu, 0x4927u, 0x7befu, 0x79efu);
+    var powers = array(10000000u, 1000000u, 100000u, 10000u, 1000u, 100u, 10u, 1u);
+    let at = vec2u(clamp(p, vec2f(0.0), vec2f(31.0, 4.0)));
+    let leading = number / powers[at.x / 4];
+    let shown = all(p >= vec2f(0.0)) && all(p < vec2f(32.0, 5.0)) && at.x % 4 < 3 && (leading > 0 || at.x >= 28);
+    return shown && (glyphs[leading % 10] >> (3 * at.y + at.x % 4) & 1) == 1;
+}
+
+@compute @workgroup_size(8, 8)
+fn draw(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= view.resolution) {
+        return;
+    }
+    let ray = ray_through(vec2f(id.xy) + 0.5);
+    let p = view.eye.xy + ray.xy * view.eye.z / max(-ray.z, 1e-4);
+    let cell = min(vec2u(saturate(p) * f32(view.size)), vec2u(view.size - 1));
+
+    let wave = 2.0 * PI * (length(p - vec2f(0.3, 0.2)) * 5.0 - view.parameter % 90.0 / 90.0);
+    let square = f32((u32(p.x * 12.0) + u32(p.y * 12.0)) % 2);
+    var colour = mix(vec3f(0.04, 0.22, 0.42), vec3f(0.15, 0.75, 0.62), smoothstep(-0.8, 0.8, sin(wave))) * (0.85 + 0.15 * square);
+    // The cell may have been put right since `inspect` saw it, so a bad frame is tinted all over as well.
+    colour = mix(colour, vec3f(0.75, 0.05, 0.05), 0.7 * f32(totals[0]));
+    if plane_0[cell.y * view.size + cell.x] != view.parameter {
+        colour = vec3f(0.95, 0.05, 0.05);
+    }
+
+    let text = (p - vec2f(0.18, 0.62)) * 50.0;
+    if all(abs(text - vec2f(15.5, 6.5)) < vec2f(17.5, 8.5)) {
+        colour = vec3f(0.03, 0.04, 0.07);
+    }
+    if on_number(u32(view.parameter), text) {
+        colour = vec3f(0.92);
+    }
+    if on_number(bad_frames, text - vec2f(0.0, 8.0)) {
+        colour = select(vec3f(1.0, 0.2, 0.15), vec3f(0.3, 0.9, 0.5), bad_frames == 0);
+    }
+    show(id.xy, select(vec3f(0.03, 0.035, 0.05), colour, all(abs(p - 0.5) < vec2f(0.5))));
+}

@@ -1,0 +1,54 @@
+//! Settling what a job leaves open, and refusing one that will not fit.
+
+use vkhip::Memory;
+use vkhip::hip::blas::Engine;
+
+use crate::draw::{Gpu, Grid};
+use crate::job::Job;
+use crate::machine::Machine;
+use crate::scenes::Precision;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub grid: Grid,
+    pub precision: Precision,
+    pub slots: usize,
+}
+
+impl Plan {
+    /// It allocates nothing.
+    pub fn new(job: &Job, machine: &Machine, gpu: &Gpu) -> Result<Self> {
+        let (context, on_cpu) = (&machine.context, machine.computes_on_cpu());
+        let grid = Grid::new(job.size.unwrap_or(if machine.lacks_a_gpu() { 256 } else { 1024 }), job.scene.planes);
+        let slots = job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 });
+        // Short inputs are for matrix units, which only a GPU's library uses.
+        let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
+        let precision = job.precision.unwrap_or(if fast { Precision::F16 } else { Precision::F32 });
+        gpu.check_limits(grid)?;
+
+        // A staged slot is four buffers. Two are the host's, so they count only where the host's memory is the device's.
+        let staged = job.memory == Some(Memory::Staged) || context.check_memory(Memory::Shared).is_err();
+        let copies = match (staged, on_cpu) {
+            (false, _) => 1,
+            (true, false) => 2,
+            (true, true) => 4,
+        };
+        let plan = Self { grid, precision, slots };
+        let (needed, free) = (plan.bytes(job, copies), context.hip().free_memory()?);
+        if needed <= free {
+            return Ok(plan);
+        }
+        let [needed, free] = [needed, free].map(|bytes| bytes as f64 / f64::from(1 << 30));
+        let (size, name) = (grid.size, &context.hip().info().name);
+        let cause =
+            format!("size {size} with {slots} slots needs {needed:.2} GiB, and {name:?} has {free:.2} GiB free");
+        Err(Error::failed(cause, "use a smaller --size, or fewer --slots"))
+    }
+
+    /// What the scene's arrays need, with `copies` of each slot.
+    pub fn bytes(&self, job: &Job, copies: usize) -> u64 {
+        let ring = copies * self.slots * self.grid.len() * size_of::<f32>();
+        (ring + (job.scene.bytes)(self.grid.size, self.precision.bytes(), job.start.is_some())) as u64
+    }
+}

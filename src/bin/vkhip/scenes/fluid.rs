@@ -1,0 +1,288 @@
+//! Dye in a stirred box: Navier–Stokes as vorticity w and streamfunction ψ.
+//!
+//! A step has two global solves, and each is a product on both sides of a residual r. With the sine transform S and the
+//! diffusion H:
+//!
+//! ```text
+//! w += H r H        ψ += S ((S r S) / λ) S
+//! ```
+//!
+//! Both add a correction, so the rounding of short inputs does not build up.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+use vkhip::Result;
+use vkhip::hip::blas::Element;
+use vkhip::hip::{Buffer, Slice, Stream};
+
+use super::{Field, Oracle, Product, Scene, Setup, Simulation, Touch, scale_for};
+use crate::camera::Camera;
+use crate::draw::Drawing;
+use crate::files::Start;
+use crate::kernels::{self, Kernels};
+use crate::settings::{Parameter, Settings};
+
+mod hip {
+    include!(concat!(env!("OUT_DIR"), "/fluid.rs"));
+}
+
+const VISCOSITY: Parameter = Parameter::new("viscosity", 2e-5, 0.0..=1.0, "Kinematic viscosity").slider(1e-6, 0.01);
+const DRAG: Parameter = Parameter::new("drag", 0.1, 0.0..=100.0, "Friction with the floor").slider(0.0, 3.0);
+const LID: Parameter = Parameter::new("lid", 0.0, -10.0..=10.0, "The speed of the top wall").slider(-2.0, 2.0);
+const DT: Parameter = Parameter::new("dt", 1.0 / 120.0, 0.0..=1.0, "Seconds a step").slider(5e-4, 0.03);
+const CLAMP: Parameter =
+    Parameter::new("clamp", 1.0, 0.0..=1.0, "1 stops new peaks of vorticity; 0 is more exact").whole();
+const STIR: Parameter =
+    Parameter::new("stir", 1.0, 0.0..=10.0, "The pace of the automatic brush; 0 stops it").slider(0.0, 3.0);
+const FADE: Parameter = Parameter::new("fade", 0.22, 0.0..=100.0, "How fast the dye fades").slider(0.0, 1.0);
+
+pub const SCENE: Scene = Scene {
+    name: "fluid",
+    hint: "Drag to stir.",
+    parameters: &[VISCOSITY, DRAG, LID, DT, Parameter::STEPS, CLAMP, STIR, FADE],
+    planes: 4,
+    field: Field::Real(100.0),
+    drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/fluid.spv"))),
+    camera: Camera::OVERHEAD,
+    portrait_frame: 600,
+    reference: include_bytes!("../../../../assets/reference/fluid.png"),
+    oracle: Some(Oracle {
+        against: "Ghia's cavity at Re 100",
+        size: 128,
+        set: "lid=1 drag=0 stir=0 clamp=0 viscosity=0.01 dt=2/127 steps=1270",
+        start: None,
+        error: error_from_ghia,
+        limits: [0.015; 4],
+    }),
+    // w, ψ, the modes, the dye twice over, and four planes of inputs.
+    bytes: |size, input, _| (36 + 4 * input) * size * size,
+    start: super::in_any_precision!(Fluid),
+};
+
+/// What the diffusion's residual is multiplied by. Beyond 16,000 it saturates f16, and is corrected over several steps.
+const DIFFUSION_SCALE: f32 = 4.0;
+/// The brush goes on for this many steps after the pointer's last move, and no faster than this.
+const HOLD: u32 = 20;
+const TOP_SPEED: f32 = 5.0;
+
+struct Fluid<T> {
+    stream: Stream,
+    kernels: Kernels,
+    size: usize,
+    plane_stride: usize,
+    w: Buffer<f32>,
+    psi: Buffer<f32>,
+    /// Red, green and blue, now and next.
+    dye: [Buffer<f32>; 2],
+    sines: Buffer<T>,
+    eigenvalues: Buffer<f32>,
+    diffusion: Buffer<T>,
+    residual: Buffer<T>,
+    halfway: Buffer<T>,
+    modes: Buffer<f32>,
+    to_short: Product<T, T>,
+    to_f32: Product<T>,
+    settings: Settings,
+    /// How far the automatic brush has gone along its path, which also sets the colour.
+    phase: f64,
+    pointer: Pointer,
+}
+
+#[derive(Default)]
+struct Pointer {
+    /// The brush trails the pointer, which smooths its velocity.
+    brush: Vec2,
+    target: Vec2,
+    steps_left: u32,
+}
+
+impl<T: Element> Fluid<T> {
+    fn new(setup: &Setup) -> Result<Self> {
+        let Setup { stream, size, plane_stride, .. } = *setup;
+        let (cells, square) = (size * size, setup.matmul(size, size, size));
+        let mut fluid = Self {
+            stream: stream.clone(),
+            kernels: Kernels::load(stream, &hip::SOURCE)?,
+            to_short: setup.plan(square)?,
+            to_f32: setup.plan(square)?,
+            size,
+            plane_stride,
+            w: setup.zeros(cells)?,
+            psi: setup.zeros(cells)?,
+            dye: [setup.zeros(3 * plane_stride)?, setup.zeros(3 * plane_stride)?],
+            sines: setup.zeros(cells)?,
+            eigenvalues: setup.zeros(size)?,
+            diffusion: setup.zeros(cells)?,
+            residual: setup.zeros(cells)?,
+            halfway: setup.zeros(cells)?,
+            modes: setup.zeros(cells)?,
+            settings: Settings::default(),
+            phase: 1000.0 * fastrand::Rng::with_seed(setup.seed).f64(),
+            pointer: Pointer::default(),
+        };
+        let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), kernels::format::<T>());
+        // SAFETY: the kernel writes a plane and a row, which is what the buffers hold.
+        unsafe { fluid.kernels.launch([size; 2], hip::Sines { sines, eigenvalues, format, size: size as i32 }) }?;
+        setup.start.map_or(Ok(()), |start| fluid.load(start))?;
+        fluid.tune(setup.settings).map(|()| fluid)
+    }
+
+    fn load(&self, start: &Start) -> Result<()> {
+        let size = self.size;
+        if let Start::Field { real, .. } = start {
+            let inside = |cell: usize| [cell % size, cell / size].iter().all(|index| (1..size - 1).contains(index));
+            let psi: Vec<_> = (0..size * size).map(|cell| if inside(cell) { real[cell] } else { 0.0 }).collect();
+            self.stream.upload(&self.psi, &psi)?;
+            let vorticity = hip::Vorticity { w: self.w.ptr(), psi: self.psi.ptr(), size: size as i32 };
+            // SAFETY: both buffers hold a plane.
+            return unsafe { self.kernels.launch([size; 2], vorticity) };
+        }
+        let colours = start.colours(size);
+        (0..3).try_for_each(|channel| {
+            // A picture's rows run downwards, and y upwards. Dye mixes as light does.
+            let light: Vec<_> = colours.chunks(size).rev().flatten().map(|colour| colour[channel].powf(2.2)).collect();
+            self.stream.upload(self.dye[0].slice(channel * self.plane_stride..)?.slice(..size * size)?, &light)
+        })
+    }
+
+    /// ν dt / h².
+    fn diffusion_number(&self) -> f64 {
+        self.settings.get(&VISCOSITY) * self.settings.get(&DT) * ((self.size - 1) as f64).powi(2)
+    }
+
+    /// Moves the brush on by a step. If it is down, this gives its place and its velocity.
+    fn brush(&mut self, dt: f64) -> Option<(Vec2, Vec2)> {
+        let stir = self.settings.get(&STIR);
+        let path = |phase: f64| {
+            let swing =
+                |rate: f64, other: f64| (0.5 + 0.24 * (rate * phase).sin() + 0.15 * (other * phase).cos()) as f32;
+            Vec2::new(swing(1.7, 4.3), swing(2.3, 3.7))
+        };
+        let (before, pointer) = (self.phase, &mut self.pointer);
+        self.phase += dt * if pointer.steps_left > 0 { 1.0 } else { stir };
+        let (from, to) = if pointer.steps_left > 0 {
+            let from = pointer.brush;
+            (pointer.brush, pointer.steps_left) = (from.lerp(pointer.target, 0.4), pointer.steps_left - 1);
+            (from, pointer.brush)
+        } else if stir > 0.0 {
+            (path(before), path(self.phase))
+        } else {
+            return None;
+        };
+        Some((to, ((to - from) / dt.max(1e-9) as f32).clamp_length_max(TOP_SPEED)))
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let [dt, drag, lid, fade] = [DT, DRAG, LID, FADE].map(|key| self.settings.get(&key));
+        let brush = self.brush(dt);
+        let part = |rate: f64| if brush.is_some() { 1.0 - (-rate * dt).exp() as f32 } else { 0.0 };
+        let ((at, velocity), colour) = (brush.unwrap_or_default(), colour((0.23 * self.phase).fract() as f32));
+        let (size, grid, format, s) =
+            (self.size as i32, [self.size; 2], kernels::format::<T>(), self.diffusion_number());
+        let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
+        let advect = hip::Advect {
+            w,
+            psi,
+            dye: self.dye[0].ptr(),
+            new_dye: self.dye[1].ptr(),
+            residual,
+            dt: dt as f32,
+            s: s as f32,
+            lid: lid as f32,
+            kept: (1.0 - drag * dt).max(0.0) as f32,
+            dye_kept: (-fade * dt).exp() as f32,
+            brush_x: at.x,
+            brush_y: at.y,
+            brush_u: velocity.x,
+            brush_v: velocity.y,
+            radius: 0.028f32.max(1.5 / size as f32),
+            pull: part(28.0),
+            flow: part(70.0),
+            red: colour.x,
+            green: colour.y,
+            blue: colour.z,
+            scale: DIFFUSION_SCALE,
+            clamp: self.settings.get(&CLAMP) as i32,
+            format,
+            plane_stride: self.plane_stride as i32,
+            size,
+        };
+        self.dye.swap(0, 1);
+
+        // A row of S sums to under √N, and one of H to 1. Each product into a short type is scaled down by that much.
+        let side = self.size as f64;
+        let (shrink, r_scale, psi_scale) =
+            (side.sqrt().recip() as f32, scale_for(4.0 * side * side), scale_for(4.0 * side));
+        let limit = (60_000.0 * ((side - 1.0) / 2.0).sqrt() / (1.0 + side.ln())) as f32;
+        let (modes, eigenvalues, scale) = (self.modes.ptr(), self.eigenvalues.ptr(), psi_scale / (r_scale * shrink));
+        let Self { kernels, to_short, to_f32, sines, diffusion, halfway, .. } = &*self;
+        // SAFETY: each buffer holds the planes that its kernel takes, and every index is clamped to the grid.
+        unsafe {
+            let fraction = (1.0 + 4.0 * s).sqrt().recip() as f32;
+            kernels.launch([self.size, 4], hip::Walls { w, psi, lid: lid as f32, fraction, size })?;
+            kernels.launch(grid, advect)?;
+            to_short.run(0.5, diffusion, &self.residual, 0.0, halfway)?;
+            to_f32.run(2.0 / DIFFUSION_SCALE, halfway, diffusion, 1.0, &self.w)?;
+
+            kernels.launch(grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })?;
+            to_short.run(shrink, sines, &self.residual, 0.0, halfway)?;
+            to_f32.run(1.0, halfway, sines, 0.0, &self.modes)?;
+            kernels.launch(grid, hip::Divide { modes, eigenvalues, solved: residual, scale, limit, format, size })?;
+            to_short.run(1.0, sines, &self.residual, 0.0, halfway)?;
+            to_f32.run(psi_scale.recip(), halfway, sines, 1.0, &self.psi)
+        }
+    }
+}
+
+/// A bright colour, as linear light, from round the wheel.
+fn colour(turn: f32) -> Vec3 {
+    let root = Vec3::new(0.0, 0.36, 0.62).map(|lag| 0.54 + 0.46 * (TAU * (turn - lag)).cos());
+    (root / root.max_element()).powf(2.6) * 1.25
+}
+
+impl<T: Element> Simulation for Fluid<T> {
+    fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
+        (0..frames * self.settings.get(&Parameter::STEPS) as usize).try_for_each(|_| self.step())?;
+        self.stream.copy(slot.slice(..self.psi.len())?, &self.psi)?;
+        self.stream.copy(slot.slice(self.plane_stride..)?, &self.dye[0])
+    }
+
+    fn tune(&mut self, settings: &Settings) -> Result<()> {
+        self.settings = settings.clone();
+        let (diffusion, s, format) = (self.diffusion.ptr().cast(), self.diffusion_number(), kernels::format::<T>());
+        // SAFETY: the kernel writes one plane, which is what the buffer holds.
+        unsafe { self.kernels.launch([self.size; 2], hip::Diffusion { diffusion, s, format, size: self.size as i32 }) }
+    }
+
+    fn touch(&mut self, Touch { from, to, .. }: Touch) -> Result<()> {
+        let upright = |point: Vec2| Vec2::new(point.x, 1.0 - point.y);
+        let going = from.is_some() && self.pointer.steps_left > 0;
+        let brush = if going { self.pointer.brush } else { upright(from.unwrap_or(to)) };
+        self.pointer = Pointer { brush, target: upright(to), steps_left: HOLD };
+        Ok(())
+    }
+
+    /// How bright the streamlines are. Without the automatic brush there may be no dye to show the flow.
+    fn view_parameter(&self) -> f32 {
+        if self.settings.get(&STIR) > 0.0 { 0.012 } else { 0.35 }
+    }
+}
+
+/// The largest difference from the table's velocities on both centrelines.
+fn error_from_ghia(psi: &[f32], size: usize) -> f64 {
+    let at = |x: f64, y: f64| {
+        let [(i, s), (j, t)] =
+            [x, y].map(|along| along * (size - 1) as f64).map(|along| (along as usize, along.fract()));
+        let row = |j: usize| (1.0 - s) * f64::from(psi[j * size + i]) + s * f64::from(psi[j * size + i + 1]);
+        (1.0 - t) * row(j) + t * row(j + 1)
+    };
+    let h = 1.0 / (size - 1) as f64;
+    let table = include_str!("../../../../assets/data/ghia1982.csv").lines();
+    let rows = table.filter_map(|line| line.split(',').map(|cell| cell.parse().ok()).collect::<Option<Vec<f64>>>());
+    // The first and last rows are the walls.
+    super::worst(rows.filter(|row| row[0] > 0.0 && row[0] < 1.0).flat_map(|row| {
+        let (y, u, x, v) = (row[0], row[1], row[3], row[4]);
+        [(at(0.5, y + h) - at(0.5, y - h)) / (2.0 * h) - u, (at(x - h, 0.5) - at(x + h, 0.5)) / (2.0 * h) - v]
+    }))
+}

@@ -1,0 +1,81 @@
+//! Faults made visible. A matmul writes the frame's number into every cell, and the shader paints any other value red.
+
+use vkhip::Result;
+use vkhip::hip::blas::{Element, Layout};
+use vkhip::hip::{Buffer, Slice};
+
+use super::{Field, Product, Scene, Setup, Simulation, Touch};
+use crate::camera::Camera;
+use crate::draw::{Drawing, Threads};
+use crate::kernels::{self, Kernels};
+use crate::settings::Settings;
+
+mod hip {
+    include!(concat!(env!("OUT_DIR"), "/testcard.rs"));
+}
+
+pub const SCENE: Scene = Scene {
+    name: "testcard",
+    hint: "Cells that Vulkan reads too early or too late are red. The lower number counts bad frames.",
+    parameters: &[],
+    planes: 1,
+    field: Field::Stamp,
+    drawing: Drawing {
+        spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
+        passes: &[(c"inspect", Threads::Cells), (c"draw", Threads::Pixels)],
+    },
+    camera: Camera::OVERHEAD,
+    portrait_frame: 24,
+    reference: include_bytes!("../../../../assets/reference/testcard.png"),
+    oracle: None,
+    // Checking the plan borrows a plane.
+    bytes: |size, _, _| 4 * size * size,
+    start: super::in_any_precision!(Testcard),
+};
+
+/// The factors' columns: six digits, padded to suit matrix units.
+const COLUMNS: usize = 8;
+
+struct Testcard<T> {
+    kernels: Kernels,
+    product: Product<T>,
+    digits: Buffer<T>,
+    weights: Buffer<T>,
+    /// It wraps at 2²⁴, up to which f32 counts exactly.
+    number: usize,
+}
+
+impl<T: Element> Testcard<T> {
+    fn new(setup: &Setup) -> Result<Self> {
+        Ok(Self {
+            kernels: Kernels::load(setup.stream, &hip::SOURCE)?,
+            product: setup.plan(setup.matmul(setup.size, setup.size, COLUMNS).b(Layout::TRANSPOSED))?,
+            digits: setup.zeros(setup.size * COLUMNS)?,
+            weights: setup.zeros(setup.size * COLUMNS)?,
+            number: 0,
+        })
+    }
+}
+
+impl<T: Element> Simulation for Testcard<T> {
+    fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
+        self.number = (self.number + frames) % (1 << 24);
+        let (digits, weights, format) = (self.digits.ptr().cast(), self.weights.ptr().cast(), kernels::format::<T>());
+        let factors = hip::Factors { digits, weights, number: self.number as i32, format };
+        // SAFETY: the kernel writes one element of each factor for each of these cells.
+        unsafe { self.kernels.launch([COLUMNS, self.digits.len() / COLUMNS], factors) }?;
+        self.product.run(1.0, &self.digits, &self.weights, 0.0, slot)
+    }
+
+    fn tune(&mut self, _: &Settings) -> Result<()> {
+        Ok(())
+    }
+
+    fn touch(&mut self, _: Touch) -> Result<()> {
+        Ok(())
+    }
+
+    fn view_parameter(&self) -> f32 {
+        self.number as f32
+    }
+}
