@@ -50,7 +50,7 @@ pub fn check(
         for first in (0..frames).step_by(LAP) {
             if let Some(fault) = relay.lap(first, LAP.min(frames - first))? {
                 let slow = ["neither side", "the stream", "Vulkan"][slow as usize];
-                return Ok(Outcome::judge(false, format!("{fault}, with {slots} slots and {slow} slow")));
+                return Ok(Outcome::judge(false, format!("{fault}, in a ring of {slots} with {slow} slow")));
             }
             let now = leaks::memory_in_use(context)?;
             grown = now.saturating_sub(*settled.get_or_insert(now));
@@ -160,10 +160,11 @@ impl Relay {
             vkhip::Result::<_>::Ok(([commands[2 * slot], work, commands[2 * slot + 1]], wait))
         };
         let stream_turn = |ring: &mut Ring<u32>, frame: usize, before_the_signal: &dyn Fn() -> vkhip::Result<()>| {
+            // Before the turn as well, since that is when staged memory is read.
+            let dawdle = || if *slow == Slow::Stream { stream.host_fn(|| std::thread::sleep(DELAY)) } else { Ok(()) };
+            dawdle()?;
             let turn = ring.stream_turn()?;
-            if *slow == Slow::Stream {
-                stream.host_fn(|| std::thread::sleep(DELAY))?;
-            }
+            dawdle()?;
             match to_vulkan {
                 true => stream.fill(turn.slice(), stamp(frame))?,
                 false => stream.copy(stream_log.slice(frame % LAP * WORDS..)?.slice(..WORDS)?, turn.slice())?,

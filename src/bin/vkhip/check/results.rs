@@ -65,6 +65,7 @@ impl Results {
             (options.backend.is_some() || options.device.is_some()) && devices.iter().all(|device| !device.is_gpu);
         let on_a_gpu = devices.iter().filter(|device| !stuck(device)).filter(worked).any(|device| device.is_gpu);
         let (passed, advice) = match (with(Status::Fail).next(), gpu) {
+            (Some(_), _) if options.sabotage.is_some() => (false, "the sabotage was caught, as it should be".into()),
             (Some(row), _) => {
                 (false, format!("\"{}\" failed first: {}", row.case, row.outcome.help.as_deref().unwrap_or_default()))
             }
