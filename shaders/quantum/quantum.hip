@@ -1,7 +1,8 @@
-// Schroedinger's equation by a split step. These kernels build the operators and apply the potential; the free motion
+// Schroedinger's equation by a split step. These kernels build the operator and apply the potential; the free motion
 // is matmuls. docs/scenes.md has the scheme.
 //
-// A complex field is two planes, the real parts first.
+// The wave is kept folded: as its even and odd parts along each axis, each a square of half the size. Part p is odd along y
+// if p is odd, and along x if p is 2 or 3. Its real and imaginary numbers alternate.
 
 // The free motion is U[i, j] = g(i - j) - g(i + j + 1). This sums g, as complex doubles, for each distance under 2 size.
 typedef struct {
@@ -19,25 +20,29 @@ KERNEL(Spread) {
     ((double*)a.spread)[2 * x + y] = sum / a.size;
 }
 
-// U as a real matrix of twice the size, [re -im; im re], times `scale`. A rounded U is not unitary, and its error
-// compounds. So unless `bits` is 0, `high` gets that many bits of each element, and `low` the rest.
+// U for each part, times `scale`, as a real matrix: rows (i, re or im) and columns (re or im, j). A rounded U is not
+// unitary, and its error compounds. So unless `bits` is 0 each row goes on with what rounding to that many has left.
 typedef struct {
     const void* spread;
-    void* high;
-    void* low;
+    void* motion;
     float scale;
     int bits;
     int format;
     int size;
 } Motion;
 
+FUNCTION double element(const double* g, int i, int j) { return g[2 * (i > j ? i - j : j - i)] - g[2 * (i + j + 1)]; }
+
 KERNEL(Motion) {
-    int i = y % a.size, j = x % a.size, imaginary = y / a.size != x / a.size, index = 2 * y * a.size + x, exponent;
+    int side = (a.size + 1) / 2, i = y / 2 % side, j = x % side, mirror = a.size - 1 - j, exponent;
+    int imaginary = y % 2 != x / side, index = y * 2 * side * (a.bits ? 2 : 1) + x;
     const double* g = (const double*)a.spread + imaginary;
-    double value = (g[2 * (i > j ? i - j : j - i)] - g[2 * (i + j + 1)]) * (imaginary && y < a.size ? -a.scale : a.scale);
+    // The middle of an odd size is its own mirror image, and folding has counted it twice.
+    double value = (element(g, i, j) + (y / (2 * side) % 2 ? -1 : 1) * element(g, i, mirror)) * (j == mirror ? 0.5 : 1.0);
+    value *= imaginary && y % 2 == 0 ? -a.scale : a.scale;
     double fraction = frexp(value, &exponent), high = a.bits ? ldexp(rint(ldexp(fraction, a.bits)), exponent - a.bits) : value;
-    store(a.high, a.format, index, flushed((float)high, 1e-12f));
-    if (a.bits) store(a.low, a.format, index, flushed((float)(value - high), 1e-12f));
+    store(a.motion, a.format, index, flushed((float)high, 1e-12f));
+    if (a.bits) store(a.motion, a.format, index + 2 * side, flushed((float)(value - high), 1e-12f));
 }
 
 // 0 on one side of an edge and 1 on the other.
@@ -74,53 +79,101 @@ KERNEL(Paint) {
     if (inside > -0.02f) *wall = a.erase ? clamped(*wall, 0.0f, edge(-inside)) : clamped(*wall, edge(inside), 1.0f);
 }
 
-// What the walls and the absorbing rim multiply the wave by in a step: exp((-i V - absorb rim^2) dt).
-typedef struct {
-    float* potential;
-    const float* walls;
-    float wall_phase;
-    float absorbed;
-    int size;
-} Potential;
+// A cell and its three mirror images, numbered as the parts are; or else the four parts at that cell.
+typedef struct { float re[4], im[4]; } Four;
 
-KERNEL(Potential) {
-    int i = y * a.size + x;
-    float px = fabsf((x + 0.5f) / a.size - 0.5f), py = fabsf((y + 0.5f) / a.size - 0.5f);
-    float rim = clamped(((px > py ? px : py) - 0.42f) / 0.08f, 0.0f, 1.0f), kept = flushed(expf(-a.absorbed * rim * rim), 1e-9f);
-    a.potential[i] = kept * cosf(a.wall_phase * a.walls[i]);
-    a.potential[a.size * a.size + i] = -kept * sinf(a.wall_phase * a.walls[i]);
+FUNCTION int mirrored(int at, int is_mirrored, int size) { return is_mirrored ? size - 1 - at : at; }
+FUNCTION int image(int p, int x, int y, int size) { return mirrored(y, p % 2, size) * size + mirrored(x, p / 2, size); }
+
+FUNCTION void sums_and_differences(float* v, float factor) {
+    float even = v[0] + v[1], odd = v[0] - v[1], far_even = v[2] + v[3], far_odd = v[2] - v[3];
+    v[0] = factor * (even + far_even), v[1] = factor * (odd + far_odd);
+    v[2] = factor * (even - far_even), v[3] = factor * (odd - far_odd);
 }
 
-// Halves what is left of the wave, and adds a packet of unit norm.
+// From cells to parts or back again, which takes a factor of a quarter one way or the other.
+FUNCTION Four fold(Four f, float factor) {
+    sums_and_differences(f.re, factor);
+    sums_and_differences(f.im, factor);
+    return f;
+}
+
+FUNCTION Four cells_of(const float* wave, int x, int y, int side) {
+    Four f;
+    for (int p = 0; p < 4; p++) f.re[p] = wave[2 * ((p * side + y) * side + x)], f.im[p] = wave[2 * ((p * side + y) * side + x) + 1];
+    return fold(f, 0.25f);
+}
+
+// Halves what is left of the wave, and adds two planes that were loaded, or without those a packet of unit norm.
 typedef struct {
     float* wave;
+    const float* planes;
     float wavenumber;
-    int plane_stride;
     int size;
-} Packet;
+} Add;
 
-KERNEL(Packet) {
-    int re = y * a.size + x, im = re + a.plane_stride;
-    float px = (x + 0.5f) / a.size - 0.24f, py = (y + 0.5f) / a.size - 0.5f, width = 0.05f;
-    float height = flushed(expf(-0.5f * (px * px + py * py) / (width * width)), 1e-12f) / (1.77245385f * width);
-    a.wave[re] = 0.5f * a.wave[re] + height * cosf(a.wavenumber * px);
-    a.wave[im] = 0.5f * a.wave[im] + height * sinf(a.wavenumber * px);
+KERNEL(Add) {
+    int side = (a.size + 1) / 2;
+    Four f;
+    for (int p = 0; p < 4; p++) {
+        int i = image(p, x, y, a.size);
+        float px = (i % a.size + 0.5f) / a.size - 0.24f, py = (i / a.size + 0.5f) / a.size - 0.5f, width = 0.05f;
+        float height = flushed(expf(-0.5f * (px * px + py * py) / (width * width)), 1e-12f) / (1.77245385f * width);
+        f.re[p] = a.planes ? a.planes[i] : height * cosf(a.wavenumber * px);
+        f.im[p] = a.planes ? a.planes[a.size * a.size + i] : height * sinf(a.wavenumber * px);
+    }
+    f = fold(f, 1.0f);
+    for (int p = 0; p < 4; p++) {
+        float* z = a.wave + 2 * ((p * side + y) * side + x);
+        z[0] = 0.5f * z[0] + f.re[p], z[1] = 0.5f * z[1] + f.im[p];
+    }
 }
 
-// Multiplies by the potential and by `scale`, into the first matmul's input.
+// Multiplies by exp((-i V - absorb rim^2) dt) and by `scale`, into the first matmul's input: for each part a square of real
+// numbers, one of imaginary ones, and both again if U has a second share.
 typedef struct {
     const float* wave;
-    const float* potential;
+    const float* walls;
     void* kicked;
+    float wall_phase;
+    float absorbed;
     float scale;
+    int shares;
     int format;
-    int plane_stride;
     int size;
 } Kick;
 
 KERNEL(Kick) {
-    int i = y * a.size + x, cells = a.size * a.size;
-    float re = a.wave[i] * a.scale, im = a.wave[i + a.plane_stride] * a.scale;
-    store(a.kicked, a.format, i, flushed(re * a.potential[i] - im * a.potential[cells + i], 1e-9f));
-    store(a.kicked, a.format, cells + i, flushed(re * a.potential[cells + i] + im * a.potential[i], 1e-9f));
+    int side = (a.size + 1) / 2;
+    float rim = 1.0f - ((x < y ? x : y) + 0.5f) / (0.08f * a.size);
+    Four f = cells_of(a.wave, x, y, side);
+    for (int p = 0; p < 4; p++) {
+        float phase = a.wall_phase * a.walls[image(p, x, y, a.size)], re = f.re[p], im = f.im[p];
+        if (phase != 0.0f) f.re[p] = re * cosf(phase) + im * sinf(phase), f.im[p] = im * cosf(phase) - re * sinf(phase);
+    }
+    f = fold(f, rim > 0.0f ? a.scale * flushed(expf(-a.absorbed * rim * rim), 1e-9f) : a.scale);
+    for (int p = 0; p < 4; p++) {
+        for (int share = 0; share < a.shares; share++) {
+            int i = (2 * (p * a.shares + share) * side + y) * side + x;
+            store(a.kicked, a.format, i, flushed(f.re[p], 1e-9f));
+            store(a.kicked, a.format, i + side * side, flushed(f.im[p], 1e-9f));
+        }
+    }
+}
+
+// Fills a slot: the wave's real parts, its imaginary parts, and the walls.
+typedef struct {
+    const float* wave;
+    const float* walls;
+    float* slot;
+    int plane_stride;
+    int size;
+} Unfold;
+
+KERNEL(Unfold) {
+    Four f = cells_of(a.wave, x, y, (a.size + 1) / 2);
+    for (int p = 0; p < 4; p++) {
+        int i = image(p, x, y, a.size);
+        a.slot[i] = f.re[p], a.slot[a.plane_stride + i] = f.im[p], a.slot[2 * a.plane_stride + i] = a.walls[i];
+    }
 }

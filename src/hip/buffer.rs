@@ -272,6 +272,9 @@ impl<'a, T: Pod> Slice<'a, T> {
 pub struct DevicePtr<T>(u64, PhantomData<fn() -> T>);
 
 impl<T> DevicePtr<T> {
+    /// A pointer to nothing, for an argument that a kernel can do without.
+    pub const NULL: Self = Self(0, PhantomData);
+
     /// The address: a `hipDeviceptr_t` or `CUdeviceptr`.
     pub fn address(self) -> u64 {
         self.0

@@ -57,7 +57,7 @@ impl Machine {
 
     /// The size of the picture or window, unless the options give one.
     pub fn default_resolution(&self) -> [u32; 2] {
-        if self.draws_on_cpu() { [960, 600] } else { [1280, 800] }
+        if self.draws_on_cpu() { [880, 550] } else { [1280, 800] }
     }
 }
 

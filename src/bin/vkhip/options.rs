@@ -56,7 +56,7 @@ pub struct Options {
     #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, u32::MAX as usize))]
     pub frames: Option<usize>,
 
-    /// The size of the picture, or of the window at first [default: 1280x800, or 960x600 on a software device]
+    /// The size of the picture, or of the window at first [default: 1280x800, or 880x550 on a software device]
     #[arg(long, global = true, help_heading = "Output", value_name = "WxH", value_parser = resolution)]
     pub resolution: Option<[u32; 2]>,
     /// Saves the last frame's main field, as Vulkan read it, indexed [y, x]

@@ -1,4 +1,4 @@
-//! The cheapest round trip: the stream writes one word of a 16 MiB slot, and Vulkan copies it.
+//! The cheapest round trip: the stream writes one word of a 16 MiB slot, and Vulkan copies it to another.
 
 use std::time::Instant;
 
@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use vkhip::hip::Stream;
 use vkhip::{Context, Memory, Ring, RingDesc, SyncMode};
 
-use super::{Spread, Table, asked_or, time, wrong};
+use super::{RUNS, Spread, Table, asked_or, time, wrong};
 use crate::Result;
-use crate::draw::{Buffer, Gpu, barrier};
+use crate::draw::Gpu;
 use crate::machine::Machine;
 use crate::options::Options;
 
@@ -23,7 +23,7 @@ pub fn rows(table: &mut Table, options: &Options, machine: &Machine, gpu: &Gpu) 
         .flat_map(|memory| asked_or(options.sync, SyncMode::ALL).into_iter().map(move |sync| (memory, sync)))
     {
         let overlaps = memory == Memory::Shared && sync != SyncMode::Host && machine.context.check_sync(sync).is_ok();
-        let slots = asked_or(options.slots, if overlaps { &[1, 2, 3, 8, 32] } else { &[3] });
+        let slots = asked_or(options.slots, if overlaps { &[1, 2, 3, 8, 64] } else { &[3] });
         let batched = (overlaps && options.slots.is_none()).then_some((8, BATCH));
         for (slots, batch) in slots.into_iter().map(|slots| (slots, 1)).chain(batched) {
             let name = format!(
@@ -42,32 +42,29 @@ pub fn rows(table: &mut Table, options: &Options, machine: &Machine, gpu: &Gpu) 
 fn measure(context: &Context, gpu: &Gpu, desc: &RingDesc, batch: usize) -> Result<Vec<(&'static str, Value)>> {
     let stream = Stream::new(context.hip())?;
     let mut ring = Ring::<u32>::new(context, &stream, desc)?;
-    let slots = ring.vulkan_buffers().len();
-    let (log, (_pool, commands)) = (Buffer::readable(gpu, (4 * slots * batch) as u64)?, gpu.commands(slots)?);
-    for (slot, &commands) in commands.iter().enumerate() {
+    let (slots, ring_is_staged) = (ring.vulkan_buffers().len(), ring.memory() == Memory::Staged);
+    let (_pool, commands) = gpu.commands(slots)?;
+    for &commands in &commands {
         ring.stream_turn()?.hand_over()?;
         let turn = ring.vulkan_turn()?;
-        // SAFETY: the command buffer is new, and each copy lies within both buffers. The submit is empty.
+        // SAFETY: the command buffer is new, and each copy lies within the slot. The submit is empty.
         unsafe {
             gpu.record(commands, || {
                 turn.acquire(commands);
                 for word in 0..batch as u64 {
-                    let region = vk::BufferCopy {
-                        src_offset: 4 * word,
-                        dst_offset: 4 * ((slot * batch) as u64 + word),
-                        size: 4,
-                    };
-                    gpu.raw().cmd_copy_buffer(commands, turn.buffer(), *log.raw, &[region]);
+                    let region =
+                        vk::BufferCopy { src_offset: 4 * word, dst_offset: 4 * (batch as u64 + word), size: 4 };
+                    gpu.raw().cmd_copy_buffer(commands, turn.buffer(), turn.buffer(), &[region]);
                 }
-                barrier(gpu, commands);
                 turn.release(commands);
             })?;
             turn.submit(&[], &[], &[])?;
         }
     }
 
-    let (mut frame, mut busy) = (0, Vec::new());
-    let each = time(slots * batch * 2, |frames| {
+    let mut frame = 0;
+    // Gives the seconds that queueing took.
+    let mut run = |frames: usize| {
         let start = Instant::now();
         for _ in 0..frames / batch {
             let turn = ring.stream_turn()?;
@@ -78,18 +75,23 @@ fn measure(context: &Context, gpu: &Gpu, desc: &RingDesc, batch: usize) -> Resul
             turn.hand_over()?;
             let turn = ring.vulkan_turn()?;
             let commands = [commands[turn.index()]];
-            // SAFETY: they were recorded for this slot, and the pool waits for them before the log is freed.
+            // SAFETY: they were recorded for this slot, and their pool waits for them.
             unsafe { turn.submit(&commands, &[], &[]) }?;
         }
-        busy.push(start.elapsed().as_secs_f64() / frames as f64);
-        ring.synchronize()?;
-        let lap = frame + 1 - (slots * batch) as u32..=frame;
-        let copied = log.bytes().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word));
-        if lap.zip(copied).all(|(stamp, word)| stamp == word) {
-            Ok(())
-        } else {
-            Err(wrong("Vulkan copied another frame's word"))
-        }
-    })?;
-    Ok(vec![("frame_us", json!(each)), ("calling_thread_us", json!(Spread::of(busy.split_off(2))))])
+        let queueing = start.elapsed().as_secs_f64() / frames as f64;
+        Result::<_>::Ok(ring.synchronize().map(|()| queueing)?)
+    };
+    let each = time(2 * slots * batch, |frames| run(frames).map(drop))?;
+    // Short bursts, since a caller that gets hundreds of frames ahead is made to wait by the driver.
+    let busy =
+        Spread::of((0..RUNS).map(|_| run(if ring_is_staged { batch } else { 4 * BATCH })).collect::<Result<Vec<_>>>()?);
+
+    // Vulkan's next turn is with the oldest slot. Staged, what it copied is only on its own side.
+    ring.stream_turn()?.hand_over()?;
+    let (words, oldest) = (ring.vulkan_turn()?.read()?, frame + 1 - (slots * batch) as u32);
+    let copied = if ring_is_staged { &words[..batch] } else { &words[batch..2 * batch] };
+    if !copied.iter().copied().eq(oldest..oldest + batch as u32) {
+        return Err(wrong("Vulkan copied another frame's word"));
+    }
+    Ok(vec![("frame_us", json!(each)), ("calling_thread_us", json!(busy))])
 }

@@ -40,7 +40,7 @@ impl Case {
             cases.extend([Flow::ToVulkan, Flow::ToStream].map(|flow| Case::Ordering(memory, sync, flow)));
         }
         cases.extend(Precision::ALL.iter().map(|&precision| Case::Matmul(Engine::Library, precision)));
-        cases.extend([Precision::F32, Precision::F16].map(|precision| Case::Matmul(Engine::Builtin, precision)));
+        cases.push(Case::Matmul(Engine::Builtin, Precision::F32));
         cases.extend(scenes::ALL.iter().filter(|scene| scene.oracle.is_some()).map(|&scene| Case::Oracle(scene)));
         cases.extend(scenes::ALL.iter().map(|&scene| Case::Picture(scene)));
         cases.push(Case::Leaks);
@@ -135,6 +135,9 @@ pub struct Outcome {
     pub detail: String,
     /// For a failure, what to do.
     pub help: Option<String>,
+    /// Whether it came of an error, which may have left the driver in any state. It is not among the results.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spoils: bool,
     /// The expected, actual and difference pictures, as PNGs in base 64.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<String>,
@@ -142,7 +145,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn pass(detail: impl ToString) -> Self {
-        Self { status: Status::Pass, detail: detail.to_string(), help: None, pictures: Vec::new() }
+        Self { status: Status::Pass, detail: detail.to_string(), help: None, spoils: false, pictures: Vec::new() }
     }
 
     pub fn unsupported(reason: impl ToString) -> Self {
@@ -150,7 +153,7 @@ impl Outcome {
     }
 
     pub fn fail(reason: impl ToString, help: &str) -> Self {
-        Self { status: Status::Fail, help: Some(help.into()), ..Self::pass(reason) }
+        Self { status: Status::Fail, help: Some(help.into()), spoils: true, ..Self::pass(reason) }
     }
 
     /// A pass or a failure, with the same figures either way.

@@ -1,7 +1,7 @@
 //! `vkhip check`: whether interop works on this machine, and where it stops.
 //!
-//! This side calls no driver. It sends each [`Case`] to a child, in which `serve` runs it, and starts a new child after a
-//! failure. So a driver that crashes or hangs is one row of the table.
+//! This side calls no driver. It sends each [`Case`] to a child, in which `serve` runs it, and starts a new child after an
+//! error. So a driver that crashes or hangs is one row of the table.
 
 mod case;
 mod leaks;
@@ -77,8 +77,7 @@ fn run_case(options: &Options, device: &Device, case: Case, earlier: &[Row], chi
     let start = || Child::start(options, Some(device.index), &arguments(options));
     let answer = child.take().map_or_else(start, Ok).and_then(|mut running| {
         let outcome = case.ask(&mut running, patience(options))?;
-        // A failure may have left its driver in any state.
-        *child = (outcome.status != Status::Fail).then_some(running);
+        *child = (!outcome.spoils).then_some(running);
         Ok(outcome)
     });
     let outcome = answer.unwrap_or_else(|how| Outcome::fail(format!("the child process {how}"), case.advice()));

@@ -39,11 +39,11 @@ pub fn check(
     sync: SyncMode,
     flow: Flow,
 ) -> Result<Outcome> {
-    let (frames, slots) = (options.frames.unwrap_or(2 * LAP), options.slots.unwrap_or(3));
+    let (frames, slots) = (options.frames.unwrap_or(2 * LAP), options.slots.unwrap_or(8));
     let desc = RingDesc::new(WORDS).memory(memory).sync(sync).flow(flow);
     let mut grown = 0;
     let slowed =
-        [slots, 1].into_iter().flat_map(|slots| [Slow::Stream, Slow::Vulkan].map(|slow| (slots, slow, SLOW_FRAMES)));
+        [3, 1].into_iter().flat_map(|slots| [Slow::Stream, Slow::Vulkan].map(|slow| (slots, slow, SLOW_FRAMES)));
     for (slots, slow, frames) in slowed.chain([(slots, Slow::Neither, frames)]) {
         let mut relay = Relay::new(context, gpu, desc.slots(slots), flow, slow, options.sabotage)?;
         let mut settled = None;

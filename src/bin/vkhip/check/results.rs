@@ -23,7 +23,8 @@ pub struct Row {
 
 impl Row {
     pub fn new(device: Option<usize>, case: String, mut outcome: Outcome, time: Duration) -> Self {
-        Self { device, case, pictures: std::mem::take(&mut outcome.pictures), outcome, seconds: time.as_secs_f64() }
+        let pictures = std::mem::take(&mut outcome.pictures);
+        Self { device, case, pictures, outcome: Outcome { spoils: false, ..outcome }, seconds: time.as_secs_f64() }
     }
 }
 

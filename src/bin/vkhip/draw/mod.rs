@@ -76,7 +76,7 @@ pub struct Quality {
 
 impl Quality {
     pub fn new(software: bool) -> Self {
-        if software { Self { samples: 1, map_side: 256 } } else { Self { samples: 3, map_side: 896 } }
+        if software { Self { samples: 1, map_side: 192 } } else { Self { samples: 3, map_side: 896 } }
     }
 }
 

@@ -4,13 +4,13 @@
 //! ψ ← U (P ∘ ψ) U
 //! ```
 //!
-//! U is complex and symmetric. Stored as the real matrix `[re −im; im re]`, its two bands of rows give the real and the
-//! imaginary part of a product on either side, so each side is one batched matmul.
+//! U looks the same in a mirror, so it never mixes even with odd. ψ is kept as its four even and odd parts, each of half
+//! the size, which halves the arithmetic. With U written as a real matrix, each side is one batched matmul.
 
 use npyz::num_complex::Complex64;
 use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
-use vkhip::hip::{Buffer, Slice, Stream};
+use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 
 use super::{Field, Oracle, Precision, Product, Scene, Setup, Simulation, Touch};
 use crate::camera::Camera;
@@ -48,8 +48,8 @@ pub const SCENE: Scene = Scene {
         error: error_from_the_free_packet,
         limits: [3e-5, 6e-3, 6e-3, 6e-2],
     }),
-    // ψ, P and the walls; U twice over, each of four planes; and two complex inputs.
-    bytes: |size, input, _| (20 + 12 * input) * size * size,
+    // ψ and the walls; then, with two shares, eight planes of U, four of P ∘ ψ and two between the products.
+    bytes: |size, input, _| (12 + 14 * input) * size * size,
     start: super::in_any_precision!(Quantum),
 };
 
@@ -63,21 +63,20 @@ struct Quantum<T> {
     stream: Stream,
     kernels: Kernels,
     size: usize,
+    /// The side of a part.
+    half: usize,
     plane_stride: usize,
-    /// As in a slot: ψ's two planes, then the walls.
-    state: Buffer<f32>,
-    potential: Buffer<f32>,
-    /// Set when the walls or the settings have changed, so that P has to be made again.
-    stale: bool,
+    wave: Buffer<f32>,
+    walls: Buffer<f32>,
     spread: Buffer<f64>,
-    /// U. In a short precision it is two parts, the low one first, and `bits` is the precision of the high one.
-    motion: Vec<Buffer<T>>,
+    /// U for each part. In a short precision it is two shares side by side: one of `bits` bits, and what that leaves.
+    motion: Buffer<T>,
+    shares: usize,
     bits: i32,
     kicked: Buffer<T>,
-    /// U (P ∘ ψ), with each row's real parts before its imaginary parts.
     halfway: Buffer<T>,
-    from_the_left: Product<T, T>,
-    from_the_right: Product<T>,
+    along_y: Product<T, T>,
+    along_x: Product<T>,
     /// The root mean square of ψ at the start.
     norm: f64,
     settings: Settings,
@@ -88,30 +87,31 @@ struct Quantum<T> {
 impl<T: Element> Quantum<T> {
     fn new(setup: &Setup) -> Result<Self> {
         let Setup { stream, size, plane_stride, settings, .. } = *setup;
-        let (cells, both_parts, shared) =
-            (size * size, setup.matmul(size, size, 2 * size).batch(2), Layout::PACKED.broadcast());
-        let (side_by_side, planes) =
-            (Layout::PACKED.with_ld(2 * size).with_batch_stride(size), Layout::PACKED.with_batch_stride(plane_stride));
-        let bits = match setup.precision {
-            Precision::F32 => 0,
-            Precision::Tf32 | Precision::F16 => 11,
-            Precision::Bf16 => 8,
+        let (shares, bits) = match setup.precision {
+            Precision::F32 => (1, 0),
+            Precision::Tf32 | Precision::F16 => (2, 11),
+            Precision::Bf16 => (2, 8),
         };
+        let (half, whole) = (size.div_ceil(2), size.next_multiple_of(2));
+        // The second share starts part of the way along a row.
+        let one_share = setup.matmul(whole, whole, whole).batch(2).b(Layout::TRANSPOSED.with_ld(shares * whole));
         let mut quantum = Self {
             stream: stream.clone(),
             kernels: Kernels::load(stream, &hip::SOURCE)?,
-            from_the_left: setup.plan(both_parts.b(shared).c(side_by_side))?,
-            from_the_right: setup.plan(both_parts.a(shared).b(Layout::TRANSPOSED).c(planes))?,
+            // Both shares are in one sum: a library may round a short result before it adds the old one.
+            along_y: setup.plan(setup.matmul(whole, half, shares * whole).batch(4))?,
+            along_x: setup.plan(one_share.alignment(1 << (whole * size_of::<T>()).trailing_zeros().min(4)))?,
             size,
+            half,
             plane_stride,
-            state: setup.zeros(3 * plane_stride)?,
-            potential: setup.zeros(2 * cells)?,
-            stale: true,
+            wave: setup.zeros(2 * whole * whole)?,
+            walls: setup.zeros(size * size)?,
             spread: setup.zeros(4 * size)?,
-            motion: (0..if bits == 0 { 1 } else { 2 }).map(|_| setup.zeros(4 * cells)).collect::<Result<_>>()?,
+            motion: setup.zeros(4 * shares * whole * whole)?,
+            shares,
             bits,
-            kicked: setup.zeros(2 * cells)?,
-            halfway: setup.zeros(2 * cells)?,
+            kicked: setup.zeros(2 * shares * whole * whole)?,
+            halfway: setup.zeros(2 * whole * whole)?,
             norm: 1.0,
             settings: settings.clone(),
             travelled: None,
@@ -119,81 +119,73 @@ impl<T: Element> Quantum<T> {
         quantum.make_motion()?;
         quantum.make_walls()?;
         if let Some(Start::Field { real, imaginary, .. }) = setup.start {
-            stream.upload(quantum.plane(0)?, real)?;
-            imaginary.as_ref().map_or(Ok(()), |imaginary| stream.upload(quantum.plane(1)?, imaginary))?;
-            let squares = real.iter().chain(imaginary.iter().flatten()).map(|&part| f64::from(part).powi(2));
-            quantum.norm = (squares.sum::<f64>() / cells as f64).sqrt().max(1e-30);
+            let mut planes = [real, imaginary.as_deref().unwrap_or_default()].concat();
+            planes.resize(2 * size * size, 0.0);
+            let squares: f64 = planes.iter().map(|&part| f64::from(part).powi(2)).sum();
+            quantum.norm = (squares.sqrt() / size as f64).max(1e-30);
+            quantum.add(Some(&Buffer::from_slice(stream, &planes)?))?;
         } else {
-            setup.start.map_or(Ok(()), |picture| stream.upload(quantum.plane(2)?, &picture.brightness(size)))?;
-            quantum.send_packet()?;
+            setup.start.map_or(Ok(()), |picture| stream.upload(&quantum.walls, &picture.brightness(size)))?;
+            quantum.add(None)?;
         }
         Ok(quantum)
     }
 
-    fn plane(&self, index: usize) -> Result<Slice<'_, f32>> {
-        self.state.slice(index * self.plane_stride..)?.slice(..self.size * self.size)
-    }
-
     fn make_motion(&self) -> Result<()> {
-        let (spread, dt, size, format) =
-            (self.spread.ptr().cast(), self.settings.get(&DT), self.size as i32, kernels::format::<T>());
-        let [low, high] = [0, self.motion.len() - 1].map(|part| self.motion[part].ptr().cast());
-        // SAFETY: the spread holds two numbers for each distance under 2 N, and each part of U a square of that side.
+        let (spread, motion, dt) = (self.spread.ptr().cast(), self.motion.ptr().cast(), self.settings.get(&DT));
+        let (scale, bits, format, size) = (MOTION_SCALE, self.bits, kernels::format::<T>(), self.size as i32);
+        // SAFETY: the spread holds two numbers for each distance under 2 N, and U every share of four real matrices.
         unsafe {
             self.kernels.launch([2 * self.size, 2], hip::Spread { spread, dt, size })?;
-            self.kernels.launch(
-                [2 * self.size; 2],
-                hip::Motion { spread, high, low, scale: MOTION_SCALE, bits: self.bits, format, size },
-            )
+            self.kernels
+                .launch([2 * self.half, 8 * self.half], hip::Motion { spread, motion, scale, bits, format, size })
         }
     }
 
     fn make_walls(&self) -> Result<()> {
-        let walls = self.plane(2)?;
+        let slits = hip::Slits { walls: self.walls.ptr(), size: self.size as i32 };
         match WALLS.spell(self.settings.get(&WALLS)).as_str() {
             // SAFETY: the kernel writes one plane.
-            "slits" => unsafe {
-                self.kernels.launch([self.size; 2], hip::Slits { walls: walls.ptr(), size: self.size as i32 })
-            },
-            _ => self.stream.fill(walls, 0.0),
+            "slits" => unsafe { self.kernels.launch([self.size; 2], slits) },
+            _ => self.stream.fill(&self.walls, 0.0),
         }
     }
 
-    fn send_packet(&mut self) -> Result<()> {
-        self.travelled = Some(0.0);
-        let (wave, wavenumber) = (self.state.ptr(), self.settings.get(&WAVENUMBER) as f32);
-        let packet = hip::Packet { wave, wavenumber, plane_stride: self.plane_stride as i32, size: self.size as i32 };
-        // SAFETY: the kernel writes the first two planes.
-        unsafe { self.kernels.launch([self.size; 2], packet) }
+    /// Adds two planes of `size` by `size`, or else sends the packet.
+    fn add(&mut self, planes: Option<&Buffer<f32>>) -> Result<()> {
+        self.travelled = planes.is_none().then_some(0.0);
+        let (wave, planes) = (self.wave.ptr(), planes.map_or(DevicePtr::NULL, Buffer::ptr));
+        let add = hip::Add { wave, planes, wavenumber: self.settings.get(&WAVENUMBER) as f32, size: self.size as i32 };
+        // SAFETY: the wave holds four complex parts, and the planes are whole or null.
+        unsafe { self.kernels.launch([self.half; 2], add) }
     }
 
     fn step(&mut self) -> Result<()> {
-        let (dt, size, plane_stride) = (self.settings.get(&DT), self.size as i32, self.plane_stride as i32);
+        let [dt, absorb, wavenumber] = [DT, ABSORB, WAVENUMBER].map(|key| self.settings.get(&key));
         if self.travelled.is_some_and(|travelled| travelled > RANGE) {
-            self.send_packet()?;
+            self.add(None)?;
         }
-        self.travelled = self.travelled.map(|travelled| travelled + self.settings.get(&WAVENUMBER) * dt);
+        self.travelled = self.travelled.map(|travelled| travelled + wavenumber * dt);
 
-        // U is unitary, so no element can exceed the whole norm, which packets at most double.
-        let scale = super::scale_for(4.0 * self.norm * self.size as f64);
-        let (potential, kicked, format) = (self.potential.ptr(), self.kicked.ptr().cast(), kernels::format::<T>());
-        // SAFETY: the potential and the input hold two planes each, and the state three.
-        unsafe {
-            if std::mem::take(&mut self.stale) {
-                let (wall_phase, absorbed) = ((WALL_HEIGHT * dt) as f32, (self.settings.get(&ABSORB) * dt) as f32);
-                let walls = self.plane(2)?.ptr();
-                self.kernels.launch([self.size; 2], hip::Potential { potential, walls, wall_phase, absorbed, size })?;
-            }
-            let kick = hip::Kick { wave: self.state.ptr(), potential, kicked, scale, format, plane_stride, size };
-            self.kernels.launch([self.size; 2], kick)?;
-        }
-        // The low part goes first. Added to a product that had been rounded already, it would be rounded away.
-        let parts = || self.motion.iter().zip([0.0, 1.0]);
-        parts().try_for_each(|(u, beta)| {
-            self.from_the_left.run(1.0 / MOTION_SCALE, u, &self.kicked, beta, &self.halfway)
-        })?;
-        parts().try_for_each(|(u, beta)| {
-            self.from_the_right.run(1.0 / MOTION_SCALE / scale, &self.halfway, u, beta, &self.state)
+        // U is unitary, so no element can exceed the whole norm. Packets at most double that, and folding quadruples it.
+        let scale = super::scale_for(8.0 * self.norm * self.size as f64);
+        let kick = hip::Kick {
+            wave: self.wave.ptr(),
+            walls: self.walls.ptr(),
+            kicked: self.kicked.ptr().cast(),
+            wall_phase: (WALL_HEIGHT * dt) as f32,
+            absorbed: (absorb * dt) as f32,
+            scale,
+            shares: self.shares as i32,
+            format: kernels::format::<T>(),
+            size: self.size as i32,
+        };
+        // SAFETY: the wave holds four complex parts, the input that for each share, and the walls a plane.
+        unsafe { self.kernels.launch([self.half; 2], kick) }?;
+        self.along_y.run(1.0 / MOTION_SCALE, &self.motion, &self.kicked, 0.0, &self.halfway)?;
+        (0..self.shares).try_for_each(|share| {
+            let motion = self.motion.slice(share * 2 * self.half..)?;
+            self.along_x.run(1.0 / MOTION_SCALE / scale, &self.halfway, motion, share as f32, &self.wave)
         })
     }
 }
@@ -201,12 +193,14 @@ impl<T: Element> Quantum<T> {
 impl<T: Element> Simulation for Quantum<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
         (0..frames * self.settings.get(&Parameter::STEPS) as usize).try_for_each(|_| self.step())?;
-        self.stream.copy(slot, &self.state)
+        let (wave, walls, slot) = (self.wave.ptr(), self.walls.ptr(), slot.slice(..3 * self.plane_stride)?.ptr());
+        let unfold = hip::Unfold { wave, walls, slot, plane_stride: self.plane_stride as i32, size: self.size as i32 };
+        // SAFETY: the slot holds three planes, and is the stream's for as long as it is borrowed.
+        unsafe { self.kernels.launch([self.half; 2], unfold) }
     }
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
         let before = std::mem::replace(&mut self.settings, settings.clone());
-        self.stale = true;
         if before.get(&WALLS) != settings.get(&WALLS) {
             self.make_walls()?;
         }
@@ -214,8 +208,7 @@ impl<T: Element> Simulation for Quantum<T> {
     }
 
     fn touch(&mut self, Touch { from, to, shift }: Touch) -> Result<()> {
-        self.stale = true;
-        let (walls, from, size) = (self.plane(2)?.ptr(), from.unwrap_or(to), self.size as i32);
+        let (walls, from, size) = (self.walls.ptr(), from.unwrap_or(to), self.size as i32);
         let paint =
             hip::Paint { walls, from_x: from.x, from_y: from.y, to_x: to.x, to_y: to.y, erase: shift.into(), size };
         // SAFETY: the kernel writes one plane.

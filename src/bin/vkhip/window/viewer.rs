@@ -23,7 +23,7 @@ use crate::options::{MAX_RESOLUTION, Options};
 use crate::{Result, files};
 
 /// A software device draws about this many pixels, whatever the window's size, and they are scaled up.
-const SOFTWARE_PIXELS: f64 = 480.0 * 300.0;
+const SOFTWARE_PIXELS: f64 = 440.0 * 275.0;
 
 pub struct Viewer {
     // In this order: the engine waits for the frames that use the overlay and the presenter, which uses the window.
