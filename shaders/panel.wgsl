@@ -54,7 +54,7 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
 
     let halo = glow_at(p);
     let table = vec3f(0.002, 0.0024, 0.004) + 0.3 * halo * smoothstep(0.0, 0.05, outside);
-    let bezel = (vec3f(0.016, 0.018, 0.024) + 0.5 * halo) * (0.35 + sin(PI * saturate(outside / BEZEL)));
+    let bezel = (vec3f(0.05, 0.055, 0.07) * (1.1 - saturate(p.y)) + 0.5 * halo) * (0.35 + sin(PI * saturate(outside / BEZEL)));
     let around = mix(bezel, table, saturate((outside - BEZEL) / blur + 0.5));
     let light = mix(surface(saturate(p), blur) + 0.03 * halo, around, saturate(outside / blur + 0.5));
     // Bright colours spill towards white, as on film.

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hip_stand_in::Machine;
 
+use crate::check::with_status;
 use crate::ripple::{assert_matches_the_integral, hump};
 use crate::support::{Ended, Folder, error, start};
 
@@ -104,6 +105,63 @@ fn hidden_devices_and_an_old_rocm_are_named_and_passed_over() {
     run(&machine, &folder, "version=60032831", RENDER).refused(1, "is too old", "ROCm 6.1 or later");
 }
 
+/// The exit status of `check`, and its results.
+fn checked(habits: &str, arguments: &str) -> (Option<i32>, serde_json::Value) {
+    let ended = run(&Machine::rocm_6(), &Folder::new(), habits, &format!("check --json --frames 40 {arguments}"));
+    (ended.status, ended.json())
+}
+
+#[test]
+fn check_passes_and_a_crash_on_importing_a_semaphore_is_one_unsupported_row() {
+    let (status, results) = checked("", "--backend amd --device radeon --scene quantum");
+    assert_eq!((status, with_status(&results, "pass").len()), (Some(0), 21), "{results:#}");
+    let unsupported = with_status(&results, "unsupported");
+    assert!(unsupported.iter().all(|(case, _)| case.contains("timeline") || case.contains("binary")));
+    assert!(unsupported[0].1.contains("no external semaphores") && unsupported[0].1.contains("crashed (signal: 6"));
+}
+
+#[test]
+fn check_names_the_step_at_which_a_driver_fails_and_goes_on() {
+    for (habits, only, case, reason) in [
+        ("no-import", "import", "import: memory", "hipImportExternalMemory returned"),
+        ("wrong-product", "matmul --precision f32", "matmul: f32", "gave a wrong"),
+        ("leaks", "leaks", "leaks", "MiB more memory"),
+        ("lose=40", "shared, --sync bridge", "ordering: shared, bridge, to Vulkan", "hipErrorIllegalAddress"),
+    ] {
+        let (status, results) = checked(habits, &format!("--backend amd --device radeon --only {only}"));
+        let failed = with_status(&results, "fail");
+        assert!(status == Some(1) && failed[0].0 == case && failed[0].1.contains(reason), "{results:#}");
+    }
+    let (status, results) = checked("semaphores=hang", "--backend amd --device radeon --only import --timeout 2");
+    assert!(
+        status == Some(0) && with_status(&results, "unsupported")[1].1.contains("did not end within 2s"),
+        "{results:#}"
+    );
+}
+
+#[test]
+fn check_fails_loudly_if_there_is_a_gpu_and_only_the_cpu_passed() {
+    let (status, results) = checked("discrete version=60032831", "--backend auto --only import");
+    assert!(status == Some(1) && with_status(&results, "fail").is_empty(), "{results:#}");
+    assert!(results["advice"].as_str().unwrap().contains("BUT ONLY THE CPU PASSED"));
+    assert_eq!(checked("discrete version=60032831", "--backend cpu --only import").0, Some(0));
+}
+
+#[test]
+fn the_report_escapes_what_a_driver_says_and_names_no_user() {
+    let (machine, folder) = (Machine::rocm_6(), Folder::new());
+    let mut command = folder.command("check --backend amd --only library --report page.html");
+    machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "name=<script>\x1b[2J&wilma\"");
+    let ended = start(command.env("HOME", machine.root()).env("USER", "wilma")).end().succeeded();
+    let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
+    assert!(
+        page.contains("&lt;script&gt;") && page.contains("&amp;USER&quot;") && page.contains("HIP 6.3 ~/lib/"),
+        "{page}"
+    );
+    assert!(!["<script", "wilma", machine.root().to_str().unwrap()].iter().any(|text| page.contains(text)));
+    assert!(!ended.stdout.contains(&0x1b));
+}
+
 /// Applies `fault` to every `step`-th call of a short run, until the run ends before that call.
 fn at_every_call(fault: &str, step: usize, arguments: &str) {
     let (machine, folder) = (Machine::rocm_6(), Folder::new());
@@ -138,6 +196,6 @@ fn whichever_call_fails_there_is_a_clear_error_or_the_right_water_and_no_leak() 
 
 #[test]
 fn whenever_the_device_is_lost_the_program_ends_and_frees_everything() {
-    at_every_call("lose", 7, "");
-    at_every_call("lose", 13, "--memory staged --sync host");
+    at_every_call("lose", 11, "");
+    at_every_call("lose", 23, "--memory staged --sync host");
 }

@@ -44,6 +44,7 @@ fn a_bad_file_is_told_what_is_wrong_with_it() {
     for (bytes, cause) in [
         (npy("<f4", false, "16, 16", with(f32::NAN)), "at [2, 5]"),
         (npy("<f4", true, "16, 16", with(f32::INFINITY)), "at [5, 2]"),
+        (npy("<c8", false, "16, 16", with(1.0).chain(with(0.0))), "at [1, 2] is complex"),
         (npy("<f4", false, "16, 16", zeros(1000)), "cut off"),
         (npy("<f4", false, "8192, 8192", zeros(4)), "cut off"),
         (npy("<f4", false, "16, 16", [])[..40].to_vec(), "cut off"),

@@ -2,7 +2,17 @@
 
 #[cfg(target_os = "linux")]
 mod amd;
+mod bench;
+mod check;
+#[cfg(target_os = "linux")]
+mod desktop;
+#[cfg(target_os = "linux")]
+mod endings;
 mod files;
+mod fluid;
+#[cfg(target_os = "linux")]
+mod overlay;
+mod quantum;
 mod refusals;
 mod ripple;
 mod support;

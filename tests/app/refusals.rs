@@ -20,6 +20,13 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("render --set depth=-1", "depth cannot be \"-1\"", "from 0.0001 to 100"),
         ("render --sync sometimes", "'sometimes'", "auto, timeline, binary, bridge, host"),
         ("render --scene lava", "'lava'", "ripple"),
+        ("render --scene quantum --set walls=1", "walls cannot be \"1\"", "slits or none"),
+        ("render --scene testcard --load in.npy", "nothing to load", "--scene"),
+        ("render --sabotage no-wait", "something that would notice", "--scene testcard"),
+        ("render --scene testcard --sabotage no-wait --sync host", "the caller has waited", "--sync"),
+        ("check --only nothing", "no case is named", "ordering"),
+        ("check --set rain=0", "--set does not apply", "leave it out"),
+        ("bench --load in.npy", "--load does not apply", "leave it out"),
         ("render --sise 64", "'--sise'", "--size"),
         ("render --out pool.jpg", "not a PNG", ".png"),
     ] {

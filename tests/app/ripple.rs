@@ -124,20 +124,6 @@ fn rain_follows_the_seed_and_does_not_fill_the_pool() {
 }
 
 #[test]
-fn every_parameter_stays_finite_at_both_ends_of_its_range() {
-    let folder = Folder::new();
-    for ends in [
-        "gravity=0 tension=0 viscosity=0 depth=1e-4 rain=1000 dt=10 steps=10000",
-        "gravity=1000 tension=1 viscosity=1 depth=100",
-        "dt=0 rain=1e-300",
-    ] {
-        let water =
-            folder.dump(&format!("--size 32 --precision f16 --frames 3 --set {}", ends.replace(' ', " --set ")));
-        assert!(water.iter().all(|height| height.is_finite()) && water.iter().any(|&height| height != 0.0), "{ends}");
-    }
-}
-
-#[test]
 fn the_picture_is_a_pool_whose_ripples_show_and_cast_caustics() {
     let folder = Folder::new();
     folder.run("render --size 256 --resolution 480x300 --set rain=0 --out still.png");

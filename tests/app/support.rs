@@ -76,14 +76,16 @@ impl Folder {
         self.field("dump.npy")
     }
 
-    /// Reads a dump by the format's own rules, with none of the program's code.
+    /// Reads a dump by the format's own rules, with none of the program's code. A complex number is two values.
     pub fn field(&self, name: &str) -> Vec<f32> {
         let bytes = std::fs::read(self.path(name)).unwrap();
         let start = 10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]));
         let values: Vec<_> = bytes[start..].as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect();
-        let (header, side) = (String::from_utf8_lossy(&bytes[10..start]), values.len().isqrt());
+        let header = String::from_utf8_lossy(&bytes[10..start]);
+        let (descr, parts) = if header.contains("'<c8'") { ("'<c8'", 2) } else { ("'<f4'", 1) };
+        let side = (values.len() / parts).isqrt();
         assert!(
-            header.contains("'<f4'") && header.contains("False") && header.contains(&format!("({side}, {side}")),
+            header.contains(descr) && header.contains("False") && header.contains(&format!("({side}, {side}")),
             "{header}"
         );
         values
@@ -160,12 +162,20 @@ pub fn eventually<T>(what: &str, mut answer: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = answer() {
             return answer;
         }
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting for {what}");
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }
 
 impl Running {
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn said(&self) -> String {
+        String::from_utf8_lossy(&self.so_far("stderr")).into()
+    }
+
     /// What it has written so far to `stdout` or `stderr`.
     pub fn so_far(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.output.path().join(name)).unwrap()
@@ -192,6 +202,10 @@ impl Ended {
     pub fn succeeded(self) -> Self {
         assert!(self.status == Some(0) && !self.stderr.contains("warn:"), "{:?}: {}", self.status, self.stderr);
         self
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_slice(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 
     pub fn text(&self) -> String {

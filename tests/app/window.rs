@@ -3,137 +3,12 @@
 use std::process::Command;
 
 use image::RgbImage;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
-use x11rb::rust_connection::RustConnection;
 
-use crate::support::{Ended, Folder, Running, eventually, start};
+use crate::desktop::{Desktop, Window, changed};
+use crate::support::{Ended, eventually, start};
 
-/// A still pool that calms down within a few frames, so that any change is the pointer's doing.
-const CALM: &str = "--validate --size 128 --resolution 400x250 --set rain=0 --set viscosity=0.001 --set steps=3";
-
-struct Desktop {
-    display: String,
-    connection: RustConnection,
-    folder: Folder,
-    _programs: [Running; 2],
-}
-
-impl Desktop {
-    fn new() -> Self {
-        let server = start(Command::new("Xvfb").args([
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            "1000x700x24",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-        ]));
-        let number =
-            eventually("Xvfb", || String::from_utf8(server.so_far("stdout")).ok().filter(|text| text.ends_with('\n')));
-        let (display, folder) = (format!(":{}", number.trim()), Folder::new());
-        let manager = start(
-            // It runs the command in the home folder.
-            Command::new("openbox")
-                .args(["--startup", "touch ready"])
-                .env("DISPLAY", &display)
-                .env("HOME", folder.path("")),
-        );
-        eventually("the window manager", || folder.path("ready").exists().then_some(()));
-        Self { connection: x11rb::connect(Some(&display)).unwrap().0, display, folder, _programs: [manager, server] }
-    }
-
-    fn xdotool(&self, arguments: &str) -> String {
-        start(Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display)).end().text()
-    }
-
-    /// Starts the program, and waits until its window shows a pool.
-    fn open(&self, arguments: &str) -> Window<'_> {
-        let program = start(self.folder.command(arguments).env("DISPLAY", &self.display));
-        let window = Window { desktop: self, id: self.active_window(), program };
-        window.until("a pool", is_pool);
-        window
-    }
-
-    fn active_window(&self) -> u32 {
-        eventually("the window", || self.xdotool("getactivewindow").trim().parse().ok())
-    }
-}
-
-struct Window<'a> {
-    desktop: &'a Desktop,
-    id: u32,
-    program: Running,
-}
-
-impl Window<'_> {
-    /// Runs xdotool, with `ID` standing for this window.
-    fn send(&self, arguments: &str) -> String {
-        self.desktop.xdotool(&arguments.replace("ID", &self.id.to_string()))
-    }
-
-    fn screenshot(&self) -> Option<RgbImage> {
-        let connection = &self.desktop.connection;
-        let size = connection.get_geometry(self.id).ok()?.reply().ok()?;
-        let image = connection
-            .get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, size.width, size.height, !0)
-            .ok()?
-            .reply()
-            .ok()?;
-        RgbImage::from_raw(
-            size.width.into(),
-            size.height.into(),
-            image.data.chunks(4).flat_map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect(),
-        )
-    }
-
-    #[track_caller]
-    fn until(&self, what: &str, test: impl Fn(&RgbImage) -> bool) -> RgbImage {
-        // If it gives up, the last screenshot is there to look at.
-        let file = self.desktop.folder.path("").with_extension("png");
-        let keep = |shot: &RgbImage| _ = shot.save(&file);
-        let shot =
-            eventually(&format!("{what}; see {}", file.display()), || self.screenshot().inspect(keep).filter(&test));
-        let _ = std::fs::remove_file(file);
-        shot
-    }
-
-    /// Waits until it shows exactly what `vkhip render` draws of a still pool of this size.
-    #[track_caller]
-    fn shows_the_still_pool(&self, size: &str) -> RgbImage {
-        self.desktop.folder.run(&format!("render --size 128 --set rain=0 --resolution {size}"));
-        let expected = self.desktop.folder.picture("vkhip.png");
-        self.until("the picture that render draws", |shot| {
-            // Weston draws its own pointer, which rests in the corner.
-            shot.dimensions() == expected.dimensions() && changed(shot, &expected).iter().all(|&(x, y)| x.max(y) < 32)
-        })
-    }
-
-    fn pause(&self, paused: bool) {
-        self.send("key space");
-        eventually("the title to say so", || {
-            (self.send("getwindowname ID").contains("paused") == paused).then_some(())
-        });
-    }
-
-    fn end(self, key: &str) -> Ended {
-        self.send(&format!("key {key}"));
-        self.program.end().succeeded()
-    }
-}
-
-fn is_pool(shot: &RgbImage) -> bool {
-    let [red, _, blue] = shot[(shot.width() / 2, shot.height() / 2)].0;
-    i32::from(blue) > i32::from(red) + 50
-}
-
-fn changed(a: &RgbImage, b: &RgbImage) -> Vec<(u32, u32)> {
-    let differs = |x, y, pixel: &image::Rgb<u8>| {
-        b.get_pixel_checked(x, y).is_none_or(|other| (0..3).any(|i| pixel[i].abs_diff(other[i]) > 12))
-    };
-    a.enumerate_pixels().filter(|&(x, y, pixel)| differs(x, y, pixel)).map(|(x, y, _)| (x, y)).collect()
-}
+/// A still pool, so that any change is the pointer's doing.
+const CALM: &str = "--validate --no-overlay --size 128 --resolution 400x250 --set rain=0";
 
 /// Whether the water has changed on both sides of this point.
 fn is_dented(shot: &RgbImage, still: &RgbImage, x: u32, y: u32) -> bool {
@@ -154,7 +29,8 @@ fn clicked_resized_minimised_and_closed(present: &str, closing_key: &str) -> End
     assert!(near(6) > 20 && near(70) > dent.len() * 9 / 10, "the dent is under the pointer: {dent:?}");
 
     window.pause(false);
-    window.until("ripples to spread", |shot| changed(shot, &still).iter().any(|&(x, _)| x > 250));
+    window.until("ripples to spread", |shot| changed(shot, &still).iter().filter(|&&(x, _)| x > 250).count() > 20);
+    window.send("key r");
     window.shows_the_still_pool("400x250");
 
     for size in ["3 3", "640 200", "333 444"] {
@@ -175,8 +51,8 @@ fn the_window_is_clicked_resized_minimised_and_closed() {
     // A GPU may be unable to present to a virtual display, and then this tests the choice of a copy.
     let ended =
         clicked_resized_minimised_and_closed(if crate::support::on_gpu() { "auto" } else { "swapchain" }, "alt+F4");
-    // NVIDIA's driver has Xlib complain of a display without GLX.
-    assert_eq!(ended.stderr.lines().filter(|line| !line.starts_with("Xlib:")).count(), 1, "{}", ended.stderr);
+    // One line at the start, and one for the reset. NVIDIA's driver has Xlib complain of a display without GLX.
+    assert_eq!(ended.stderr.lines().filter(|line| !line.starts_with("Xlib:")).count(), 2, "{}", ended.stderr);
 }
 
 #[test]
@@ -259,4 +135,28 @@ fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
             ended.stderr
         );
     }
+}
+
+#[test]
+fn dragging_stirs_dye_in_under_the_pointer() {
+    let desktop = Desktop::new();
+    let window =
+        desktop.open("--validate --no-overlay --scene fluid --size 64 --resolution 300x300 --set stir=0 --set drag=20");
+    let dyed = |shot: &RgbImage, x, y| shot[(x, y)].0.iter().any(|&channel| channel > 150);
+    window.send("mousemove --window ID 70 70 mousedown 1 mousemove --window ID 90 72 mouseup 1");
+    let shot = window.until("dye", |shot| dyed(shot, 90, 72));
+    assert!(!dyed(&shot, 90, 228) && !dyed(&shot, 210, 72));
+    window.end("Escape");
+}
+
+#[test]
+fn dragging_paints_walls_and_with_shift_erases_them() {
+    let desktop = Desktop::new();
+    let window = desktop.open("--validate --no-overlay --scene quantum --size 128 --resolution 300x300 --set dt=0");
+    let is_wall = |shot: &RgbImage, x, y| shot[(x, y)][0] > 100;
+    window.send("mousemove --window ID 180 60 mousedown 1 mousemove --window ID 260 60 mouseup 1");
+    assert!(!is_wall(&window.until("a wall", |shot| is_wall(shot, 190, 60) && is_wall(shot, 250, 60)), 220, 240));
+    window.send("keydown shift mousemove --window ID 190 60 click 1 keyup shift");
+    window.until("a gap", |shot| !is_wall(shot, 190, 60) && is_wall(shot, 250, 60));
+    window.end("Escape");
 }

@@ -28,6 +28,8 @@ pub struct Engine {
     pub job: Job,
     pub plan: Plan,
     matmul_fallback: Option<vkhip::Error>,
+    /// That of the latest `picture`. It is kept here so that after a failure it too goes after the ring.
+    readback: Option<Readback>,
     gpu: Gpu,
 }
 
@@ -58,7 +60,19 @@ impl Engine {
         let matmul_fallback = setup.fallback.into_inner().map(|error| error.context("the matmul library"));
         let renderer = Renderer::new(gpu, &job.scene.drawing, plan.grid, ring.vulkan_buffers(), resolution, quality)?;
         let (camera, gpu) = (job.scene.camera, gpu.clone());
-        Ok(Self { ring, renderer, simulation, stream, camera, meter: None, job, plan, matmul_fallback, gpu })
+        Ok(Self {
+            ring,
+            renderer,
+            simulation,
+            stream,
+            camera,
+            meter: None,
+            job,
+            plan,
+            matmul_fallback,
+            readback: None,
+            gpu,
+        })
     }
 
     /// Goes on with the same simulation through the handoff of `job`. If that fails, nothing has changed.
@@ -150,8 +164,9 @@ impl Engine {
     pub fn picture(&mut self, frames: usize) -> Result<image::RgbImage> {
         let resolution = self.renderer.resolution();
         let readback = Readback::for_file(&self.gpu, resolution)?;
-        self.frame(frames, None, Target::Host(&readback))?;
-        self.finish().map(|()| files::rgb(readback.pixels(), resolution))
+        let drawn = self.frame(frames, None, Target::Host(&readback)).and_then(|()| self.finish());
+        let readback = self.readback.insert(readback);
+        drawn.map(|()| files::rgb(readback.pixels(), resolution))
     }
 
     /// The main field after `frames` more frames, read by Vulkan from the shared buffer: one plane, or two if complex.

@@ -16,6 +16,7 @@ use crate::scenes::{self, Precision, Scene};
 use crate::{Error, Result};
 
 pub const SIZES: std::ops::RangeInclusive<usize> = 16..=8192;
+pub const MAX_SLOTS: usize = 64;
 pub const MAX_RESOLUTION: u32 = 8192;
 
 /// A choice that may be left to the program. It has a name so that clap does not take it for an optional argument.
@@ -89,7 +90,7 @@ pub struct Options {
     #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(Memory::ALL))]
     pub memory: Auto<Memory>,
     /// How many buffers go round, 1 to 64 [default: 3, or 2 without a GPU]
-    #[arg(long, global = true, help_heading = "Handoff", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, 64))]
+    #[arg(long, global = true, help_heading = "Handoff", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, MAX_SLOTS))]
     pub slots: Option<usize>,
     /// Gives up on any one wait after this long [default: 20, or 300 without a GPU]
     #[arg(long, global = true, help_heading = "Handoff", value_name = "SECONDS", allow_negative_numbers = true, value_parser = seconds)]

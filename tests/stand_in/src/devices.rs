@@ -80,7 +80,7 @@ export! {
         properties.write_bytes(0, 1);
         let properties = &mut *properties;
         let has_vulkan = buses()[device as usize] == BUS_WITH_VULKAN;
-        write_text(properties.name.as_mut_ptr(), if has_vulkan { "Stand-in Radeon" } else { "Stand-in Instinct" });
+        write_text(properties.name.as_mut_ptr(), if has_vulkan { habit("name").unwrap_or("Stand-in Radeon") } else { "Stand-in Instinct" });
         write_text(properties.gcnArchName.as_mut_ptr(), architecture());
         // As on Linux, this is not Vulkan's UUID.
         properties.uuid.bytes.fill(0x30 + device as c_char);

@@ -57,6 +57,7 @@ export! {
         match habit("semaphores") {
             Some("error") => return hipError_t::hipErrorNotSupported,
             Some("hang") => loop {
+                eprintln!("stand-in: hanging in process {}", std::process::id());
                 std::thread::park()
             },
             _ => std::process::abort(),

@@ -32,12 +32,19 @@ impl Machine {
         Self(folder)
     }
 
+    /// The folder that it is installed in.
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
     /// Makes `command` run on this machine. Compiled kernels are kept in `cache`. `habits` is a list, split at spaces:
     ///
     /// | Habit | Effect |
     /// |---|---|
     /// | `version=N` | what `hipRuntimeGetVersion` gives |
-    /// | `architecture=NAME` | in place of gfx1100 |
+    /// | `name=TEXT`, `architecture=NAME` | in place of "Stand-in Radeon" and gfx1100 |
+    /// | `discrete` | Vulkan calls its device a GPU |
+    /// | `leaks` | `hipFree` frees no device memory |
     /// | `no-algorithm`, `wrong-product` | hipBLASLt offers nothing, or succeeds with a wrong result |
     /// | `no-import` | importing memory fails, with the code for a lack of memory |
     /// | `closes-descriptor` | an import takes the descriptor over, as CUDA's does |

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use rocmrc::hip::sys::{hipDeviceptr_t, hipError_t, hipMemcpyKind, hipStream_t};
 
-use crate::faults::misuse;
+use crate::faults::{habit, misuse};
 use crate::{devices, export, require, streams};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,7 +124,9 @@ export! {
     }
 
     fn hipFree(address: *mut c_void) {
-        free(address, false);
+        if habit("leaks").is_none() || kind_of(address as usize, 1) != Some(Kind::Device) {
+            free(address, false);
+        }
     }
 
     fn hipHostFree(address: *mut c_void) {

@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Mutex};
 
 use ash::{ext, khr, vk};
 
+use crate::faults::habit;
 use crate::{devices, external, memory, require};
 
 /// The extensions that this file provides.
@@ -109,6 +110,13 @@ wrappers! {
             to.copy_from(all.as_ptr(), *count as usize);
         }
         code
+    }
+
+    fn vkGetPhysicalDeviceProperties(device: vk::PhysicalDevice, to: *mut vk::PhysicalDeviceProperties) {
+        inner()(device, to);
+        if habit("discrete").is_some() {
+            (*to).device_type = vk::PhysicalDeviceType::DISCRETE_GPU;
+        }
     }
 
     fn vkGetPhysicalDeviceProperties2(device: vk::PhysicalDevice, to: *mut vk::PhysicalDeviceProperties2) {

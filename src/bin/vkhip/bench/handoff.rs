@@ -11,7 +11,7 @@ use super::{RUNS, Spread, Table, asked_or, time, wrong};
 use crate::Result;
 use crate::draw::Gpu;
 use crate::machine::Machine;
-use crate::options::Options;
+use crate::options::{MAX_SLOTS, Options};
 
 const WORDS: usize = 4 << 20;
 /// The last row hands over this many frames at once.
@@ -41,10 +41,11 @@ pub fn rows(table: &mut Table, options: &Options, machine: &Machine, gpu: &Gpu) 
 /// The time for each frame, and how much of it the calling thread spends in queueing it.
 fn measure(context: &Context, gpu: &Gpu, desc: &RingDesc, batch: usize) -> Result<Vec<(&'static str, Value)>> {
     let stream = Stream::new(context.hip())?;
+    // Before the ring, so that it is dropped after it: if the stream fails, only the ring can free Vulkan's queue.
+    let (_pool, commands) = gpu.commands(MAX_SLOTS)?;
     let mut ring = Ring::<u32>::new(context, &stream, desc)?;
     let (slots, ring_is_staged) = (ring.vulkan_buffers().len(), ring.memory() == Memory::Staged);
-    let (_pool, commands) = gpu.commands(slots)?;
-    for &commands in &commands {
+    for &commands in &commands[..slots] {
         ring.stream_turn()?.hand_over()?;
         let turn = ring.vulkan_turn()?;
         // SAFETY: the command buffer is new, and each copy lies within the slot. The submit is empty.

@@ -13,7 +13,7 @@ use vkhip::{Context, Flow, Memory, Ring, RingDesc, SemaphoreKind, SyncMode};
 
 use super::{Outcome, leaks};
 use crate::draw::{Buffer, Gpu, Owned, barrier};
-use crate::options::Options;
+use crate::options::{MAX_SLOTS, Options};
 use crate::sabotage::Sabotage;
 use crate::{Result, child};
 
@@ -66,9 +66,9 @@ pub fn check(
 }
 
 struct Relay {
-    /// First, since dropping it waits for the queue, which a sabotaged submit leaves the ring unable to do.
-    _pool: Owned<vk::CommandPool>,
+    /// First: if the stream has failed, dropping it frees Vulkan's queue, which the others wait for.
     ring: Ring<u32>,
+    _pool: Owned<vk::CommandPool>,
     stream: Stream,
     gpu: Gpu,
     /// For each slot, what comes before and after Vulkan's work; then that work for each frame of a lap.
@@ -95,9 +95,9 @@ impl Relay {
         sabotage: Option<Sabotage>,
     ) -> Result<Self> {
         let stream = Stream::new(context.hip())?;
+        let (pool, commands) = gpu.commands(3 * MAX_SLOTS + LAP)?;
         let mut ring = Ring::new(context, &stream, &desc)?;
         let slots: Vec<_> = ring.vulkan_buffers().collect();
-        let (pool, commands) = gpu.commands(3 * slots.len() + LAP)?;
         // One empty lap, to record the commands that depend on the slot alone.
         for pair in commands.chunks(2).take(slots.len()) {
             (flow == Flow::ToVulkan).then(|| ring.stream_turn()?.hand_over()).transpose()?;
@@ -224,6 +224,15 @@ impl Relay {
                 _ => format!("{reader} read frame {frame} before it had been written"),
             }
         }))
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        // The ring knows nothing of what was submitted out of turn.
+        if self.sabotage.is_some() {
+            self.gpu.may_free();
+        }
     }
 }
 

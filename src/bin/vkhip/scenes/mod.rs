@@ -5,6 +5,8 @@ mod quantum;
 mod ripple;
 mod setup;
 mod testcard;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Write;
 

@@ -1,0 +1,144 @@
+//! What `--dump` cannot show. With `scripts/test --gpu` these run on a GPU.
+
+use std::f32::consts::PI;
+
+use vkhip::hip::{Backend, Buffer, Device, Stream};
+
+use super::*;
+use crate::draw::Grid;
+
+fn on_gpu() -> bool {
+    std::env::var_os("VKHIP_TEST_GPU").is_some()
+}
+
+/// A simulation with a slot to itself, and no Vulkan.
+struct Bench {
+    simulation: Box<dyn Simulation>,
+    slot: Buffer<f32>,
+    stream: Stream,
+    grid: Grid,
+}
+
+impl Bench {
+    fn new(scene: &Scene, size: usize, precision: Precision, settings: &Settings, start: Option<&Start>) -> Self {
+        let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
+        let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
+        let (stream, grid) = (&Stream::new(&Device::open(&info).unwrap()).unwrap(), Grid::new(size, scene.planes));
+        let (plane_stride, fallback) = (grid.plane_stride, Default::default());
+        let setup = Setup {
+            stream,
+            size,
+            plane_stride,
+            precision,
+            engine: None,
+            settings,
+            seed: 0,
+            start,
+            gain: 1.0,
+            fallback,
+        };
+        Self {
+            simulation: (scene.start)(&setup).unwrap(),
+            slot: setup.zeros(grid.len()).unwrap(),
+            stream: stream.clone(),
+            grid,
+        }
+    }
+
+    fn advance(&mut self, frames: usize) {
+        self.simulation.compute((&self.slot).into(), frames).unwrap();
+    }
+
+    fn planes(&mut self, frames: usize) -> Vec<f32> {
+        self.advance(frames);
+        self.stream.download(&self.slot).unwrap()
+    }
+}
+
+#[test]
+fn ripples_other_two_planes_are_the_slopes_of_the_first() {
+    let (size, kx, ky) = (21, 3.0 * PI, 7.0 * PI);
+    let start = Start::from_fn(size, |x, y| [(f64::from(kx) * x).cos() * (f64::from(ky) * y).cos(), 0.0]);
+    let mut bench = Bench::new(&ripple::SCENE, size, Precision::F32, &Settings::default(), Some(&start));
+    let planes = bench.planes(0);
+    for cell in 0..size * size {
+        let [x, y] = [cell % size, cell / size].map(|index| (index as f32 + 0.5) / size as f32);
+        let slopes = [-kx * (kx * x).sin() * (ky * y).cos(), -ky * (kx * x).cos() * (ky * y).sin()];
+        for (plane, slope) in (1..).zip(slopes) {
+            assert!((planes[plane * bench.grid.plane_stride + cell] * PI * size as f32 - slope).abs() < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn leaving_out_the_modes_that_rain_cannot_reach_changes_nothing() {
+    let settings = Settings::parse(ripple::SCENE.parameters, ["rain=0"]).unwrap();
+    let [few, all] = [None, Some(Start::from_fn(300, |_, _| [0.0; 2]))].map(|start| {
+        let mut bench = Bench::new(&ripple::SCENE, 300, Precision::F32, &settings, start.as_ref());
+        bench.simulation.tune(&Settings::parse(ripple::SCENE.parameters, ["rain=1000"]).unwrap()).unwrap();
+        bench.planes(10)
+    });
+    assert!(worst(few.iter().zip(&all).map(|(a, b)| f64::from(a - b))) < 1e-5 * worst(all.iter().map(|&a| a.into())));
+}
+
+#[test]
+fn moving_a_slider_is_the_same_as_starting_with_its_value() {
+    for (scene, set) in
+        [(&ripple::SCENE, "gravity=50"), (&fluid::SCENE, "viscosity=0.01"), (&quantum::SCENE, "dt=3e-6 walls=none")]
+    {
+        let start = Start::from_fn(33, |x, y| [0.01 * (PI as f64 * x).sin() * (2.0 * PI as f64 * y).sin(), 0.0]);
+        let changed = Settings::parse(scene.parameters, set.split(' ')).unwrap();
+        let new = |settings| Bench::new(scene, 33, Precision::F32, settings, Some(&start));
+        let (defaults, expected) = (Settings::default(), new(&changed).planes(9));
+        let mut tuned = new(&defaults);
+        tuned.simulation.tune(&changed).unwrap();
+        assert!(tuned.planes(9) == expected && new(&defaults).planes(9) != expected, "{}", scene.name);
+    }
+}
+
+/// The pointer leaps about at every frame: for ten minutes in f16, which has the least range, and briefly in the rest.
+#[test]
+fn every_scene_stays_finite_and_alive_under_violent_stirring() {
+    for (scene, &precision) in ALL
+        .iter()
+        .filter(|scene| scene.oracle.is_some())
+        .flat_map(|scene| Precision::ALL.iter().map(move |x| (scene, x)))
+    {
+        let (size, frames) =
+            (if on_gpu() { 1024 } else { 16 }, if precision == Precision::F16 { 600 * 60 } else { 600 });
+        let (mut bench, mut random) =
+            (Bench::new(scene, size, precision, &Settings::default(), None), fastrand::Rng::with_seed(1));
+        let mut from = None;
+        for frame in 1..=frames {
+            let to = Vec2::new(random.f32(), random.f32());
+            bench.simulation.touch(Touch { from: from.replace(to), to, shift: random.bool() }).unwrap();
+            bench.advance(1);
+            if frame % 600 == 0 {
+                let field = &bench.planes(0)[..size * size];
+                let peak = worst(field.iter().map(|&value| value.into()));
+                assert!((1e-9..100.0).contains(&peak), "{} in {precision} reaches {peak} at frame {frame}", scene.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_parameter_stays_finite_at_both_ends_of_its_range() {
+    for scene in ALL {
+        let varied: Vec<_> = scene.parameters.iter().filter(|parameter| parameter.key != "steps").collect();
+        for (corner, precision) in (0..1 << varied.len()).zip(Precision::ALL.iter().cycle().skip(2).step_by(3)) {
+            let mut settings = Settings::default();
+            for (bit, parameter) in varied.iter().enumerate() {
+                settings.set(
+                    parameter,
+                    if corner >> bit & 1 == 1 { *parameter.range.end() } else { *parameter.range.start() },
+                );
+            }
+            if on_gpu() && corner % 16 != 15 {
+                continue; // Each start compiles its kernels.
+            }
+            let planes = Bench::new(scene, 17, *precision, &settings, None).planes(20);
+            assert!(planes.iter().all(|value| value.is_finite()), "{} in {precision} with {settings:?}", scene.name);
+        }
+    }
+}

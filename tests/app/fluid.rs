@@ -1,0 +1,98 @@
+//! The fluid against published tables and a closed form.
+
+use std::f64::consts::PI;
+
+use crate::support::{Folder, error, npy, on_gpu};
+
+const CAVITY: &str = "--scene fluid --set lid=1 --set drag=0 --set stir=0 --set clamp=0";
+
+/// The velocity on a centreline of an even grid, which runs between two rows of nodes: u at height `at`, or v along it.
+fn centreline(psi: &[f32], is_u: bool, at: f64) -> f64 {
+    let size = psi.len().isqrt();
+    let node =
+        |along: usize, across: usize| f64::from(psi[if is_u { along * size + across } else { across * size + along }]);
+    let slope = |i: usize| [size / 2 - 1, size / 2].iter().map(|&j| node(i + 1, j) - node(i - 1, j)).sum::<f64>() / 4.0;
+    let position = at * (size - 1) as f64;
+    let (i, t) = (position as usize, position.fract());
+    ((1.0 - t) * slope(i) + t * slope(i + 1)) * (size - 1) as f64 * if is_u { 1.0 } else { -1.0 }
+}
+
+fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
+    table.lines().filter(|line| !line.starts_with('#')).skip(1).map(|line| line.split(',').collect())
+}
+
+#[test]
+fn the_cavity_at_re_100_matches_ghia_and_f16_agrees_with_f32() {
+    let folder = Folder::new();
+    let run = |precision| {
+        folder.dump(&format!("{CAVITY} --size 128 --set viscosity=0.01 --set dt=2/127 --set steps=127 --frames 10 --precision {precision}"))
+    };
+    let psi = run("f32");
+    let table = rows(include_str!("../../assets/data/ghia1982.csv"))
+        .map(|row| row.iter().map(|cell| cell.parse().unwrap()).collect());
+    let inner: Vec<Vec<f64>> = table.skip(1).take(15).collect();
+    for row in &inner {
+        let errors = [centreline(&psi, true, row[0]) - row[1], centreline(&psi, false, row[3]) - row[4]];
+        assert!(errors.iter().all(|error| error.abs() < 0.015), "{errors:?} at {row:?}");
+    }
+    assert!(inner.len() == 15 && (psi.iter().copied().fold(0.0, f32::min) + 0.104).abs() < 5e-4);
+    assert!(error(&run("f16"), &psi.iter().map(|&value| value.into()).collect::<Vec<_>>()) < 1e-4);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_cavity_at_re_1000_matches_botella_and_peyret() {
+    assert!(on_gpu(), "this test needs a GPU: run scripts/test --gpu");
+    for precision in ["f32", "f16"] {
+        let arguments = "--size 512 --set viscosity=0.001 --set dt=1/511 --set steps=511 --frames 60";
+        let psi = Folder::new().dump(&format!("{CAVITY} {arguments} --precision {precision}"));
+        let table = rows(include_str!("../../assets/data/botella1998.csv")).filter(|row| row[0].len() == 1);
+        let errors = table.map(|row| {
+            let at = row[if row[0] == "u" { 2 } else { 1 }].parse().unwrap();
+            (centreline(&psi, row[0] == "u", at) - row[3].parse::<f64>().unwrap()).abs()
+        });
+        assert_eq!(errors.filter(|&error| error < 0.003).count(), 30, "{precision}");
+    }
+}
+
+/// Far from the walls, a round vortex only spreads: ψ stays a Gaussian, whose variance grows by 2 ν t.
+#[test]
+fn a_loaded_vortex_spreads_as_the_closed_form_has_it() {
+    let (folder, size) = (Folder::new(), 101);
+    let vortex = |variance: f64| -> Vec<f64> {
+        let away =
+            |cell: usize| ((cell % size) as f64 / 100.0 - 0.45).powi(2) + ((cell / size) as f64 / 100.0 - 0.55).powi(2);
+        (0..size * size).map(|cell| 1e-4 / (2.0 * PI * variance) * (-away(cell) / (2.0 * variance)).exp()).collect()
+    };
+    folder.write("in.npy", npy("<f8", false, "101, 101", vortex(0.0036).into_iter().flat_map(f64::to_le_bytes)));
+    for precision in ["f32", "tf32", "f16", "bf16"] {
+        let settings = "--set stir=0 --set drag=0 --set clamp=0 --set viscosity=0.001 --set steps=120";
+        let got = folder.dump(&format!("--scene fluid --load in.npy {settings} --precision {precision}"));
+        assert!(error(&got, &vortex(0.0036 + 0.002)) < 0.01, "{precision}: {}", error(&got, &vortex(0.0056)));
+    }
+}
+
+#[test]
+fn it_moves_from_the_first_frame_follows_the_seed_and_rests_without_stirring() {
+    let folder = Folder::new();
+    let psi = |arguments| folder.dump(&format!("--scene fluid --size 32 {arguments}"));
+    assert!(psi("--frames 1").iter().any(|&value| value != 0.0));
+    assert!(psi("--frames 9") == psi("--frames 3 --set steps=3") && psi("--frames 9") != psi("--frames 9 --seed 2"));
+    assert_eq!(psi("--frames 9 --set stir=0"), [0.0; 1024]);
+}
+
+#[test]
+fn a_loaded_picture_is_the_dye_and_stays_upright() {
+    let folder = Folder::new();
+    let quarters = image::RgbImage::from_fn(60, 40, |x, y| {
+        [255 * u8::from(x < 30 && y < 20), 0, 255 * u8::from(x >= 30 && y >= 20)].into()
+    });
+    quarters.save(folder.path("in.png")).unwrap();
+    folder.run("render --scene fluid --size 32 --load in.png --set stir=0 --resolution 100x100");
+    let picture = folder.picture("vkhip.png");
+    let strong = |x, y| picture[(x, y)].0.map(|channel| channel > 150);
+    assert_eq!(
+        [strong(25, 25), strong(75, 75), strong(25, 75)],
+        [[true, false, false], [false, false, true], [false; 3]]
+    );
+}

@@ -1,0 +1,213 @@
+//! The overlay, driven by real clicks. The program's trace log says where each control is.
+
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{self, ConnectionExt, EventMask};
+use x11rb::wrapper::ConnectionExt as _;
+
+use crate::desktop::{Desktop, Window, changed};
+use crate::support::{backend, eventually};
+
+fn open<'a>(desktop: &'a Desktop, arguments: &str, scale: &str) -> Window<'a> {
+    let mut command = desktop.folder.command(&format!("--validate {arguments}"));
+    desktop
+        .show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace").env("WINIT_X11_SCALE_FACTOR", scale))
+}
+
+impl Window<'_> {
+    /// Where a control is, once it has been laid out afresh. Moving the pointer wakes a paused window.
+    fn find(&self, control: &str) -> [u32; 2] {
+        let (seen, words) = (self.program.said().len(), format!("control {control:?} is at "));
+        let mut nudge = 0;
+        eventually(control, || {
+            nudge = (nudge + 1) % 2;
+            self.send(&format!("mousemove --window ID {} 2", 2 + nudge));
+            let (x, y) = self.program.said()[seen..]
+                .split(&words)
+                .nth(2)?
+                .split_once('\n')?
+                .0
+                .split_once(' ')
+                .map(|(x, y)| (x.parse(), y.parse()))?;
+            x.ok().zip(y.ok()).map(Into::into)
+        })
+    }
+
+    fn click(&self, control: &str) {
+        let [x, y] = self.find(control);
+        let seen = self.program.said().len();
+        self.send(&format!("mousemove --window ID {x} {y} click 1"));
+        // egui looks for what was clicked where the pointer is at the end of a picture, so leave it there for a few.
+        eventually("the click to be seen", || {
+            self.send(&format!("mousemove --window ID {} {y} mousemove --window ID {x} {y}", x + 1));
+            (self.program.said()[seen..].matches("control \"keys\"").count() > 3).then_some(())
+        });
+    }
+
+    /// Does something, and waits for the program to print these words.
+    #[track_caller]
+    fn prints(&self, words: &str, action: impl FnOnce()) {
+        let seen = self.program.said().len();
+        action();
+        eventually(words, || self.program.said()[seen..].contains(words).then_some(()));
+    }
+
+    /// Drops a file on the window as a file manager does, by the XDND protocol.
+    fn drop_file(&self, name: &str) {
+        let x = &self.desktop.connection;
+        let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let (source, list) = (x.generate_id().unwrap(), atom("text/uri-list"));
+        x.create_window(
+            0,
+            source,
+            x.setup().roots[0].root,
+            0,
+            0,
+            1,
+            1,
+            0,
+            xproto::WindowClass::INPUT_ONLY,
+            0,
+            &Default::default(),
+        )
+        .unwrap();
+        x.set_selection_owner(source, atom("XdndSelection"), 0u32).unwrap();
+        let send = |message: &str, data: [u32; 5]| {
+            x.send_event(
+                false,
+                self.id,
+                EventMask::NO_EVENT,
+                xproto::ClientMessageEvent::new(32, self.id, atom(message), data),
+            )
+            .unwrap();
+            x.flush().unwrap();
+        };
+        send("XdndEnter", [source, 5 << 24, list, 0, 0]);
+        send("XdndPosition", [source, 0, 0, 0, atom("XdndActionCopy")]);
+        let request = eventually("the window to ask for the file", || match x.poll_for_event().unwrap()? {
+            Event::SelectionRequest(request) => Some(request),
+            _ => None,
+        });
+        let xproto::SelectionRequestEvent { time, requestor, selection, target, property, .. } = request;
+        let address = format!("file://{}\r\n", self.desktop.folder.path(name).display());
+        x.change_property8(xproto::PropMode::REPLACE, requestor, property, list, address.as_bytes()).unwrap();
+        let notice = xproto::SelectionNotifyEvent {
+            response_type: xproto::SELECTION_NOTIFY_EVENT,
+            sequence: 0,
+            time,
+            requestor,
+            selection,
+            target,
+            property,
+        };
+        x.send_event(false, requestor, EventMask::NO_EVENT, notice).unwrap();
+        send("XdndDrop", [source, 0, 0, 0, 0]);
+    }
+}
+
+#[test]
+fn clicks_go_through_every_scene_and_mode() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--size 256 --resolution 520x480", "1");
+    let syncs: &[_] =
+        if backend() == "nvidia" { &["binary", "timeline", "host", "bridge"] } else { &["host", "bridge"] };
+    for (scene, precision) in [("fluid", "bf16"), ("quantum", "f16"), ("ripple", "tf32"), ("testcard", "f32")] {
+        window.prints(&format!("{scene} 256 × 256"), || window.click(scene));
+        window.prints(&format!("{scene} 256 × 256 in {precision}"), || window.click(precision));
+        for memory in ["staged", "shared"] {
+            window.prints(&format!("{memory} memory"), || window.click(memory));
+            syncs
+                .iter()
+                .for_each(|sync| window.prints(&format!("{memory} memory, {sync} sync"), || window.click(sync)));
+        }
+    }
+    window.prints("testcard 512 × 512", || window.click("512"));
+    window.prints("testcard 512 × 512", || window.click("8"));
+    // The lanes are drawn in these colours, and eight slots have one each.
+    window.until("the timeline", |shot| {
+        shot.enumerate_pixels()
+            .filter(|(x, _, pixel)| *x > 340 && pixel.0.iter().zip([160, 140, 255]).all(|(a, b)| a.abs_diff(b) < 4))
+            .count()
+            > 100
+    });
+    window.click("vsync");
+    assert!(window.end("Escape").text().contains("had 0 bad frames"));
+}
+
+#[test]
+fn a_choice_that_the_machine_lacks_does_nothing_and_says_why() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--backend cpu --size 16 --resolution 520x400 --set rain=0", "1");
+    window.pause(true);
+    let ([x, y], before) = (window.find("timeline"), window.until("a picture", |_| true));
+    window.send(&format!("mousemove --window ID {x} {y}"));
+    window.until("the reason", |shot| {
+        changed(shot, &before).iter().filter(|at| at.1 > y + 8 && at.0 < 260).count() > 400
+    });
+    window.send("click 1");
+    window.prints("host sync", || window.click("host"));
+    assert_eq!(window.end("Escape").stderr.matches(" sync").count(), 2);
+}
+
+#[test]
+fn on_a_dense_screen_the_overlay_is_twice_the_size_and_its_buttons_and_sliders_work() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--scene quantum --size 64 --resolution 1000x900 --set dt=0 --dump end.npy", "2");
+    assert!(window.find("testcard")[0] > 340);
+    window.click("pause");
+    eventually("a pause", || window.send("getwindowname ID").contains("paused").then_some(()));
+    window.click("none");
+    window.click("dt");
+    window.prints("quantum 64", || window.click("reset"));
+
+    let folder = &desktop.folder;
+    window.prints("wrote vkhip-quantum-1.png", || window.click("screenshot"));
+    folder.run("render --scene quantum --size 64 --resolution 1000x900 --set dt=0 --set walls=none --frames 1");
+    assert!(changed(&folder.picture("vkhip-quantum-1.png"), &folder.picture("vkhip.png")).is_empty());
+    (0..3).for_each(|_| window.click("step"));
+    window.prints("wrote vkhip-quantum-2.png", || window.click("screenshot"));
+    assert!(
+        changed(&folder.picture("vkhip-quantum-2.png"), &folder.picture("vkhip.png")).len() > 100,
+        "dt is no longer 0"
+    );
+
+    window.send("key h");
+    let plain = folder.picture("vkhip-quantum-2.png");
+    window.until("the overlay to go", |shot| changed(shot, &plain).is_empty());
+    window.send("key f");
+    window.until("the full screen", |shot| shot.dimensions() == (1400, 1100));
+    window.end("Escape");
+}
+
+#[test]
+fn a_dropped_file_is_loaded_and_a_bad_one_leaves_the_old_scene_running() {
+    let desktop = Desktop::new();
+    let window =
+        open(&desktop, "--size 16 --resolution 200x200 --set rain=0 --set dt=0 --precision f32 --dump end.npy", "1");
+    desktop.folder.write_field("good.npy", 40, |x, _| 0.01 * x);
+    desktop.folder.write_field("bad.npy", 40, |_, _| f64::NAN);
+    window.prints("ripple 40 × 40", || window.drop_file("good.npy"));
+    window.prints("bad.npy: the value at [0, 0] is NaN", || window.drop_file("bad.npy"));
+    window.end("Escape");
+    assert!((desktop.folder.field("end.npy")[39] - 0.009875).abs() < 1e-6);
+}
+
+#[test]
+fn a_paused_or_minimised_window_draws_nothing() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--size 16 --resolution 200x200", "1");
+    let goes_quiet = |what| {
+        eventually(what, || {
+            let said = window.program.said().len();
+            std::thread::sleep(std::time::Duration::from_millis(700));
+            (window.program.said().len() == said).then_some(())
+        })
+    };
+    window.pause(true);
+    goes_quiet("a paused window to idle");
+    window.prints("control", || window.pause(false));
+    window.send("windowminimize --sync ID");
+    goes_quiet("a minimised window to idle");
+    window.prints("control", || _ = window.send("windowactivate --sync ID"));
+    window.end("Escape");
+}
