@@ -1,6 +1,6 @@
 """Runs the lid-driven cavity at Re 1000, and plots its centrelines against Botella and Peyret's table.
 
-    python3 benches/cavity.py [--vkhip PATH] [--field DUMP.npy] [--out FILE.png]
+python3 benches/cavity.py [--vkhip PATH] [--field DUMP.npy] [--out FILE.png]
 """
 
 import argparse
@@ -31,7 +31,9 @@ def main() -> None:
     rows = list(csv.DictReader(line for line in TABLE.read_text().splitlines() if not line.startswith("#")))
     _, axes = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
     for (name, line), position, label in zip(lines.items(), "yx", ["u at x = ½", "v at y = ½"], strict=True):
-        at, values = np.array([[float(row[position]), float(row["value"])] for row in rows if row["quantity"] == name]).T
+        at, values = np.array(
+            [[float(row[position]), float(row["value"])] for row in rows if row["quantity"] == name]
+        ).T
         print(f"{name} is within {np.abs(np.interp(at, along, line) - values).max():.4f}")
         axes.plot(along[1:-1], line[1:-1], label=f"vkhip, {label}")
         axes.plot(at, values, "ko", markersize=3.5, label="Botella and Peyret (1998)" if name == "v" else None)

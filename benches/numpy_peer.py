@@ -1,6 +1,6 @@
 """Times the ripple step in NumPy beside vkhip's on the CPU, after checking that both give the same numbers.
 
-    python3 benches/numpy_peer.py [--vkhip PATH] [--size N]
+python3 benches/numpy_peer.py [--vkhip PATH] [--size N]
 """
 
 import argparse

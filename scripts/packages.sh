@@ -34,6 +34,9 @@ need_packages() {
 # shellcheck disable=SC2034
 demo_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libegl1 libwayland-client0 libx11-xcb1 libxcursor1 libxi6
     libxkbcommon-x11-0)
+# The stand-in for ROCm compiles kernels as C++, and the window is tested on virtual X11 and Wayland displays.
+# shellcheck disable=SC2034
+test_packages=("${demo_packages[@]}" g++ vulkan-validationlayers xvfb xdotool openbox weston)
 
 # need_nvidia_libraries MANIFEST: where there is an NVIDIA card but no cuBLASLt or NVRTC, fetches NVIDIA's wheels.
 need_nvidia_libraries() {

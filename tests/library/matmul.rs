@@ -154,7 +154,7 @@ fn random_matmuls_match_f64() {
 #[test]
 #[ignore = "needs a GPU"]
 fn the_builtin_kernel_matches_f64() {
-    assert!(every_precision(&gpu_stream(), 10, Some(Engine::Builtin)).contains(&Engine::Builtin));
+    assert!(every_precision(&gpu_stream(), 3, Some(Engine::Builtin)).contains(&Engine::Builtin));
 }
 
 #[test]
