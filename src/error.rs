@@ -93,7 +93,7 @@ impl Error {
             ErrorKind::DeviceLost => "start again; if it recurs, look for a GPU fault in the system log",
             ErrorKind::MissingLibrary => "update the GPU driver, and restart if it was updated since the last boot",
             ErrorKind::Unsupported => "update the GPU driver, or use another device",
-            _ => "update the GPU driver; if it recurs, report it with the output of `vkhip devices`",
+            _ => "update the GPU driver; if it recurs, report it with the page that `vkhip check --report` writes",
         };
         Self::new(kind, format!("{call} returned {name} ({code})"), help)
     }

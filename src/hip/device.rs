@@ -26,6 +26,12 @@ impl Device {
     /// Opens a device that [`Backend::devices`] listed.
     pub fn open(info: &DeviceInfo) -> Result<Self> {
         host::refuse_inside()?;
+        // What the driver can survive is in these fields, so they come from the driver and not from the caller's copy.
+        let listed = info.backend.devices()?.into_iter().find(|listed| listed.index == info.index);
+        let unknown = || {
+            Error::invalid(format!("{} has no device {}", info.backend, info.index), "take it from `Backend::devices`")
+        };
+        let info = &listed.ok_or_else(unknown)?;
         let runtime = backend::open(info).map_err(|error| error.context(format!("cannot open {:?}", info.name)))?;
         let timeout = Timeout::new(info.backend == Backend::Cpu);
         Ok(Self(Arc::new(Inner { info: info.clone(), queues: Mutex::default(), runtime, timeout })))

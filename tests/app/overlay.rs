@@ -24,7 +24,7 @@ impl Window<'_> {
             self.send(&format!("mousemove --window ID {} 2", 2 + nudge));
             let (x, y) = self.program.said()[seen..]
                 .split(&words)
-                .nth(2)?
+                .nth(4)?
                 .split_once('\n')?
                 .0
                 .split_once(' ')
@@ -35,13 +35,7 @@ impl Window<'_> {
 
     fn click(&self, control: &str) {
         let [x, y] = self.find(control);
-        let seen = self.program.said().len();
         self.send(&format!("mousemove --window ID {x} {y} click 1"));
-        // egui looks for what was clicked where the pointer is at the end of a picture, so leave it there for a few.
-        eventually("the click to be seen", || {
-            self.send(&format!("mousemove --window ID {} {y} mousemove --window ID {x} {y}", x + 1));
-            (self.program.said()[seen..].matches("control \"keys\"").count() > 3).then_some(())
-        });
     }
 
     /// Does something, and waits for the program to print these words.

@@ -143,6 +143,14 @@ fn real_rocm_5_is_too_old() {
 }
 
 #[test]
+fn each_shell_gets_completions_for_the_commands_and_their_values() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Folder::new().run(&format!("completions {shell}")).text();
+        assert!(["bench", "sabotage", "testcard"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}
+
+#[test]
 fn devices_lists_the_same_machine_as_text_and_as_json() {
     let folder = Folder::new();
     let report: serde_json::Value =

@@ -27,6 +27,15 @@ fn a_stream_runs_behind_the_host_and_in_order() {
 }
 
 #[test]
+fn a_description_that_was_tampered_with_does_not_change_the_device() {
+    let mut info = stream().device().info().clone();
+    info.compiles_kernels ^= true;
+    assert_ne!(vkhip::hip::Device::open(&info).unwrap().info().compiles_kernels, info.compiles_kernels);
+    info.index = 99;
+    assert_refused(vkhip::hip::Device::open(&info), InvalidArgument, "has no device 99");
+}
+
+#[test]
 fn several_threads_share_a_stream() {
     let stream = stream();
     let buffer = Buffer::<usize>::new(stream.device(), 8 * 1000).unwrap();

@@ -56,17 +56,19 @@ mod tests {
     use super::*;
     use crate::check::Status;
 
+    type Pixels<'a> = &'a dyn Fn(u32, u32) -> [u8; 3];
+
     #[test]
     fn noise_passes_and_a_flipped_shifted_blank_or_miscoloured_picture_fails() {
         for scene in crate::scenes::ALL {
             let picture = image::load_from_memory(scene.reference).unwrap().into_rgb8();
             let (width, height) = picture.dimensions();
-            let passes = |pixel: &dyn Fn(u32, u32) -> [u8; 3]| {
+            let passes = |pixel: Pixels| {
                 compare(&picture, &RgbImage::from_fn(width, height, |x, y| Rgb(pixel(x, y)))).0.status == Status::Pass
             };
             let at = |x: u32, y: u32| picture[(x.min(width - 1), y.min(height - 1))].0;
             assert!(passes(&|x, y| at(x, y).map(|value| value.saturating_add((x + y) as u8 % 4))), "{}", scene.name);
-            let faults: [(&str, &dyn Fn(u32, u32) -> [u8; 3]); 6] = [
+            let faults: [(&str, Pixels); 6] = [
                 ("mirrored", &|x, y| at(width - 1 - x, y)),
                 ("upside down", &|x, y| at(x, height - 1 - y)),
                 ("shifted along", &|x, y| at(x + 1, y)),

@@ -32,6 +32,8 @@ pub struct Overlay {
     /// Where the panels are, in pixels.
     panels: Vec<Rect>,
     intervals: VecDeque<f32>,
+    /// Input that is kept for the next picture.
+    later: Vec<egui::Event>,
     repaint: bool,
 }
 
@@ -73,6 +75,7 @@ impl Overlay {
             controls: Controls::default(),
             panels: Vec::new(),
             intervals: VecDeque::new(),
+            later: Vec::new(),
             repaint: false,
         }
     }
@@ -86,7 +89,7 @@ impl Overlay {
     }
 
     pub fn wants_repainting(&self) -> bool {
-        self.visible && self.repaint
+        self.visible && (self.repaint || !self.later.is_empty())
     }
 
     /// Shows how a change or a screenshot went, and prints it too.
@@ -111,6 +114,16 @@ impl Overlay {
         is_press && self.panels.iter().any(|panel| panel.contains(pointer.to_array().into()))
     }
 
+    /// The input up to the next press or release. egui sees one state of the pointer in each picture, so on a slow
+    /// device it would miss a quick tap on a slider, or take it for one wherever the pointer went next.
+    fn input(&mut self, window: &Window) -> egui::RawInput {
+        let mut input = self.egui.take_egui_input(window);
+        self.later.append(&mut input.events);
+        let button = self.later.iter().position(|event| matches!(event, egui::Event::PointerButton { .. }));
+        input.events.extend(self.later.drain(..button.map_or(self.later.len(), |button| button + 1)));
+        input
+    }
+
     /// Lays the overlay out for the next picture, and gives what was clicked.
     pub fn run(&mut self, window: &Window, engine: &mut Engine, shown: Shown) -> Result<Vec<Action>> {
         if !self.visible {
@@ -122,7 +135,7 @@ impl Overlay {
         let timings = engine.meter.get_or_insert_default().timings();
 
         let (context, mut actions) = (self.egui.egui_ctx().clone(), Vec::new());
-        let mut output = context.run_ui(self.egui.take_egui_input(window), |ui| {
+        let mut output = context.run_ui(self.input(window), |ui| {
             let left = panel(ui, Align2::LEFT_TOP, |ui| self.controls.show(ui, engine, shown, &mut actions));
             let right =
                 panel(ui, Align2::RIGHT_TOP, |ui| timeline::show(ui, &self.intervals, &timings, engine.plan.slots));

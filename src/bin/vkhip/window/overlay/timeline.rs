@@ -14,6 +14,9 @@ const TRACK: Color32 = Color32::from_gray(30);
 /// The room for a lane's name.
 const MARGIN: f32 = 44.0;
 
+/// From when to when, and in what colour.
+type Bar = (f64, f64, Color32);
+
 pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: usize) {
     plot(ui, intervals);
     ui.separator();
@@ -29,7 +32,7 @@ pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: u
     };
     let (span, end) = (round_up(1.3 * typical(&|frame| frame.vulkan[3] - frame.stream[0])), latest.vulkan[3]);
     ui.strong(format!("The last {}", spell(span)));
-    let lane = |ui: &mut Ui, name: &str, height: f32, bars: &dyn Fn(&Timing) -> Vec<(f64, f64, Color32)>| {
+    let lane = |ui: &mut Ui, name: &str, height: f32, bars: &dyn Fn(&Timing) -> Vec<Bar>| {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), height), Sense::hover());
         let track = response.rect.with_min_x(response.rect.left() + MARGIN);
         painter.text(
