@@ -15,12 +15,19 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// cannot share memory with "Radeon RX 6700 XT": hipImportExternalMemory returned hipErrorOutOfMemory (2)
 /// help: use staged memory (--memory staged)
 /// ```
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[error("{cause}\nhelp: {help}")]
 pub struct Error {
     kind: ErrorKind,
     cause: String,
     help: Cow<'static, str>,
+}
+
+/// It is what `main` and `unwrap` print, so it is as easy to read as the message.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} ({:?})\nhelp: {}", self.cause, self.kind, self.help)
+    }
 }
 
 /// The sort of an [`Error`], for code that reacts to some and reports the rest.
