@@ -21,16 +21,17 @@ def main() -> None:
     arguments = parser.parse_args()
     reports = [json.loads(path.read_text()) for path in arguments.reports]
     lines = defaultdict(list)
-    for row in (row for report in reports for row in report["results"]):
+    for row in (row for report in reports for row in report["results"] if "step_us" in row):
         name = row["scene"] + (", loaded" if row["loaded"] else "")
         lines[name].append((row["size"], row["step_us"]["median"], row.get("used_mib", row["arrays_mib"])))
 
+    sizes = sorted({point[0] for points in lines.values() for point in points})
     figure, both = plt.subplots(1, 2, figsize=(8.4, 3.4), layout="constrained")
     for column, (axes, label) in enumerate(zip(both, ["step, µs", "device memory, MiB"], strict=True), 1):
         for name, points in lines.items():
             columns = list(zip(*sorted(points), strict=True))
             axes.loglog(columns[0], columns[column], "o-", markersize=3.5, label=name)
-            axes.set_xticks(columns[0], [str(size) for size in columns[0]])
+        axes.set_xticks(sizes, [str(size) for size in sizes])
         axes.set_xticks([], minor=True)
         axes.set(xlabel="size", ylabel=label)
         axes.grid(alpha=0.3)

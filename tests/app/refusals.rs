@@ -44,6 +44,7 @@ fn what_the_machine_cannot_do_is_two_lines_and_status_1() {
         ("render --backend cpu --sync timeline", "the CPU imports no semaphores", "--sync bridge"),
         ("render --backend cpu --sync binary", "the CPU imports no semaphores", "--sync bridge"),
         ("render --backend cpu --matmul builtin", "for GPUs", "--matmul library"),
+        ("render --scene fluid --precision bf16 --size 513", "unstable in bf16 above size 512", "--precision f32"),
         ("render --out nowhere/pool.png", "cannot write nowhere/pool.png", "create its folder"),
         ("render --dump .", "cannot write .", "choose a file"),
         ("render --load nothing.npy", "cannot load nothing.npy", "numpy.save"),

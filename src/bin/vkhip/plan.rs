@@ -1,7 +1,7 @@
 //! Settling what a job leaves open, and refusing one that will not fit.
 
-use vkhip::Memory;
 use vkhip::hip::blas::Engine;
+use vkhip::{ErrorKind, Memory};
 
 use crate::draw::{Gpu, Grid};
 use crate::job::Job;
@@ -20,11 +20,24 @@ impl Plan {
     /// It allocates nothing.
     pub fn new(job: &Job, machine: &Machine, gpu: &Gpu) -> Result<Self> {
         let (context, on_cpu) = (&machine.context, machine.computes_on_cpu());
-        let grid = Grid::new(job.size.unwrap_or(if machine.lacks_a_gpu() { 256 } else { 1024 }), job.scene.planes);
-        let slots = job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 });
+        let largest = |precision: Precision| job.scene.largest[precision as usize];
+        let usual = if machine.lacks_a_gpu() { 256 } else { 1024 };
+        let size = job.size.unwrap_or(job.precision.map_or(usual, largest).min(usual));
+        let (grid, slots) =
+            (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 }));
         // Short inputs are for matrix units, which only a GPU's library uses.
         let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
-        let precision = job.precision.unwrap_or(if fast { Precision::F16 } else { Precision::F32 });
+        let precision = job.precision.unwrap_or(if fast && size <= largest(Precision::F16) {
+            Precision::F16
+        } else {
+            Precision::F32
+        });
+        if size > largest(precision) {
+            let cause = format!("{} is unstable in {precision} above size {}", job.scene.name, largest(precision));
+            return Err(
+                vkhip::Error::new(ErrorKind::Unsupported, cause, "use a smaller --size, or --precision f32").into()
+            );
+        }
         gpu.check_limits(grid)?;
 
         // A staged slot is four buffers. Two are the host's, so they count only where the host's memory is the device's.
@@ -40,7 +53,7 @@ impl Plan {
             return Ok(plan);
         }
         let [needed, free] = [needed, free].map(|bytes| bytes as f64 / f64::from(1 << 30));
-        let (size, name) = (grid.size, &context.hip().info().name);
+        let name = &context.hip().info().name;
         let cause =
             format!("size {size} with {slots} slots needs {needed:.2} GiB, and {name:?} has {free:.2} GiB free");
         Err(Error::failed(cause, "use a smaller --size, or fewer --slots"))

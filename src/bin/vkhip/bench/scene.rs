@@ -41,7 +41,12 @@ pub fn rows(table: &mut Table, options: &Options, machine: &Machine, gpu: &Gpu) 
                     "part": "scenes", "scene": scene.name, "size": size, "precision": precision.to_string(),
                     "loaded": load.is_some(), "resolution": resolution,
                 });
-                table.add(name, row, options.size.is_some(), measure(job, machine, gpu, resolution))?;
+                table.add(
+                    name,
+                    row,
+                    options.size.is_some() && options.scene.is_some(),
+                    measure(job, machine, gpu, resolution),
+                )?;
             }
         }
     }

@@ -4,7 +4,7 @@
 //! that is nearly always won shows only when its winner is made slow, so each side is slowed in turn.
 
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use vkhip::hip::{self, Stream};
@@ -22,7 +22,6 @@ const BYTES: u64 = 4 * WORDS as u64;
 /// The logs hold this many frames, and are checked whenever they are full.
 const LAP: usize = 1024;
 const SLOW_FRAMES: usize = 6;
-const DELAY: Duration = Duration::from_millis(4);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Slow {
@@ -80,6 +79,7 @@ struct Relay {
     brake: Semaphore,
     flow: Flow,
     slow: Slow,
+    delay: Duration,
     sabotage: Option<Sabotage>,
     /// How many turns Vulkan has had.
     turns: usize,
@@ -98,11 +98,15 @@ impl Relay {
         let (pool, commands) = gpu.commands(3 * MAX_SLOTS + LAP)?;
         let mut ring = Ring::new(context, &stream, &desc)?;
         let slots: Vec<_> = ring.vulkan_buffers().collect();
-        // One empty lap, to record the commands that depend on the slot alone.
-        for pair in commands.chunks(2).take(slots.len()) {
+        // Two empty laps. They record the commands that depend on the slot alone, and the second is timed.
+        let mut start = Instant::now();
+        for (turn_number, pair) in commands[..2 * slots.len()].chunks(2).cycle().take(2 * slots.len()).enumerate() {
+            if turn_number == slots.len() {
+                start = ring.synchronize().map(|()| Instant::now())?;
+            }
             (flow == Flow::ToVulkan).then(|| ring.stream_turn()?.hand_over()).transpose()?;
             let turn = ring.vulkan_turn()?;
-            // SAFETY: the command buffers are new, and the submit is empty.
+            // SAFETY: the command buffers have never been submitted, and this submit is empty.
             unsafe {
                 gpu.record(pair[0], || turn.acquire(pair[0]))?;
                 gpu.record(pair[1], || turn.release(pair[1]))?;
@@ -110,6 +114,11 @@ impl Relay {
             }
             (flow == Flow::ToStream).then(|| ring.stream_turn()?.hand_over()).transpose()?;
         }
+        ring.synchronize()?;
+        // On a GPU that others are using, a side has to be slower still for the other to get ahead of it. A
+        // software device shares its cores, where any thread may be set aside for some milliseconds.
+        let least = Duration::from_millis(if context.vulkan().info().is_software() { 12 } else { 3 });
+        let delay = (3 * start.elapsed()).clamp(least, Duration::from_millis(200));
         let (stream_log, vulkan_log) =
             (hip::Buffer::new(context.hip(), LAP * WORDS)?, Buffer::readable(gpu, LAP as u64 * BYTES)?);
         let (gpu, brake) = (gpu.clone(), Semaphore::new(context.vulkan(), SemaphoreKind::Timeline)?);
@@ -125,6 +134,7 @@ impl Relay {
             brake,
             flow,
             slow,
+            delay,
             sabotage,
             turns: 0,
         })
@@ -132,7 +142,7 @@ impl Relay {
 
     /// Passes `count` frames, and says what was wrong with the first that was.
     fn lap(&mut self, first: usize, count: usize) -> Result<Option<String>> {
-        let (late, values) = mpsc::channel();
+        let ((late, values), delay) = (mpsc::channel(), self.delay);
         let Self {
             ring, stream, gpu, commands, slots, stream_log, vulkan_log, brake, flow, slow, sabotage, turns, ..
         } = self;
@@ -154,14 +164,13 @@ impl Relay {
                 })?;
             }
             *turns += 1;
-            let wait = (*slow == Slow::Vulkan)
-                .then(|| brake.at(*turns as u64))
-                .inspect(|wait| _ = late.send(Some(wait.value)));
+            let wait = (*slow == Slow::Vulkan).then(|| brake.at(*turns as u64));
             vkhip::Result::<_>::Ok(([commands[2 * slot], work, commands[2 * slot + 1]], wait))
         };
         let stream_turn = |ring: &mut Ring<u32>, frame: usize, before_the_signal: &dyn Fn() -> vkhip::Result<()>| {
             // Before the turn as well, since that is when staged memory is read.
-            let dawdle = || if *slow == Slow::Stream { stream.host_fn(|| std::thread::sleep(DELAY)) } else { Ok(()) };
+            let dawdle =
+                || if *slow == Slow::Stream { stream.host_fn(move || std::thread::sleep(delay)) } else { Ok(()) };
             dawdle()?;
             let turn = ring.stream_turn()?;
             dawdle()?;
@@ -177,11 +186,13 @@ impl Relay {
         let mut queue_all = || {
             for frame in std::iter::repeat_n(None, head_start).chain((first..first + count).map(Some)) {
                 let (work, wait) = record()?;
+                // The delay counts from the submit itself.
+                let braked = || wait.inspect(|wait| _ = late.send(Some(wait.value)));
                 // SAFETY: the work was recorded for this turn, and the pool waits for it before anything is freed. Out of
                 // turn it races with the stream, and copies words that are only compared.
                 unsafe {
                     let out_of_turn = |kind| {
-                        if *sabotage == Some(kind) { device.submit(&work, wait.as_slice(), &[]) } else { Ok(()) }
+                        if *sabotage == Some(kind) { device.submit(&work, braked().as_slice(), &[]) } else { Ok(()) }
                     };
                     match frame {
                         Some(frame) => stream_turn(ring, frame, &|| out_of_turn(Sabotage::NoWait))?,
@@ -189,7 +200,7 @@ impl Relay {
                     }
                     match sabotage {
                         Some(Sabotage::NoWait | Sabotage::NoRelease) => ring.vulkan_turn()?.submit(&[], &[], &[])?,
-                        _ => ring.vulkan_turn()?.submit(&work, wait.as_slice(), &[])?,
+                        _ => ring.vulkan_turn()?.submit(&work, braked().as_slice(), &[])?,
                     }
                     out_of_turn(Sabotage::NoRelease)?;
                 }
@@ -199,7 +210,7 @@ impl Relay {
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 for value in values.into_iter().map_while(|value| value) {
-                    std::thread::sleep(DELAY);
+                    std::thread::sleep(delay);
                     // SAFETY: only this thread signals the brake, in rising order. A failure shows as a timeout.
                     let _ = unsafe { brake.signal(value) };
                 }

@@ -43,6 +43,9 @@ pub const SCENE: Scene = Scene {
     parameters: &[VISCOSITY, DRAG, LID, DT, Parameter::STEPS, CLAMP, STIR, FADE],
     planes: 4,
     field: Field::Real(100.0),
+    // Rounding leaves noise in ψ, which the next residual magnifies by N² and rounds again, into the lowest modes. At twice
+    // these sizes that loop gains more than it loses.
+    largest: [usize::MAX, 4096, 4096, 512],
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/fluid.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 600,

@@ -22,6 +22,9 @@ pub use setup::{Precision, Product, Setup};
 
 pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
 
+/// For a scene that no size upsets.
+const ANY_SIZE: [usize; 4] = [usize::MAX; 4];
+
 pub struct Scene {
     pub name: &'static str,
     /// What the pointer does, or else what there is to see.
@@ -30,6 +33,8 @@ pub struct Scene {
     /// How many planes of f32 it puts in a slot, up to four.
     pub planes: usize,
     pub field: Field,
+    /// The largest size at which it is stable in each precision, in the order of [`Precision::ALL`].
+    pub largest: [usize; 4],
     pub drawing: Drawing,
     pub camera: Camera,
     /// The frame that `render` saves, unless told otherwise.

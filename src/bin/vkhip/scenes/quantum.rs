@@ -36,6 +36,7 @@ pub const SCENE: Scene = Scene {
     parameters: &[DT, Parameter::STEPS, ABSORB, WAVENUMBER, WALLS],
     planes: 3,
     field: Field::Complex(1e25),
+    largest: super::ANY_SIZE,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/quantum.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 220,

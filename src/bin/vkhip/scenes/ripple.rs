@@ -42,6 +42,7 @@ pub const SCENE: Scene = Scene {
     planes: 3,
     // Above this, sums of heights would overflow f32.
     field: Field::Real(1e30),
+    largest: super::ANY_SIZE,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/ripple.spv")),
         passes: &[

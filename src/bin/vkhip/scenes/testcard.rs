@@ -20,6 +20,7 @@ pub const SCENE: Scene = Scene {
     parameters: &[],
     planes: 1,
     field: Field::Stamp,
+    largest: super::ANY_SIZE,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
         passes: &[(c"inspect", Threads::Cells), (c"draw", Threads::Pixels)],

@@ -96,6 +96,22 @@ fn moving_a_slider_is_the_same_as_starting_with_its_value() {
     }
 }
 
+#[test]
+fn at_its_largest_size_each_short_precision_of_the_fluid_follows_f32() {
+    // Sizes in the thousands are too much for a CPU.
+    for &precision in &Precision::ALL[if on_gpu() { 1 } else { 3 }..] {
+        let size = fluid::SCENE.largest[precision as usize];
+        let psi = |precision| {
+            Bench::new(&fluid::SCENE, size, precision, &Settings::default(), None).planes(40)[..size * size].to_vec()
+        };
+        let (short, exact) = (psi(precision), psi(Precision::F32));
+        let error =
+            worst(short.iter().zip(&exact).map(|(a, b)| f64::from(a - b))) / worst(exact.iter().map(|&a| a.into()));
+        println!("fluid {size} in {precision}: {error:.1e}");
+        assert!(error < 0.05, "{precision}");
+    }
+}
+
 /// The pointer leaps about at every frame: for ten minutes in f16, which has the least range, and briefly in the rest.
 #[test]
 fn every_scene_stays_finite_and_alive_under_violent_stirring() {
@@ -104,8 +120,10 @@ fn every_scene_stays_finite_and_alive_under_violent_stirring() {
         .filter(|scene| scene.oracle.is_some())
         .flat_map(|scene| Precision::ALL.iter().map(move |x| (scene, x)))
     {
-        let (size, frames) =
-            (if on_gpu() { 1024 } else { 16 }, if precision == Precision::F16 { 600 * 60 } else { 600 });
+        let (size, frames) = (
+            if on_gpu() { scene.largest[precision as usize].min(1024) } else { 16 },
+            if precision == Precision::F16 { 600 * 60 } else { 600 },
+        );
         let (mut bench, mut random) =
             (Bench::new(scene, size, precision, &Settings::default(), None), fastrand::Rng::with_seed(1));
         let mut from = None;
@@ -116,7 +134,11 @@ fn every_scene_stays_finite_and_alive_under_violent_stirring() {
             if frame % 600 == 0 {
                 let field = &bench.planes(0)[..size * size];
                 let peak = worst(field.iter().map(|&value| value.into()));
-                assert!((1e-9..100.0).contains(&peak), "{} in {precision} reaches {peak} at frame {frame}", scene.name);
+                assert!(
+                    (1e-9..if scene.name == "quantum" { 100.0 } else { 5.0 }).contains(&peak),
+                    "{} in {precision} reaches {peak} at frame {frame}",
+                    scene.name
+                );
             }
         }
     }
