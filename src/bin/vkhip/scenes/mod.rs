@@ -115,6 +115,11 @@ fn scale_for(largest: f64) -> f32 {
     2f32.powi((60_000.0 / largest).log2().floor().clamp(-110.0, 110.0) as i32)
 }
 
+/// The alignment in bytes, up to 16, of an operand that starts `offset` elements into its buffer.
+fn alignment_at<T>(offset: usize) -> usize {
+    1 << (offset * size_of::<T>()).trailing_zeros().min(4)
+}
+
 /// The `--set` keys of every scene, for `--help`.
 pub fn parameter_help() -> String {
     let mut help = String::new();

@@ -101,7 +101,7 @@ impl<T: Element> Quantum<T> {
             kernels: Kernels::load(stream, &hip::SOURCE)?,
             // Both shares are in one sum: a library may round a short result before it adds the old one.
             along_y: setup.plan(setup.matmul(whole, half, shares * whole).batch(4))?,
-            along_x: setup.plan(one_share.alignment(1 << (whole * size_of::<T>()).trailing_zeros().min(4)))?,
+            along_x: setup.plan(one_share.alignment(super::alignment_at::<T>(whole)))?,
             size,
             half,
             plane_stride,

@@ -114,7 +114,7 @@ impl<T: Element> Ripple<T> {
         let height_and_slope_x =
             setup.plan(along_x.batch(2).a(shared).c(Layout::PACKED.with_batch_stride(plane_stride)))?;
         // D A starts a whole basis into its buffer, which at an odd size is not on 16 bytes.
-        let slope_y = setup.plan(along_x.alignment(1 << (size * modes * size_of::<T>()).trailing_zeros().min(4)))?;
+        let slope_y = setup.plan(along_x.alignment(super::alignment_at::<T>(size * modes)))?;
 
         let state = setup.zeros(2 * modes * modes)?;
         let energy = setup.start.map_or(Ok(0.0), |start| analyse(setup, &kernels, &heights(start, size), &state))?;
