@@ -17,10 +17,10 @@ const LIBRARIES: [Library; 6] = [
         module: "hip",
         header: "hip/hip_runtime_api.h",
         functions: "hipInit hipRuntimeGetVersion hipGetErrorName hipGetDeviceCount hipGetDevicePropertiesR0600
-            hipDeviceGetPCIBusId hipSetDevice hipMemGetInfo hipMalloc hipMallocManaged hipHostMalloc hipFree hipHostFree
-            hipMemcpyAsync hipMemcpy2DAsync hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async hipMemPrefetchAsync
-            hipStreamCreateWithFlags hipStreamDestroy hipStreamQuery hipStreamWaitEvent hipLaunchHostFunc
-            hipEventCreateWithFlags hipEventDestroy hipEventRecord hipEventQuery hipEventElapsedTime
+            hipDeviceGetPCIBusId hipGetDevice hipSetDevice hipMemGetInfo hipMalloc hipMallocManaged hipHostMalloc
+            hipFree hipHostFree hipMemcpyAsync hipMemcpy2DAsync hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async
+            hipMemPrefetchAsync hipStreamCreateWithFlags hipStreamDestroy hipStreamQuery hipStreamWaitEvent
+            hipLaunchHostFunc hipEventCreateWithFlags hipEventDestroy hipEventRecord hipEventQuery hipEventElapsedTime
             hipStreamBeginCapture hipStreamEndCapture hipGraphInstantiateWithFlags hipGraphLaunch hipGraphDestroy
             hipGraphExecDestroy hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleLaunchKernel
             hipModuleLaunchCooperativeKernel hipImportExternalMemory hipExternalMemoryGetMappedBuffer
@@ -51,15 +51,15 @@ const LIBRARIES: [Library; 6] = [
         header: "cuda.h",
         functions: "cuInit cuDriverGetVersion cuGetErrorName cuDeviceGetCount cuDeviceGet cuDeviceGetName
             cuDeviceGetUuid_v2 cuDeviceGetLuid cuDeviceGetPCIBusId cuDeviceGetAttribute cuDeviceTotalMem_v2
-            cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent cuMemGetInfo_v2 cuMemAlloc_v2
-            cuMemAllocManaged cuMemHostAlloc cuMemFree_v2 cuMemFreeHost cuMemcpyAsync cuMemcpy2DAsync_v2 cuMemsetD8Async
-            cuMemsetD16Async cuMemsetD32Async cuMemPrefetchAsync cuStreamCreate cuStreamDestroy_v2 cuStreamQuery
-            cuStreamWaitEvent cuLaunchHostFunc cuEventCreate cuEventDestroy_v2 cuEventRecord cuEventQuery
-            cuEventElapsedTime cuStreamBeginCapture_v2 cuStreamEndCapture cuGraphInstantiateWithFlags cuGraphLaunch
-            cuGraphDestroy cuGraphExecDestroy cuModuleLoadData cuModuleUnload cuModuleGetFunction cuLaunchKernel
-            cuLaunchCooperativeKernel cuImportExternalMemory cuExternalMemoryGetMappedBuffer cuDestroyExternalMemory
-            cuImportExternalSemaphore cuSignalExternalSemaphoresAsync cuWaitExternalSemaphoresAsync
-            cuDestroyExternalSemaphore",
+            cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxGetCurrent cuCtxSetCurrent cuMemGetInfo_v2
+            cuMemAlloc_v2 cuMemAllocManaged cuMemHostAlloc cuMemFree_v2 cuMemFreeAsync cuMemFreeHost cuMemcpyAsync
+            cuMemcpy2DAsync_v2 cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async cuMemPrefetchAsync cuStreamCreate
+            cuStreamDestroy_v2 cuStreamQuery cuStreamSynchronize cuStreamWaitEvent cuLaunchHostFunc cuEventCreate
+            cuEventDestroy_v2 cuEventRecord cuEventQuery cuEventElapsedTime cuStreamBeginCapture_v2 cuStreamEndCapture
+            cuGraphInstantiateWithFlags cuGraphLaunch cuGraphDestroy cuGraphExecDestroy cuModuleLoadData cuModuleUnload
+            cuModuleGetFunction cuLaunchKernel cuLaunchCooperativeKernel cuImportExternalMemory
+            cuExternalMemoryGetMappedBuffer cuDestroyExternalMemory cuImportExternalSemaphore
+            cuSignalExternalSemaphoresAsync cuWaitExternalSemaphoresAsync cuDestroyExternalSemaphore",
         extras: "CUstream_flags CUevent_flags CUmemAttach_flags CUDA_EXTERNAL_MEMORY_DEDICATED",
     },
     Library {

@@ -14,12 +14,14 @@ pub const SYMBOLS: &[&str] = &[
     "cuDeviceTotalMem_v2",
     "cuDevicePrimaryCtxRetain",
     "cuDevicePrimaryCtxRelease_v2",
+    "cuCtxGetCurrent",
     "cuCtxSetCurrent",
     "cuMemGetInfo_v2",
     "cuMemAlloc_v2",
     "cuMemAllocManaged",
     "cuMemHostAlloc",
     "cuMemFree_v2",
+    "cuMemFreeAsync",
     "cuMemFreeHost",
     "cuMemcpyAsync",
     "cuMemcpy2DAsync_v2",
@@ -30,6 +32,7 @@ pub const SYMBOLS: &[&str] = &[
     "cuStreamCreate",
     "cuStreamDestroy_v2",
     "cuStreamQuery",
+    "cuStreamSynchronize",
     "cuStreamWaitEvent",
     "cuLaunchHostFunc",
     "cuEventCreate",
@@ -712,6 +715,7 @@ pub struct Api {
         Result<unsafe extern "C" fn(pctx: *mut CUcontext, dev: CUdevice) -> CUresult, ::libloading::Error>,
     pub cuDevicePrimaryCtxRelease_v2: Result<unsafe extern "C" fn(dev: CUdevice) -> CUresult, ::libloading::Error>,
     pub cuCtxSetCurrent: Result<unsafe extern "C" fn(ctx: CUcontext) -> CUresult, ::libloading::Error>,
+    pub cuCtxGetCurrent: Result<unsafe extern "C" fn(pctx: *mut CUcontext) -> CUresult, ::libloading::Error>,
     pub cuModuleLoadData: Result<
         unsafe extern "C" fn(module: *mut CUmodule, image: *const ::std::os::raw::c_void) -> CUresult,
         ::libloading::Error,
@@ -780,6 +784,8 @@ pub struct Api {
         ) -> CUresult,
         ::libloading::Error,
     >,
+    pub cuMemFreeAsync:
+        Result<unsafe extern "C" fn(dptr: CUdeviceptr, hStream: CUstream) -> CUresult, ::libloading::Error>,
     pub cuMemPrefetchAsync: Result<
         unsafe extern "C" fn(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice, hStream: CUstream) -> CUresult,
         ::libloading::Error,
@@ -797,6 +803,7 @@ pub struct Api {
     pub cuStreamEndCapture:
         Result<unsafe extern "C" fn(hStream: CUstream, phGraph: *mut CUgraph) -> CUresult, ::libloading::Error>,
     pub cuStreamQuery: Result<unsafe extern "C" fn(hStream: CUstream) -> CUresult, ::libloading::Error>,
+    pub cuStreamSynchronize: Result<unsafe extern "C" fn(hStream: CUstream) -> CUresult, ::libloading::Error>,
     pub cuStreamDestroy_v2: Result<unsafe extern "C" fn(hStream: CUstream) -> CUresult, ::libloading::Error>,
     pub cuEventCreate: Result<
         unsafe extern "C" fn(phEvent: *mut CUevent, Flags: ::std::os::raw::c_uint) -> CUresult,
@@ -929,6 +936,7 @@ impl Api {
         let cuDevicePrimaryCtxRetain = unsafe { __library.get(b"cuDevicePrimaryCtxRetain\0") }.map(|sym| *sym);
         let cuDevicePrimaryCtxRelease_v2 = unsafe { __library.get(b"cuDevicePrimaryCtxRelease_v2\0") }.map(|sym| *sym);
         let cuCtxSetCurrent = unsafe { __library.get(b"cuCtxSetCurrent\0") }.map(|sym| *sym);
+        let cuCtxGetCurrent = unsafe { __library.get(b"cuCtxGetCurrent\0") }.map(|sym| *sym);
         let cuModuleLoadData = unsafe { __library.get(b"cuModuleLoadData\0") }.map(|sym| *sym);
         let cuModuleUnload = unsafe { __library.get(b"cuModuleUnload\0") }.map(|sym| *sym);
         let cuModuleGetFunction = unsafe { __library.get(b"cuModuleGetFunction\0") }.map(|sym| *sym);
@@ -944,12 +952,14 @@ impl Api {
         let cuMemsetD8Async = unsafe { __library.get(b"cuMemsetD8Async\0") }.map(|sym| *sym);
         let cuMemsetD16Async = unsafe { __library.get(b"cuMemsetD16Async\0") }.map(|sym| *sym);
         let cuMemsetD32Async = unsafe { __library.get(b"cuMemsetD32Async\0") }.map(|sym| *sym);
+        let cuMemFreeAsync = unsafe { __library.get(b"cuMemFreeAsync\0") }.map(|sym| *sym);
         let cuMemPrefetchAsync = unsafe { __library.get(b"cuMemPrefetchAsync\0") }.map(|sym| *sym);
         let cuStreamCreate = unsafe { __library.get(b"cuStreamCreate\0") }.map(|sym| *sym);
         let cuStreamWaitEvent = unsafe { __library.get(b"cuStreamWaitEvent\0") }.map(|sym| *sym);
         let cuStreamBeginCapture_v2 = unsafe { __library.get(b"cuStreamBeginCapture_v2\0") }.map(|sym| *sym);
         let cuStreamEndCapture = unsafe { __library.get(b"cuStreamEndCapture\0") }.map(|sym| *sym);
         let cuStreamQuery = unsafe { __library.get(b"cuStreamQuery\0") }.map(|sym| *sym);
+        let cuStreamSynchronize = unsafe { __library.get(b"cuStreamSynchronize\0") }.map(|sym| *sym);
         let cuStreamDestroy_v2 = unsafe { __library.get(b"cuStreamDestroy_v2\0") }.map(|sym| *sym);
         let cuEventCreate = unsafe { __library.get(b"cuEventCreate\0") }.map(|sym| *sym);
         let cuEventRecord = unsafe { __library.get(b"cuEventRecord\0") }.map(|sym| *sym);
@@ -988,6 +998,7 @@ impl Api {
             cuDevicePrimaryCtxRetain,
             cuDevicePrimaryCtxRelease_v2,
             cuCtxSetCurrent,
+            cuCtxGetCurrent,
             cuModuleLoadData,
             cuModuleUnload,
             cuModuleGetFunction,
@@ -1003,12 +1014,14 @@ impl Api {
             cuMemsetD8Async,
             cuMemsetD16Async,
             cuMemsetD32Async,
+            cuMemFreeAsync,
             cuMemPrefetchAsync,
             cuStreamCreate,
             cuStreamWaitEvent,
             cuStreamBeginCapture_v2,
             cuStreamEndCapture,
             cuStreamQuery,
+            cuStreamSynchronize,
             cuStreamDestroy_v2,
             cuEventCreate,
             cuEventRecord,

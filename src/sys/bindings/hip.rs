@@ -7,6 +7,7 @@ pub const SYMBOLS: &[&str] = &[
     "hipGetDeviceCount",
     "hipGetDevicePropertiesR0600",
     "hipDeviceGetPCIBusId",
+    "hipGetDevice",
     "hipSetDevice",
     "hipMemGetInfo",
     "hipMalloc",
@@ -583,6 +584,8 @@ pub struct Api {
         ::libloading::Error,
     >,
     pub hipSetDevice: Result<unsafe extern "C" fn(deviceId: ::std::os::raw::c_int) -> hipError_t, ::libloading::Error>,
+    pub hipGetDevice:
+        Result<unsafe extern "C" fn(deviceId: *mut ::std::os::raw::c_int) -> hipError_t, ::libloading::Error>,
     pub hipGetDeviceCount:
         Result<unsafe extern "C" fn(count: *mut ::std::os::raw::c_int) -> hipError_t, ::libloading::Error>,
     pub hipGetDevicePropertiesR0600: Result<
@@ -829,6 +832,7 @@ impl Api {
         let hipRuntimeGetVersion = unsafe { __library.get(b"hipRuntimeGetVersion\0") }.map(|sym| *sym);
         let hipDeviceGetPCIBusId = unsafe { __library.get(b"hipDeviceGetPCIBusId\0") }.map(|sym| *sym);
         let hipSetDevice = unsafe { __library.get(b"hipSetDevice\0") }.map(|sym| *sym);
+        let hipGetDevice = unsafe { __library.get(b"hipGetDevice\0") }.map(|sym| *sym);
         let hipGetDeviceCount = unsafe { __library.get(b"hipGetDeviceCount\0") }.map(|sym| *sym);
         let hipGetDevicePropertiesR0600 = unsafe { __library.get(b"hipGetDevicePropertiesR0600\0") }.map(|sym| *sym);
         let hipGetErrorName = unsafe { __library.get(b"hipGetErrorName\0") }.map(|sym| *sym);
@@ -882,6 +886,7 @@ impl Api {
             hipRuntimeGetVersion,
             hipDeviceGetPCIBusId,
             hipSetDevice,
+            hipGetDevice,
             hipGetDeviceCount,
             hipGetDevicePropertiesR0600,
             hipGetErrorName,
