@@ -38,7 +38,7 @@ pub fn build(scene: &str, out: &Path) -> Result<()> {
             write!(members, "pub {field}: {rust_type}, ")?;
         }
         writeln!(rust, "#[derive(Clone, Copy)] #[repr(C)] pub struct {name} {{ {members}}}")?;
-        writeln!(rust, "impl crate::kernels::Arguments for {name} {{ const INDEX: usize = {index}; }}")?;
+        writeln!(rust, "impl crate::scenes::kernels::Arguments for {name} {{ const INDEX: usize = {index}; }}")?;
         writeln!(
             rust,
             "unsafe extern \"C-unwind\" {{ fn {scene}_{name}(_: *const std::ffi::c_void, _: &vkhip::hip::Threads); }}"
@@ -48,7 +48,7 @@ pub fn build(scene: &str, out: &Path) -> Result<()> {
     let text = format!("include_str!(concat!(env!(\"OUT_DIR\"), \"/{scene}.hip\"))");
     writeln!(
         rust,
-        "pub const SOURCE: crate::kernels::Source = crate::kernels::Source {{ name: \"{scene}.hip\", text: {text}, host: &[{list}] }};"
+        "pub const SOURCE: crate::scenes::kernels::Source = crate::scenes::kernels::Source {{ name: \"{scene}.hip\", text: {text}, host: &[{list}] }};"
     )?;
 
     fs::write(out.join(format!("{scene}.rs")), rust)?;

@@ -13,7 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// ```text
 /// cannot share memory with "Radeon RX 6700 XT": hipImportExternalMemory returned hipErrorOutOfMemory (2)
-/// help: use staged memory (--memory staged)
+/// help: use staged memory (`Memory::Staged`)
 /// ```
 #[derive(Clone, thiserror::Error)]
 #[error("{cause}\nhelp: {help}")]
@@ -58,6 +58,10 @@ pub enum ErrorKind {
     ShutDown,
     /// Any other failed call.
     Call,
+    /// There is no screen to open a window on.
+    NoDisplay,
+    /// A file or a pipe could not be written.
+    Io,
 }
 
 impl Error {
@@ -93,6 +97,18 @@ impl Error {
         self
     }
 
+    /// A failure to write `place`, which is a file or a pipe.
+    pub fn writing(place: impl Display, error: std::io::Error) -> Self {
+        use std::io::ErrorKind::{BrokenPipe, NotFound, QuotaExceeded, StorageFull};
+        let help = match error.kind() {
+            NotFound => "create its folder first",
+            StorageFull | QuotaExceeded => "make room, or write somewhere else",
+            BrokenPipe => "the program that was reading it has ended; see its messages",
+            _ => "choose a file that you may write",
+        };
+        Self::new(ErrorKind::Io, format!("cannot write {place}: {error}"), help)
+    }
+
     /// A failed call, with the vendor's own name for the code that it returned.
     pub(crate) fn call(kind: ErrorKind, call: &str, name: impl Display, code: impl Display) -> Self {
         let help = match kind {
@@ -100,7 +116,7 @@ impl Error {
             ErrorKind::DeviceLost => "start again; if it recurs, look for a GPU fault in the system log",
             ErrorKind::MissingLibrary => "update the GPU driver, and restart if it was updated since the last boot",
             ErrorKind::Unsupported => "update the GPU driver, or use another device",
-            _ => "update the GPU driver; if it recurs, report it with the page that `vkhip check --report` writes",
+            _ => "update the GPU driver; if it recurs, report it with this message",
         };
         Self::new(kind, format!("{call} returned {name} ({code})"), help)
     }
@@ -117,7 +133,7 @@ impl Error {
         Self::new(
             ErrorKind::Timeout,
             format!("gave up after {after:.1?} waiting for {waited_for}"),
-            "the device has hung or lacks a signal; if the work is just slow, raise the timeout (--timeout)",
+            "the device has hung or lacks a signal; if the work is just slow, raise the timeout (`Context::set_timeout`)",
         )
     }
 

@@ -26,19 +26,25 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | open a pair of devices | [`Context::new`]; [`Survey`] to choose; [`Context::for_vulkan`] with a device of your own |
+//! | open a pair of devices | [`Context::new`]; [`ContextDesc`] to choose; [`Context::for_vulkan`] with a device of your own |
 //! | pass frames back and forth | [`Ring`], [`StreamTurn`], [`VulkanTurn`] |
 //! | order things yourself | [`SharedBuffer`], [`SharedSemaphore`] |
 //! | export and import yourself | [`vulkan::Buffer::export`] and [`hip::Buffer::import`]; [`vulkan::Semaphore::export`] and [`hip::ExternalSemaphore::import`] |
 //! | copy, launch kernels, multiply matrices | [`hip`], [`hip::blas`] |
+//! | try a sync mode that may crash the driver | [`trial`] |
+//! | open a window, or save pictures and video | the module `display`, which is a feature |
 //!
 //! # Design
 //!
 //! **A child keeps its parent alive**, so things may be dropped in any order. Dropping never panics, and waits for the
-//! queued work that uses the thing. Your own Vulkan submits are `unsafe`, and what they use is yours to keep alive; a
-//! ring does that for its slots.
+//! queued work that uses the thing. Your own Vulkan submits are `unsafe`, and what they use is yours to keep alive: a ring
+//! does that for its slots, and [`vulkan::Device::keep`] for anything else.
 //!
-//! **Every wait on the host has a timeout**, which ends in an [`Error`] that names what it waited for.
+//! **A thing is freed only once a wait has shown that no work can touch it.** If that wait fails in any way but a lost
+//! device, the thing is leaked, with a warning in the log.
+//!
+//! **Every wait on the host has a timeout**, which ends in an [`Error`] that names what it waited for. [`hip`] describes
+//! the one exception, which is the driver's own.
 //!
 //! **No fallback is quiet.** A choice left open goes to the best that works, and `skipped` or `fallback_reason` says what
 //! was passed over. A choice that you made is met or is an error.
@@ -46,7 +52,10 @@
 //! **Nothing that may crash a driver is tried.** Quirks are data in [`hip::DeviceInfo`], and code asks what a device can
 //! do, never who made it.
 
+#[cfg(feature = "display")]
+pub mod display;
 mod error;
+mod freeing;
 mod handle;
 pub mod hip;
 mod identity;

@@ -1,14 +1,36 @@
 //! Small helpers that `hip` and `vulkan` both use.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
 
 use crate::{Error, ErrorKind, Result};
 
 /// Locks `mutex`, poisoned or not. No lock in this crate guards a state that a panic could leave half made.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The same, unless it is locked already.
+pub(crate) fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+    match mutex.try_lock() {
+        Ok(guard) => Some(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        Err(TryLockError::WouldBlock) => None,
+    }
+}
+
+/// Asks `done` until it says yes or the time is up: eagerly at first, since most waits are short, then ever less often.
+pub(crate) fn poll(timeout: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
+    let start = Instant::now();
+    while !done()? {
+        match start.elapsed() {
+            waited if waited >= timeout => return Ok(false),
+            waited if waited < Duration::from_millis(2) => std::thread::yield_now(),
+            waited => std::thread::sleep((waited / 32).min(Duration::from_millis(2))),
+        }
+    }
+    Ok(true)
 }
 
 /// How long a device's waits on the host may take.
@@ -48,4 +70,11 @@ pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| {
         Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements"), "copy less at a time")
     })
+}
+
+/// A copy, or an error where `to_vec` would abort.
+pub(crate) fn duplicate<T: bytemuck::Pod>(data: &[T]) -> Result<Vec<T>> {
+    let mut copy = zeros(data.len())?;
+    copy.copy_from_slice(data);
+    Ok(copy)
 }

@@ -5,13 +5,14 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use bytemuck::Pod;
 
-use super::backend::{Address, Import};
-use super::{Device, Stream};
-use crate::{Error, ExternalMemory, Result};
+use super::allocation::{Allocation, Origin};
+use super::backend::Address;
+use super::{Device, Owner, Stream};
+use crate::{Error, ErrorKind, ExternalMemory, Result};
 
 /// Where a [`Buffer`] lives. A stream can use all three alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,40 +26,16 @@ pub enum Place {
     Managed,
 }
 
-/// An array of `T` that a device can use. Dropping it waits for the device's queued work, then frees it.
+/// An array of `T` that a device can use. Dropping it waits for the streams that used it, then frees it.
 ///
 /// Work is ordered by streams, not by Rust's borrows, so a shared reference is enough to write to it. If two streams
-/// do so with no [`Event`](super::Event) between them, the contents are unspecified.
+/// do so with no [`Event`](super::Event) between them, the contents are unspecified. That is no data race on the
+/// CPU either, where a device runs one piece of work at a time.
 pub struct Buffer<T> {
     allocation: Arc<Allocation>,
     len: usize,
-    element: PhantomData<T>,
+    element: PhantomData<fn() -> T>,
 }
-
-pub(crate) struct Allocation {
-    pub device: Device,
-    address: Address,
-    bytes: usize,
-    /// `None` if it is empty, or has been freed.
-    origin: Option<Origin>,
-    holder: AtomicU64,
-}
-
-enum Origin {
-    Malloc(Place),
-    /// With whatever keeps the exporter's memory alive.
-    Import(Import, Box<dyn Any + Send + Sync>),
-}
-
-/// Who may use an allocation. A ring changes it with each turn.
-#[derive(Clone, Copy)]
-pub(crate) enum Holder<'a> {
-    Vulkan,
-    Only(&'a Stream),
-}
-
-const ANY_STREAM: u64 = 0;
-const NO_STREAM: u64 = u64::MAX;
 
 impl<T: Pod> Buffer<T> {
     /// Allocates `len` elements of device memory, with unspecified contents.
@@ -78,10 +55,17 @@ impl<T: Pod> Buffer<T> {
         if bytes == 0 {
             return Ok(Self::from_parts(device, 0, len, None));
         }
-        let address = device
-            .runtime()?
-            .malloc(bytes, place)
-            .map_err(|error| error.context(format!("cannot allocate {bytes} bytes")))?;
+        let runtime = device.runtime()?;
+        let malloc_after = |patience| {
+            device.gpu().catch_up(patience);
+            runtime.malloc(bytes, place)
+        };
+        let address = match malloc_after(Duration::ZERO) {
+            // Frees that were put off may be holding the memory.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => malloc_after(device.timeout()),
+            result => result,
+        };
+        let address = address.map_err(|error| error.context(format!("cannot allocate {bytes} bytes")))?;
         Ok(Self::from_parts(device, address, len, Some(Origin::Malloc(place))))
     }
 
@@ -103,6 +87,17 @@ impl<T: Pod> Buffer<T> {
         len: usize,
         owner: impl Any + Send + Sync,
     ) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let buffer =
+            unsafe { Self::import_for(device, memory, len, Owner { value: Box::new(owner), may_linger: false }) }?;
+        // The caller has seen the handle, which on the CPU is the address.
+        buffer.allocation.users.add_every_stream();
+        Ok(buffer)
+    }
+
+    /// # Safety
+    /// As for [`import`](Self::import).
+    pub(crate) unsafe fn import_for(device: &Device, memory: ExternalMemory, len: usize, owner: Owner) -> Result<Self> {
         let bytes = crate::util::bytes_of::<T>(len)?;
         if bytes == 0 || bytes as u64 > memory.allocation_bytes {
             let cause = format!("cannot map {bytes} bytes of an allocation of {}", memory.allocation_bytes);
@@ -110,12 +105,12 @@ impl<T: Pod> Buffer<T> {
         }
         // SAFETY: the caller vouches for the description, and `owner` is kept until the import is destroyed.
         let import = unsafe { device.runtime()?.import_memory(memory, bytes) }?;
-        Ok(Self::from_parts(device, import.address, len, Some(Origin::Import(import, Box::new(owner)))))
+        Ok(Self::from_parts(device, import.address, len, Some(Origin::Import(import, owner))))
     }
 
     fn from_parts(device: &Device, address: Address, len: usize, origin: Option<Origin>) -> Self {
-        let (device, bytes, holder) = (device.clone(), len * size_of::<T>(), ANY_STREAM.into());
-        Self { allocation: Arc::new(Allocation { device, address, bytes, origin, holder }), len, element: PhantomData }
+        let allocation = Arc::new(Allocation::new(device, address, len * size_of::<T>(), origin));
+        Self { allocation, len, element: PhantomData }
     }
 
     /// How many elements it holds.
@@ -133,55 +128,25 @@ impl<T: Pod> Buffer<T> {
         Slice::from(self).slice(range)
     }
 
-    /// Its address, for a kernel's arguments or another library.
+    /// Its address, for a kernel's arguments or another library. From now on it counts as used by every stream.
     pub fn ptr(&self) -> DevicePtr<T> {
         Slice::from(self).ptr()
     }
 
-    pub(super) fn allocation(&self) -> &Arc<Allocation> {
-        &self.allocation
+    /// Its address, for work on `stream` alone.
+    pub(crate) fn address_for(&self, stream: &Stream) -> Address {
+        stream.join(&self.allocation.users);
+        self.allocation.address
     }
 
-    pub(crate) fn set_holder(&self, holder: Holder) {
-        let id = match holder {
-            Holder::Vulkan => NO_STREAM,
-            Holder::Only(stream) => stream.id(),
-        };
-        self.allocation.holder.store(id, Ordering::SeqCst);
-    }
-}
-
-impl Allocation {
-    /// A borrow keeps a slot from being used at the wrong time. This also stops the wrong stream, and a graph.
-    pub(super) fn require_turn(&self, stream: &Stream) -> Result<()> {
-        match self.holder.load(Ordering::SeqCst) {
-            id if id == ANY_STREAM || id == stream.id() => Ok(()),
-            NO_STREAM => Err(Error::invalid(
-                "this work uses a slot that the stream does not hold",
-                "queue it during that slot's `StreamTurn`",
-            )),
-            _ => Err(Error::invalid(
-                "this work uses a slot of another stream's ring",
-                "queue it on the stream that the ring was made with",
-            )),
-        }
+    /// Makes it a ring's slot that no stream holds.
+    pub(crate) fn keep_from_streams(&self) {
+        self.allocation.set_holder(None);
     }
 
-    pub(super) fn is_managed(&self) -> bool {
-        matches!(self.origin, Some(Origin::Malloc(Place::Managed)))
-    }
-}
-
-impl Drop for Allocation {
-    fn drop(&mut self) {
-        let (Some(origin), address, bytes) = (self.origin.take(), self.address, self.bytes) else { return };
-        // SAFETY: this was the last reference, and `release` runs this after all queued work. An import's owner goes last.
-        self.device.release("a buffer", move |runtime| unsafe {
-            match origin {
-                Origin::Malloc(place) => runtime.free(address, bytes, place),
-                Origin::Import(import, _owner) => runtime.destroy_memory(&import),
-            }
-        });
+    /// Lets only `stream` use it, or no longer lets it.
+    pub(crate) fn set_held_by(&self, stream: &Stream, held: bool) {
+        stream.between_work(|| self.allocation.set_holder(held.then_some(stream)));
     }
 }
 
@@ -257,8 +222,9 @@ impl<'a, T: Pod> Slice<'a, T> {
         Ok(Self { span, len, element: PhantomData })
     }
 
-    /// Its address, for a kernel's arguments or another library.
+    /// Its address, for a kernel's arguments or another library. From now on its buffer counts as used by every stream.
     pub fn ptr(&self) -> DevicePtr<T> {
+        self.span.allocation.users.add_every_stream();
         DevicePtr(self.span.address, PhantomData)
     }
 
@@ -307,12 +273,15 @@ impl<T> fmt::Debug for DevicePtr<T> {
 
 impl<T: Pod> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Buffer").field("ptr", &self.ptr()).field("len", &self.len).finish()
+        f.debug_struct("Buffer")
+            .field("ptr", &format_args!("{:#x}", self.allocation.address))
+            .field("len", &self.len)
+            .finish()
     }
 }
 
 impl<T: Pod> fmt::Debug for Slice<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Slice").field("ptr", &self.ptr()).field("len", &self.len).finish()
+        f.debug_struct("Slice").field("ptr", &format_args!("{:#x}", self.span.address)).field("len", &self.len).finish()
     }
 }

@@ -5,7 +5,8 @@ use bytemuck::Pod;
 use super::backend::{Address, Copy2d, Handle, Runtime, Word};
 use super::buffer::Span;
 use super::{Slice, Stream};
-use crate::util::zeros;
+use crate::freeing::unless_in_use;
+use crate::util::{duplicate, zeros};
 use crate::{Error, Result};
 
 /// How a 2-D or 3-D array lies in a buffer, in elements.
@@ -168,11 +169,13 @@ impl Stream {
         // SAFETY: the region fits both sides, and `host` is kept, or leaked, until the stream is done with it.
         let copied = self
             .enqueue([device.allocation], |runtime, stream| unsafe { region.queue::<T>(runtime, stream, to, from) });
-        let result = copied.and_then(|()| self.synchronize());
-        if result.is_err() && self.drain().is_err() {
-            std::mem::forget(std::mem::take(&mut host));
+        match copied.and_then(|()| self.synchronize()) {
+            Ok(()) => Ok(host),
+            Err(error) => {
+                unless_in_use(self.watch().drain(), "the host's side of a copy", host);
+                Err(error)
+            }
         }
-        result.map(|()| host)
     }
 
     /// Queues setting every element to `value`, which may be of any size: 1, 2, 4, 8 and 16 bytes among them.
@@ -232,10 +235,4 @@ impl Stream {
             runtime.prefetch(stream, range.address, range.bytes, to_host)
         })
     }
-}
-
-fn duplicate<T: Pod>(data: &[T]) -> Result<Vec<T>> {
-    let mut copy = zeros(data.len())?;
-    copy.copy_from_slice(data);
-    Ok(copy)
 }

@@ -1,12 +1,14 @@
-//! An open compute device, and the rule by which everything on it is freed.
+//! An open compute device.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::backend::{self, Runtime};
+use super::gpu::{Free, Gpu};
 use super::queue::Queue;
-use super::{Backend, DeviceInfo, Library, host};
+use super::{Backend, DeviceInfo, Library, Users, host};
 use crate::util::{Timeout, lock};
 use crate::{Error, Result};
 
@@ -18,14 +20,15 @@ struct Inner {
     info: DeviceInfo,
     /// Every stream that may have work on it.
     queues: Mutex<Vec<Arc<Queue>>>,
+    streams_made: AtomicU64,
     runtime: Arc<dyn Runtime>,
+    gpu: Arc<Gpu>,
     timeout: Timeout,
 }
 
 impl Device {
     /// Opens a device that [`Backend::devices`] listed.
     pub fn open(info: &DeviceInfo) -> Result<Self> {
-        host::refuse_inside()?;
         // What the driver can survive is in these fields, so they come from the driver and not from the caller's copy.
         let listed = info.backend.devices()?.into_iter().find(|listed| listed.index == info.index);
         let unknown = || {
@@ -34,7 +37,8 @@ impl Device {
         let info = &listed.ok_or_else(unknown)?;
         let runtime = backend::open(info).map_err(|error| error.context(format!("cannot open {:?}", info.name)))?;
         let timeout = Timeout::new(info.backend == Backend::Cpu);
-        Ok(Self(Arc::new(Inner { info: info.clone(), queues: Mutex::default(), runtime, timeout })))
+        let (info, gpu) = (info.clone(), Gpu::of(info));
+        Ok(Self(Arc::new(Inner { info, queues: Mutex::default(), streams_made: 0.into(), runtime, gpu, timeout })))
     }
 
     /// What it is and what it can do.
@@ -44,7 +48,9 @@ impl Device {
 
     /// The bytes that can still be allocated.
     pub fn free_memory(&self) -> Result<u64> {
-        self.runtime()?.free_memory()
+        let runtime = self.runtime()?;
+        self.gpu().catch_up(Duration::ZERO);
+        runtime.free_memory()
     }
 
     /// Its matmul library, which this loads.
@@ -80,55 +86,33 @@ impl Device {
         Err(Error::invalid(cause, "make everything that works together from one `Device` or its clones"))
     }
 
-    pub(super) fn add_queue(&self, queue: Arc<Queue>) {
-        lock(&self.0.queues).push(queue);
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.0.gpu
     }
 
-    /// Forgets a stream once its work has run. Until then, freeing anything must still wait for it.
-    pub(super) fn release_queue(&self, queue: Arc<Queue>) {
-        let device = self.clone();
-        self.release_after("a stream", vec![queue.clone()], move |_| {
-            lock(&device.0.queues).retain(|other| !Arc::ptr_eq(other, &queue));
-            Ok(())
-        });
+    pub(super) fn next_stream_number(&self) -> u64 {
+        self.0.streams_made.fetch_add(1, Ordering::Relaxed)
     }
 
-    /// Calls `free` once the work queued so far, on every stream, has run. This is how `Drop` frees things.
-    pub(super) fn release(&self, what: &'static str, free: impl FnOnce(&dyn Runtime) -> Result<()> + Send + 'static) {
-        let queues = lock(&self.0.queues).clone();
-        self.release_after(what, queues, free);
+    pub(super) fn add_queue(&self, queue: &Arc<Queue>) {
+        lock(&self.0.queues).push(queue.clone());
+        self.gpu().add_queue(queue);
     }
 
-    /// The same, for what frees nothing of the back end's.
-    pub(crate) fn after_queued_work(&self, what: &'static str, then: impl FnOnce() + Send + 'static) {
-        self.release(what, |_| {
-            then();
-            Ok(())
-        });
+    /// The streams whose work may use a thing with these users.
+    pub(super) fn queues_of(&self, users: &Users) -> Vec<Arc<Queue>> {
+        let mut queues = lock(&self.0.queues);
+        queues.retain(|queue| !queue.is_over());
+        queues.iter().filter(|queue| queue.may_use(users)).cloned().collect()
     }
+}
 
-    /// Calls `free` once `queues` have run what they hold now. If they will not, it leaks `free` with all that it owns.
-    pub(super) fn release_after(
-        &self,
-        what: &'static str,
-        queues: Vec<Arc<Queue>>,
-        free: impl FnOnce(&dyn Runtime) -> Result<()> + Send + 'static,
-    ) {
-        // Should the closure below never run, dropping it must not free anything either.
-        let parts = std::mem::ManuallyDrop::new((self.clone(), free));
-        let release = move || match queues.iter().try_for_each(|queue| queue.drain(parts.0.timeout())) {
-            Ok(()) => {
-                let (device, free) = std::mem::ManuallyDrop::into_inner(parts);
-                free(&*device.0.runtime).unwrap_or_else(|error| error.log_in_drop(what));
-            }
-            Err(error) => error.context("it may be in use, so it is leaked").log_in_drop(what),
-        };
-        // A host function can neither call the runtime nor wait for the stream that it is holding up.
-        if host::refuse_inside().is_ok() {
-            release();
-        } else if let Err(error) = std::thread::Builder::new().spawn(release) {
-            log::warn!("{what}, dropped in a host function, is leaked: {error}");
-        }
+impl Drop for Inner {
+    /// Closing the matmul library frees memory, so the runtime goes as memory does.
+    fn drop(&mut self) {
+        let (runtime, gpu, timeout) = (self.runtime.clone(), self.gpu.clone(), self.timeout.get());
+        let close = Free { what: "a compute device", bytes: 0, call: Box::new(move || runtime.close()), owner: None };
+        host::outside("a compute device", move || gpu.free_when_idle(close, timeout));
     }
 }
 

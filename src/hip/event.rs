@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::backend::Handle;
+use super::backend::{Handle, Runtime};
 use super::{Device, Stream};
 use crate::{Error, Result};
 
@@ -79,11 +79,11 @@ impl Event {
 impl Stream {
     /// Makes the work queued from now on wait for `event`. The host does not wait. `hipStreamWaitEvent`.
     pub fn wait_event(&self, event: &Event) -> Result<()> {
-        let (runtime, stream) = self.uncaptured("a wait for an event")?;
+        self.uncaptured("a wait for an event")?;
         let Some((device, event)) = &event.recorded else { return Ok(()) };
         self.device().require_own("the event", device)?;
         // SAFETY: both are live, and of one device.
-        unsafe { runtime.stream_wait_event(stream, *event) }
+        self.enqueue([], |runtime, stream| unsafe { runtime.stream_wait_event(stream, *event) })
     }
 }
 
@@ -91,7 +91,8 @@ impl Drop for Event {
     fn drop(&mut self) {
         if let Some((device, event)) = self.recorded.take() {
             // SAFETY: it is not used again, and an event may go while work that refers to it is queued.
-            device.release_after("an event", Vec::new(), move |runtime| unsafe { runtime.event_destroy(event) });
+            let destroy = move |runtime: &dyn Runtime| unsafe { runtime.event_destroy(event) };
+            device.release_after("an event", Vec::new(), move |device| device.destroy("an event", destroy));
         }
     }
 }

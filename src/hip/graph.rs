@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::backend::Handle;
-use super::buffer::Allocation;
-use super::queue::Queue;
-use super::{Device, Event, Module, Stream};
+use super::allocation::Allocation;
+use super::backend::{Handle, Lease};
+use super::{Device, Event, Module, Stream, Users};
 use crate::util::lock;
 use crate::{Error, Result};
 
@@ -14,6 +13,7 @@ use crate::{Error, Result};
 pub(super) struct Captured {
     pub buffers: Vec<Arc<Allocation>>,
     pub modules: Vec<Module>,
+    lease: Option<Lease>,
 }
 
 /// Work that was captured once and can be queued often. `hipGraphExec_t`.
@@ -35,8 +35,9 @@ pub struct Graph {
     device: Device,
     handle: Handle,
     uses: Captured,
+    users: Users,
     /// Marks the latest launch. Launches share a workspace, so each waits for the one before, on whatever stream.
-    latest: Mutex<(u64, Event)>,
+    latest: Mutex<(Option<u64>, Event)>,
 }
 
 impl Graph {
@@ -46,11 +47,13 @@ impl Graph {
     /// a semaphore is refused.
     pub fn capture(device: &Device, work: impl FnOnce(&Stream) -> Result<()>) -> Result<Self> {
         let runtime = device.runtime()?;
-        let queue = Queue::create(runtime)?;
-        // SAFETY: the stream is live.
-        unsafe { runtime.begin_capture(queue.handle) }?;
         // A stream of its own keeps other threads' work out of the graph.
-        let mut capture = Capture(Some(Stream::from_queue(device, queue, Some(Captured::default()))));
+        let stream = Stream::create(device, Some(Captured::default()))?;
+        // It cannot be had once the capture has begun. If it cannot be had now, only a matmul will mind, and say why.
+        stream.scratch().lease = runtime.lease_blas().unwrap_or_default();
+        // SAFETY: the stream is live.
+        unsafe { runtime.begin_capture(Handle::new(stream.raw())) }?;
+        let mut capture = Capture(Some(stream));
         let queued = capture.0.as_ref().map_or(Ok(()), work);
         let graph = capture.end();
         queued.and(graph)
@@ -61,12 +64,13 @@ impl Graph {
         stream.uncaptured("another graph")?;
         stream.device().require_own("the graph", &self.device)?;
         let (latest_stream, latest) = &mut *lock(&self.latest);
-        if *latest_stream != stream.id() {
+        if *latest_stream != Some(stream.number()) {
             stream.wait_event(latest)?;
         }
+        stream.join(&self.users);
         // SAFETY: the graph is live, and holds what it uses. The lock keeps two threads from launching it at once.
         stream.enqueue(&self.uses.buffers, |runtime, stream| unsafe { runtime.graph_launch(self.handle, stream) })?;
-        *latest_stream = stream.id();
+        *latest_stream = Some(stream.number());
         latest.record(stream)
     }
 }
@@ -79,11 +83,14 @@ impl Capture {
         let ended = || Error::invalid("the capture has ended", "capture again");
         let stream = self.0.take().ok_or_else(ended)?;
         let mut uses = stream.capture().and_then(|capture| lock(capture).take()).ok_or_else(ended)?;
+        let mut scratch = stream.scratch();
+        uses.lease = scratch.lease.take().filter(|_| scratch.used);
+        drop(scratch);
         uses.buffers.sort_by_key(Arc::as_ptr);
         uses.buffers.dedup_by_key(|buffer| Arc::as_ptr(buffer));
         // SAFETY: the stream is live and capturing, and with `uses` taken nothing more can be queued on it.
         let handle = unsafe { stream.device().runtime()?.end_capture(Handle::new(stream.raw())) }?;
-        Ok(Graph { device: stream.device().clone(), handle, uses, latest: Mutex::default() })
+        Ok(Graph { device: stream.device().clone(), handle, uses, users: Users::default(), latest: Mutex::default() })
     }
 }
 
@@ -98,11 +105,10 @@ impl Drop for Capture {
 impl Drop for Graph {
     fn drop(&mut self) {
         let (handle, uses) = (self.handle, std::mem::take(&mut self.uses));
-        self.device.release("a graph", move |runtime| {
-            // SAFETY: it is not used again, and `release` runs this after all queued work.
-            let result = unsafe { runtime.graph_destroy(handle) };
+        self.device.release("a graph", &self.users, move |device| {
+            // SAFETY: it is not used again, and `release` runs this after the work of every stream that launched it.
+            device.destroy("a graph", |runtime| unsafe { runtime.graph_destroy(handle) });
             drop(uses);
-            result
         });
     }
 }

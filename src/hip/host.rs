@@ -1,32 +1,79 @@
 //! Running a closure on a runtime's thread without letting it crash or deadlock the runtime.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
+use crate::util::{lock, poll};
 use crate::{Error, ErrorKind, Result};
 
 thread_local! {
-    static INSIDE: Cell<bool> = const { Cell::new(false) };
+    /// Set while this thread is in a host function.
+    static INSIDE: RefCell<Option<Helpers>> = const { RefCell::new(None) };
 }
 
-/// Runs a host function. A panic must not unwind into C, so it becomes an error.
-pub(super) fn run(function: impl FnOnce()) -> Result<()> {
-    INSIDE.set(true);
-    let result = catch_unwind(AssertUnwindSafe(function));
-    INSIDE.set(false);
-    result.map_err(|panic| panic_error("a host function", &*panic))
+/// The threads that are freeing what one stream's host functions dropped.
+#[derive(Clone, Default)]
+pub(super) struct Helpers(Arc<Mutex<Vec<JoinHandle<()>>>>);
+
+impl Helpers {
+    /// Waits for them, so that they are not left calling a driver while the process exits.
+    pub fn wait(&self, timeout: Duration) {
+        let is_done = |helper: &JoinHandle<()>| helper.is_finished() || helper.thread().id() == thread::current().id();
+        // One that takes longer reports its own timeout.
+        let _ = refuse_inside().and_then(|()| poll(timeout, || Ok(lock(&self.0).iter().all(is_done))));
+    }
+
+    fn add(&self, helper: JoinHandle<()>) {
+        let mut helpers = lock(&self.0);
+        helpers.retain(|helper| !helper.is_finished());
+        helpers.push(helper);
+    }
+}
+
+/// Things may be dropped while a thread's own variables are, and that is never inside a host function.
+fn inside() -> Option<Helpers> {
+    INSIDE.try_with(|inside| inside.borrow().clone()).ok().flatten()
+}
+
+/// Runs `what`, which is a host function or a host kernel. A panic must not unwind into C, so it becomes an error.
+pub(super) fn run(what: &str, helpers: Helpers, function: impl FnOnce()) -> Result<()> {
+    let before = INSIDE.replace(Some(helpers));
+    let result = catch_unwind(AssertUnwindSafe(function)).map_err(|payload| {
+        let error = panic_error(what, &*payload);
+        // The payload may hold a buffer, so it goes while this still counts as inside. Dropping it may panic again.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget);
+        error
+    });
+    INSIDE.set(before);
+    result
 }
 
 /// HIP and CUDA both forbid calls from a host function, and deadlock on some.
-pub(super) fn refuse_inside() -> Result<()> {
-    if INSIDE.get() {
+pub(crate) fn refuse_inside() -> Result<()> {
+    if inside().is_some() {
         return Err(Error::invalid("a host function called the compute device", "make the call from another thread"));
     }
     Ok(())
 }
 
-pub(super) fn panic_error(what: &str, panic: &(dyn Any + Send)) -> Error {
+/// Runs the `Drop` of `what`: here, or on a new thread if this is a host function, which can neither call the runtime
+/// nor wait for the stream that it is holding up.
+pub(crate) fn outside(what: &'static str, release: impl FnOnce() + Send + 'static) {
+    let Some(helpers) = inside() else { return release() };
+    // Should the thread not start, dropping its closure must free nothing.
+    let release = ManuallyDrop::new(release);
+    match thread::Builder::new().spawn(move || ManuallyDrop::into_inner(release)()) {
+        Ok(helper) => helpers.add(helper),
+        Err(error) => log::warn!("{what}, dropped in a host function, is leaked: {error}"),
+    }
+}
+
+fn panic_error(what: &str, panic: &(dyn Any + Send)) -> Error {
     let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
     let cause = format!("{what} panicked: {}", message.unwrap_or("(no message)"));
     Error::new(ErrorKind::Panicked, cause, "fix the function; the stream went on with the work after it")

@@ -23,6 +23,7 @@ impl Backend {
 
     /// Loads this back end's runtime and lists its devices. Where there are none, the error says why.
     pub fn devices(self) -> Result<Vec<DeviceInfo>> {
+        super::host::refuse_inside()?;
         super::backend::devices(self)
     }
 
@@ -32,7 +33,7 @@ impl Backend {
     /// system's Vulkan driver uses, and does not load after it.
     pub fn preload(backends: &[Backend]) {
         // Each keeps its error for whoever asks for its devices.
-        backends.iter().for_each(|backend| drop(backend.devices()));
+        backends.iter().copied().for_each(super::backend::load);
     }
 
     /// The PCI vendor number of the GPUs that it drives.
@@ -92,6 +93,11 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
+    /// Whether it is a GPU, and not the CPU back end.
+    pub fn is_gpu(&self) -> bool {
+        self.backend != Backend::Cpu
+    }
+
     /// Whether it imports semaphores of this kind.
     pub fn semaphores(&self, kind: SemaphoreKind) -> Support {
         match kind {

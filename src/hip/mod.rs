@@ -14,26 +14,36 @@
 //! # Ok::<(), vkhip::Error>(())
 //! ```
 //!
-//! **Dropping waits.** Like `hipFree`, dropping a buffer, module, graph or import first waits for the work queued on
-//! the device's streams. If that runs out of time the object is leaked, with a warning in the log, never freed in use.
+//! **Dropping waits** for the streams that used the buffer, module, graph or import, and for no others. A buffer whose
+//! [`ptr`](Buffer::ptr) was taken may be in any kernel's arguments, so it counts as used by every stream of its device.
+//! If the wait fails the object is leaked, with a warning in the log, and never freed in use.
 //!
-//! **A call selects its device** for the calling thread, as `hipSetDevice` does, and leaves it selected.
+//! The vendors' own frees wait for the whole GPU. While another stream is busy they are put off, until a later drop,
+//! allocation or [`Stream::synchronize`] finds the GPU idle. This crate cannot see another library's streams unless you
+//! [borrow](Stream::from_raw) them, and the driver makes a free wait for those, with no timeout. On NVIDIA, device memory
+//! whose pointer was never taken is spared even that.
+//!
+//! **Every call leaves the thread's CUDA context or HIP device as it found it.** Select your own before you call the
+//! vendor's API yourself.
 
+mod allocation;
 mod backend;
 pub mod blas;
 mod buffer;
 mod copy;
 mod device;
 mod event;
+mod gpu;
 mod graph;
-mod host;
+pub(crate) mod host;
 mod info;
 mod module;
 mod queue;
+mod release;
 mod semaphore;
 mod stream;
+mod users;
 
-pub(crate) use buffer::Holder;
 pub use buffer::{Buffer, DevicePtr, Place, Slice};
 pub use copy::{Pitch, Region};
 pub use device::Device;
@@ -41,6 +51,8 @@ pub use event::Event;
 pub use graph::Graph;
 pub use info::{Backend, DeviceInfo, Library, Support};
 pub use module::{HostKernel, Kernel, Launch, Module, Threads};
+pub(crate) use release::Owner;
 pub use semaphore::ExternalSemaphore;
-pub(crate) use stream::Failure;
 pub use stream::Stream;
+pub(crate) use stream::{Failure, Watch};
+pub(crate) use users::Users;

@@ -3,9 +3,9 @@
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
 
-use super::backend::Handle;
-use super::buffer::Allocation;
-use super::{Device, Stream};
+use super::allocation::Allocation;
+use super::backend::{Handle, Runtime};
+use super::{Device, Stream, Users};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
@@ -31,6 +31,7 @@ pub struct Module(Arc<Inner>);
 struct Inner {
     device: Device,
     code: Code,
+    users: Users,
 }
 
 enum Code {
@@ -52,7 +53,7 @@ impl Module {
     /// header is sure to be there. The CPU compiles nothing: see [`from_host`](Self::from_host).
     pub fn compile(device: &Device, name: &str, source: &str) -> Result<Self> {
         let handle = device.runtime()?.module_compile(&c_string(name)?, &c_string(source)?)?;
-        Ok(Self(Arc::new(Inner { device: device.clone(), code: Code::Compiled(handle) })))
+        Ok(Self(Arc::new(Inner { device: device.clone(), code: Code::Compiled(handle), users: Users::default() })))
     }
 
     /// Makes a module of named host functions, for a device that does not
@@ -65,7 +66,7 @@ impl Module {
             ));
         }
         let kernels = kernels.iter().map(|&(name, kernel)| (name.to_owned(), kernel)).collect();
-        Ok(Self(Arc::new(Inner { device: device.clone(), code: Code::Host(kernels) })))
+        Ok(Self(Arc::new(Inner { device: device.clone(), code: Code::Host(kernels), users: Users::default() })))
     }
 
     /// The kernel called `name`.
@@ -98,8 +99,10 @@ fn c_string(text: &str) -> Result<CString> {
 impl Drop for Inner {
     fn drop(&mut self) {
         if let Code::Compiled(module) = self.code {
-            // SAFETY: this was the last reference, and `release` runs this after all queued work.
-            self.device.release("a module", move |runtime| unsafe { runtime.module_unload(module) });
+            // SAFETY: this was the last reference, and `release` runs this after the work of every stream that used it.
+            let unload = move |runtime: &dyn Runtime| unsafe { runtime.module_unload(module) };
+            self.device
+                .release("a module", &self.users, move |device| device.destroy_when_idle("a module", 0, None, unload));
         }
     }
 }
@@ -192,8 +195,9 @@ impl Stream {
                 "split the kernel where its blocks wait",
             ));
         }
-        if let Some(captured) = self.capture().map(lock).as_deref_mut().and_then(Option::as_mut) {
-            captured.modules.push(kernel.module.clone());
+        match self.capture().map(lock).as_deref_mut() {
+            Some(Some(captured)) => captured.modules.push(kernel.module.clone()),
+            _ => self.join(&kernel.module.0.users),
         }
         self.enqueue(uses, |runtime, stream| match launch.grid.contains(&0) {
             true => Ok(()),

@@ -1,70 +1,166 @@
-//! A back end's stream, and waiting for it with a timeout.
+//! A back end's stream, for as long as work may be on it, and waiting for that work with a timeout.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::backend::{Handle, Runtime};
-use crate::{Error, ErrorKind, Result};
+use super::host;
+use super::users::{Moment, Users};
+use crate::freeing::Drain;
+use crate::util::{lock, poll, try_lock};
+use crate::{Error, Result};
 
-/// The part of a stream that its device keeps track of.
+/// The part of a stream that outlives the `Stream`, until its work is known to have run.
 pub(super) struct Queue {
-    runtime: Arc<dyn Runtime>,
-    pub handle: Handle,
-    owned: bool,
-    /// Set when a wait took the whole timeout. Dropping a dozen objects then costs one timeout, not a dozen.
-    stuck: AtomicBool,
+    /// Its number among its device's streams.
+    pub number: u64,
+    /// Locked by whoever queues work or asks the driver about the stream.
+    state: Mutex<State>,
+    drain: Drain,
+}
+
+pub(super) enum State {
+    /// The handle is valid.
+    Open(Arc<dyn Runtime>, Handle),
+    /// A borrowed stream that went back to its owner while busy. A host function sets this after the work on it.
+    Returned(Arc<AtomicBool>),
+    /// One that went back at this moment, and nothing will say when its work has run.
+    Abandoned(Moment),
+    /// Its work has run.
+    Closed,
 }
 
 impl Queue {
-    pub fn create(runtime: &Arc<dyn Runtime>) -> Result<Self> {
-        Ok(Self { runtime: runtime.clone(), handle: runtime.stream_create()?, owned: true, stuck: false.into() })
+    /// # Safety
+    /// `handle` is a stream of `runtime`'s device until [`close`](Self::close) or [`give_back`](Self::give_back).
+    pub unsafe fn new(runtime: &Arc<dyn Runtime>, handle: Handle, number: u64) -> Self {
+        Self { number, state: Mutex::new(State::Open(runtime.clone(), handle)), drain: Drain::default() }
     }
 
-    /// # Safety
-    /// `handle` is a stream of `runtime`'s device, and outlives the queue.
-    pub unsafe fn borrow(runtime: &Arc<dyn Runtime>, handle: Handle) -> Self {
-        Self { runtime: runtime.clone(), handle, owned: false, stuck: false.into() }
+    /// Keeps other threads from queueing work.
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// The same, unless that takes longer than `timeout`. A driver makes a caller wait whose stream is full.
+    pub fn lock_within(&self, timeout: Duration) -> Option<MutexGuard<'_, State>> {
+        let mut held = None;
+        let _ = poll(timeout, || {
+            held = try_lock(&self.state);
+            Ok(held.is_some())
+        });
+        held
     }
 
     /// Whether the work queued so far ran in time. What other threads queue meanwhile is not waited for.
     pub fn wait(&self, timeout: Duration) -> Result<bool> {
-        let runtime = &self.runtime;
-        // SAFETY: the stream lives as long as `self`, and the event is this function's own.
-        unsafe {
-            if runtime.stream_query(self.handle)? {
-                return Ok(true);
-            }
-            let event = runtime.event_create(false)?;
-            let done = runtime.event_record(event, self.handle).and_then(|()| runtime.event_wait(event, timeout));
-            runtime.event_destroy(event).and(done)
-        }
+        let Some(state) = self.lock_within(timeout) else { return Ok(false) };
+        let mark = state.mark()?;
+        drop(state);
+        mark.wait(timeout)
     }
 
     /// Waits for as long as the device's timeout allows, and remembers if that was not enough.
     pub fn finish(&self, timeout: Duration) -> Result<()> {
-        let done = self.wait(timeout)?;
-        self.stuck.store(!done, Ordering::Relaxed);
-        if done { Ok(()) } else { Err(Error::timeout("the stream", timeout)) }
+        self.drain.note(self.wait_or_fail(timeout))
     }
 
     /// Succeeds once none of the work queued so far can touch memory again.
     pub fn drain(&self, timeout: Duration) -> Result<()> {
-        let timeout = if self.stuck.load(Ordering::Relaxed) { timeout.min(Duration::from_millis(50)) } else { timeout };
-        let attempt = || match self.finish(timeout) {
-            Err(error) if matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::ShutDown) => Ok(()),
-            result => result,
-        };
-        // Waiting takes calls that can fail by themselves, and a leak is worth a second try.
-        attempt().or_else(|error| if error.kind() == ErrorKind::Timeout { Err(error) } else { attempt() })
+        self.drain.run(timeout, |timeout| self.wait_or_fail(timeout))
+    }
+
+    fn wait_or_fail(&self, timeout: Duration) -> Result<()> {
+        if self.wait(timeout)? { Ok(()) } else { Err(Error::timeout("the stream", timeout)) }
+    }
+
+    /// Whether its work may use a thing with these users.
+    pub fn may_use(&self, users: &Users) -> bool {
+        let gone_before = |state: MutexGuard<State>| matches!(*state, State::Abandoned(at) if !users.existed_at(at));
+        users.has(self.number) && !try_lock(&self.state).is_some_and(gone_before)
+    }
+
+    /// Whether there will never again be anything to wait for.
+    pub fn is_over(&self) -> bool {
+        try_lock(&self.state).is_some_and(|state| match &*state {
+            State::Returned(done) => done.load(SeqCst),
+            State::Closed => true,
+            State::Open(..) | State::Abandoned(_) => false,
+        })
+    }
+
+    /// Gives up the handle of a stream whose work has run.
+    pub fn close(&self) {
+        *self.lock() = State::Closed;
+    }
+
+    /// Gives up the handle of a borrowed stream that may be busy. Its owner may destroy it as soon as this returns.
+    ///
+    /// An event could mark the end of the work, but HIP reads an event's stream when it is queried.
+    pub fn give_back(&self) {
+        let (mut state, done) = (self.lock(), Arc::new(AtomicBool::new(false)));
+        let State::Open(runtime, handle) = &*state else { return };
+        let flag = done.clone();
+        // SAFETY: the handle is valid while the state is open, and the function only sets a flag.
+        let marked = host::refuse_inside()
+            .and_then(|()| unsafe { runtime.launch_host_fn(*handle, Box::new(move || flag.store(true, SeqCst))) });
+        *state = if marked.is_ok() { State::Returned(done) } else { State::Abandoned(Moment::now()) };
     }
 }
 
-impl Drop for Queue {
+impl State {
+    /// Whether it is known to have work left.
+    pub fn is_busy(&self) -> Result<bool> {
+        match self {
+            // SAFETY: the handle is valid while the state is open.
+            State::Open(runtime, handle) => unsafe { runtime.stream_query(*handle) }.map(|idle| !idle),
+            State::Returned(done) => Ok(!done.load(SeqCst)),
+            State::Abandoned(_) | State::Closed => Ok(false),
+        }
+    }
+
+    /// Marks the end of the work queued so far.
+    fn mark(&self) -> Result<Mark> {
+        match self {
+            State::Abandoned(_) => Err(Error::invalid(
+                "a borrowed stream was dropped where the end of its work could not be marked",
+                "drop it outside host functions",
+            )),
+            State::Returned(done) => Ok(Mark::Flag(done.clone())),
+            State::Open(runtime, handle) if self.is_busy()? => {
+                let event = runtime.event_create(false)?;
+                let mark = Mark::Event(runtime.clone(), event);
+                // SAFETY: the handle is valid while the state is open, and the event is new.
+                unsafe { runtime.event_record(event, *handle) }.map(|()| mark)
+            }
+            State::Open(..) | State::Closed => Ok(Mark::Passed),
+        }
+    }
+}
+
+enum Mark {
+    Passed,
+    Flag(Arc<AtomicBool>),
+    Event(Arc<dyn Runtime>, Handle),
+}
+
+impl Mark {
+    fn wait(self, timeout: Duration) -> Result<bool> {
+        match &self {
+            Mark::Passed => Ok(true),
+            Mark::Flag(done) => poll(timeout, || Ok(done.load(SeqCst))),
+            // SAFETY: the event lives as long as the mark.
+            Mark::Event(runtime, event) => unsafe { runtime.event_wait(*event, timeout) },
+        }
+    }
+}
+
+impl Drop for Mark {
     fn drop(&mut self) {
-        if self.owned {
-            // SAFETY: the device held this queue until its work had run, and this was the last reference.
-            unsafe { self.runtime.stream_destroy(self.handle) }.unwrap_or_else(|error| error.log_in_drop("a stream"));
+        if let Mark::Event(runtime, event) = self {
+            // SAFETY: it is not used again, and an event may go while its stream has yet to reach it.
+            unsafe { runtime.event_destroy(*event) }.unwrap_or_else(|error| error.log_in_drop("an event"));
         }
     }
 }

@@ -3,15 +3,16 @@
 use std::any::Any;
 
 use super::backend::{Handle, Import, Runtime};
-use super::{Device, Stream};
+use super::{Device, Owner, Stream, Users};
 use crate::{ExternalHandle, Result, SemaphoreKind};
 
 /// An imported semaphore. `hipExternalSemaphore_t`. Most code wants [`SharedSemaphore`](crate::SharedSemaphore).
 pub struct ExternalSemaphore {
     device: Device,
     handle: Handle,
-    /// With whatever keeps Vulkan's semaphore alive. `Drop` takes it.
-    import: Option<(Import, Box<dyn Any + Send + Sync>)>,
+    /// `Drop` takes it.
+    import: Option<(Import, Owner)>,
+    users: Users,
 }
 
 impl ExternalSemaphore {
@@ -28,8 +29,25 @@ impl ExternalSemaphore {
         owner: impl Any + Send + Sync,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
+        unsafe { Self::import_for(device, handle, kind, Owner { value: Box::new(owner), may_linger: false }) }
+    }
+
+    /// # Safety
+    /// As for [`import`](Self::import).
+    pub(crate) unsafe fn import_for(
+        device: &Device,
+        handle: ExternalHandle,
+        kind: SemaphoreKind,
+        owner: Owner,
+    ) -> Result<Self> {
+        // SAFETY: the caller's promise.
         let import = unsafe { device.runtime()?.import_semaphore(handle, kind) }?;
-        Ok(Self { device: device.clone(), handle: import.handle, import: Some((import, Box::new(owner))) })
+        Ok(Self {
+            device: device.clone(),
+            handle: import.handle,
+            import: Some((import, owner)),
+            users: Users::default(),
+        })
     }
 
     /// Queues a signal after the work on `stream`. `hipSignalExternalSemaphoresAsync`.
@@ -38,9 +56,8 @@ impl ExternalSemaphore {
     /// Vulkan's rules hold. A timeline's `value` is above every value signalled before it. A binary semaphore, which
     /// ignores `value`, is not signalled already.
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
-        let (runtime, stream) = self.on(stream)?;
         // SAFETY: both are live, and of one device.
-        unsafe { runtime.signal_semaphore(stream, self.handle, value) }
+        self.on(stream, |runtime, stream| unsafe { runtime.signal_semaphore(stream, self.handle, value) })
     }
 
     /// Makes the work queued on `stream` from now on wait. The host does not. `hipWaitExternalSemaphoresAsync`.
@@ -48,25 +65,25 @@ impl ExternalSemaphore {
     /// # Safety
     /// A binary semaphore's signal has been submitted, and no other wait will use it up.
     pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
-        let (runtime, stream) = self.on(stream)?;
         // SAFETY: both are live, and of one device.
-        unsafe { runtime.wait_semaphore(stream, self.handle, value) }
+        self.on(stream, |runtime, stream| unsafe { runtime.wait_semaphore(stream, self.handle, value) })
     }
 
-    fn on<'a>(&self, stream: &'a Stream) -> Result<(&'a dyn Runtime, Handle)> {
+    fn on(&self, stream: &Stream, work: impl FnOnce(&dyn Runtime, Handle) -> Result<()>) -> Result<()> {
         stream.device().require_own("the semaphore", &self.device)?;
-        stream.uncaptured("a semaphore")
+        stream.uncaptured("a semaphore")?;
+        stream.join(&self.users);
+        stream.enqueue([], work)
     }
 }
 
 impl Drop for ExternalSemaphore {
     fn drop(&mut self) {
-        let Some(import) = self.import.take() else { return };
-        self.device.release("a semaphore", move |runtime| {
-            let (import, _owner) = import;
-            // SAFETY: it is not used again, and `release` runs this after all queued work. The owner goes last.
-            unsafe { runtime.destroy_semaphore(&import) }
-        });
+        let Some((import, owner)) = self.import.take() else { return };
+        // SAFETY: it is not used again, and `release` runs this after the work of every stream that used it.
+        let destroy = move |runtime: &dyn Runtime| unsafe { runtime.destroy_semaphore(&import) };
+        let what = "a semaphore";
+        self.device.release(what, &self.users, move |device| device.destroy_when_idle(what, 0, Some(owner), destroy));
     }
 }
 

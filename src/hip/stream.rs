@@ -2,15 +2,15 @@
 
 use std::ffi::c_void;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::backend::{Address, Handle, Runtime};
-use super::buffer::Allocation;
+use super::allocation::Allocation;
+use super::backend::{Address, Handle, Lease, Runtime};
 use super::graph::Captured;
 use super::queue::Queue;
-use super::{Buffer, Device, host};
+use super::{Buffer, Device, Slice, Users, host};
+use crate::freeing::has_stopped;
 use crate::util::lock;
 use crate::{Error, Result};
 
@@ -23,12 +23,43 @@ pub struct Stream(Arc<Inner>);
 struct Inner {
     device: Device,
     queue: Arc<Queue>,
-    id: u64,
+    handle: Handle,
+    borrowed: bool,
     failure: Failure,
-    /// Scratch memory for matmuls. They run one after another here, so they can share it.
-    workspace: Mutex<Option<Buffer<u8>>>,
+    helpers: host::Helpers,
+    scratch: Mutex<Scratch>,
     /// On the stream that `Graph::capture` makes: what the graph must keep alive, or `None` once the capture is over.
     capture: Option<Mutex<Option<Captured>>>,
+}
+
+/// What matmuls need beside their operands. They run one after another on a stream, so they can share it.
+#[derive(Default)]
+pub(super) struct Scratch {
+    workspace: Option<Buffer<u8>>,
+    pub lease: Option<Lease>,
+    /// Whether a matmul has used the lease.
+    pub used: bool,
+}
+
+/// A way to wait for a stream's work that does not keep the stream, which may be borrowed.
+#[derive(Clone)]
+pub(crate) struct Watch {
+    device: Device,
+    queue: Arc<Queue>,
+}
+
+impl Watch {
+    /// Succeeds once none of the work queued so far can touch memory again, even if that is because it failed.
+    pub fn drain(&self) -> Result<()> {
+        host::refuse_inside()?;
+        self.queue.drain(self.device.timeout())
+    }
+
+    /// Whether that is so already.
+    pub fn has_stopped(&self) -> bool {
+        let is_idle = host::refuse_inside().and_then(|()| self.queue.wait(Duration::ZERO));
+        is_idle.unwrap_or_else(|error| has_stopped(Err(error)).is_ok())
+    }
 }
 
 /// The first error that another thread met on a stream's behalf, until the stream has reported it.
@@ -46,40 +77,54 @@ impl Failure {
 impl Stream {
     /// Makes a stream that waits for no other, not even the legacy default stream.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self::from_queue(device, Queue::create(device.runtime()?)?, None))
+        Self::create(device, None)
+    }
+
+    /// With `capture`, it is a stream for a graph to be captured on.
+    pub(super) fn create(device: &Device, capture: Option<Captured>) -> Result<Self> {
+        let handle = device.runtime()?.stream_create()?;
+        // SAFETY: it is new, and ours to destroy.
+        unsafe { Self::from_handle(device, handle, false, capture) }
     }
 
     /// Borrows another library's `hipStream_t` or `CUstream`. Dropping this waits for it, and does not destroy it.
+    ///
+    /// Do not drop the last clone in a host function. Nothing could then say when its work has run, so the buffers that
+    /// it may have used are leaked.
     ///
     /// # Safety
     /// `raw` is a stream of this device; on NVIDIA, of its primary context. It outlives this value, its clones and any
     /// ring made with it, and its owner does not capture it meanwhile.
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
-        Ok(Self::from_queue(device, unsafe { Queue::borrow(device.runtime()?, Handle::new(raw)) }, None))
+        unsafe { Self::from_handle(device, Handle::new(raw), true, None) }
     }
 
-    pub(super) fn from_queue(device: &Device, queue: Queue, capture: Option<Captured>) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let queue = Arc::new(queue);
+    /// # Safety
+    /// `handle` is a stream of this device. If it is `borrowed` it outlives this value, and otherwise this destroys it.
+    unsafe fn from_handle(device: &Device, handle: Handle, borrowed: bool, capture: Option<Captured>) -> Result<Self> {
+        // SAFETY: the caller's promise, and `Drop` closes the queue or gives it back.
+        let queue = Arc::new(unsafe { Queue::new(device.runtime()?, handle, device.next_stream_number()) });
         // Nothing runs on a stream that is being captured, and asking whether it has would spoil the capture.
         if capture.is_none() {
-            device.add_queue(queue.clone());
+            device.add_queue(&queue);
         }
-        Self(Arc::new(Inner {
+        Ok(Self(Arc::new(Inner {
             device: device.clone(),
             queue,
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            handle,
+            borrowed,
             failure: Failure::default(),
-            workspace: Mutex::default(),
+            helpers: host::Helpers::default(),
+            scratch: Mutex::default(),
             capture: capture.map(|capture| Mutex::new(Some(capture))),
-        }))
+        })))
     }
 
     /// The `hipStream_t` or `CUstream`, for other libraries to queue work on. On the CPU it is a private pointer, of
     /// use only to [`from_raw`](Self::from_raw).
     pub fn raw(&self) -> *mut c_void {
-        self.0.queue.handle.get()
+        self.0.handle.get()
     }
 
     /// The device that it runs on.
@@ -90,13 +135,19 @@ impl Stream {
     /// Queues a closure to run on the host. `hipLaunchHostFunc`.
     ///
     /// The stream stalls until it returns, so it should be brief. Its calls to any compute device fail. If it panics,
-    /// the next [`synchronize`](Self::synchronize) or [`query`](Self::query) returns that as an error.
+    /// the next [`synchronize`](Self::synchronize) or [`query`](Self::query) returns that as an error. What it drops
+    /// is freed by another thread, at the latest when this stream is dropped.
     pub fn host_fn(&self, function: impl FnOnce() + Send + 'static) -> Result<()> {
-        let failure = self.failure();
-        let guarded = move || failure.note(host::run(function));
         let (runtime, stream) = self.uncaptured("a host function")?;
+        // Shared, so that after a failure the function is dropped here, once the queue is unlocked.
+        let function = Arc::new(Mutex::new(Some(function)));
+        let (queued, failure, helpers) = (function.clone(), self.failure(), self.0.helpers.clone());
+        let guarded = move || {
+            let Some(function) = lock(&queued).take() else { return };
+            failure.note(host::run("a host function", helpers, function));
+        };
         // SAFETY: the stream is live, and `host::run` stops both panics and calls to the back end.
-        unsafe { runtime.launch_host_fn(stream, Box::new(guarded)) }
+        self.enqueue([], |_, _| unsafe { runtime.launch_host_fn(stream, Box::new(guarded)) })
     }
 
     /// Whether all the queued work has run. `hipStreamQuery`.
@@ -111,6 +162,7 @@ impl Stream {
     pub fn synchronize(&self) -> Result<()> {
         self.uncaptured("a wait on the host")?;
         self.0.queue.finish(self.device().timeout())?;
+        self.device().gpu().catch_up(Duration::ZERO);
         self.take_failure()
     }
 
@@ -120,10 +172,8 @@ impl Stream {
         if self.0.queue.wait(timeout)? { self.take_failure() } else { Err(Error::timeout("the stream", timeout)) }
     }
 
-    /// Succeeds once none of the work queued so far can touch memory again, even if that is because it failed.
-    pub(crate) fn drain(&self) -> Result<()> {
-        self.uncaptured("a wait on the host")?;
-        self.0.queue.drain(self.device().timeout())
+    pub(crate) fn watch(&self) -> Watch {
+        Watch { device: self.device().clone(), queue: self.0.queue.clone() }
     }
 
     pub(crate) fn failure(&self) -> Failure {
@@ -133,12 +183,29 @@ impl Stream {
     fn take_failure(&self) -> Result<()> {
         let runtime = self.device().runtime()?;
         // SAFETY: the stream is live.
-        let failure = lock(&self.0.failure.0).take().or_else(|| unsafe { runtime.take_panic(self.0.queue.handle) });
+        let failure = lock(&self.0.failure.0).take().or_else(|| unsafe { runtime.take_panic(self.0.handle) });
         failure.map_or(Ok(()), Err)
     }
 
-    pub(crate) fn id(&self) -> u64 {
-        self.0.id
+    /// Its number among its device's streams.
+    pub(super) fn number(&self) -> u64 {
+        self.0.queue.number
+    }
+
+    /// Counts this stream among a thing's users.
+    pub(crate) fn join(&self, users: &Users) {
+        users.add(self.number());
+    }
+
+    /// Runs `change` between two pieces of work, so that none is checked before it and queued after.
+    pub(super) fn between_work(&self, change: impl FnOnce()) {
+        let _alone = self.0.queue.lock();
+        change();
+    }
+
+    /// Refuses `what` on a graph's stream, and in a host function.
+    pub(crate) fn require_uncaptured(&self, what: &str) -> Result<()> {
+        self.uncaptured(what).map(drop)
     }
 
     /// The back end and the stream, for `what`, which a graph cannot hold.
@@ -149,15 +216,18 @@ impl Stream {
                 "do it before or after the capture",
             ));
         }
-        Ok((&**self.device().runtime()?, self.0.queue.handle))
+        Ok((&**self.device().runtime()?, self.0.handle))
     }
 
-    /// The one way in for work that uses buffers: checks that this stream may, and lets a graph keep them alive.
+    /// The one way in for work. It checks that this stream may use the buffers, and notes that it does, or else lets a
+    /// graph keep them alive.
     pub(super) fn enqueue<'a>(
         &self,
         uses: impl IntoIterator<Item = &'a Arc<Allocation>>,
         work: impl FnOnce(&dyn Runtime, Handle) -> Result<()>,
     ) -> Result<()> {
+        let runtime = self.device().runtime()?;
+        let _alone = self.0.queue.lock();
         let mut capture = self.0.capture.as_ref().map(lock);
         if matches!(capture.as_deref(), Some(None)) {
             return Err(Error::invalid("this stream's capture has ended", "use it only inside `Graph::capture`"));
@@ -166,10 +236,10 @@ impl Stream {
             self.device().require_own("the buffer", &allocation.device)?;
             match capture.as_deref_mut() {
                 Some(Some(captured)) => captured.buffers.push(allocation.clone()),
-                _ => allocation.require_turn(self)?,
+                _ => allocation.admit(self)?,
             }
         }
-        work(&**self.device().runtime()?, self.0.queue.handle)
+        work(&**runtime, self.0.handle)
     }
 
     /// The state of the capture, if this is a graph's stream.
@@ -177,30 +247,65 @@ impl Stream {
         self.0.capture.as_ref()
     }
 
-    /// Grows this stream's workspace to `bytes`, and keeps other threads off it until `work` has been queued.
-    pub(super) fn with_workspace(
+    pub(super) fn scratch(&self) -> std::sync::MutexGuard<'_, Scratch> {
+        lock(&self.0.scratch)
+    }
+
+    /// Gives `work` a workspace of `bytes` and this stream's handle of the matmul library, if it has one for each stream.
+    /// Other threads are kept off both until the work has been queued.
+    pub(super) fn with_scratch(
         &self,
         bytes: usize,
-        work: impl FnOnce(Option<&Arc<Allocation>>, Address) -> Result<()>,
+        work: impl FnOnce(Option<&Arc<Allocation>>, Address, Option<Handle>) -> Result<()>,
     ) -> Result<()> {
-        if bytes == 0 {
-            return work(None, 0);
+        let runtime = self.device().runtime()?;
+        let Scratch { workspace, lease, used } = &mut *self.scratch();
+        if lease.is_none() {
+            *lease = runtime.lease_blas()?;
         }
-        let mut slot = lock(&self.0.workspace);
-        let workspace = match slot.take().filter(|workspace| workspace.len() >= bytes) {
-            Some(workspace) => slot.insert(workspace),
-            None => slot.insert(Buffer::new(self.device(), bytes)?),
-        };
-        work(Some(workspace.allocation()), workspace.ptr().address())
+        *used = true;
+        if workspace.as_ref().map_or(0, Buffer::len) < bytes {
+            // The old one goes first, to make room.
+            *workspace = None;
+            *workspace = Some(Buffer::new(self.device(), bytes)?);
+        }
+        let span = workspace.as_ref().filter(|_| bytes > 0).map(|workspace| Slice::from(workspace).span());
+        work(span.map(|span| span.allocation), span.map_or(0, |span| span.address), lease.as_ref().map(Lease::handle))
     }
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        // Later work on other streams may wait for a signal from the host, so only this one is waited for.
-        if self.capture.is_none() {
-            self.device.release_queue(self.queue.clone());
+        self.release();
+        self.helpers.wait(self.device.timeout());
+    }
+}
+
+impl Inner {
+    fn release(&self) {
+        let (queue, handle, borrowed) = (self.queue.clone(), self.handle, self.borrowed);
+        // Its owner may destroy a borrowed stream as soon as this returns, so the handle is given up here and now.
+        if borrowed {
+            match host::refuse_inside().and_then(|()| queue.drain(self.device.timeout())) {
+                Ok(()) => queue.close(),
+                Err(_) => queue.give_back(),
+            }
         }
+        let scratch = std::mem::take(&mut *lock(&self.scratch));
+        if borrowed && !scratch.used {
+            return;
+        }
+        // Later work on other streams may wait for a signal from the host, so only this one is waited for.
+        let to_wait_for = if self.capture.is_none() { vec![queue.clone()] } else { Vec::new() };
+        self.device.release_after("a stream", to_wait_for, move |device| {
+            queue.close();
+            if !borrowed {
+                // SAFETY: it is ours, its work has run, and with the queue closed nothing uses the handle again.
+                device.destroy("a stream", |runtime| unsafe { runtime.stream_destroy(handle) });
+            }
+            drop(scratch);
+            device.gpu().catch_up(Duration::ZERO);
+        });
     }
 }
 

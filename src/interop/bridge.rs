@@ -6,13 +6,14 @@
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 
-use crate::hip::{self, Event, Failure, Stream};
+use crate::hip::{self, Event, Failure, Stream, Users};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result, vulkan};
 
 #[derive(Debug)]
 pub(super) struct Bridge {
     device: hip::Device,
+    users: Users,
     /// `Drop` takes it.
     thread: Option<(mpsc::Sender<Signal>, JoinHandle<()>)>,
     /// Events that have been waited for, to be recorded again.
@@ -33,18 +34,21 @@ impl Bridge {
         let relay = move || {
             for Signal { event, value, failure } in signals {
                 // SAFETY: whoever called `signal` promised that the values rise.
-                failure.note(outlast(&event).and_then(|()| unsafe { timeline.signal(value) }));
+                let signal = || unsafe { timeline.signal(value) };
+                // Vulkan's queue is waiting for it, so it is worth a second try.
+                failure.note(outlast(&event).and_then(|()| signal().or_else(|_| signal())));
                 lock(&used).push(event);
             }
         };
         let thread = std::thread::Builder::new().name("vkhip bridge".into()).spawn(relay).map_err(Error::no_thread)?;
-        Ok(Self { device: device.clone(), thread: Some((sender, thread)), spare })
+        Ok(Self { device: device.clone(), users: Users::default(), thread: Some((sender, thread)), spare })
     }
 
     /// # Safety
     /// As for [`SharedSemaphore::signal`](super::SharedSemaphore::signal).
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
         stream.device().require_own("the semaphore", &self.device)?;
+        stream.join(&self.users);
         let mut event = lock(&self.spare).pop().unwrap_or_default();
         event.record(stream)?;
         if let Some((sender, _)) = &self.thread {
@@ -68,7 +72,7 @@ fn outlast(event: &Event) -> Result<()> {
 impl Drop for Bridge {
     fn drop(&mut self) {
         let Some((sender, thread)) = self.thread.take() else { return };
-        self.device.after_queued_work("a bridge", move || {
+        self.device.release("a bridge", &self.users, move |_| {
             drop(sender);
             // Every event is complete by now, so the thread ends at once.
             let _ = thread.join();

@@ -11,8 +11,8 @@ use crate::{Error, Result, hip, vulkan};
 /// One allocation that both APIs can use, with unspecified contents at first.
 ///
 /// It orders nothing: use a [`SharedSemaphore`](crate::SharedSemaphore) to keep the two sides apart, or a
-/// [`Ring`](crate::Ring), which does it all. Dropping it waits for the streams, but not for Vulkan's queue: whoever
-/// submits work that uses it keeps it until that work has run.
+/// [`Ring`](crate::Ring), which does it all. Dropping it waits for the streams that used it, but not for Vulkan's queue: whoever
+/// submits work that uses it keeps it until that work has run, as [`vulkan::Device::keep`] does.
 pub struct SharedBuffer<T> {
     hip: hip::Buffer<T>,
     vulkan: Arc<vulkan::Buffer>,
@@ -28,13 +28,14 @@ impl<T: Pod> SharedBuffer<T> {
             let vulkan = Arc::new(vulkan);
             // SAFETY: `memory` describes the allocation just made, on a device that `check_memory` found to be the same.
             // The import holds the Vulkan buffer, so that is freed last.
-            let hip = unsafe { hip::Buffer::import(context.hip(), memory, len, vulkan.clone()) }?;
+            let hip =
+                unsafe { hip::Buffer::import_for(context.hip(), memory, len, super::owner(context, vulkan.clone())) }?;
             Ok(Self { hip, vulkan })
         };
         let shared = super::first_that_works(context.hip().info().memory_handles, share);
         shared.map_err(|error: Error| {
             let error = error.context(format!("cannot share memory with {:?}", context.hip().info().name));
-            super::advise(error, "use staged memory (--memory staged)")
+            super::advise(error, super::USE_STAGED_MEMORY)
         })
     }
 

@@ -3,23 +3,33 @@
 mod bridge;
 mod buffer;
 mod context;
+mod desc;
 mod modes;
 mod pairing;
 mod ring;
 mod semaphore;
+mod signals;
 mod slot;
 mod staged;
-mod turn;
+mod stream_turn;
+pub mod trial;
+mod turns;
+mod vulkan_turn;
 
 pub use buffer::SharedBuffer;
 pub use context::Context;
+pub use desc::ContextDesc;
 pub use modes::{Flow, Memory, SyncMode};
 pub use pairing::{Link, Pair, Survey};
 pub use ring::{Ring, RingDesc};
 pub use semaphore::SharedSemaphore;
-pub use turn::{StreamTurn, VulkanTurn};
+pub use stream_turn::StreamTurn;
+pub use vulkan_turn::VulkanTurn;
 
 use crate::{Error, ErrorKind, Result};
+
+const USE_THE_BRIDGE: &str = "use the bridge (`SyncMode::Bridge`)";
+const USE_STAGED_MEMORY: &str = "use staged memory (`Memory::Staged`)";
 
 /// The first of `choices` that `attempt` succeeds with, or else the first one's error.
 fn first_that_works<C: Copy, T>(choices: &[C], attempt: impl FnMut(C) -> Result<T>) -> Result<T> {
@@ -42,4 +52,9 @@ fn is_refusal(error: &Error) -> bool {
 /// Points to the other way, if the error is a refusal.
 fn advise(error: Error, other_way: &'static str) -> Error {
     if is_refusal(&error) { error.with_help(other_way) } else { error }
+}
+
+/// What an import holds on to. Someone else's Vulkan device may be destroyed as soon as the import has been dropped.
+fn owner(context: &Context, value: impl std::any::Any + Send + Sync) -> crate::hip::Owner {
+    crate::hip::Owner { value: Box::new(value), may_linger: context.vulkan().is_kept_alive() }
 }

@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::hip::{self, Backend};
-use crate::{Error, ErrorKind, Result, vulkan};
+use crate::{Error, ErrorKind, Identity, PciAddress, Result, vulkan};
 
 /// What a compute device and a Vulkan device can have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +68,30 @@ impl Survey {
         Self { pairs: pairs(vulkan, &devices), missing, vendors: vulkan.iter().map(|device| device.vendor).collect() }
     }
 
+    /// The place in [`pairs`](Self::pairs) of the best one that `device` names: by that index, by part of either device's
+    /// name in any letter case, or by a PCI address.
+    pub fn find(&self, device: &str) -> Result<usize> {
+        let (pairs, device) = (&self.pairs, device.trim());
+        let (address, part) = (device.parse::<PciAddress>().ok(), device.to_lowercase());
+        let matches = |name: &str, identity: &Identity| match address {
+            Some(address) => identity.pci == Some(address),
+            None => !part.is_empty() && name.to_lowercase().contains(&part),
+        };
+        let by_compute = || pairs.iter().position(|pair| matches(&pair.hip.name, &pair.hip.identity));
+        let by_vulkan = || pairs.iter().position(|pair| matches(&pair.vulkan.name, &pair.vulkan.identity));
+        // A small number is an index. A large one is part of a name, as 4090 is.
+        let found = match device.parse::<usize>() {
+            Ok(index) if index < 100 => (index < pairs.len()).then_some(index),
+            _ => by_compute().or_else(by_vulkan),
+        };
+        found.ok_or_else(|| {
+            let all: Vec<_> =
+                pairs.iter().enumerate().map(|(index, pair)| format!("{index} ({})", pair.hip.name)).collect();
+            let help = format!("use {}; `Survey::pairs` has the details", all.join(" or "));
+            Error::new(ErrorKind::NoDevice, format!("there is no device {device:?}"), help)
+        })
+    }
+
     /// Those of [`missing`](Self::missing) that a user would want to hear of: the back end is installed, or Vulkan sees
     /// one of its vendor's GPUs.
     pub fn surprises(&self) -> impl Iterator<Item = Error> {
@@ -111,7 +135,6 @@ mod tests {
     use vk::PhysicalDeviceType as Kind;
 
     use super::*;
-    use crate::Identity;
 
     fn identity(uuid: Option<u8>, luid: Option<u8>, bus: Option<u8>) -> Identity {
         let pci = bus.map(|bus| format!("{bus:x}:00.0").parse().unwrap());

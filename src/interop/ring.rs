@@ -1,13 +1,18 @@
-//! A few buffers that the stream and Vulkan take turns with. The turns themselves are in `turn.rs`.
+//! A few buffers that the stream and Vulkan take turns with. `turns` has the rules for that.
+
+use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
 
 use super::semaphore::wait_on_host;
+use super::signals::Signals;
 use super::slot::Slot;
-use super::{Context, Flow, Memory, SharedSemaphore, SyncMode};
-use crate::hip::Stream;
-use crate::{Error, ErrorKind, Result, SemaphoreKind, vulkan};
+use super::turns::{Side, Turns};
+use super::{Context, Flow, Memory, StreamTurn, SyncMode, VulkanTurn};
+use crate::freeing::unless_in_use;
+use crate::hip::{Stream, host};
+use crate::{Error, Result};
 
 const MAX_SLOTS: usize = 64;
 
@@ -57,55 +62,14 @@ impl RingDesc {
 /// [`vulkan_turn`](Self::vulkan_turn) the next one for Vulkan. A side waits only for signals that are already on their
 /// way, so a turn that is dropped, or a submit that fails, cannot hang the other side.
 ///
-/// Dropping a ring waits for both sides' work on it.
+/// Dropping a ring waits for both sides' work on it. If that fails it is leaked, with a warning in the log.
 pub struct Ring<T: Pod> {
-    pub(super) slots: Vec<Slot<T>>,
-    /// For each slot, the signal that whoever takes it next must wait for.
-    pub(super) pending: Vec<Option<(Side, u64)>>,
-    pub(super) signals: Signals,
-    /// How many turns each side has had. A turn signals its own number, counted from 1.
-    pub(super) stream_turns: u64,
-    pub(super) vulkan_turns: u64,
-    /// The number of Vulkan's last turn that was submitted.
-    pub(super) submitted: u64,
-    pub(super) stream: Stream,
-    pub(super) device: vulkan::Device,
+    slots: Vec<Slot<T>>,
+    turns: Turns,
+    signals: Arc<Signals>,
+    stream: Stream,
     memory: Memory,
     skipped: Vec<Error>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Side {
-    Stream,
-    Vulkan,
-}
-
-/// One timeline each way, or a pair of binary semaphores a slot.
-pub(super) struct Signals {
-    pub mode: SyncMode,
-    pairs: Vec<[SharedSemaphore; 2]>,
-    /// The host cannot see a binary semaphore, so in that mode Vulkan signals this plain timeline too.
-    pub progress: Option<vulkan::Semaphore>,
-}
-
-impl Signals {
-    fn new(context: &Context, mode: SyncMode, slots: usize) -> Result<Self> {
-        let binary = mode == SyncMode::Binary;
-        let pair = |_| Ok([SharedSemaphore::new(context, mode)?, SharedSemaphore::new(context, mode)?]);
-        let pairs = (0..if binary { slots } else { 1 }).map(pair).collect::<Result<_>>()?;
-        let progress = binary.then(|| vulkan::Semaphore::new(context.vulkan(), SemaphoreKind::Timeline)).transpose()?;
-        Ok(Self { mode, pairs, progress })
-    }
-
-    /// The semaphore that `side` signals when it is done with `slot`.
-    pub fn of(&self, side: Side, slot: usize) -> &SharedSemaphore {
-        &self.pairs[slot % self.pairs.len()][side as usize]
-    }
-
-    /// A timeline that counts Vulkan's finished turns.
-    fn vulkan_progress(&self) -> &vulkan::Semaphore {
-        self.progress.as_ref().unwrap_or(self.of(Side::Vulkan, 0).vulkan())
-    }
 }
 
 /// Makes what was insisted on, or else the first rung that no driver refuses, noting why the ones above were skipped.
@@ -140,22 +104,31 @@ impl<T: Pod> Ring<T> {
             ));
         }
         let mut skipped = Vec::new();
-        let (_, signals) = walk_down(sync, SyncMode::ALL, &mut skipped, |mode| Signals::new(context, mode, count))?;
+        let (mode, signals) =
+            walk_down(sync, SyncMode::ALL, &mut skipped, |mode| Signals::new(context, stream, mode, count))?;
         let make_slots = |memory| (0..count).map(|_| Slot::new(context, len, memory, flow)).collect();
         let (memory, slots) = walk_down(memory, Memory::ALL, &mut skipped, make_slots)?;
-        Ok(Self {
-            slots,
-            pending: vec![None; count],
-            signals,
-            // Where Vulkan starts, it is as if the stream had handed every slot over.
-            stream_turns: if flow == Flow::ToStream { count as u64 } else { 0 },
-            vulkan_turns: 0,
-            submitted: 0,
-            stream: stream.clone(),
-            device: context.vulkan().clone(),
-            memory,
-            skipped,
-        })
+        let first = if flow == Flow::ToStream { Side::Vulkan } else { Side::Stream };
+        let turns = Turns::new(count, first, mode == SyncMode::Binary);
+        Ok(Self { slots, turns, signals, stream: stream.clone(), memory, skipped })
+    }
+
+    /// Takes the next slot for the stream, which waits until Vulkan is done with it.
+    ///
+    /// In the bridge and host modes that wait is on the calling thread, as it is in the binary mode after a dropped
+    /// Vulkan turn. It is an error if Vulkan has every slot.
+    pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T>> {
+        StreamTurn::take(&mut self.turns, &self.slots, &self.signals, &self.stream)
+    }
+
+    /// Takes the next slot for Vulkan. It does not wait: the submit will. It is an error if the stream has every slot.
+    pub fn vulkan_turn(&mut self) -> Result<VulkanTurn<'_, T>> {
+        VulkanTurn::take(&mut self.turns, &self.slots, &self.signals, &self.stream)
+    }
+
+    /// How many slots it has.
+    pub fn slots(&self) -> usize {
+        self.slots.len()
     }
 
     /// The sync mode in use.
@@ -178,44 +151,46 @@ impl<T: Pod> Ring<T> {
         self.slots.iter().map(|slot| slot.vulkan().raw())
     }
 
+    /// Records what [`VulkanTurn::acquire`] would for the slot with this index, for commands that are recorded in advance.
+    ///
+    /// # Safety
+    /// As for that, `index` is a slot's, and the commands are submitted only in Vulkan's turns with that slot.
+    pub unsafe fn acquire(&self, index: usize, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.slots[index].vulkan_acquire(commands) }
+    }
+
+    /// The same for [`VulkanTurn::release`].
+    ///
+    /// # Safety
+    /// As for [`acquire`](Self::acquire).
+    pub unsafe fn release(&self, index: usize, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.slots[index].vulkan_release(commands) }
+    }
+
     /// How many turns the stream can take before Vulkan has another.
     pub fn ready_for_stream(&self) -> usize {
-        self.slots.len() - self.ready_for_vulkan()
+        self.turns.ready_for(Side::Stream)
     }
 
     /// How many turns Vulkan can take before the stream has another.
     pub fn ready_for_vulkan(&self) -> usize {
-        (self.stream_turns - self.vulkan_turns) as usize
+        self.turns.ready_for(Side::Vulkan)
     }
 
     /// Waits until both sides have finished all that they were given.
     pub fn synchronize(&self) -> Result<()> {
         self.stream.synchronize()?;
-        wait_on_host(self.signals.vulkan_progress(), &self.stream, self.submitted, "Vulkan to finish with a ring")
+        wait_on_host(self.signals.finished(), &self.stream, self.turns.submitted(), "Vulkan to finish with a ring")
     }
 }
 
 impl<T: Pod> Drop for Ring<T> {
     fn drop(&mut self) {
-        // What the stream's side owns waits by itself when dropped. If the stream has faulted or hung, though, Vulkan is
-        // waiting for signals that will not come, so give them from here.
-        let _ = self.stream.drain();
-        if self.sync() != SyncMode::Binary && self.submitted > 0 {
-            // SAFETY: the stream has stopped writing, and the bridge skips a value that has been reached already.
-            let _ = unsafe { self.signals.of(Side::Stream, 0).vulkan().signal(self.submitted) };
-        }
-        match self.signals.vulkan_progress().wait(self.submitted, "Vulkan to finish with a ring") {
-            Err(error) if error.kind() != ErrorKind::DeviceLost => {
-                error.context("it may be in use, so it is leaked").log_in_drop("a ring");
-                let signals = &mut self.signals;
-                std::mem::forget((
-                    std::mem::take(&mut self.slots),
-                    std::mem::take(&mut signals.pairs),
-                    signals.progress.take(),
-                ));
-            }
-            _ => {}
-        }
+        let (slots, signals, submitted) =
+            (std::mem::take(&mut self.slots), self.signals.clone(), self.turns.submitted());
+        host::outside("a ring", move || drop(unless_in_use(signals.drain(submitted), "a ring", (slots, signals))));
     }
 }
 

@@ -44,12 +44,14 @@ impl SharedSemaphore {
             let vulkan = Arc::new(vulkan);
             // SAFETY: the handle is that of the semaphore just made. `check_sync` found that the GPU is the same, and its
             // driver known or trusted to survive this. The import holds the Vulkan semaphore, so that is destroyed last.
-            let imported = unsafe { ExternalSemaphore::import(context.hip(), handle, kind, vulkan.clone()) }?;
+            let imported = unsafe {
+                ExternalSemaphore::import_for(context.hip(), handle, kind, super::owner(context, vulkan.clone()))
+            }?;
             Ok(Self { way: Way::Imported(imported), vulkan, mode })
         };
         super::first_that_works(context.hip().info().semaphore_handles, share).map_err(|error| {
             let error = error.context(format!("cannot share a {mode} semaphore with {:?}", context.hip().info().name));
-            super::advise(error, "use the bridge (--sync bridge)")
+            super::advise(error, super::USE_THE_BRIDGE)
         })
     }
 
@@ -89,7 +91,10 @@ impl SharedSemaphore {
         match &self.way {
             // SAFETY: the caller's promise.
             Way::Imported(imported) => unsafe { imported.wait(stream, value) },
-            _ => wait_on_host(&self.vulkan, stream, value, "Vulkan's signal to the stream"),
+            _ => {
+                stream.require_uncaptured("a semaphore")?;
+                wait_on_host(&self.vulkan, stream, value, "Vulkan's signal to the stream")
+            }
         }
     }
 }

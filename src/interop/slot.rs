@@ -19,7 +19,7 @@ impl<T: Pod> Slot<T> {
             Memory::Shared => Slot::Shared(SharedBuffer::new(context, len)?),
             Memory::Staged => Slot::Staged(StagedBuffer::new(context, len)?, flow),
         };
-        slot.hip().set_holder(hip::Holder::Vulkan);
+        slot.hip().keep_from_streams();
         Ok(slot)
     }
 
@@ -40,7 +40,7 @@ impl<T: Pod> Slot<T> {
     /// # Safety
     /// The stream has waited for Vulkan's last turn with this slot.
     pub unsafe fn stream_acquire(&self, stream: &Stream) -> Result<()> {
-        self.hip().set_holder(hip::Holder::Only(stream));
+        self.hip().set_held_by(stream, true);
         match self {
             // SAFETY: the caller's promise.
             Slot::Staged(buffer, Flow::ToStream | Flow::Both) => unsafe { buffer.receive(stream) },
@@ -55,7 +55,7 @@ impl<T: Pod> Slot<T> {
             // SAFETY: the caller's promise.
             unsafe { buffer.send(stream) }?;
         }
-        self.hip().set_holder(hip::Holder::Vulkan);
+        self.hip().set_held_by(stream, false);
         Ok(())
     }
 

@@ -39,11 +39,10 @@ impl<T: Pod> StagedBuffer<T> {
     /// Vulkan does not use the mapped buffer while the stream runs this.
     pub unsafe fn send(&self, stream: &Stream) -> Result<()> {
         stream.copy(&self.pinned, &self.hip)?;
-        let (pinned, mapped) = (self.pinned.ptr().cast::<u8>(), self.mapped.clone());
+        let (pinned, mapped) = (self.pinned.address_for(stream), self.mapped.clone());
         // SAFETY: both are host memory of this size. The closure holds one, and the other is not freed under queued work.
-        stream.host_fn(move || unsafe {
-            mapped.address().copy_from_nonoverlapping(pinned.as_ptr(), mapped.bytes() as usize)
-        })
+        stream
+            .host_fn(move || unsafe { mapped.address().copy_from_nonoverlapping(pinned as _, mapped.bytes() as usize) })
     }
 
     /// Queues the stream's hops from Vulkan.
@@ -51,10 +50,10 @@ impl<T: Pod> StagedBuffer<T> {
     /// # Safety
     /// As for [`send`](Self::send).
     pub unsafe fn receive(&self, stream: &Stream) -> Result<()> {
-        let (pinned, mapped) = (self.pinned.ptr().cast::<u8>(), self.mapped.clone());
+        let (pinned, mapped) = (self.pinned.address_for(stream), self.mapped.clone());
         // SAFETY: both are host memory of this size. The closure holds one, and the other is not freed under queued work.
         stream.host_fn(move || unsafe {
-            mapped.address().copy_to_nonoverlapping(pinned.as_ptr(), mapped.bytes() as usize)
+            mapped.address().copy_to_nonoverlapping(pinned as _, mapped.bytes() as usize)
         })?;
         stream.copy(&self.hip, &self.pinned)
     }

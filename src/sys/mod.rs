@@ -37,9 +37,10 @@ macro_rules! call_unchecked {
 /// Calls `function` of `api`. A failure becomes an error that names the function and the code.
 macro_rules! call {
     ($api:expr, $function:ident $arguments:tt) => {{
-        let api = $api;
+        use $crate::sys::Status as _;
+        let api = &$api;
         $crate::sys::call_unchecked!(api, $function $arguments)
-            .and_then(|code| $crate::sys::Status::check(api, stringify!($function), code))
+            .and_then(|code| api.check(stringify!($function), code))
     }};
 }
 pub(crate) use {call, call_unchecked};

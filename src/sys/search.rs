@@ -38,10 +38,8 @@ pub(crate) struct Found {
 impl Search<'_> {
     /// Opens the first candidate that loads. `symbol` is one that it exports, by which its real path is found.
     pub fn open(&self, symbol: &str) -> Result<Found> {
-        let (chosen, others) = self.candidates(&|name| env::var_os(name).filter(|value| !value.is_empty()));
         let mut first_failure = None;
-        // If the user pointed at one and it does not load, another version must not quietly take its place.
-        for path in if chosen.is_empty() { others } else { chosen } {
+        for path in self.candidates(&|name| env::var_os(name).filter(|value| !value.is_empty())) {
             match load(&path) {
                 Ok(library) => {
                     let path = path_of(&library, symbol).unwrap_or(path);
@@ -60,8 +58,8 @@ impl Search<'_> {
         Err(Error::new(ErrorKind::MissingLibrary, cause, self.help))
     }
 
-    /// The files that the user or the loaded runtime points at, and all the others.
-    fn candidates(&self, variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    /// The files to try, in order.
+    fn candidates(&self, variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
         let path = |name: &str| variable(name).and_then(|value| std::path::absolute(value).ok());
         let (variables, usual, wheels): (&[&str], &[&str], &[&str]) = match self.vendor {
             Vendor::Amd => (
@@ -75,7 +73,13 @@ impl Search<'_> {
                 &["nvidia/*", "torch"],
             ),
         };
-        let chosen: Vec<_> = variables.iter().filter_map(|name| path(name)).collect();
+        let roots: Vec<_> = variables.iter().filter_map(|name| path(name)).collect();
+        let mut chosen = self.files_in(self.beside.and_then(Path::parent).map(Path::to_owned));
+        chosen.extend(self.files_in(library_folders(&roots)));
+        // If the user or the loaded runtime points at one and it does not load, another must not quietly take its place.
+        if !chosen.is_empty() {
+            return chosen;
+        }
 
         // A Python environment: an active one, or the one that each folder on PATH belongs to.
         let mut prefixes: Vec<_> = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(path).collect();
@@ -93,10 +97,8 @@ impl Search<'_> {
         others.extend(path("CONDA_PREFIX"));
         others.extend(sites.iter().flat_map(|site| expand(site, wheels)));
 
-        let mut files = self.files_in(self.beside.and_then(Path::parent).map(Path::to_owned));
-        files.extend(self.files_in(library_folders(&chosen)));
         let by_name = self.names.iter().filter(|name| !name.contains('*')).map(PathBuf::from);
-        (files, by_name.chain(self.files_in(library_folders(&others))).collect())
+        by_name.chain(self.files_in(library_folders(&others))).collect()
     }
 
     fn files_in(&self, folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
@@ -152,7 +154,7 @@ fn path_of(library: &Library, symbol: &str) -> Option<PathBuf> {
     // SAFETY: the symbol is used only as an address. `dladdr` fills `info`, for which zeros are valid, and on success
     // `dli_fname` is a C string that lives as long as the library.
     unsafe {
-        let address = *library.get::<*const libc::c_void>(symbol).ok()?;
+        let address = *library.get::<*const libc::c_void>(symbol.as_bytes()).ok()?;
         let mut info = std::mem::zeroed();
         let found = libc::dladdr(address, &mut info) != 0 && !info.dli_fname.is_null();
         found.then(|| std::ffi::OsStr::from_bytes(std::ffi::CStr::from_ptr(info.dli_fname).to_bytes()).into())
@@ -184,16 +186,22 @@ mod tests {
         }
         let names = ["libtest.so.13".to_owned(), "libtest.so.12".to_owned()];
         let search = Search { vendor: Vendor::Nvidia, title: "test", names: &names, beside: None, help: "" };
-        let found = search.candidates(&|name| {
-            let folder = match name {
-                "CUDA_PATH" => "toolkit",
-                "PATH" => "venv/bin",
-                "HOME" => "home",
-                _ => return None,
-            };
-            Some(root.path().join(folder).into())
-        });
+        let asked = std::cell::RefCell::new(Vec::new());
+        let found = |toolkit| {
+            search.candidates(&|name| {
+                asked.borrow_mut().push(name.to_owned());
+                let folder = match name {
+                    "CUDA_PATH" => toolkit,
+                    "PATH" => "venv/bin",
+                    "HOME" => "home",
+                    _ => return None,
+                };
+                Some(root.path().join(folder).into())
+            })
+        };
         let [toolkit, venv, fetched] = files;
-        assert_eq!(found, (vec![toolkit], vec!["libtest.so.13".into(), "libtest.so.12".into(), venv, fetched]));
+        assert_eq!(found("toolkit"), [toolkit]);
+        assert_eq!(asked.take(), ["CUDA_PATH", "CUDA_HOME"], "nowhere else is searched");
+        assert_eq!(found("nowhere"), ["libtest.so.13".into(), "libtest.so.12".into(), venv, fetched]);
     }
 }

@@ -1,36 +1,52 @@
 //! Creating a Vulkan device, or borrowing the caller's.
 
-use std::ffi::CStr;
+use std::any::Any;
+use std::ffi::{CStr, CString};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, MutexGuard, Weak};
 use std::time::Duration;
 
 use ash::vk;
 
 use super::gate::Gate;
-use super::{Check, DeviceInfo, Instance, info, submit};
-use crate::util::{Timeout, lock};
-use crate::{Error, ErrorKind, Result};
+use super::instance::Origin;
+use super::queue::{Queue, Rescue};
+use super::{Check, DeviceInfo, Features, Instance, export, info};
+use crate::freeing::unless_in_use;
+use crate::util::Timeout;
+use crate::{Error, Result};
 
 /// A Vulkan device and one of its queues. Clones are the same device, and everything made on it keeps it alive.
 #[derive(Clone)]
 pub struct Device(Arc<Inner>);
 
 struct Inner {
-    instance: Instance,
     info: DeviceInfo,
     raw: ash::Device,
-    owned: bool,
+    enabled: Vec<CString>,
     family: u32,
-    queue: Mutex<vk::Queue>,
+    queue: Queue,
     extra_usage: AtomicU32,
     timeout: Timeout,
     gate: Gate,
+    /// Before the instance, since its owner may be what destroys it.
+    origin: Origin,
+    instance: Instance,
 }
 
 impl Device {
     /// Creates a device with one queue, what sharing needs, and `extensions`, which must not depend on others.
     pub fn new(instance: &Instance, info: &DeviceInfo, extensions: &[&CStr]) -> Result<Self> {
+        Self::with_features(instance, info, extensions, Features::default())
+    }
+
+    /// The same, with more features.
+    pub fn with_features(
+        instance: &Instance,
+        info: &DeviceInfo,
+        extensions: &[&CStr],
+        features: Features,
+    ) -> Result<Self> {
         let unknown = || {
             Error::invalid(
                 format!("{:?} is not a device of this instance", info.name),
@@ -41,13 +57,25 @@ impl Device {
         // SAFETY: the instance has just listed the device.
         let family = unsafe { info::queue_family(instance, info.physical) }.ok_or_else(unknown)?;
 
-        let names: Vec<_> = info.sharing_extensions().iter().chain(extensions).map(|name| name.as_ptr()).collect();
+        // SAFETY: the same.
+        let mut features = unsafe { features.to_enable(instance, &info) }?;
+        if let Some(missing) = extensions.iter().find(|name| !info.has_extension(name)) {
+            let cause = format!("{:?} lacks {}", info.name, missing.to_string_lossy());
+            return Err(Error::unsupported(cause, "update its driver, or use another device"));
+        }
+        let mut enabled: Vec<&CStr> = [&info.sharing_extensions(), extensions].concat();
+        enabled.sort();
+        enabled.dedup();
+
+        let has_addresses = features.vulkan_1_2.buffer_device_address != vk::FALSE;
+        let names: Vec<_> = enabled.iter().map(|name| name.as_ptr()).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-        let mut features = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
         let create = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&names)
-            .push_next(&mut features);
+            .enabled_features(&features.vulkan_1_0)
+            .push_next(&mut features.vulkan_1_1)
+            .push_next(&mut features.vulkan_1_2);
         // SAFETY: all that `create` points to is alive, and the queue is the one that it asks for.
         let (raw, queue) = unsafe {
             let raw = instance.raw().create_device(info.physical, &create, None).check("vkCreateDevice");
@@ -55,14 +83,21 @@ impl Device {
             let queue = raw.get_device_queue(family, 0);
             (raw, queue)
         };
-        Ok(Self::from_parts(instance, info, raw, true, family, queue))
+        let device = Self::from_parts(instance, &info, &raw, (family, queue), &enabled, Origin::Ours);
+        if has_addresses {
+            // SAFETY: that is the feature that it needs.
+            unsafe { device.add_buffer_usage(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS) };
+        }
+        Ok(device)
     }
 
     /// Wraps the caller's device, and never destroys it.
     ///
+    /// Create it with its [`sharing_extensions`](DeviceInfo::sharing_extensions). Without one, a ring falls back to staged
+    /// memory or the bridge, and what insists on it gets an error that names it.
+    ///
     /// # Safety
-    /// `device` was created on `info`'s physical device, of `instance`, with its
-    /// [`sharing_extensions`](DeviceInfo::sharing_extensions) and the `timelineSemaphore` feature. It outlives
+    /// `device` was created on `info`'s physical device, of `instance`, with the `timelineSemaphore` feature. It outlives
     /// everything made from this. `queue` is one of its queues, of `family`, which can compute. While a method that
     /// submits may be running on another thread, the caller uses `queue` only through [`queue`](Self::queue).
     pub unsafe fn from_raw(
@@ -72,20 +107,70 @@ impl Device {
         family: u32,
         queue: vk::Queue,
     ) -> Self {
-        Self::from_parts(instance, info.clone(), device.clone(), false, family, queue)
+        // SAFETY: the caller's promise.
+        let enabled = unsafe { export::enabled_on(instance, info, device) };
+        Self::from_parts(instance, info, device, (family, queue), &enabled, Origin::Borrowed)
+    }
+
+    /// The same, for a device that was created with the extensions `enabled`, and that lives as long as `owner`. That is
+    /// dropped after everything made from this.
+    ///
+    /// # Safety
+    /// As for [`from_raw`](Self::from_raw), and those two things are true.
+    pub unsafe fn from_raw_with(
+        instance: &Instance,
+        info: &DeviceInfo,
+        device: &ash::Device,
+        family: u32,
+        queue: vk::Queue,
+        enabled: &[&CStr],
+        owner: impl Any + Send + Sync,
+    ) -> Self {
+        Self::from_parts(instance, info, device, (family, queue), enabled, Origin::kept_by(owner))
     }
 
     fn from_parts(
         instance: &Instance,
-        info: DeviceInfo,
-        raw: ash::Device,
-        owned: bool,
-        family: u32,
-        queue: vk::Queue,
+        info: &DeviceInfo,
+        raw: &ash::Device,
+        (family, queue): (u32, vk::Queue),
+        enabled: &[&CStr],
+        origin: Origin,
     ) -> Self {
-        let gate = Gate::new(instance, &info);
-        let (instance, queue, timeout) = (instance.clone(), Mutex::new(queue), Timeout::new(info.is_software()));
-        Self(Arc::new(Inner { instance, info, raw, owned, family, queue, extra_usage: 0.into(), timeout, gate }))
+        Self(Arc::new(Inner {
+            info: info.clone(),
+            raw: raw.clone(),
+            enabled: enabled.iter().map(|&name| name.into()).collect(),
+            family,
+            queue: Queue::new(queue),
+            extra_usage: 0.into(),
+            timeout: Timeout::new(info.is_software()),
+            gate: Gate::new(instance, info),
+            origin,
+            instance: instance.clone(),
+        }))
+    }
+
+    /// Whether it was created with this extension, as far as this crate knows.
+    pub fn has_enabled(&self, extension: &CStr) -> bool {
+        self.0.enabled.iter().any(|name| **name == *extension)
+    }
+
+    /// Refuses, by its name, an extension that is not enabled.
+    pub(crate) fn require(&self, extension: &CStr) -> Result<()> {
+        let name = extension.to_string_lossy();
+        match (self.has_enabled(extension), self.info().has_extension(extension)) {
+            (true, _) => Ok(()),
+            (false, true) => {
+                Err(Error::unsupported(format!("the Vulkan device was created without {name}"), "enable it"))
+            }
+            (false, false) => Err(Error::unsupported(format!("the Vulkan driver lacks {name}"), "update it")),
+        }
+    }
+
+    /// Whether a clone keeps the device itself alive, and its instance.
+    pub(crate) fn is_kept_alive(&self) -> bool {
+        self.0.origin.keeps_alive() && self.instance().origin().keeps_alive()
     }
 
     /// The instance that it belongs to.
@@ -103,14 +188,40 @@ impl Device {
         &self.0.raw
     }
 
+    /// Its limits.
+    pub fn limits(&self) -> vk::PhysicalDeviceLimits {
+        // SAFETY: the physical device is the instance's.
+        unsafe { self.instance().raw().get_physical_device_properties(self.info().physical) }.limits
+    }
+
+    /// Whether its queue can draw and blit, and not only compute.
+    pub fn can_draw(&self) -> bool {
+        // SAFETY: the physical device is the instance's.
+        let families =
+            unsafe { self.instance().raw().get_physical_device_queue_family_properties(self.info().physical) };
+        families
+            .get(self.queue_family() as usize)
+            .is_some_and(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+    }
+
     /// The family of its queue. Shared buffers are acquired by this family.
     pub fn queue_family(&self) -> u32 {
         self.0.family
     }
 
-    /// Its queue, locked, since Vulkan lets only one thread use a queue at a time.
+    /// Its queue, locked, since Vulkan lets only one thread use a queue at a time. Writing to the guard changes nothing.
+    ///
+    /// Hold it briefly. Meanwhile this thread's own submits through this crate fail, and other threads' wait.
+    ///
+    /// # Panics
+    /// If this thread holds it already. [`try_queue`](Self::try_queue) returns an error instead.
     pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
-        lock(&self.0.queue)
+        self.0.queue.lock(Duration::MAX).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// The same, unless this thread holds it already, or another does for longer than the [`timeout`](Self::timeout).
+    pub fn try_queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
+        self.0.queue.lock(self.timeout())
     }
 
     /// How long a wait on the host may take: 20 s, or 300 s on a software device, unless it was set.
@@ -132,6 +243,11 @@ impl Device {
         self.0.extra_usage.fetch_or(usage.as_raw(), Ordering::Relaxed);
     }
 
+    /// Whether the validation layer is loaded, however that was asked for.
+    pub(crate) fn is_validated(&self) -> bool {
+        self.gate().has_layer()
+    }
+
     pub(super) fn gate(&self) -> &Gate {
         &self.0.gate
     }
@@ -147,22 +263,28 @@ impl Device {
 
     /// Waits for all that has been submitted to its queue. Unlike `vkQueueWaitIdle`, it has a timeout.
     pub fn wait_idle(&self) -> Result<()> {
-        submit::wait_idle(self.raw(), &self.0.queue, self.gate(), self.timeout())
+        self.0.queue.wait_idle(self.raw(), self.gate(), self.timeout())
+    }
+
+    /// Succeeds once none of the work submitted so far can touch memory again, even if that is because it failed.
+    pub(crate) fn drain(&self) -> Result<()> {
+        self.0.queue.drain(self.raw(), self.gate(), self.timeout())
+    }
+
+    pub(crate) fn add_rescuer(&self, rescuer: Weak<dyn Rescue>) {
+        self.0.queue.add_rescuer(rescuer);
     }
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if !self.owned {
+        if !matches!(self.origin, Origin::Ours) {
             return;
         }
-        match submit::wait_idle(&self.raw, &self.queue, &self.gate, self.timeout.get()) {
-            Err(error) if error.kind() == ErrorKind::Timeout => {
-                error.context("it is still working, so it is leaked").log_in_drop("the Vulkan device");
-                std::mem::forget(self.instance.clone());
-            }
+        let drained = self.queue.drain(&self.raw, &self.gate, self.timeout.get());
+        if unless_in_use(drained, "the Vulkan device", self.instance.clone()).is_some() {
             // SAFETY: it is ours and idle or lost, and everything that we made on it held a reference to this.
-            _ => unsafe { self.raw.destroy_device(None) },
+            unsafe { self.raw.destroy_device(None) };
         }
     }
 }

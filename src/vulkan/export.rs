@@ -1,5 +1,6 @@
 //! Asking Vulkan for the operating system's handle to memory or a semaphore. All that differs by system is here.
 
+use std::ffi::CStr;
 #[cfg(unix)]
 use std::os::fd::{FromRawFd, OwnedFd};
 #[cfg(windows)]
@@ -7,7 +8,7 @@ use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
 use ash::{ext, khr, vk};
 
-use super::{Check, Device};
+use super::{Check, Device, DeviceInfo, Instance};
 use crate::{Error, ExternalHandle, HandleKind, Result};
 
 /// Vulkan's name for memory of this kind, if the device has the extension for it.
@@ -19,7 +20,7 @@ pub(super) fn memory_type(device: &Device, kind: HandleKind) -> Result<vk::Exter
         HandleKind::OpaqueWin32Kmt => (khr::external_memory_win32::NAME, Type::OPAQUE_WIN32_KMT),
         HandleKind::HostPointer => (ext::external_memory_host::NAME, Type::HOST_ALLOCATION_EXT),
     };
-    require(device, extension).map(|()| flag)
+    device.require(extension).map(|()| flag)
 }
 
 /// Vulkan's name for a semaphore of this kind, if the device has the extension for it.
@@ -33,14 +34,42 @@ pub(super) fn semaphore_type(device: &Device, kind: HandleKind) -> Result<vk::Ex
             return Err(Error::invalid("a semaphore is no pointer", "choose another kind of handle"));
         }
     };
-    require(device, extension).map(|()| flag)
+    device.require(extension).map(|()| flag)
 }
 
-fn require(device: &Device, extension: &std::ffi::CStr) -> Result<()> {
-    if device.info().sharing_extensions().contains(&extension) {
-        return Ok(());
+/// The sharing extensions that a device was created with. Vulkan gives an extension's functions only if it was.
+///
+/// # Safety
+/// `device` is live, and is of `instance`.
+pub(super) unsafe fn enabled_on(instance: &Instance, info: &DeviceInfo, device: &ash::Device) -> Vec<&'static CStr> {
+    let functions = [
+        (khr::external_memory_fd::NAME, c"vkGetMemoryFdKHR"),
+        (khr::external_semaphore_fd::NAME, c"vkGetSemaphoreFdKHR"),
+        (khr::external_memory_win32::NAME, c"vkGetMemoryWin32HandleKHR"),
+        (khr::external_semaphore_win32::NAME, c"vkGetSemaphoreWin32HandleKHR"),
+        (ext::external_memory_host::NAME, c"vkGetMemoryHostPointerPropertiesEXT"),
+    ];
+    // SAFETY: the caller's promise.
+    let has =
+        |function: &CStr| unsafe { instance.raw().get_device_proc_addr(device.handle(), function.as_ptr()) }.is_some();
+    let offered = info.sharing_extensions();
+    functions
+        .into_iter()
+        .filter(|(name, function)| offered.contains(name) && has(function))
+        .map(|(name, _)| name)
+        .collect()
+}
+
+impl Device {
+    /// Says why memory cannot be exported as `kind`, if an extension is missing.
+    pub(crate) fn check_memory_handle(&self, kind: HandleKind) -> Result<()> {
+        memory_type(self, kind).map(drop)
     }
-    Err(Error::unsupported(format!("the Vulkan driver lacks {}", extension.to_string_lossy()), "update it"))
+
+    /// The same for a semaphore.
+    pub(crate) fn check_semaphore_handle(&self, kind: HandleKind) -> Result<()> {
+        semaphore_type(self, kind).map(drop)
+    }
 }
 
 /// # Safety

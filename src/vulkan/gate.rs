@@ -23,6 +23,10 @@ impl Gate {
         Self(layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(LAYER)).then(Mutex::default))
     }
 
+    pub fn has_layer(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Hold this while signalling a timeline or reading its value.
     pub fn enter(&self) -> Option<MutexGuard<'_, ()>> {
         self.0.as_ref().map(lock)

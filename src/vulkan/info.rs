@@ -48,9 +48,7 @@ impl DeviceInfo {
                 "update its driver",
             ));
         }
-        let listed = listed.check("vkEnumerateDeviceExtensionProperties")?;
-        let extensions: Vec<CString> =
-            listed.iter().filter_map(|entry| Some(entry.extension_name_as_c_str().ok()?.into())).collect();
+        let extensions = names(&listed.check("vkEnumerateDeviceExtensionProperties")?);
 
         let (mut ids, mut driver) =
             (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceDriverProperties::default());
@@ -105,6 +103,10 @@ impl DeviceInfo {
         };
         handles.into_iter().chain([ext::external_memory_host::NAME]).filter(|name| self.has_extension(name)).collect()
     }
+}
+
+pub(super) fn names(extensions: &[vk::ExtensionProperties]) -> Vec<CString> {
+    extensions.iter().filter_map(|entry| Some(entry.extension_name_as_c_str().ok()?.into())).collect()
 }
 
 /// A family that can compute, and if possible draw, since blits and presenting need that.

@@ -1,7 +1,8 @@
 //! Loading Vulkan, or borrowing the caller's instance.
 
-use std::ffi::CStr;
-use std::sync::{Arc, OnceLock};
+use std::any::Any;
+use std::ffi::{CStr, CString};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::ext::debug_utils;
 use ash::vk;
@@ -20,9 +21,30 @@ pub struct Instance(Arc<Inner>);
 struct Inner {
     entry: ash::Entry,
     raw: ash::Instance,
-    owned: bool,
+    enabled: Vec<CString>,
     messenger: vk::DebugUtilsMessengerEXT,
     _validation: Option<Validation>,
+    origin: Origin,
+}
+
+/// Whose an instance or a device is.
+pub(super) enum Origin {
+    Ours,
+    Borrowed,
+    /// The caller's, with what keeps it alive. The mutex keeps the wrapper `UnwindSafe`, whatever that is.
+    Kept {
+        _owner: Mutex<Box<dyn Any + Send + Sync>>,
+    },
+}
+
+impl Origin {
+    pub fn kept_by(owner: impl Any + Send + Sync) -> Self {
+        Origin::Kept { _owner: Mutex::new(Box::new(owner)) }
+    }
+
+    pub fn keeps_alive(&self) -> bool {
+        !matches!(self, Origin::Borrowed)
+    }
 }
 
 /// The loader, which stays loaded for good: drivers leave threads and destructors behind that call into it.
@@ -31,7 +53,7 @@ fn loader() -> Result<ash::Entry> {
     let load = || {
         // SAFETY: this runs the initialisers of the system's Vulkan loader, which is never unloaded.
         unsafe { ash::Entry::load() }.map_err(|error| {
-            let help = "install it (libvulkan1 on Debian and Ubuntu), or run scripts/demo, which does";
+            let help = "install the loader (libvulkan1 on Debian and Ubuntu)";
             Error::new(ErrorKind::MissingLibrary, format!("the Vulkan loader is not installed: {error}"), help)
         })
     };
@@ -47,6 +69,7 @@ impl Instance {
     /// Creates a Vulkan 1.2 instance with `extensions`, and with validation if there is a counter for it.
     pub fn with(extensions: &[&CStr], validation: Option<&Validation>) -> Result<Self> {
         let entry = loader()?;
+        let enabled: Vec<CString> = extensions.iter().map(|&name| name.into()).collect();
         let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let application = vk::ApplicationInfo::default().engine_name(c"vkhip").api_version(vk::API_VERSION_1_2);
         let layers = [LAYER.as_ptr()];
@@ -73,11 +96,23 @@ impl Instance {
                     INSTALL_DRIVER,
                 )
             }),
+            result @ Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => {
+                let offered = Self::offered_extensions()?;
+                let missing = enabled.iter().filter(|name| !offered.contains(name)).map(|name| name.to_string_lossy());
+                let missing = missing.collect::<Vec<_>>().join(" and ");
+                result.check("vkCreateInstance").map_err(|error| error.context(format!("Vulkan lacks {missing}")))
+            }
             result => result.check("vkCreateInstance"),
         }?;
 
-        let mut inner =
-            Inner { entry, raw, owned: true, messenger: Default::default(), _validation: validation.cloned() };
+        let mut inner = Inner {
+            entry,
+            raw,
+            enabled,
+            messenger: Default::default(),
+            _validation: validation.cloned(),
+            origin: Origin::Ours,
+        };
         if let Some(validation) = validation {
             let utils = debug_utils::Instance::new(&inner.entry, &inner.raw);
             // SAFETY: the extension is enabled, and `Inner` keeps the counter.
@@ -92,13 +127,48 @@ impl Instance {
     /// # Safety
     /// `instance` was created from `entry` with an `apiVersion` of 1.2 or later, and outlives everything made from this.
     pub unsafe fn from_raw(entry: &ash::Entry, instance: &ash::Instance) -> Self {
+        Self::borrow(entry, instance, &[], Origin::Borrowed)
+    }
+
+    /// The same, for an instance that was created with the extensions `enabled`, and that lives as long as `owner`. That is
+    /// dropped after everything made from this.
+    ///
+    /// # Safety
+    /// As for [`from_raw`](Self::from_raw), and those two things are true.
+    pub unsafe fn from_raw_with(
+        entry: &ash::Entry,
+        instance: &ash::Instance,
+        enabled: &[&CStr],
+        owner: impl Any + Send + Sync,
+    ) -> Self {
+        Self::borrow(entry, instance, enabled, Origin::kept_by(owner))
+    }
+
+    fn borrow(entry: &ash::Entry, instance: &ash::Instance, enabled: &[&CStr], origin: Origin) -> Self {
         Self(Arc::new(Inner {
             entry: entry.clone(),
             raw: instance.clone(),
-            owned: false,
+            enabled: enabled.iter().map(|&name| name.into()).collect(),
             messenger: Default::default(),
             _validation: None,
+            origin,
         }))
+    }
+
+    /// The extensions that an instance can be created with.
+    pub(crate) fn offered_extensions() -> Result<Vec<CString>> {
+        // SAFETY: it needs nothing but the loader.
+        let listed = unsafe { loader()?.enumerate_instance_extension_properties(None) };
+        Ok(super::info::names(&listed.check("vkEnumerateInstanceExtensionProperties")?))
+    }
+
+    /// Whether it was created with this extension, as far as this crate knows.
+    pub fn has_enabled(&self, extension: &CStr) -> bool {
+        self.0.enabled.iter().any(|name| **name == *extension)
+    }
+
+    pub(super) fn origin(&self) -> &Origin {
+        &self.0.origin
     }
 
     /// The loader.
@@ -136,7 +206,7 @@ impl Instance {
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if !self.owned {
+        if !matches!(self.origin, Origin::Ours) {
             return;
         }
         // SAFETY: both are ours, and every device held a reference to this.

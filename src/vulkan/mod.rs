@@ -1,24 +1,37 @@
-//! The little Vulkan that sharing needs, on top of [`ash`].
+//! The little Vulkan that sharing and showing need, on top of [`ash`].
 //!
 //! [`Instance`] and [`Device`] either create their objects or wrap the caller's. [`Buffer`] and [`Semaphore`] can be
-//! exported. For all else, use the raw handles. Vulkan 1.2 is required.
+//! exported. For all else, use the raw handles; [`Owned`] frees one once the queue has finished with it. Vulkan 1.2 is
+//! required.
 
+mod allocation;
+mod barrier;
 mod buffer;
+mod commands;
 mod device;
 mod error;
 mod export;
+mod features;
 mod gate;
+mod image;
 mod info;
 mod instance;
+mod owned;
+mod queue;
 mod semaphore;
 mod submit;
 mod validation;
 
 pub use buffer::Buffer;
+pub use commands::Commands;
 pub use device::Device;
 pub use error::Check;
+pub use features::Features;
+pub use image::Image;
 pub use info::DeviceInfo;
 pub use instance::Instance;
+pub use owned::{Destroy, Kept, Owned};
+pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;
 pub use submit::Point;
 pub use validation::Validation;

@@ -11,7 +11,7 @@ use crate::{Error, ExternalHandle, HandleKind, Result, SemaphoreKind};
 
 /// A Vulkan semaphore. A timeline starts at 0. Most code wants [`SharedSemaphore`](crate::SharedSemaphore).
 ///
-/// Whoever submits work that uses it must keep it until that work has run.
+/// Whoever submits work that uses it must keep it until that work has run, as [`Device::keep`] does.
 #[derive(Debug)]
 pub struct Semaphore {
     device: Device,

@@ -1,13 +1,9 @@
 //! Submitting to the device's queue.
 
-use std::sync::Mutex;
-use std::time::Duration;
-
 use ash::vk;
 
-use super::gate::Gate;
 use super::{Check, Device};
-use crate::util::lock;
+use crate::freeing::unless_in_use;
 use crate::{Error, ErrorKind, Result};
 
 /// A semaphore for a submit to wait for or to signal.
@@ -69,7 +65,7 @@ impl Device {
             .signal_semaphores(&signals.semaphores[..signals.len])
             .push_next(&mut values);
         // SAFETY: the caller's promise, and the queue is locked.
-        unsafe { self.raw().queue_submit(*self.queue(), &[info], vk::Fence::null()) }.check("vkQueueSubmit")
+        unsafe { self.raw().queue_submit(*self.try_queue()?, &[info], vk::Fence::null()) }.check("vkQueueSubmit")
     }
 
     /// Records a command buffer with `record`, has `submit` submit it, and waits until the queue is idle. What `record`
@@ -77,6 +73,7 @@ impl Device {
     ///
     /// # Safety
     /// The commands are valid. All that they use lives until this returns, and for good if it returns a timeout.
+    /// That is the error's kind whenever they may still be running, whatever made the wait fail.
     pub unsafe fn run_once<T>(
         &self,
         record: impl FnOnce(vk::CommandBuffer) -> T,
@@ -87,34 +84,19 @@ impl Device {
         unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family());
             let pool = raw.create_command_pool(&info, None).check("vkCreateCommandPool")?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            let submitted =
-                raw.allocate_command_buffers(&info).check("vkAllocateCommandBuffers").and_then(|commands| {
-                    raw.begin_command_buffer(commands[0], &Default::default()).check("vkBeginCommandBuffer")?;
-                    let recorded = record(commands[0]);
-                    raw.end_command_buffer(commands[0]).check("vkEndCommandBuffer")?;
-                    submit(commands[0], recorded)
-                });
-            let idle = self.wait_idle();
-            if !idle.as_ref().is_err_and(|error| error.kind() == ErrorKind::Timeout) {
+            let submitted = self.allocate_commands(pool, 1).and_then(|commands| {
+                raw.begin_command_buffer(commands[0], &Default::default()).check("vkBeginCommandBuffer")?;
+                let recorded = record(commands[0]);
+                raw.end_command_buffer(commands[0]).check("vkEndCommandBuffer")?;
+                submit(commands[0], recorded)
+            });
+            let done = submitted.and_then(|()| self.wait_idle());
+            let drained = if done.is_ok() { Ok(()) } else { self.drain() };
+            if unless_in_use(drained.clone(), "a command buffer", self.clone()).is_some() {
                 raw.destroy_command_pool(pool, None);
             }
-            idle.and(submitted)
+            let still_running = |error: Error| Error::new(ErrorKind::Timeout, error.cause(), error.help().to_owned());
+            done.map_err(|error| if drained.is_ok() { error } else { still_running(error) })
         }
-    }
-}
-
-/// `vkQueueWaitIdle` with a timeout: an empty submit's fence is signalled after all that came before it.
-pub(super) fn wait_idle(device: &ash::Device, queue: &Mutex<vk::Queue>, gate: &Gate, timeout: Duration) -> Result<()> {
-    // SAFETY: the queue is locked for the submit. The fence is this function's own, and is leaked if it is still pending.
-    unsafe {
-        let fence = device.create_fence(&Default::default(), None).check("vkCreateFence")?;
-        let submitted = device.queue_submit(*lock(queue), &[], fence).check("vkQueueSubmit");
-        let waited = submitted.map(|()| gate.wait(timeout, |limit| device.wait_for_fences(&[fence], true, limit)));
-        if matches!(waited, Ok(Err(vk::Result::TIMEOUT))) {
-            return Err(Error::timeout("the Vulkan queue", timeout));
-        }
-        device.destroy_fence(fence, None);
-        waited?.check("vkWaitForFences")
     }
 }

@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ash::vk;
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+/// Older layers advise against copying an image in the layout `GENERAL`, in which an [`Image`](super::Image) always is.
+const GENERAL_LAYOUT_HINT: &CStr = c"UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout";
 
 /// Counts the validation layer's warnings and errors, which also go to the log.
 ///
@@ -35,12 +37,16 @@ impl Validation {
 
 unsafe extern "system" fn report(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    kind: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT,
     count: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: Vulkan's data is valid during the call, and the instance keeps the counter alive.
-    let (message, count) = unsafe { ((*data).message_as_c_str(), &*count.cast::<AtomicUsize>()) };
+    let (id, message, count) =
+        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*count.cast::<AtomicUsize>()) };
+    if kind == vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE && id == Some(GENERAL_LAYOUT_HINT) {
+        return vk::FALSE;
+    }
     count.fetch_add(1, Ordering::SeqCst);
     log::error!("Vulkan validation: {}", message.unwrap_or_default().to_string_lossy());
     vk::FALSE

@@ -1,35 +1,10 @@
 //! The `amd` back end from end to end, on the stand-in for ROCm in `tests/stand_in`.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use hip_stand_in::Machine;
 
 use crate::check::with_status;
-use crate::ripple::{assert_matches_the_integral, hump};
-use crate::support::{Ended, Folder, error, start};
-
-const RENDER: &str = "--backend amd render --resolution 16x10 --dump dump.npy";
-
-/// Runs the program, and requires that the stand-in saw neither a misuse nor a leak.
-#[track_caller]
-fn run(machine: &Machine, folder: &Folder, habits: &str, arguments: &str) -> Ended {
-    let ended =
-        start(machine.prepare(&mut folder.command(arguments), env!("CARGO_TARGET_TMPDIR").as_ref(), habits)).end();
-    let faults = ["stand-in: misuse", "stand-in: leak", "panicked"];
-    assert!(!faults.iter().any(|fault| ended.stderr.contains(fault)), "{habits}: {}", ended.stderr);
-    ended
-}
-
-/// Checks the water against the integral, and that the start-up line has each of `words`.
-#[track_caller]
-fn check(machine: &Machine, habits: &str, arguments: &str, words: &[&str]) {
-    let folder = Folder::new();
-    let all = format!("{RENDER} --validate {} --frames 4 --set steps=24 {arguments}", hump(&folder, 200, 1.0));
-    let Ended { status, stderr, .. } = run(machine, &folder, habits, &all);
-    assert!(status == Some(0) && words.iter().all(|words| stderr.contains(words)), "{status:?}: {stderr}");
-    let limit = if stderr.contains("in f32") { 1e-5 } else { 1e-3 };
-    assert_matches_the_integral(&folder.field("dump.npy"), 1.0, limit, &format!("{habits} {arguments}"));
-}
+use crate::stand_in::{RENDER, check, run};
+use crate::support::{Folder, start};
 
 #[test]
 fn left_alone_it_pairs_by_address_imports_the_memory_and_takes_the_bridge() {
@@ -160,42 +135,4 @@ fn the_report_escapes_what_a_driver_says_and_names_no_user() {
     );
     assert!(!["<script", "wilma", machine.root().to_str().unwrap()].iter().any(|text| page.contains(text)));
     assert!(!ended.stdout.contains(&0x1b));
-}
-
-/// Applies `fault` to every `step`-th call of a short run, until the run ends before that call.
-fn at_every_call(fault: &str, step: usize, arguments: &str) {
-    let (machine, folder) = (Machine::rocm_6(), Folder::new());
-    let arguments = format!("{RENDER} --size 16 --precision f32 --set rain=0.1 --frames 3 --timeout 30 {arguments}");
-    run(&machine, &folder, "", &arguments).succeeded();
-    let expected: Vec<_> = folder.field("dump.npy").into_iter().map(f64::from).collect();
-
-    let (next, recovered) = (AtomicUsize::new(1), AtomicUsize::new(0));
-    let try_the_next = || {
-        let (folder, habit) = (Folder::new(), format!("{fault}={}", next.fetch_add(step, Ordering::Relaxed)));
-        let Ended { status, stderr, .. } = run(&machine, &folder, &habit, &arguments);
-        let lines: Vec<_> = stderr.lines().collect();
-        if status == Some(0) {
-            assert!(error(&folder.field("dump.npy"), &expected) < 1e-5, "{habit} gave wrong water: {stderr}");
-            recovered.fetch_add(1, Ordering::Relaxed);
-        } else {
-            let explained = lines.iter().any(|line| line.starts_with("error: ") && line.contains(" returned "))
-                && lines.last().is_some_and(|line| line.starts_with("help: "));
-            assert!(status == Some(1) && explained, "{habit}: {status:?}: {stderr}");
-        }
-        stderr.contains("stand-in: failing")
-    };
-    std::thread::scope(|scope| _ = [(); 2].map(|()| scope.spawn(|| while try_the_next() {})));
-    println!("{fault}: {} calls, of which {} runs ended well", next.load(Ordering::Relaxed), recovered.into_inner());
-    assert!(next.into_inner() > 300, "the run was too short to mean much");
-}
-
-#[test]
-fn whichever_call_fails_there_is_a_clear_error_or_the_right_water_and_no_leak() {
-    at_every_call("fail", 1, "");
-}
-
-#[test]
-fn whenever_the_device_is_lost_the_program_ends_and_frees_everything() {
-    at_every_call("lose", 11, "");
-    at_every_call("lose", 23, "--memory staged --sync host");
 }

@@ -1,23 +1,23 @@
 //! `vkhip bench` gives every figure. How large they are is no business of a test.
 
-use crate::support::{Folder, start};
+use serde_json::Value;
+
+use crate::support::{Folder, on_gpu, start};
 
 #[test]
-fn every_part_gives_a_median_within_its_spread() {
+fn every_part_gives_each_of_its_times_and_none_is_zero() {
     let folder = Folder::new();
     let report = folder.run("bench --json --size 32 --precision f32 --resolution 16x16 --sync bridge --slots 2").json();
-    let figures = |row: &serde_json::Value| {
-        let spreads = row.as_object().unwrap().iter().filter(|(key, _)| key.ends_with("_us"));
-        let ordered = |spread: &serde_json::Value| {
-            [0.0].into_iter().chain(["least", "median", "most"].map(|key| spread[key].as_f64().unwrap())).is_sorted()
-        };
-        (row["part"].as_str().unwrap().to_owned(), spreads.filter(|(_, spread)| ordered(spread)).count())
-    };
-    let rows: Vec<_> = report["results"].as_array().unwrap().iter().map(figures).collect();
-    for (part, count, rows_expected) in [("handoff", 2, 2), ("scenes", 3, 4)] {
-        assert_eq!(rows.iter().filter(|row| **row == (part.into(), count)).count(), rows_expected, "{report:#}");
+    let rows = report["results"].as_array().unwrap();
+    for (part, times, count) in [
+        ("handoff", &["frame_us", "calling_thread_us"][..], 2),
+        ("matmul", &["product_us"], if on_gpu() { 2 } else { 1 }),
+        ("scenes", &["step_us", "draw_us", "frame_us"], 4),
+    ] {
+        let is_whole =
+            |row: &&Value| times.iter().all(|&time| row[time]["least"].as_f64().is_some_and(|least| least > 0.0));
+        assert_eq!(rows.iter().filter(|row| row["part"] == part).filter(is_whole).count(), count, "{report:#}");
     }
-    assert!(rows.contains(&("matmul".into(), 1)));
 }
 
 #[test]

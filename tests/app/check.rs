@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Folder, on_gpu, start};
+use crate::support::{Folder, backend, on_gpu, start};
 
 /// The case and the detail of each row with this status.
 pub fn with_status<'a>(results: &'a Value, status: &str) -> Vec<(&'a str, &'a str)> {
@@ -15,16 +15,19 @@ fn every_case_passes_or_says_why_it_cannot_run_and_the_report_has_the_pictures()
     let folder = Folder::new();
     let results = folder.run("check --json --report page.html").json();
     let (passed, unsupported) = (with_status(&results, "pass"), with_status(&results, "unsupported"));
-    assert!(
-        results["passed"] == true && passed.len() >= 24 && passed.iter().all(|row| !row.1.is_empty()),
-        "{results:#}"
-    );
-    assert!(on_gpu() || unsupported.iter().all(|(_, reason)| reason.contains("semaphore")));
+    assert!(results["passed"] == true && passed.iter().all(|row| !row.1.is_empty()), "{results:#}");
+    // Only the ten cases that import semaphores may be out of reach, and on NVIDIA not even those.
+    let imports_semaphores = |case: &str| case.contains("timeline") || case.contains("binary");
+    assert!(unsupported.iter().all(|(case, _)| imports_semaphores(case) && backend() != "nvidia"), "{unsupported:#?}");
+    let devices = results["devices"].as_array().unwrap().len();
+    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 36 } else { 34 }, "{results:#}");
 
     let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
-    assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 12);
+    assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 12 * devices);
     assert!(
-        page.matches("src=").count() == 12 && !page.contains("href") && passed.iter().all(|row| page.contains(row.0))
+        page.matches("src=").count() == 12 * devices
+            && !page.contains("href")
+            && passed.iter().all(|row| page.contains(row.0))
     );
 }
 

@@ -57,6 +57,18 @@ impl Desktop {
         window
     }
 
+    pub fn screenshot(&self, id: u32) -> Option<RgbImage> {
+        let connection = &self.connection;
+        let size = connection.get_geometry(id).ok()?.reply().ok()?;
+        let image =
+            connection.get_image(ImageFormat::Z_PIXMAP, id, 0, 0, size.width, size.height, !0).ok()?.reply().ok()?;
+        RgbImage::from_raw(
+            size.width.into(),
+            size.height.into(),
+            image.data.chunks(4).flat_map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect(),
+        )
+    }
+
     pub fn active_window(&self) -> u32 {
         eventually("the window", || self.xdotool("getactivewindow").trim().parse().ok())
     }
@@ -74,28 +86,14 @@ impl Window<'_> {
         self.desktop.xdotool(&arguments.replace("ID", &self.id.to_string()))
     }
 
-    pub fn screenshot(&self) -> Option<RgbImage> {
-        let connection = &self.desktop.connection;
-        let size = connection.get_geometry(self.id).ok()?.reply().ok()?;
-        let image = connection
-            .get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, size.width, size.height, !0)
-            .ok()?
-            .reply()
-            .ok()?;
-        RgbImage::from_raw(
-            size.width.into(),
-            size.height.into(),
-            image.data.chunks(4).flat_map(|bgr| [bgr[2], bgr[1], bgr[0]]).collect(),
-        )
-    }
-
     #[track_caller]
     pub fn until(&self, what: &str, test: impl Fn(&RgbImage) -> bool) -> RgbImage {
         // If it gives up, the last screenshot is there to look at.
         let file = self.desktop.folder.path("").with_extension("png");
         let keep = |shot: &RgbImage| _ = shot.save(&file);
-        let shot =
-            eventually(&format!("{what}; see {}", file.display()), || self.screenshot().inspect(keep).filter(&test));
+        let shot = eventually(&format!("{what}; see {}", file.display()), || {
+            self.desktop.screenshot(self.id).inspect(keep).filter(&test)
+        });
         let _ = std::fs::remove_file(file);
         shot
     }

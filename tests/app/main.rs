@@ -1,11 +1,15 @@
 //! The `vkhip` program, as a user runs it. These run on the CPU, or with `scripts/test --gpu` on a GPU.
 
+#[path = "../common/alone.rs"]
+mod alone;
 #[cfg(target_os = "linux")]
 mod amd;
 mod bench;
 mod check;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod display;
 #[cfg(target_os = "linux")]
 mod endings;
 mod files;
@@ -14,7 +18,11 @@ mod fluid;
 mod overlay;
 mod quantum;
 mod refusals;
+mod released;
 mod ripple;
+#[cfg(target_os = "linux")]
+mod stand_in;
+mod structure;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;

@@ -129,6 +129,21 @@ fn clicks_go_through_every_scene_and_mode() {
 }
 
 #[test]
+fn changing_the_handoff_builds_no_pipeline_again() {
+    let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
+    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 520x400");
+    machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace");
+    let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
+    window.pause(true);
+    let built = || window.program.said().matches("call vkCreateComputePipelines").count();
+    let at_first = built();
+    window.prints("host sync", || window.click("host"));
+    window.prints("staged memory", || window.click("staged"));
+    assert!(at_first > 0 && built() == at_first);
+    window.end("Escape");
+}
+
+#[test]
 fn a_choice_that_the_machine_lacks_does_nothing_and_says_why() {
     let desktop = Desktop::new();
     let window = open(&desktop, "--backend cpu --size 16 --resolution 520x400 --set rain=0", "1");

@@ -4,8 +4,9 @@ use std::process::Command;
 
 use image::RgbImage;
 
+use crate::alone::cannot_run;
 use crate::desktop::{Desktop, Window, changed};
-use crate::support::{Ended, eventually, start};
+use crate::support::{Ended, eventually, on_gpu, start};
 
 /// A still pool, so that any change is the pointer's doing.
 const CALM: &str = "--validate --no-overlay --size 128 --resolution 400x250 --set rain=0";
@@ -48,9 +49,16 @@ fn clicked_resized_minimised_and_closed(present: &str, closing_key: &str) -> End
 
 #[test]
 fn the_window_is_clicked_resized_minimised_and_closed() {
-    // A GPU may be unable to present to a virtual display, and then this tests the choice of a copy.
-    let ended =
-        clicked_resized_minimised_and_closed(if crate::support::on_gpu() { "auto" } else { "swapchain" }, "alt+F4");
+    let desktop = Desktop::new();
+    let tried =
+        start(desktop.folder.command("--present swapchain --size 16 --frames 1").env("DISPLAY", &desktop.display))
+            .end();
+    if on_gpu() && tried.stderr.contains("cannot make a swapchain") {
+        tried.refused(1, "cannot make a swapchain", "--present copy");
+        return cannot_run("this GPU cannot present to a virtual display");
+    }
+    let ended = clicked_resized_minimised_and_closed("swapchain", "alt+F4");
+    assert!(!ended.stderr.contains("by copy"));
     // One line at the start, and one for the reset. NVIDIA's driver has Xlib complain of a display without GLX.
     assert_eq!(ended.stderr.lines().filter(|line| !line.starts_with("Xlib:")).count(), 2, "{}", ended.stderr);
 }
@@ -129,11 +137,7 @@ fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
         window.send("mousemove --window ID 5 5");
         window.until("a dent", |shot| is_dented(shot, &still, 250, 200));
         let ended = window.end("Escape");
-        assert!(
-            crate::support::on_gpu() || ended.stderr.contains("by copy") == (present == "copy"),
-            "{}",
-            ended.stderr
-        );
+        assert!(on_gpu() || ended.stderr.contains("by copy") == (present == "copy"), "{}", ended.stderr);
     }
 }
 

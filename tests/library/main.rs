@@ -1,14 +1,22 @@
 //! The library, through its public API. These run on the CPU, or with `scripts/test --gpu` on a GPU.
 
 mod allocation;
-#[cfg(target_os = "linux")]
-mod amd;
+#[path = "../common/alone.rs"]
+mod alone;
+mod borrowing;
+#[cfg(feature = "display")]
+mod canvas;
+mod contexts;
 mod copies;
 mod dropping;
 mod graphs;
 mod kernels;
 mod matmul;
+mod queue;
 mod ring;
+mod selection;
 mod sharing;
+#[cfg(target_os = "linux")]
+mod stand_in;
 mod streams;
 mod support;

@@ -6,9 +6,9 @@ use fastrand::Rng;
 use vkhip::ErrorKind::{InvalidArgument, Unsupported};
 use vkhip::half::{bf16, f16};
 use vkhip::hip::blas::{Activation, DataType, Element, Engine, Layout, Matmul, MatmulDesc, Operands};
-use vkhip::hip::{Backend, Buffer, Stream};
+use vkhip::hip::{Backend, Buffer, Graph, Stream};
 
-use crate::support::{assert_refused, gpu_stream, on_gpu, stream};
+use crate::support::{assert_refused, cannot_run, gpu_stream, on_gpu, pause, stream};
 
 /// A batch of random matrices with gaps between their rows, and between each other.
 struct Operand<T> {
@@ -145,16 +145,40 @@ fn every_precision(stream: &Stream, rounds: u64, engine: Option<Engine>) -> Vec<
 #[test]
 fn random_matmuls_match_f64() {
     let stream = stream();
+    match stream.device().matmul_library() {
+        Err(error) if error.kind() == Unsupported => return cannot_run(error.cause()),
+        library => _ = library.expect("this test needs the matmul library"),
+    }
     let engines = every_precision(&stream, 40, None);
     let by_library = engines.iter().filter(|&&engine| engine == Engine::Library).count();
-    println!("the library computed {by_library} of {}", engines.len());
-    assert!(stream.device().matmul_library().is_err() || 2 * by_library > engines.len());
+    assert!(2 * by_library > engines.len(), "the library computed only {by_library} of {}", engines.len());
 }
 
 #[test]
 #[ignore = "needs a GPU"]
 fn the_builtin_kernel_matches_f64() {
     assert!(every_precision(&gpu_stream(), 3, Some(Engine::Builtin)).contains(&Engine::Builtin));
+}
+
+#[test]
+fn one_plan_runs_on_two_streams_and_in_a_graph_at_once() {
+    let first = stream();
+    let (device, second) = (first.device(), Stream::new(first.device()).unwrap());
+    let ones = Buffer::from_slice(&first, &[1f32; 64 * 64]).unwrap();
+    let products = [(); 3].map(|()| Buffer::<f32>::new(device, 64 * 64).unwrap());
+    let matmul = Matmul::<f32>::new(&first, &MatmulDesc::new(64, 64, 64)).unwrap();
+    let run = |stream: &Stream, index: usize| {
+        matmul.run(stream, Operands::new(&ones, &ones, &products[index]).alpha(index as f32 + 1.0))
+    };
+    let graph = Graph::capture(device, |capturing| run(capturing, 2)).unwrap();
+    pause(&first, 100);
+    run(&first, 0).unwrap();
+    run(&second, 1).unwrap();
+    graph.launch(&second).unwrap();
+    second.synchronize().unwrap();
+    for (product, expected) in products.iter().zip([64.0, 128.0, 192.0]) {
+        assert_eq!(first.download(product).unwrap(), [expected; 64 * 64]);
+    }
 }
 
 #[test]

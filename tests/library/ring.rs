@@ -9,7 +9,7 @@ use vkhip::hip::{Buffer, Graph, Stream};
 use vkhip::vulkan::Semaphore;
 use vkhip::{Context, Error, Flow, Memory, Ring, RingDesc, SemaphoreKind, SharedBuffer, SyncMode};
 
-use crate::support::{assert_refused, hold, modes, on_gpu, pause, validated};
+use crate::support::{assert_refused, cannot_run, hold, modes, on_gpu, pause, validated};
 
 const WORDS: usize = 4096;
 const BYTES: u64 = 4 * WORDS as u64;
@@ -70,8 +70,6 @@ fn stamped_frames(context: &Context, desc: RingDesc, slots: usize, slow: Slow) {
         }
         drop(sender);
         ring.synchronize().unwrap();
-        // The validation layer does not follow an exported timeline, so it has yet to learn that the commands have run.
-        device.wait_idle().unwrap();
         raw.destroy_command_pool(pool, None);
     });
 
@@ -126,11 +124,14 @@ fn vulkan_can_start_and_run_ahead() {
 }
 
 #[test]
-fn dropped_turns_and_failed_submits_do_not_stop_the_ring() {
+fn dropped_and_forgotten_turns_and_failed_submits_do_not_stop_the_ring() {
     in_every_mode(|context, desc| {
         let (stream, mut rng) = (Stream::new(context.hip()).unwrap(), fastrand::Rng::with_seed(1));
         let mut ring = Ring::<u32>::new(context, &stream, &desc.slots(2)).unwrap();
         for frame in 0..60 {
+            if rng.usize(..4) == 0 {
+                std::mem::forget(ring.stream_turn().unwrap());
+            }
             let turn = ring.stream_turn().unwrap();
             stream.fill(turn.slice(), frame).unwrap();
             if rng.bool() {
@@ -140,15 +141,40 @@ fn dropped_turns_and_failed_submits_do_not_stop_the_ring() {
             }
 
             let turn = ring.vulkan_turn().unwrap();
-            match rng.usize(..5) {
+            match rng.usize(..6) {
                 0 => drop(turn),
                 1 => assert_refused(turn.write(&[0]), InvalidArgument, "1 elements to a slot of 4096"),
                 // SAFETY: it fails, and submits nothing.
                 2 => assert!(unsafe { turn.submit_with(|_, _| Err(Error::new(Unsupported, "no", "none"))) }.is_err()),
+                3 => _ = std::mem::ManuallyDrop::new(turn),
                 _ => assert_eq!(turn.read().unwrap(), [frame; WORDS], "{desc:?}"),
             }
         }
         ring.synchronize().unwrap();
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_stream_turn_that_timed_out_still_uses_up_the_binary_signal_when_it_is_tried_again() {
+    validated(|context| {
+        if let Err(error) = context.check_sync(SyncMode::Binary) {
+            return cannot_run(error.cause());
+        }
+        let stream = Stream::new(context.hip()).unwrap();
+        let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(4).slots(1).sync(SyncMode::Binary)).unwrap();
+        let gate = hold(&stream);
+        ring.stream_turn().unwrap().hand_over().unwrap();
+        drop(ring.vulkan_turn().unwrap());
+        context.set_timeout(Duration::from_millis(30));
+        (0..2).for_each(|_| assert_refused(ring.stream_turn(), Timeout, "the stream"));
+
+        context.set_timeout(Duration::from_secs(20));
+        drop(gate);
+        let turn = ring.stream_turn().unwrap();
+        stream.fill(turn.slice(), 7).unwrap();
+        turn.hand_over().unwrap();
+        assert_eq!(ring.vulkan_turn().unwrap().read().unwrap(), [7; 4]);
     });
 }
 

@@ -2,7 +2,7 @@
 
 use vkhip::ErrorKind::InvalidArgument;
 use vkhip::ash::vk;
-use vkhip::hip::Stream;
+use vkhip::hip::{Graph, Stream};
 use vkhip::vulkan::Semaphore;
 use vkhip::{SemaphoreKind, SharedBuffer, SharedSemaphore, SyncMode};
 
@@ -45,5 +45,21 @@ fn the_host_cannot_wait_for_a_binary_semaphore() {
     validated(|context| {
         let binary = Semaphore::new(context.vulkan(), SemaphoreKind::Binary).unwrap();
         assert_refused(binary.wait(1, "nothing"), InvalidArgument, "binary");
+    });
+}
+
+#[test]
+fn no_semaphore_can_be_part_of_a_graph_even_if_its_value_has_been_reached() {
+    validated(|context| {
+        for &mode in SyncMode::ALL.iter().filter(|&&mode| context.check_sync(mode).is_ok()) {
+            let semaphore = SharedSemaphore::new(&context, mode).unwrap();
+            // SAFETY: both are refused.
+            let (wait, signal) = unsafe {
+                let wait = Graph::capture(context.hip(), |capturing| semaphore.wait(capturing, 0));
+                (wait, Graph::capture(context.hip(), |capturing| semaphore.signal(capturing, 1)))
+            };
+            assert_refused(wait, InvalidArgument, "cannot be part of a graph");
+            assert_refused(signal, InvalidArgument, "cannot be part of a graph");
+        }
     });
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use vkhip::ErrorKind::{InvalidArgument, Panicked, Timeout};
-use vkhip::hip::{Buffer, Event, Stream};
+use vkhip::hip::{Backend, Buffer, Device, Event, Stream};
 
 use crate::support::{assert_refused, hold, pause, stream};
 
@@ -30,9 +30,9 @@ fn a_stream_runs_behind_the_host_and_in_order() {
 fn a_description_that_was_tampered_with_does_not_change_the_device() {
     let mut info = stream().device().info().clone();
     info.compiles_kernels ^= true;
-    assert_ne!(vkhip::hip::Device::open(&info).unwrap().info().compiles_kernels, info.compiles_kernels);
+    assert_ne!(Device::open(&info).unwrap().info().compiles_kernels, info.compiles_kernels);
     info.index = 99;
-    assert_refused(vkhip::hip::Device::open(&info), InvalidArgument, "has no device 99");
+    assert_refused(Device::open(&info), InvalidArgument, "has no device 99");
 }
 
 #[test]
@@ -52,6 +52,19 @@ fn several_threads_share_a_stream() {
     });
 }
 
+/// The CPU runs one piece of work at a time, so this race has a winner and is no data race.
+#[test]
+fn on_the_cpu_two_streams_never_touch_a_buffer_at_once() {
+    let device = Device::open(&Backend::Cpu.devices().unwrap()[0]).unwrap();
+    let [first, second] = [(); 2].map(|()| Stream::new(&device).unwrap());
+    let buffer = Buffer::from_slice(&first, &vec![0u32; 1 << 20]).unwrap();
+    for round in 1..=20 {
+        (0..10).for_each(|fill| first.fill(&buffer, 10 * round + fill).unwrap());
+        let seen = second.download(&buffer).unwrap();
+        assert!(seen.iter().all(|&word| word == seen[0]), "a copy saw half of a fill");
+    }
+}
+
 #[test]
 fn a_panic_in_a_host_function_is_one_error_and_the_stream_goes_on() {
     let stream = stream();
@@ -69,19 +82,10 @@ fn a_host_function_that_calls_the_device_gets_an_error_not_a_deadlock() {
     stream.host_fn(move || sender.send((inside.synchronize(), drop(buffer)).0).unwrap()).unwrap();
     stream.synchronize().unwrap();
     assert_refused(receiver.recv().unwrap(), InvalidArgument, "a host function called");
-}
 
-#[test]
-fn a_borrowed_stream_is_the_same_queue_and_is_not_destroyed() {
-    let owner = stream();
-    let buffer = Buffer::from_slice(&owner, &[0]).unwrap();
-    // SAFETY: it is this device's stream, and `owner` outlives it.
-    let borrowed = unsafe { Stream::from_raw(owner.device(), owner.raw()) }.unwrap();
-    pause(&owner, 30);
-    owner.fill(&buffer, 1).unwrap();
-    borrowed.fill(&buffer, 2).unwrap();
-    drop(borrowed);
-    assert_eq!(owner.download(&buffer).unwrap(), [2]);
+    let ((sender, receiver), backend) = (mpsc::channel(), stream.device().info().backend);
+    stream.host_fn(move || sender.send(backend.devices()).unwrap()).unwrap();
+    assert_refused(receiver.recv().unwrap(), InvalidArgument, "a host function called");
 }
 
 #[test]

@@ -1,8 +1,13 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use vkhip::hip::{Backend, Device, Stream};
-use vkhip::vulkan::{self, Validation};
-use vkhip::{Context, ErrorKind, Memory, Result, Survey, SyncMode};
+use vkhip::vulkan::Validation;
+use vkhip::{Context, ContextDesc, ErrorKind, Memory, Result, SemaphoreKind, SyncMode};
+
+pub use crate::alone::cannot_run;
+use crate::alone::{alone_with, is_alone};
 
 /// Whether this run is to use a GPU. If so, having none is a failure.
 pub fn on_gpu() -> bool {
@@ -30,23 +35,47 @@ pub fn gpu_stream() -> Stream {
 
 /// Runs `test` with Vulkan validation, and fails on any message, or on any warning of a leak from the library.
 pub fn validated<R>(test: impl FnOnce(Context) -> R) -> R {
-    static LOG: Printer = Printer;
-    let _ = log::set_logger(&LOG).map(|()| log::set_max_level(log::LevelFilter::Warn));
+    count_warnings();
     let validation = Validation::default();
-    let instance = vulkan::Instance::with(&[], Some(&validation)).unwrap();
-    let survey = Survey::new(&instance, backends()).unwrap();
-    let pair = survey.pairs.first().unwrap_or_else(|| panic!("there is no GPU: {:#?}", survey.missing));
-    let vulkan = vulkan::Device::new(&instance, &pair.vulkan, &[]).unwrap();
-    let context = Context::from_devices(vulkan, Device::open(&pair.hip).unwrap());
-    drop(instance);
-    WARNINGS.set(0);
+    let context = Context::with(&ContextDesc::new().backends(backends()).validation(&validation));
+    let context = trusting_the_stand_in(context.unwrap());
     let result = test(context);
-    assert_eq!((validation.messages(), WARNINGS.get()), (0, 0), "validation messages and warnings");
+    assert_eq!((validation.messages(), WARNINGS.load(Ordering::SeqCst)), (0, 0), "validation messages and warnings");
     result
 }
 
-thread_local! {
-    pub static WARNINGS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+pub fn trusting_the_stand_in(mut context: Context) -> Context {
+    for kind in
+        [SemaphoreKind::Timeline, SemaphoreKind::Binary].into_iter().filter(|_| the_stand_in_imports_semaphores())
+    {
+        // SAFETY: with that habit it does.
+        unsafe { context.trust_semaphores(kind) };
+    }
+    context
+}
+
+fn the_stand_in_imports_semaphores() -> bool {
+    std::env::var("STAND_IN").is_ok_and(|habits| habits.contains("semaphores=work"))
+}
+
+/// From every thread of the process. So a test that expects one runs [`alone`].
+static WARNINGS: AtomicUsize = AtomicUsize::new(0);
+
+pub fn count_warnings() {
+    static LOG: Printer = Printer;
+    let _ = log::set_logger(&LOG).map(|()| log::set_max_level(log::LevelFilter::Warn));
+}
+
+/// How many warnings there have been since the last call.
+pub fn take_warnings() -> usize {
+    assert!(is_alone(), "other tests would see the warnings too");
+    WARNINGS.swap(0, Ordering::SeqCst)
+}
+
+/// Runs the calling test in a process of its own, where it may warn or leak.
+pub fn alone(test: impl FnOnce()) {
+    count_warnings();
+    alone_with(|_| {}, test);
 }
 
 struct Printer;
@@ -57,7 +86,7 @@ impl log::Log for Printer {
     }
 
     fn log(&self, record: &log::Record) {
-        WARNINGS.set(WARNINGS.get() + 1);
+        WARNINGS.fetch_add(1, Ordering::SeqCst);
         eprintln!("{}", record.args());
     }
 
@@ -68,7 +97,8 @@ impl log::Log for Printer {
 pub fn modes(context: &Context) -> Vec<(SyncMode, Memory)> {
     let syncs = SyncMode::ALL.iter().filter(|&&sync| context.check_sync(sync).is_ok());
     let modes: Vec<_> = syncs.flat_map(|&sync| Memory::ALL.iter().map(move |&memory| (sync, memory))).collect();
-    let least = if context.hip().info().backend == Backend::Nvidia { 8 } else { 4 };
+    let least =
+        if context.hip().info().backend == Backend::Nvidia || the_stand_in_imports_semaphores() { 8 } else { 4 };
     assert!(modes.len() >= least, "{modes:?}");
     modes
 }
@@ -83,7 +113,7 @@ pub fn hold(stream: &Stream) -> mpsc::Sender<()> {
 /// CUDA runs all of a process's host functions on one thread, and freeing memory waits for the whole GPU. So there a
 /// test that holds a stream up would hold up the others too, and `scripts/test --gpu` runs them one at a time.
 pub fn pause(stream: &Stream, milliseconds: u64) {
-    stream.host_fn(move || std::thread::sleep(std::time::Duration::from_millis(milliseconds))).unwrap();
+    stream.host_fn(move || std::thread::sleep(Duration::from_millis(milliseconds))).unwrap();
 }
 
 #[track_caller]

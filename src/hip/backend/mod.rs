@@ -9,19 +9,35 @@ mod cpu;
 mod nvidia;
 
 use std::ffi::{CStr, c_void};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::blas::{Candidate, Problem};
 use super::{Backend, DeviceInfo, Launch, Library, Place};
+use crate::util::{lock, poll};
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
-pub(crate) fn devices(backend: Backend) -> Result<Vec<DeviceInfo>> {
+/// Loads a back end's runtime. It keeps its error for whoever asks for its devices.
+pub(crate) fn load(backend: Backend) {
     match backend {
-        Backend::Amd => amd::devices(),
-        Backend::Nvidia => nvidia::devices(),
-        Backend::Cpu => Ok(vec![cpu::device()]),
+        Backend::Amd => drop(amd::load()),
+        Backend::Nvidia => drop(nvidia::load()),
+        Backend::Cpu => {}
     }
+}
+
+/// A runtime's devices are fixed once it has started, so it is asked only until it has answered.
+pub(crate) fn devices(backend: Backend) -> Result<Vec<DeviceInfo>> {
+    static LISTED: Mutex<Vec<DeviceInfo>> = Mutex::new(Vec::new());
+    let mut listed = lock(&LISTED);
+    if !listed.iter().any(|device| device.backend == backend) {
+        listed.extend(match backend {
+            Backend::Amd => amd::devices()?,
+            Backend::Nvidia => nvidia::devices()?,
+            Backend::Cpu => vec![cpu::device()],
+        });
+    }
+    Ok(listed.iter().filter(|device| device.backend == backend).cloned().collect())
 }
 
 pub(crate) fn open(info: &DeviceInfo) -> Result<Arc<dyn Runtime>> {
@@ -79,16 +95,42 @@ pub(crate) struct Import {
 
 pub(crate) type HostFn = Box<dyn FnOnce() + Send>;
 
-/// One device of one back end.
+/// One stream's hold on a handle of the matmul library. Dropping it calls no driver, and lets another stream have that.
+pub(crate) struct Lease {
+    handle: Handle,
+    spare: Arc<Mutex<Vec<Handle>>>,
+}
+
+impl Lease {
+    pub fn handle(&self) -> Handle {
+        self.handle
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        lock(&self.spare).push(self.handle);
+    }
+}
+
+/// One device of one back end. Each call selects the device, and puts the calling thread's own selection back.
 ///
 /// # Safety
 /// This holds for every `unsafe` method. A handle came from this device, is of the right sort, and has not been
 /// destroyed. A range of addresses is not empty, and stays allocated until the queued work has run. Whatever is
 /// destroyed or freed has no work left that uses it, and is not used again.
 pub(crate) trait Runtime: Send + Sync {
+    /// Frees what the back end itself holds. It is the last call, and may wait for the whole GPU.
+    fn close(&self) -> Result<()>;
+
     fn free_memory(&self) -> Result<u64>;
     fn malloc(&self, bytes: usize, place: Place) -> Result<Address>;
+    /// It may wait for the whole GPU, as may `module_unload`, `destroy_memory` and `destroy_semaphore`.
     unsafe fn free(&self, address: Address, bytes: usize, place: Place) -> Result<()>;
+    /// Frees device memory without waiting for any stream, if the back end can. It says whether it did.
+    unsafe fn free_at_once(&self, _address: Address) -> bool {
+        false
+    }
     /// The two ranges do not overlap.
     unsafe fn memcpy(&self, stream: Handle, to: Address, from: Address, bytes: usize) -> Result<()>;
     unsafe fn memcpy_2d(&self, stream: Handle, copy: Copy2d) -> Result<()>;
@@ -155,6 +197,10 @@ pub(crate) trait Runtime: Send + Sync {
 
     /// The matmul library, loading it if need be.
     fn blas(&self) -> Result<Library>;
+    /// A handle for one stream, if the library has been loaded and its handles cannot serve two streams at once.
+    fn lease_blas(&self) -> Result<Option<Lease>> {
+        Ok(None)
+    }
     /// Asks the library how it would compute `problem`, none of whose sizes but `k` is zero.
     fn plan(&self, problem: &Problem) -> Result<Box<dyn Plan>>;
 }
@@ -169,6 +215,8 @@ pub(crate) struct Arguments {
     pub c: Address,
     pub bias: Address,
     pub workspace: Address,
+    /// The stream's own handle of the library, from [`Runtime::lease_blas`].
+    pub library: Option<Handle>,
 }
 
 /// A matmul library's ways of computing one problem. It does not outlive the runtime that made it.
@@ -183,19 +231,6 @@ pub(crate) trait Plan: Send + Sync {
 
 /// How many algorithms a library's heuristic is asked for.
 const MAX_CANDIDATES: usize = 8;
-
-/// Asks `done` until it says yes or the time is up: eagerly at first, since most waits are short, then ever less often.
-fn poll(timeout: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
-    let start = Instant::now();
-    while !done()? {
-        match start.elapsed() {
-            waited if waited >= timeout => return Ok(false),
-            waited if waited < Duration::from_millis(2) => std::thread::yield_now(),
-            waited => std::thread::sleep((waited / 32).min(Duration::from_millis(2))),
-        }
-    }
-    Ok(true)
-}
 
 /// Hands `function` to a C runtime through `launch`, as a callback and its data.
 fn launch_callback(
@@ -219,7 +254,7 @@ fn compile_error(failure: Error, name: &CStr, log: &str) -> Error {
 fn no_algorithm(library: &str) -> Error {
     Error::unsupported(
         format!("{library} has no algorithm for this matmul on this device"),
-        "use the built-in kernel (--matmul builtin)",
+        "use the built-in kernel (`Engine::Builtin`)",
     )
 }
 

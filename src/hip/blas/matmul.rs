@@ -22,11 +22,7 @@ pub struct Candidate {
 }
 
 /// A plan for multiplying matrices of `I` into a matrix of `O`. Make it once and run it often, on any stream.
-///
-/// hipBLASLt keeps scratch memory in its handle, of which a [`Device`] has one. For matmuls that overlap in time on an
-/// AMD GPU, open it once for each stream.
 pub struct Matmul<I, O = f32> {
-    // Before `device`, which keeps the library's handle open for it.
     method: Method,
     problem: Problem,
     fallback_reason: Option<Error>,
@@ -55,7 +51,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
         let device = stream.device();
         stream.uncaptured("planning a matmul")?;
         let problem = Problem::new(desc, I::TYPE, O::TYPE)?;
-        let has_builtin = device.info().compiles_kernels;
+        let has_builtin = device.info().is_gpu();
         let builtin = || Builtin::compile(device, &problem).map(Method::Builtin);
 
         let (method, fallback_reason) = match desc.engine {
@@ -63,7 +59,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
             Some(Engine::Builtin) if !has_builtin => {
                 return Err(Error::unsupported(
                     "the built-in matmul kernel is for GPUs",
-                    "use the library (--matmul library)",
+                    "use the library (`Engine::Library`)",
                 ));
             }
             Some(Engine::Builtin) => (builtin()?, None),
@@ -159,7 +155,7 @@ impl Method {
     fn library(stream: &Stream, problem: &Problem) -> Result<Self> {
         let plan = stream.device().runtime()?.plan(problem)?;
         // The CPU's library is Rust code that our own tests cover, and a trial would cost it a whole matmul.
-        if stream.device().info().compiles_kernels {
+        if stream.device().info().is_gpu() {
             Trial::new(stream, problem)?.check(|operands| run_library(stream, problem, &*plan, 0, operands))?;
         }
         Ok(Method::Library { plan, chosen: 0 })
@@ -183,13 +179,21 @@ fn run_library(
 ) -> Result<()> {
     operands.check(problem)?;
     let Untyped { a, b, c, bias, alpha, beta } = *operands;
-    stream.with_workspace(plan.candidates()[candidate].workspace_bytes, |scratch, workspace| {
+    stream.with_scratch(plan.candidates()[candidate].workspace_bytes, |scratch, workspace, library| {
         let uses = [a.allocation, b.allocation, c.allocation].into_iter().chain(bias.map(|(bias, _)| bias.allocation));
         let bias = bias.map_or(0, |(bias, _)| bias.address);
-        let arguments = Arguments { alpha, a: a.address, b: b.address, beta, c: c.address, bias, workspace };
+        let arguments = Arguments { alpha, a: a.address, b: b.address, beta, c: c.address, bias, workspace, library };
         // SAFETY: the operands have been checked against the problem, and the workspace is the candidate's size.
         stream.enqueue(uses.chain(scratch), |_, stream| unsafe { plan.run(stream, candidate, arguments) })
     })
+}
+
+impl<I, O> Drop for Matmul<I, O> {
+    fn drop(&mut self) {
+        // Queued matmuls do not need the plan, but dropping it calls the library.
+        let method = std::mem::replace(&mut self.method, Method::Nothing);
+        self.device.release_after("a matmul plan", Vec::new(), move |_| drop(method));
+    }
 }
 
 impl<I, O> std::fmt::Debug for Matmul<I, O> {

@@ -87,7 +87,7 @@ impl<'a> Trial<'a> {
                 return Err(Error::new(
                     ErrorKind::WrongResult,
                     cause,
-                    "use the built-in kernel (--matmul builtin), and tell the vendor",
+                    "use the built-in kernel (`Engine::Builtin`), and tell the vendor",
                 ));
             }
         }

@@ -1,7 +1,7 @@
 //! hipBLASLt: column-major products, by plain loops.
 
 use std::ffi::{c_int, c_void};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use half::{bf16, f16};
 use rocmrc::hipblaslt::sys::{
@@ -9,14 +9,33 @@ use rocmrc::hipblaslt::sys::{
     hipblasOperation_t::*, *,
 };
 
-use crate::faults::{habit, misuse};
+use crate::faults::misuse;
+use crate::habits::habit;
 use crate::objects::{create, destroy, get};
 use crate::{devices, export, memory, require, streams};
 
 /// The first of the two algorithms needs this much workspace.
 const WORKSPACE_BYTES: usize = 4096;
 
-struct Handle(u32);
+struct Handle {
+    bus: u32,
+    /// The stream of its latest matmul. Each matmul that may still run holds a clone.
+    scratch: Mutex<Arc<usize>>,
+}
+
+impl Handle {
+    /// The handle's scratch memory serves one stream at a time. cuBLASLt's has none.
+    fn lend_scratch(&self, stream: usize) -> Arc<usize> {
+        let mut scratch = self.scratch.lock().unwrap();
+        if **scratch != stream {
+            let free = Arc::strong_count(&scratch) == 1 || crate::cuda::is_playing();
+            require!(free, "a hipBLASLt handle was used by two streams at once");
+            *scratch = Arc::new(stream);
+        }
+        scratch.clone()
+    }
+}
+
 struct Preference(Mutex<u64>);
 
 #[derive(Clone, Copy)]
@@ -44,7 +63,7 @@ fn read<T: Copy + Send + 'static>(handle: *mut impl Sized) -> T {
 
 /// # Safety
 /// `value` points at `bytes` bytes, which are a valid `T` if they are as many as one.
-unsafe fn attribute<T>(value: *const c_void, bytes: usize) -> T {
+pub unsafe fn attribute<T>(value: *const c_void, bytes: usize) -> T {
     require!(bytes == size_of::<T>(), "an attribute of {} bytes was given {bytes}", size_of::<T>());
     // SAFETY: the caller's promise.
     unsafe { value.cast::<T>().read_unaligned() }
@@ -129,16 +148,19 @@ fn multiply(desc: Desc, layouts: [Layout; 4], [a, b, c, d]: [usize; 4], alpha: f
 }
 
 export! {
-    hipblaslt -> hipblasStatus_t;
+    rocmrc::hipblaslt -> hipblasStatus_t;
 
     fn hipblasLtCreate(handle: *mut hipblasLtHandle_t) {
-        if devices::buses().is_empty() || devices::architecture().starts_with("gfx10") {
+        // It clears its scratch memory with a blocking memset, which HIP refuses while any stream is being captured.
+        let cannot_clear = streams::any_is_capturing() && !crate::cuda::is_playing();
+        if devices::buses().is_empty() || devices::architecture().starts_with("gfx10") || cannot_clear {
             std::process::exit(1);
         }
-        *handle = create(Handle(devices::current()));
+        *handle = create(Handle { bus: devices::current(), scratch: Mutex::default() });
     }
 
     fn hipblasLtDestroy(handle: hipblasLtHandle_t) {
+        streams::wait_before_freeing();
         destroy::<Handle>(handle);
     }
 
@@ -220,7 +242,7 @@ export! {
         c: hipblasLtMatrixLayout_t, d: hipblasLtMatrixLayout_t, preference: hipblasLtMatmulPreference_t, room: c_int,
         results: *mut hipblasLtMatmulHeuristicResult_t, count: *mut c_int,
     ) {
-        devices::require_current(get::<Handle>(handle).0, "a hipBLASLt handle");
+        devices::require_current(get::<Handle>(handle).bus, "a hipBLASLt handle");
         depth(read(desc), [a, b, c, d].map(read));
         let limit = *get::<Preference>(preference).0.lock().unwrap() as usize;
         let offered = [WORKSPACE_BYTES, 0].into_iter().filter(|&bytes| bytes <= limit && habit("no-algorithm").is_none());
@@ -243,12 +265,14 @@ export! {
         c: *const c_void, c_layout: hipblasLtMatrixLayout_t, d: *mut c_void, d_layout: hipblasLtMatrixLayout_t,
         algorithm: *const hipblasLtMatmulAlgo_t, workspace: *mut c_void, workspace_bytes: usize, stream: hipStream_t,
     ) {
-        devices::require_current(get::<Handle>(handle).0, "a hipBLASLt handle");
+        devices::require_current(get::<Handle>(handle).bus, "a hipBLASLt handle");
         let (needed, workspace) = ((*algorithm).max_workspace_bytes, workspace as usize);
         require!(&(*algorithm).data == b"a stand-in's way" && workspace_bytes >= needed, "a bad algorithm or workspace");
         let (desc, layouts) = (read(desc), [a_layout, b_layout, c_layout, d_layout].map(read));
         let (addresses, alpha, beta) = ([a, b, c, d].map(|address| address as usize), *alpha.cast(), *beta.cast());
+        let scratch = get::<Handle>(handle).lend_scratch(stream as usize);
         streams::queue(stream.cast(), move || {
+            let _in_use = &scratch;
             require!(needed == 0 || memory::kind_of(workspace, needed).is_some(), "the workspace is not allocated");
             multiply(desc, layouts, addresses, alpha, beta);
         });

@@ -84,7 +84,7 @@ extern "C" fn hiprtcGetErrorString(code: hiprtcResult) -> *const c_char {
 }
 
 export! {
-    hiprtc -> hiprtcResult;
+    rocmrc::hiprtc -> hiprtcResult;
 
     fn hiprtcCreateProgram(
         program: *mut hiprtcProgram, source: *const c_char, name: *const c_char, count: c_int,
@@ -131,7 +131,7 @@ export! {
 }
 
 export! {
-    hip -> hipError_t;
+    rocmrc::hip -> hipError_t;
 
     fn hipModuleLoadData(module: *mut hipModule_t, code: *const c_void) {
         let path = string(code.cast());
@@ -139,13 +139,14 @@ export! {
     }
 
     fn hipModuleUnload(module: hipModule_t) {
+        streams::wait_before_freeing();
         let (address, text) = &destroy::<Module>(module).code;
         let kept = std::slice::from_raw_parts(*address as *const u8, text.len()) == text.as_bytes();
         require!(kept, "a code object was freed before its module");
     }
 
     fn hipModuleGetFunction(kernel: *mut hipFunction_t, module: hipModule_t, name: *const c_char) {
-        match get::<Module>(module).library.get::<Kernel>(&format!("run_{}", string(name))) {
+        match get::<Module>(module).library.get::<Kernel>(format!("run_{}", string(name)).as_bytes()) {
             Ok(found) => *kernel = *found as hipFunction_t,
             Err(_) => return hipError_t::hipErrorNotFound,
         }

@@ -5,14 +5,15 @@ use std::ffi::{CString, c_char, c_int, c_uint};
 
 use rocmrc::hip::sys::{hipDeviceProp_tR0600, hipError_t};
 
-use crate::faults::habit;
+use crate::habits::habit;
 use crate::{export, require};
 
 pub const BUS_WITH_VULKAN: u32 = 0xc3;
+pub const UUID_WITH_VULKAN: [u8; 16] = *b"a stand-in's GPU";
 pub const MEMORY_BYTES: usize = 4 << 30;
 
 thread_local! {
-    static CURRENT: Cell<c_int> = const { Cell::new(0) };
+    pub static CURRENT: Cell<c_int> = const { Cell::new(0) };
 }
 
 /// The PCI bus of each device that may be seen.
@@ -54,7 +55,7 @@ extern "C" fn hipGetErrorName(code: hipError_t) -> *const c_char {
 }
 
 export! {
-    hip -> hipError_t;
+    rocmrc::hip -> hipError_t;
 
     fn hipInit(flags: c_uint) {
         require!(flags == 0, "hipInit takes no flags");
@@ -69,6 +70,10 @@ export! {
 
     fn hipGetDeviceCount(count: *mut c_int) {
         *count = buses().len() as c_int;
+    }
+
+    fn hipGetDevice(device: *mut c_int) {
+        *device = CURRENT.get();
     }
 
     fn hipSetDevice(device: c_int) {

@@ -1,4 +1,4 @@
-//! Imports, as ROCm on Linux has them.
+//! Importing memory, as ROCm on Linux does it.
 
 use std::ffi::c_void;
 use std::fs::File;
@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 
 use rocmrc::hip::sys::*;
 
-use crate::faults::habit;
+use crate::habits::habit;
 use crate::memory::{self, Kind};
 use crate::objects::{self, create, destroy, get};
 use crate::{devices, export, require};
@@ -24,7 +24,7 @@ pub fn is_imported(file: &File) -> bool {
 }
 
 export! {
-    hip -> hipError_t;
+    rocmrc::hip -> hipError_t;
 
     fn hipImportExternalMemory(import: *mut hipExternalMemory_t, desc: *const hipExternalMemoryHandleDesc) {
         let desc = &*desc;
@@ -51,16 +51,5 @@ export! {
 
     fn hipDestroyExternalMemory(import: hipExternalMemory_t) {
         destroy::<Import>(import);
-    }
-
-    fn hipImportExternalSemaphore(_import: *mut hipExternalSemaphore_t, _desc: *const hipExternalSemaphoreHandleDesc) {
-        match habit("semaphores") {
-            Some("error") => return hipError_t::hipErrorNotSupported,
-            Some("hang") => loop {
-                eprintln!("stand-in: hanging in process {}", std::process::id());
-                std::thread::park()
-            },
-            _ => std::process::abort(),
-        }
     }
 }

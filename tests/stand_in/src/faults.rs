@@ -1,21 +1,18 @@
 //! Misbehaving on request, and stopping a caller that misbehaves.
 
 use std::cell::Cell;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{LazyLock, Once};
 
+use cudarc::cublaslt::sys::cublasStatus_t;
+use cudarc::driver::sys::CUresult;
+use cudarc::nvrtc::sys::nvrtcResult;
 use rocmrc::hip::sys::hipError_t;
 use rocmrc::hipblaslt::sys::hipblasStatus_t;
 use rocmrc::hiprtc::sys::hiprtcResult;
 
+use crate::habits::{self, habit};
 use crate::require;
-
-/// The value of one of the habits that [`Machine::prepare`](crate::Machine::prepare) lists. A bare word's is empty.
-pub fn habit(name: &str) -> Option<&'static str> {
-    static HABITS: LazyLock<String> = LazyLock::new(|| std::env::var("STAND_IN").unwrap_or_default());
-    let pairs = HABITS.split(' ').map(|word| word.split_once('=').unwrap_or((word, "")));
-    pairs.into_iter().find_map(|(key, value)| (key == name).then_some(value))
-}
 
 pub fn misuse(rule: std::fmt::Arguments) -> ! {
     eprintln!("stand-in: misuse: {rule}");
@@ -49,7 +46,27 @@ impl Code for hiprtcResult {
     const LOST: Option<Self> = None;
 }
 
+impl Code for CUresult {
+    const SUCCESS: Self = Self::CUDA_SUCCESS;
+    const FAILURE: Self = Self::CUDA_ERROR_UNKNOWN;
+    const LOST: Option<Self> = Some(Self::CUDA_ERROR_ILLEGAL_ADDRESS);
+    const NOT_READY: Option<Self> = Some(Self::CUDA_ERROR_NOT_READY);
+}
+
+impl Code for cublasStatus_t {
+    const SUCCESS: Self = Self::CUBLAS_STATUS_SUCCESS;
+    const FAILURE: Self = Self::CUBLAS_STATUS_INTERNAL_ERROR;
+    const LOST: Option<Self> = Some(Self::CUBLAS_STATUS_EXECUTION_FAILED);
+}
+
+impl Code for nvrtcResult {
+    const SUCCESS: Self = Self::NVRTC_SUCCESS;
+    const FAILURE: Self = Self::NVRTC_ERROR_INTERNAL_ERROR;
+    const LOST: Option<Self> = None;
+}
+
 static CALLS: AtomicUsize = AtomicUsize::new(0);
+static CHOICES: AtomicUsize = AtomicUsize::new(0);
 static LOST: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -69,21 +86,34 @@ pub fn around<C: Code>(name: &str, body: impl FnOnce() -> C) -> C {
     FIRST_CALL.call_once(|| _ = unsafe { libc::atexit(crate::objects::report_leaks) });
     require!(!ON_A_STREAM.get(), "a host function called {name}");
 
-    let repeated = POLLING.get() && (name == "hipSetDevice" || name.ends_with("Query"));
-    let number = if repeated { 0 } else { CALLS.fetch_add(1, SeqCst) + 1 };
-    let is_chosen = |key| habit(key).is_some_and(|value| value.parse() == Ok(number));
+    habits::before_call(name);
+
+    // Choosing the device goes with every call, and is counted only at the first few.
+    let chooses = name.ends_with("etDevice") || name.ends_with("etCurrent");
+    let repeated = POLLING.get() && name.ends_with("Query");
+    let counted = if chooses { CHOICES.fetch_add(1, SeqCst) < 12 } else { !repeated };
+    let number = if counted { CALLS.fetch_add(1, SeqCst) + 1 } else { 0 };
+    let is_chosen = |key| habit(key).is_some_and(|value| value == name || value.parse() == Ok(number));
     if is_chosen("fail") || is_chosen("lose") {
         eprintln!("stand-in: failing {name}");
-        LOST.store(is_chosen("lose"), SeqCst);
+        LOST.fetch_or(is_chosen("lose"), SeqCst);
         crate::streams::let_running_work_end();
     }
-    let failure = if device_is_lost() { C::LOST } else { is_chosen("fail").then_some(C::FAILURE) };
+    // A CUDA context can still be chosen once it has faulted.
+    let failure = if device_is_lost() && !name.ends_with("etCurrent") {
+        C::LOST
+    } else {
+        is_chosen("fail").then_some(C::FAILURE)
+    };
     // A caller cannot free a thing twice, so a call that frees does its work whatever it returns.
-    let frees = ["Destroy", "Free", "Unload"].iter().any(|word| name.contains(word));
+    let frees =
+        ["Destroy", "Free", "Unload", "Release"].iter().any(|word| name.contains(word)) && !name.ends_with("Async");
     let code = match failure {
         Some(failure) if !frees => failure,
         _ => failure.unwrap_or(body()),
     };
-    POLLING.set(Some(code) == C::NOT_READY || repeated && name == "hipSetDevice");
+    if !chooses {
+        POLLING.set(Some(code) == C::NOT_READY);
+    }
     code
 }

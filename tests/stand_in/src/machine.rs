@@ -1,4 +1,4 @@
-//! Putting the stand-in where a process will find it. This is the only part that runs in the test itself.
+//! Putting the stand-in where a process will find it, and directing it there. This is the only part that runs in the test itself.
 
 use std::os::unix::fs::symlink;
 use std::path::Path;
@@ -6,13 +6,18 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-/// A ROCm installation and a Vulkan driver in a temporary folder.
+/// A ROCm or CUDA installation, and a Vulkan driver in a temporary folder.
 pub struct Machine(TempDir);
 
 impl Machine {
     /// ROCm 6 with all three libraries.
     pub fn rocm_6() -> Self {
         Self::with(&["libamdhip64.so.6", "libhiprtc.so.6", "libhipblaslt.so.0"])
+    }
+
+    /// CUDA 13 with all three libraries.
+    pub fn cuda_13() -> Self {
+        Self::with(&["libcuda.so.1", "libnvrtc.so.13", "libcublasLt.so.13"])
     }
 
     /// Only these libraries.
@@ -48,18 +53,37 @@ impl Machine {
     /// | `no-algorithm`, `wrong-product` | hipBLASLt offers nothing, or succeeds with a wrong result |
     /// | `no-import` | importing memory fails, with the code for a lack of memory |
     /// | `closes-descriptor` | an import takes the descriptor over, as CUDA's does |
-    /// | `semaphores=error`, `=hang` | in place of aborting |
-    /// | `fail=N` | the N-th call fails, and prints `stand-in: failing` |
-    /// | `lose=N` | so does every call after it, and queued work never runs |
+    /// | `semaphores=work`, `=error`, `=hang` | in place of aborting on an import; CUDA's always work |
+    /// | `semaphores=ignore-waits`, `=signal-early` | they import, and the stream keeps no order with Vulkan |
+    /// | `frees-wait` | a free waits for every stream, as both vendors' do |
+    /// | `fail=N`, `fail=NAME` | the N-th call, or each of that name, fails and prints `stand-in: failing` |
+    /// | `lose=N`, `lose=NAME` | so does every call after it, and queued work never runs |
+    /// | `fail-vulkan=N`, `=NAME` | the same for Vulkan's calls, which are counted apart |
+    /// | `except=NAME,NAME` | those Vulkan calls are not counted |
+    /// | `slow=NAME` | each call of that name starts 50 ms late |
+    /// | `trace` | each call prints `stand-in: call NAME` |
     pub fn prepare<'a>(&self, command: &'a mut Command, cache: &Path, habits: &str) -> &'a mut Command {
         for name in ["HIP_PATH", "HIP_VISIBLE_DEVICES", "VK_ICD_FILENAMES"] {
             command.env_remove(name);
         }
         command
             .env("ROCM_PATH", self.0.path())
+            .env("CUDA_PATH", self.0.path())
             .env("VK_DRIVER_FILES", self.0.path().join("driver.json"))
             .env("CUDA_VISIBLE_DEVICES", "-1")
             .env("STAND_IN_CACHE", cache)
             .env("STAND_IN", habits)
+    }
+}
+
+/// Replaces the habits of the stand-in that this process runs on.
+pub fn change_habits(habits: &str) {
+    let root = std::env::var_os("ROCM_PATH").expect("this process runs on the stand-in");
+    let habits = std::ffi::CString::new(habits).unwrap();
+    // SAFETY: it is this crate's own library, in which the function has this type. It stays loaded, to keep the habits.
+    unsafe {
+        let library = libloading::Library::new(Path::new(&root).join("lib/driver.so")).unwrap();
+        library.get::<unsafe extern "C" fn(*const std::ffi::c_char)>(b"stand_in_habits").unwrap()(habits.as_ptr());
+        std::mem::forget(library);
     }
 }

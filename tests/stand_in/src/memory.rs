@@ -6,7 +6,8 @@ use std::sync::Mutex;
 
 use rocmrc::hip::sys::{hipDeviceptr_t, hipError_t, hipMemcpyKind, hipStream_t};
 
-use crate::faults::{habit, misuse};
+use crate::faults::misuse;
+use crate::habits::habit;
 use crate::{devices, export, require, streams};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +65,7 @@ fn malloc(to: &mut *mut c_void, bytes: usize, kind: Kind) -> hipError_t {
     hipError_t::hipSuccess
 }
 
-fn free(address: *mut c_void, pinned: bool) {
+pub fn free(address: *mut c_void, pinned: bool) {
     match ALLOCATIONS.lock().unwrap().remove(&(address as usize)) {
         // SAFETY: it is a whole mapping of ours.
         Some((bytes, kind)) if (kind == Kind::Pinned) == pinned => _ = unsafe { libc::munmap(address, bytes) },
@@ -104,7 +105,7 @@ fn fill<T: Copy + Send + Sync + 'static>(stream: hipStream_t, to: hipDeviceptr_t
 }
 
 export! {
-    hip -> hipError_t;
+    rocmrc::hip -> hipError_t;
 
     fn hipMemGetInfo(free: *mut usize, total: *mut usize) {
         (*free, *total) = (free_bytes(), devices::MEMORY_BYTES);
@@ -124,12 +125,14 @@ export! {
     }
 
     fn hipFree(address: *mut c_void) {
+        streams::wait_before_freeing();
         if habit("leaks").is_none() || kind_of(address as usize, 1) != Some(Kind::Device) {
             free(address, false);
         }
     }
 
     fn hipHostFree(address: *mut c_void) {
+        streams::wait_before_freeing();
         free(address, true);
     }
 

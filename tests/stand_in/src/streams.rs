@@ -10,18 +10,26 @@ use rocmrc::hip::sys::{
 };
 
 use crate::faults::{ON_A_STREAM, device_is_lost};
-use crate::objects::{create, destroy, get};
+use crate::habits::habit;
+use crate::objects::{self, create, destroy, get};
 use crate::{devices, export, require};
 
 type Work = Arc<dyn Fn() + Send + Sync>;
+type Task = Box<dyn FnOnce() + Send>;
 
 struct Stream {
     bus: u32,
-    inbox: mpsc::Sender<Work>,
+    inbox: mpsc::Sender<Task>,
     /// How many pieces of work have been queued, and how many have run.
     queued: AtomicUsize,
     finished: Arc<AtomicUsize>,
     capture: Mutex<Option<Vec<Work>>>,
+}
+
+impl Stream {
+    fn is_busy(&self) -> bool {
+        self.finished.load(SeqCst) < self.queued.load(SeqCst)
+    }
 }
 
 struct Event {
@@ -42,7 +50,18 @@ pub fn let_running_work_end() {
     drop(device_is_lost().then(|| RUNNING.write()));
 }
 
-fn run(inbox: mpsc::Receiver<Work>) {
+/// Both vendors' frees wait for every stream. That hides memory that is freed too soon, so it is done only on request.
+pub fn wait_before_freeing() {
+    while habit("frees-wait").is_some() && !device_is_lost() && objects::any(Stream::is_busy) {
+        std::thread::sleep(Duration::from_micros(100));
+    }
+}
+
+pub fn any_is_capturing() -> bool {
+    objects::any(|stream: &Stream| stream.capture.lock().unwrap().is_some())
+}
+
+fn run(inbox: mpsc::Receiver<Task>) {
     ON_A_STREAM.set(true);
     while let Ok(first) = inbox.recv() {
         // Late, so that a caller who forgets to wait gets there first.
@@ -66,9 +85,10 @@ pub fn queue(stream: hipStream_t, work: impl Fn() + Send + Sync + 'static) {
     stream.queued.fetch_add(1, SeqCst);
     let counted = move || {
         work();
+        drop(work);
         finished.fetch_add(1, SeqCst);
     };
-    stream.inbox.send(Arc::new(counted)).unwrap();
+    stream.inbox.send(Box::new(counted)).unwrap();
 }
 
 fn time_of(event: hipEvent_t) -> Option<Instant> {
@@ -76,7 +96,7 @@ fn time_of(event: hipEvent_t) -> Option<Instant> {
 }
 
 export! {
-    hip -> hipError_t;
+    rocmrc::hip -> hipError_t;
 
     fn hipStreamCreateWithFlags(stream: *mut hipStream_t, flags: c_uint) {
         require!(flags <= 1, "{flags} are not a stream's flags");
@@ -92,7 +112,7 @@ export! {
     fn hipStreamQuery(stream: hipStream_t) {
         let stream = get::<Stream>(stream);
         require!(stream.capture.lock().unwrap().is_none(), "a query spoils a capture");
-        if stream.finished.load(SeqCst) < stream.queued.load(SeqCst) {
+        if stream.is_busy() {
             return hipError_t::hipErrorNotReady;
         }
     }
@@ -126,7 +146,7 @@ export! {
         require!(event.bus == stream.bus, "an event was recorded on another device's stream");
         *event.mark.lock().unwrap() = Some(mark.clone());
         // It is not counted as work, so that whoever sees it set finds the stream idle.
-        stream.inbox.send(Arc::new(move || _ = mark.set(Instant::now()))).unwrap();
+        stream.inbox.send(Box::new(move || _ = mark.set(Instant::now()))).unwrap();
     }
 
     fn hipEventQuery(event: hipEvent_t) {

@@ -1,207 +1,148 @@
-//! Recording Vulkan's turn: a scene's passes, and the way from its picture to a target.
+//! Recording a scene's passes, from a slot to a frame's image.
 
-use ash::vk;
-use gpu_allocator::MemoryLocation;
-use vkhip::vulkan::{Check, Point, Semaphore};
-use vkhip::{Result, SemaphoreKind, VulkanTurn};
+use vkhip::Result;
+use vkhip::ash::vk;
+use vkhip::display::Canvas;
+use vkhip::vulkan::{Device, Image};
 
-use super::memory::{Buffer, Image, barrier, transition};
-use super::pipelines::{Pipelines, Scratch};
-use super::target::SOURCE;
-use super::timestamps::Timestamps;
-use super::{Canvas, Drawing, Gpu, Grid, Owned, Quality, Target, Threads, View};
-use crate::camera::{Camera, Rays};
+use super::bindings::{Bindings, Scratch};
+use super::pipelines::Pipelines;
+use super::view::View;
+use super::{Camera, Coverage, Drawing, Grid};
 
-pub struct Renderer {
-    gpu: Gpu,
-    pipelines: Pipelines,
-    picture: Image,
-    scratch: Scratch,
-    slots: Vec<vk::Buffer>,
-    grid: Grid,
-    pub quality: Quality,
-    /// One for each frame that the host may be ahead of the queue.
-    commands: Vec<vk::CommandBuffer>,
-    _pool: Owned<vk::CommandPool>,
-    timestamps: Option<Timestamps>,
-    /// How many frames have been submitted, and a timeline of those that have finished.
-    submitted: u64,
-    finished: std::mem::ManuallyDrop<Semaphore>,
+/// The most pixels that are drawn along a side. A larger window has them scaled up.
+pub const MAX_RESOLUTION: u32 = 8192;
+
+/// How much work goes into a picture.
+#[derive(Clone, Copy)]
+pub struct Quality {
+    samples: u32,
+    map_side: u32,
+    /// For a larger frame about this many pixels are drawn, and they are scaled up.
+    pub most_pixels: Option<f64>,
 }
 
-/// A recorded frame, with the waits and signals that it needs beside the ring's.
-pub struct Submission {
-    pub commands: [vk::CommandBuffer; 1],
-    /// Set if the frame is to be presented.
-    pub acquired: Option<Point>,
-    signals: [Point; 2],
-}
+impl Quality {
+    pub fn new(software: bool) -> Self {
+        let (samples, map_side) = if software { (1, 192) } else { (3, 896) };
+        Self { samples, map_side, most_pixels: None }
+    }
 
-impl Submission {
-    pub fn signals(&self) -> &[Point] {
-        &self.signals[..1 + usize::from(self.acquired.is_some())]
+    /// The resolution to draw at for a frame of this size.
+    pub fn resolution(&self, frame: [u32; 2]) -> [u32; 2] {
+        let [width, height] = frame.map(f64::from);
+        let scale = self.most_pixels.map_or(1.0, |most| (most / (width * height)).sqrt());
+        let scale = scale.min(1.0).min(f64::from(MAX_RESOLUTION) / width.max(height));
+        [width, height].map(|side| ((side * scale).round() as u32).max(1))
     }
 }
 
-fn picture(gpu: &Gpu, resolution: [u32; 2]) -> Result<Image> {
-    Image::new(gpu, resolution, vk::Format::R8G8B8A8_UNORM, vk::ImageUsageFlags::STORAGE)
+pub struct Renderer {
+    device: Device,
+    pipelines: Pipelines,
+    bindings: Bindings,
+    scratch: Scratch,
+    grid: Grid,
+    pub quality: Quality,
+    aim: Option<Aim>,
+    /// How many frames have been recorded.
+    frames: u64,
+}
+
+/// The passes write `picture`. That is the frame's own image, or a smaller one that is scaled onto it.
+struct Aim {
+    picture: Image,
+    target: Image,
 }
 
 impl Renderer {
-    /// `slots` are the ring's buffers. Only turns of that ring may be drawn.
+    /// `slots` are the ring's buffers, each of which holds a `grid`.
     pub fn new(
-        gpu: &Gpu,
+        device: &Device,
         drawing: &Drawing,
         grid: Grid,
-        slots: impl Iterator<Item = vk::Buffer>,
-        resolution: [u32; 2],
+        slots: Vec<vk::Buffer>,
         quality: Quality,
     ) -> Result<Self> {
-        let (slots, side): (Vec<_>, _) = (slots.collect(), quality.map_side);
-        let (pool, commands) = gpu.commands(slots.len() + 1)?;
-        let renderer = Self {
-            gpu: gpu.clone(),
-            pipelines: Pipelines::new(gpu, drawing, slots.len())?,
-            picture: picture(gpu, resolution)?,
-            scratch: Scratch {
-                map: Image::new(gpu, [side; 2], vk::Format::R16G16B16A16_SFLOAT, vk::ImageUsageFlags::STORAGE)?,
-                counts: Buffer::new(gpu, u64::from(side * side) * 4, MemoryLocation::GpuOnly)?,
-                bad_frames: Buffer::readable(gpu, 4)?,
-            },
-            slots,
+        let pipelines = Pipelines::new(device, drawing)?;
+        Ok(Self {
+            device: device.clone(),
+            bindings: Bindings::new(device, *pipelines.set_layout, slots)?,
+            pipelines,
+            scratch: Scratch::new(device, quality.map_side)?,
             grid,
             quality,
-            timestamps: Timestamps::new(gpu, commands.len())?,
-            commands,
-            _pool: pool,
-            submitted: 0,
-            finished: std::mem::ManuallyDrop::new(Semaphore::new(gpu.device(), SemaphoreKind::Timeline)?),
-        };
-        renderer.bind().map(|()| renderer)
+            aim: None,
+            frames: 0,
+        })
     }
 
-    pub fn resolution(&self) -> [u32; 2] {
-        self.picture.size
+    pub fn device(&self) -> &Device {
+        &self.device
     }
 
-    /// Draws from now on at another resolution.
-    pub fn resize(&mut self, resolution: [u32; 2]) -> Result<()> {
-        if resolution == self.picture.size {
-            return Ok(());
-        }
-        self.picture = picture(&self.gpu, resolution)?;
-        self.bind()
-    }
-
-    fn bind(&self) -> Result<()> {
-        self.catch_up(0)?;
-        // SAFETY: every frame has finished, and the ring was made for this grid.
-        unsafe { self.pipelines.bind(&self.gpu, &self.slots, self.grid, &self.picture, &self.scratch) };
+    /// Draws from now on from another ring. If that fails, nothing has changed.
+    pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
+        self.bindings = Bindings::new(&self.device, *self.pipelines.set_layout, slots)?;
+        self.aim = None;
         Ok(())
     }
 
-    /// Waits until no more than `frames` are under way.
-    pub fn catch_up(&self, frames: usize) -> Result<()> {
-        self.finished.wait(self.submitted.saturating_sub(frames as u64), "Vulkan to draw a frame")
+    /// Draws from now on into `target`. Unless it did already, it waits for the queue.
+    pub fn aim_at(&mut self, target: &Image) -> Result<()> {
+        let resolution = self.quality.resolution(target.size());
+        if self.aim.as_ref().is_some_and(|aim| aim.target == *target && aim.picture.size() == resolution) {
+            return Ok(());
+        }
+        let picture = match resolution == target.size() {
+            true => target.clone(),
+            false => Image::new(&self.device, resolution, Canvas::FORMAT)?,
+        };
+        self.device.wait_idle()?;
+        // SAFETY: the queue is idle, and the slots were made for this grid.
+        unsafe { self.bindings.write(&self.device, self.grid, &picture, &self.scratch) };
+        self.aim = Some(Aim { picture, target: target.clone() });
+        Ok(())
     }
 
-    /// How many frames can be under way at once.
-    pub fn frames_in_flight(&self) -> usize {
-        self.commands.len()
+    /// How many frames the shader has found wrong, and how many there were. It waits for them.
+    pub fn bad_frames(&self) -> Result<(u32, u64)> {
+        self.device.wait_idle()?;
+        // SAFETY: the queue is idle, and each frame ends with a barrier.
+        Ok((bytemuck::pod_read_unaligned(unsafe { self.scratch.bad_frames.contents() }), self.frames))
     }
 
-    /// Waits until the oldest of those frames has finished, so that what it used is free for the next.
-    pub fn wait_for_room(&self) -> Result<usize> {
-        self.catch_up(self.commands.len() - 1).map(|()| self.submitted as usize % self.commands.len())
-    }
-
-    /// The next frame's number, from 0.
-    pub fn next_frame(&self) -> u64 {
-        self.submitted
-    }
-
-    /// The seconds at which a recent frame began, had its slot, and ended; if it has, and the queue has a clock.
-    pub fn times_of(&self, frame: u64) -> Result<Option<[f64; 3]>> {
-        let is_there = frame + self.commands.len() as u64 >= self.submitted && self.finished.value()? > frame;
-        let timestamps = self.timestamps.as_ref().filter(|_| is_there);
-        timestamps.map_or(Ok(None), |timestamps| timestamps.read(frame as usize % self.commands.len()))
-    }
-
-    /// How many frames the shader has found wrong, once all have finished.
-    pub fn bad_frames(&self) -> Result<u32> {
-        self.catch_up(0).map(|()| bytemuck::pod_read_unaligned(&self.scratch.bad_frames.bytes()[..4]))
-    }
-
-    pub fn view(&self, camera: &Camera, parameter: f32) -> View {
-        let (resolution, Quality { samples, map_side }) = (self.picture.size, self.quality);
-        let (Rays { eye, right, up, forward }, size) = (camera.rays(resolution), self.grid.size as u32);
-        View { eye, size, right, samples, up, map_side, forward, parameter, resolution, _padding: [0; 2] }
-    }
-
-    /// Records a frame. Submit it with `turn`, then call [`count_frame`](Self::count_frame).
-    pub fn record(
-        &self,
-        turn: &VulkanTurn<f32>,
-        view: &View,
-        canvas: Option<&mut Canvas>,
-        target: Target,
-    ) -> Result<Submission> {
-        let (gpu, raw, index) = (&self.gpu, self.gpu.raw(), self.wait_for_room()?);
-        let (commands, layout, compute) =
-            (self.commands[index], *self.pipelines.layout, vk::PipelineBindPoint::COMPUTE);
-        // SAFETY: the command buffer's last frame has finished. The slot is used between `acquire` and `release`, each
-        // pass is fenced off from the next, and all that the frame uses waits for the queue before it is freed.
+    /// Records drawing the slot with this index. `parameter` is the shader's `view.parameter`.
+    ///
+    /// # Safety
+    /// It has been aimed since it was given its slots, whose ring lives until the commands have run. They are recording, and
+    /// have acquired the slot.
+    pub unsafe fn record(&mut self, commands: vk::CommandBuffer, slot: usize, camera: &Camera, parameter: f32) {
+        let Some(Aim { picture, target }) = &self.aim else { return };
+        let (device, raw, Quality { samples, map_side, .. }) = (&self.device, self.device.raw(), self.quality);
+        let view = View::new(camera, picture.size(), self.grid.size as u32, samples, map_side, parameter);
+        let (layout, compute) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE);
+        // SAFETY: the caller's promise. Each pass is fenced off from the next, and all that they use waits for the queue.
         unsafe {
-            let stamp = |which| self.timestamps.iter().for_each(|timestamps| timestamps.write(commands, index, which));
-            let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-            raw.begin_command_buffer(commands, &once).check("vkBeginCommandBuffer")?;
-            stamp(0);
-            turn.acquire(commands);
-            stamp(1);
-            for image in [&self.picture, &self.scratch.map] {
-                transition(gpu, commands, *image.raw, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
-            }
-            barrier(gpu, commands);
-            raw.cmd_fill_buffer(commands, *self.scratch.counts.raw, 0, vk::WHOLE_SIZE, 0);
-            raw.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[self.pipelines.sets[turn.index()]], &[]);
-            raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::COMPUTE, 0, bytemuck::bytes_of(view));
-            for (pipeline, threads) in &self.pipelines.passes {
-                let [width, height] = match *threads {
-                    Threads::Map(factor) => [(self.quality.map_side as f32 * factor) as u32; 2],
-                    Threads::Square(side) => [side; 2],
-                    Threads::Cells => [self.grid.size as u32; 2],
-                    Threads::Pixels => self.picture.size,
+            raw.cmd_fill_buffer(commands, self.scratch.counts.raw(), 0, vk::WHOLE_SIZE, 0);
+            raw.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[self.bindings.sets[slot]], &[]);
+            raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::COMPUTE, 0, bytemuck::bytes_of(&view));
+            for (pipeline, coverage) in &self.pipelines.passes {
+                let [width, height] = match *coverage {
+                    Coverage::Map(factor) => [(map_side as f32 * factor) as u32; 2],
+                    Coverage::Square(side) => [side; 2],
+                    Coverage::Cells => [self.grid.size as u32; 2],
+                    Coverage::Pixels => picture.size(),
                 };
-                barrier(gpu, commands);
+                device.barrier(commands);
                 raw.cmd_bind_pipeline(commands, compute, **pipeline);
                 raw.cmd_dispatch(commands, width.div_ceil(8), height.div_ceil(8), 1);
             }
-            barrier(gpu, commands);
-            turn.release(commands);
-
-            transition(gpu, commands, *self.picture.raw, vk::ImageLayout::GENERAL, SOURCE);
-            let shown = canvas.map_or(Ok(&self.picture), |canvas| canvas.record(commands, &self.picture))?;
-            target.record(gpu, commands, shown);
-            stamp(2);
-            raw.end_command_buffer(commands).check("vkEndCommandBuffer")?;
+            if picture != target {
+                picture.blit_to(commands, target);
+            }
+            device.barrier(commands);
         }
-        let (acquired, drawn) = match target {
-            Target::Swapchain { acquired, drawn, .. } => (Some(acquired), drawn),
-            _ => (None, Point::default()),
-        };
-        Ok(Submission { commands: [commands], acquired, signals: [self.finished.at(self.submitted + 1), drawn] })
-    }
-
-    pub fn count_frame(&mut self) {
-        self.submitted += 1;
-    }
-}
-
-impl Drop for Renderer {
-    fn drop(&mut self) {
-        if self.gpu.may_free() {
-            // SAFETY: it is not used again.
-            unsafe { std::mem::ManuallyDrop::drop(&mut self.finished) };
-        }
+        self.frames += 1;
     }
 }

@@ -6,14 +6,20 @@ use std::path::Path;
 use npyz::num_complex::Complex;
 use npyz::{AutoSerialize, DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
 
-use super::Start;
-use crate::Result;
-use crate::options::SIZES;
+/// The sides that a field may have.
+pub const SIZES: std::ops::RangeInclusive<usize> = 16..=8192;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
+/// A square field, indexed `[y, x]`.
+pub struct Array {
+    pub size: usize,
+    pub real: Vec<f32>,
+    pub imaginary: Option<Vec<f32>>,
+}
+
 /// Saves one plane as real numbers, or two as complex ones.
-pub fn save_field(path: &Path, planes: &[f32], size: usize) -> Result<()> {
+pub fn save_field(path: &Path, planes: &[f32], size: usize) -> vkhip::Result<()> {
     fn write<T: AutoSerialize>(
         out: &mut dyn io::Write,
         size: usize,
@@ -23,14 +29,14 @@ pub fn save_field(path: &Path, planes: &[f32], size: usize) -> Result<()> {
         writer.extend(values)?;
         writer.finish()
     }
-    super::save(path, |out| match planes.split_at(size * size) {
+    vkhip::display::write_file(path, |out| match planes.split_at(size * size) {
         (real, []) => write(out, size, real.iter().copied()),
         (real, imaginary) => write(out, size, real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im))),
     })
 }
 
 /// A field whose parts are within `largest`, and real unless `complex`; or else what is wrong with the file.
-pub fn parse(bytes: &[u8], complex: bool, largest: f64) -> Result<Start, String> {
+pub fn parse(bytes: &[u8], complex: bool, largest: f64) -> Result<Array, String> {
     check_header(bytes)?;
     let file =
         NpyFile::new(Cursor::new(bytes)).map_err(|error| format!("its header is damaged ({})", first_line(&error)))?;
@@ -80,7 +86,7 @@ pub fn parse(bytes: &[u8], complex: bool, largest: f64) -> Result<Start, String>
         return Err(format!("the value at [{}, {}] {fault}", index / size, index % size));
     }
     let part = |part: usize| (0..size * size).map(|index| at(index)[part]).collect();
-    Ok(Start::Field { size, real: part(0), imaginary: complex.then(|| part(1)) })
+    Ok(Array { size, real: part(0), imaginary: complex.then(|| part(1)) })
 }
 
 /// The parser trusts a header's length, nesting and numbers, and would allocate, recurse or overflow on absurd ones.

@@ -1,13 +1,12 @@
 //! `--out`: one PNG, a numbered PNG for each frame, or a Y4M video on standard output.
 
 use std::fmt;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use image::RgbImage;
-use image::codecs::png::PngEncoder;
+use vkhip::display::{Picture, Video, check_writable};
 
-use crate::{Error, Result};
+use crate::terminal::Failure;
 
 pub struct Output {
     kind: Kind,
@@ -17,23 +16,23 @@ pub struct Output {
 enum Kind {
     Picture(PathBuf),
     Sequence { before: String, digits: usize, after: String },
-    Video,
+    Video(Video),
 }
 
 impl Output {
     /// Reads `--out`, and makes sure that it can be written.
-    pub fn new(out: &Path) -> Result<Self> {
+    pub fn new(out: &Path) -> Result<Self, Failure> {
         if out == Path::new("-") {
             if io::stdout().is_terminal() {
-                return Err(Error::usage(
+                return Err(Failure::usage(
                     "--out - writes a video, and this is a terminal",
                     "pipe it: vkhip render --out - | ffmpeg -i - pool.mp4",
                 ));
             }
-            return Ok(Self { kind: Kind::Video, written: 0 });
+            return Ok(Self { kind: Kind::Video(Video::new(io::stdout(), "standard output")), written: 0 });
         }
         if out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("png")) {
-            return Err(Error::usage(
+            return Err(Failure::usage(
                 format!("--out {} is not a PNG's name", out.display()),
                 "end it in .png, or use --out - for a video",
             ));
@@ -41,9 +40,10 @@ impl Output {
         let output = Self { kind: out.to_str().and_then(sequence).unwrap_or(Kind::Picture(out.into())), written: 0 };
         let first = output.path(0);
         if let (Kind::Sequence { .. }, Some(folder)) = (&output.kind, first.parent()) {
-            std::fs::create_dir_all(folder).map_err(|error| Error::writing(folder.display(), error))?;
+            std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))?;
         }
-        super::check_writable(&first).map(|()| output)
+        check_writable(&first)?;
+        Ok(output)
     }
 
     pub fn takes_every_frame(&self) -> bool {
@@ -51,46 +51,25 @@ impl Output {
     }
 
     pub fn is_standard_output(&self) -> bool {
-        matches!(self.kind, Kind::Video)
+        matches!(self.kind, Kind::Video(_))
     }
 
     fn path(&self, frame: usize) -> PathBuf {
         match &self.kind {
             Kind::Picture(path) => path.clone(),
             Kind::Sequence { before, digits, after } => format!("{before}{frame:0digits$}{after}").into(),
-            Kind::Video => "standard output".into(),
+            Kind::Video(_) => "standard output".into(),
         }
     }
 
-    /// Writes a frame of RGBA pixels.
-    pub fn write(&mut self, pixels: &[[u8; 4]], [width, height]: [u32; 2]) -> Result<()> {
-        if self.is_standard_output() {
-            let header = format!("YUV4MPEG2 W{width} H{height} F60:1 Ip A1:1 C444 XCOLORRANGE=LIMITED\n");
-            let frame =
-                [if self.written == 0 { header.as_bytes() } else { b"" }, b"FRAME\n", &ycbcr_planes(pixels)].concat();
-            let mut out = io::stdout().lock();
-            out.write_all(&frame)
-                .and_then(|()| out.flush())
-                .map_err(|error| Error::writing("standard output", error))?;
-        } else {
-            super::save(&self.path(self.written), |out| out.write_all(&png(&rgb(pixels, [width, height]))))?;
-        }
+    pub fn write(&mut self, picture: &Picture) -> vkhip::Result<()> {
+        match &mut self.kind {
+            Kind::Video(video) => video.write(picture),
+            _ => picture.save(self.path(self.written)),
+        }?;
         self.written += 1;
         Ok(())
     }
-}
-
-pub fn rgb(pixels: &[[u8; 4]], [width, height]: [u32; 2]) -> RgbImage {
-    RgbImage::from_fn(width, height, |x, y| {
-        image::Rgb([0, 1, 2].map(|channel| pixels[(y * width + x) as usize][channel]))
-    })
-}
-
-pub fn png(picture: &RgbImage) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    // Writing to memory fails only for a picture with no pixels, and every resolution is at least 1 × 1.
-    let _ = picture.write_with_encoder(PngEncoder::new(&mut bytes));
-    bytes
 }
 
 impl fmt::Display for Output {
@@ -111,16 +90,4 @@ fn sequence(name: &str) -> Option<Kind> {
         let digits = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|&digits| digits <= 20)? };
         Some(Kind::Sequence { before: name[..at].into(), digits, after: after.into() })
     })
-}
-
-/// BT.601, which is what readers assume of a Y4M.
-fn ycbcr_planes(pixels: &[[u8; 4]]) -> Vec<u8> {
-    let planes =
-        [(16.0, [65.481, 128.553, 24.966]), (128.0, [-37.797, -74.203, 112.0]), (128.0, [112.0, -93.786, -18.214])];
-    let plane = |(offset, weights): (f32, [f32; 3])| {
-        pixels.iter().map(move |pixel| {
-            (offset + 0.5 + (0..3).map(|i| weights[i] * f32::from(pixel[i])).sum::<f32>() / 255.0) as u8
-        })
-    };
-    planes.into_iter().flat_map(plane).collect()
 }

@@ -6,15 +6,14 @@ use std::path::Path;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Rgb};
 
-use super::npy;
-use crate::scenes::Field;
-use crate::{Error, Result};
+use super::npy::{self, Array};
+use crate::terminal::Failure;
 
 /// The largest field, in the widest type, with its header.
 const MAX_BYTES: u64 = 8192 * 8192 * 16 + (1 << 16);
 
 /// Cropped to a square, and laid on black.
-type Picture = ImageBuffer<Rgb<u16>, Vec<u16>>;
+type Photo = ImageBuffer<Rgb<u16>, Vec<u16>>;
 
 pub enum Start {
     /// Indexed `[y, x]`.
@@ -23,7 +22,7 @@ pub enum Start {
         real: Vec<f32>,
         imaginary: Option<Vec<f32>>,
     },
-    Picture(Picture),
+    Picture(Photo),
 }
 
 impl Start {
@@ -36,10 +35,9 @@ impl Start {
     }
 
     /// Reads a file of either kind. Its first bytes tell which, not its name.
-    pub fn load(path: &Path, field: Field) -> Result<Self> {
-        let (Field::Real(largest) | Field::Complex(largest)) = field else {
-            return Err(Error::usage("this scene has nothing to load", "choose another --scene"));
-        };
+    ///
+    /// A field's parts must be within `largest`, and it must be real unless `complex`.
+    pub fn load(path: &Path, complex: bool, largest: f64) -> Result<Self, Failure> {
         let load = || {
             let mut file = std::fs::File::open(path).map_err(|error| error.to_string())?;
             let mut bytes = Vec::new();
@@ -50,12 +48,16 @@ impl Start {
             }
             file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
             match is_field {
-                true => npy::parse(&bytes, matches!(field, Field::Complex(_)), largest),
+                true => npy::parse(&bytes, complex, largest).map(|Array { size, real, imaginary }| Start::Field {
+                    size,
+                    real,
+                    imaginary,
+                }),
                 false => decode(&bytes).map(Start::Picture).map_err(|error| error.to_string().replace('\n', " ")),
             }
         };
         let help = "give a square array of finite numbers from numpy.save, or a PNG or JPEG";
-        load().map_err(|cause| Error::failed(format!("cannot load {}: {cause}", path.display()), help))
+        load().map_err(|cause| Failure::new(format!("cannot load {}: {cause}", path.display()), help))
     }
 
     /// The grid size that it calls for. A picture suits any.
@@ -78,7 +80,7 @@ impl Start {
     }
 }
 
-fn decode(bytes: &[u8]) -> image::ImageResult<Picture> {
+fn decode(bytes: &[u8]) -> image::ImageResult<Photo> {
     let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
     image::Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;

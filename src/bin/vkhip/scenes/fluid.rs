@@ -16,12 +16,11 @@ use vkhip::Result;
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Buffer, Slice, Stream};
 
+use super::kernels::{self, Kernels};
+use super::settings::{Parameter, Settings};
 use super::{Field, Oracle, Product, Scene, Setup, Simulation, Touch, scale_for};
-use crate::camera::Camera;
-use crate::draw::Drawing;
+use crate::draw::{Camera, Drawing};
 use crate::files::Start;
-use crate::kernels::{self, Kernels};
-use crate::settings::{Parameter, Settings};
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/fluid.rs"));

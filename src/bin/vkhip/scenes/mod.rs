@@ -1,134 +1,22 @@
-//! What a scene is, and the list of them. A scene is one file here, one folder in `shaders/`, and one entry in `ALL`.
+//! The simulations. A scene is one file here, one folder in `shaders/`, and one entry in `ALL`.
 
 mod fluid;
+mod kernels;
+mod numbers;
 mod quantum;
 mod ripple;
+mod scene;
+mod settings;
 mod setup;
 mod testcard;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Write;
-
-use glam::Vec2;
-use vkhip::Result;
-use vkhip::hip::Slice;
-
-use crate::camera::Camera;
-use crate::draw::Drawing;
-use crate::files::Start;
-use crate::settings::{Parameter, Settings};
+pub use numbers::worst;
+use numbers::{alignment_at, scale_for};
+use scene::{ANY_SIZE, in_any_precision};
+pub use scene::{Field, Oracle, Scene, Simulation, Touch};
+pub use settings::{Parameter, Settings};
 pub use setup::{Precision, Product, Setup};
 
 pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
-
-/// For a scene that no size upsets.
-const ANY_SIZE: [usize; 4] = [usize::MAX; 4];
-
-pub struct Scene {
-    pub name: &'static str,
-    /// What the pointer does, or else what there is to see.
-    pub hint: &'static str,
-    pub parameters: &'static [Parameter],
-    /// How many planes of f32 it puts in a slot, up to four.
-    pub planes: usize,
-    pub field: Field,
-    /// The largest size at which it is stable in each precision, in the order of [`Precision::ALL`].
-    pub largest: [usize; 4],
-    pub drawing: Drawing,
-    pub camera: Camera,
-    /// The frame that `render` saves, unless told otherwise.
-    pub portrait_frame: usize,
-    /// That frame as a PNG, drawn as `check::picture` says.
-    pub reference: &'static [u8],
-    pub oracle: Option<Oracle>,
-    /// The most device memory that it takes apart from the ring, given the grid's side, the size of a matmul's input,
-    /// and whether a file was loaded.
-    pub bytes: fn(usize, usize, bool) -> usize,
-    pub start: fn(&Setup) -> Result<Box<dyn Simulation>>,
-}
-
-/// What `--dump` and `--load` hold: the first plane of a slot, or the first two.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Field {
-    /// The number is the largest that a loaded value may be.
-    Real(f64),
-    Complex(f64),
-    /// The frame's number. Nothing can be loaded, and the shader counts bad frames.
-    Stamp,
-}
-
-/// A run whose result is known.
-pub struct Oracle {
-    pub against: &'static str,
-    pub size: usize,
-    /// `--set` pairs for one frame that does it all, split at spaces.
-    pub set: &'static str,
-    pub start: Option<fn(usize) -> Start>,
-    /// Given the main field, planes one after another, and its side.
-    pub error: fn(&[f32], usize) -> f64,
-    /// The most that the error may be, in the order of [`Precision::ALL`].
-    pub limits: [f64; 4],
-}
-
-/// The pointer, pressed on the unit square.
-#[derive(Clone, Copy)]
-pub struct Touch {
-    /// Where it was last, if it is being dragged.
-    pub from: Option<Vec2>,
-    pub to: Vec2,
-    pub shift: bool,
-}
-
-pub trait Simulation {
-    /// Queues `frames` frames, and the work that fills `slot` with the last. With none, it is the same moment again.
-    fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()>;
-    /// Takes up new values of its parameters, and goes on from where it is.
-    fn tune(&mut self, settings: &Settings) -> Result<()>;
-    fn touch(&mut self, touch: Touch) -> Result<()>;
-    /// The shader's `view.parameter`.
-    fn view_parameter(&self) -> f32;
-}
-
-/// A [`Scene::start`] for a simulation that is generic over its matmuls' input, and has a `new`.
-macro_rules! in_any_precision {
-    ($simulation:ident) => {
-        |setup| {
-            use $crate::scenes::Precision::*;
-            Ok(match setup.precision {
-                F32 | Tf32 => Box::new($simulation::<f32>::new(setup)?),
-                F16 => Box::new($simulation::<vkhip::half::f16>::new(setup)?),
-                Bf16 => Box::new($simulation::<vkhip::half::bf16>::new(setup)?),
-            })
-        }
-    };
-}
-use in_any_precision;
-
-/// The largest of some errors. NaN counts as infinite.
-pub fn worst(errors: impl IntoIterator<Item = f64>) -> f64 {
-    errors.into_iter().map(|error| if error.is_nan() { f64::INFINITY } else { error.abs() }).fold(0.0, f64::max)
-}
-
-/// The power of two that brings `largest` closest to the top of f16's range. Unscaled, small values underflow.
-fn scale_for(largest: f64) -> f32 {
-    2f32.powi((60_000.0 / largest).log2().floor().clamp(-110.0, 110.0) as i32)
-}
-
-/// The alignment in bytes, up to 16, of an operand that starts `offset` elements into its buffer.
-fn alignment_at<T>(offset: usize) -> usize {
-    1 << (offset * size_of::<T>()).trailing_zeros().min(4)
-}
-
-/// The `--set` keys of every scene, for `--help`.
-pub fn parameter_help() -> String {
-    let mut help = String::new();
-    for scene in ALL.iter().filter(|scene| !scene.parameters.is_empty()) {
-        let _ = writeln!(help, "Keys for --set in {}:", scene.name);
-        for parameter in scene.parameters {
-            let (Parameter { key, about, .. }, default) = (parameter, parameter.spell(parameter.default));
-            let _ = writeln!(help, "  {key:<11} {about}; {} [default: {default}]", parameter.limits());
-        }
-    }
-    help
-}

@@ -12,12 +12,11 @@ use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 
+use super::kernels::{self, Kernels};
+use super::settings::{Parameter, Settings};
 use super::{Field, Oracle, Precision, Product, Scene, Setup, Simulation, Touch};
-use crate::camera::Camera;
-use crate::draw::Drawing;
+use crate::draw::{Camera, Drawing};
 use crate::files::Start;
-use crate::kernels::{self, Kernels};
-use crate::settings::{Parameter, Settings};
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/quantum.rs"));

@@ -15,12 +15,11 @@ use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, Slice};
 
+use super::kernels::{self, Kernels};
+use super::settings::{Parameter, Settings};
 use super::{Field, Oracle, Product, Scene, Setup, Simulation, Touch};
-use crate::camera::Camera;
-use crate::draw::{Drawing, Threads};
+use crate::draw::{Camera, Coverage, Drawing};
 use crate::files::Start;
-use crate::kernels::{self, Kernels};
-use crate::settings::{Parameter, Settings};
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/ripple.rs"));
@@ -46,9 +45,9 @@ pub const SCENE: Scene = Scene {
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/ripple.spv")),
         passes: &[
-            (c"refract_sun", Threads::Map(1.5)),
-            (c"gather_light", Threads::Map(1.0)),
-            (c"draw", Threads::Pixels),
+            (c"refract_sun", Coverage::Map(1.5)),
+            (c"gather_light", Coverage::Map(1.0)),
+            (c"draw", Coverage::Pixels),
         ],
     },
     camera: Camera::OBLIQUE,

@@ -7,8 +7,8 @@ use vkhip::Result;
 use vkhip::hip::blas::{Element, Engine, Matmul, MatmulDesc, Operands};
 use vkhip::hip::{Buffer, Slice, Stream};
 
+use super::Settings;
 use crate::files::Start;
-use crate::settings::Settings;
 
 pub struct Setup<'a> {
     pub stream: &'a Stream,

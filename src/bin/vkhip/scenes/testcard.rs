@@ -4,11 +4,10 @@ use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, Slice};
 
+use super::kernels::{self, Kernels};
+use super::settings::Settings;
 use super::{Field, Product, Scene, Setup, Simulation, Touch};
-use crate::camera::Camera;
-use crate::draw::{Drawing, Threads};
-use crate::kernels::{self, Kernels};
-use crate::settings::Settings;
+use crate::draw::{Camera, Coverage, Drawing};
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/testcard.rs"));
@@ -23,7 +22,7 @@ pub const SCENE: Scene = Scene {
     largest: super::ANY_SIZE,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
-        passes: &[(c"inspect", Threads::Cells), (c"draw", Threads::Pixels)],
+        passes: &[(c"inspect", Coverage::Cells), (c"draw", Coverage::Pixels)],
     },
     camera: Camera::OVERHEAD,
     portrait_frame: 24,

@@ -2,10 +2,12 @@
 
 use std::f32::consts::PI;
 
-use vkhip::hip::{Backend, Buffer, Device, Stream};
+use glam::Vec2;
+use vkhip::hip::{self, Backend, Buffer, Stream};
 
 use super::*;
 use crate::draw::Grid;
+use crate::files::Start;
 
 fn on_gpu() -> bool {
     std::env::var_os("VKHIP_TEST_GPU").is_some()
@@ -23,7 +25,7 @@ impl Bench {
     fn new(scene: &Scene, size: usize, precision: Precision, settings: &Settings, start: Option<&Start>) -> Self {
         let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
         let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
-        let (stream, grid) = (&Stream::new(&Device::open(&info).unwrap()).unwrap(), Grid::new(size, scene.planes));
+        let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), Grid::new(size, scene.planes));
         let (plane_stride, fallback) = (grid.plane_stride, Default::default());
         let setup = Setup {
             stream,

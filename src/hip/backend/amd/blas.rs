@@ -1,11 +1,11 @@
 //! hipBLASLt. It looks like cuBLASLt and differs in nearly every number, so the two files share no code.
 
 use std::ptr::null_mut;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Amd, Hip, select};
+use super::{Amd, Current, Hip, captures};
 use crate::hip::Library;
-use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, no_algorithm};
+use crate::hip::backend::{Arguments, Handle, Lease, MAX_CANDIDATES, Plan, made, no_algorithm};
 use crate::hip::blas::{Activation, Candidate, DataType, Problem};
 use crate::sys::hipblaslt::*;
 use crate::sys::{self, Search, Status, Vendor, call};
@@ -23,7 +23,7 @@ fn load(hip: &Hip) -> Result<&'static (Api, std::path::PathBuf)> {
         };
         let (beside, help) = (
             hip.library.path.as_deref(),
-            "install ROCm's hipblaslt package, or use the built-in kernel (--matmul builtin)",
+            "install ROCm's hipblaslt package, or use the built-in kernel (`Engine::Builtin`)",
         );
         let found =
             Search { vendor: Vendor::Amd, title: "hipBLASLt", names: &names, beside, help }.open("hipblasLtCreate")?;
@@ -34,47 +34,76 @@ fn load(hip: &Hip) -> Result<&'static (Api, std::path::PathBuf)> {
     LIBRARY.get_or_init(open).as_ref().map_err(Error::clone)
 }
 
-/// A device's hipBLASLt handle, with what is needed to use it.
+/// hipBLASLt, on one device.
 #[derive(Clone, Copy)]
 struct Context {
     api: &'static Api,
     hip: &'static Hip,
     device: i32,
-    handle: Handle,
 }
 
+impl Context {
+    fn current(&self) -> Result<Current> {
+        Current::select(&self.hip.api, self.device)
+    }
+
+    fn create_handle(&self) -> Result<Handle> {
+        let _current = self.current()?;
+        // SAFETY: it writes one handle. It would exit the process without a device, and we have just selected one.
+        captures::while_none(|| made(|handle| unsafe { call!(self.api, hipblasLtCreate(handle)) })).map(Handle::new)
+    }
+}
+
+/// A device's hipBLASLt handles. Each holds scratch memory, so each stream that multiplies leases one of its own.
 pub(super) struct Session {
     context: Context,
+    /// The first, which also makes the plans. That uses no scratch memory.
+    planner: Handle,
+    spare: Arc<Mutex<Vec<Handle>>>,
     pub library: Library,
 }
 
 impl Amd {
-    pub(super) fn session(&self) -> Result<&Session> {
-        let open = || {
-            // hipBLASLt has no kernels for RDNA 1 and 2, and some versions abort on finding none.
-            if self.architecture.starts_with("gfx10") {
-                let cause = format!("hipBLASLt does not serve {}", self.architecture);
-                return Err(Error::unsupported(cause, "use the built-in kernel (--matmul builtin)"));
-            }
-            let (api, path) = load(self.hip)?;
-            self.current()?;
-            // SAFETY: it writes one handle. It would exit the process without a device, and we have just selected one.
-            let handle = made(|handle| unsafe { call!(api, hipblasLtCreate(handle)) })?;
-            // SAFETY: the handle is live, and it writes one int.
-            let number = made(|version| unsafe { call!(api, hipblasLtGetVersion(handle, version)) }).ok();
-            let version = number.map(|number| format!("{}.{}", number / 100_000, number / 100 % 1000));
-            let context = Context { api, hip: self.hip, device: self.index, handle: Handle::new(handle) };
-            Ok(Session { context, library: Library { name: "hipBLASLt", version, path: Some(path.clone()) } })
-        };
-        self.blas.get_or_init(open).as_ref().map_err(Error::clone)
+    pub(super) fn session(&self) -> Result<Arc<Session>> {
+        if let Some(session) = lock(&self.blas).clone() {
+            return Ok(session);
+        }
+        // hipBLASLt has no kernels for RDNA 1 and 2, and some versions abort on finding none.
+        if self.architecture.starts_with("gfx10") {
+            let cause = format!("hipBLASLt does not serve {}", self.architecture);
+            return Err(Error::unsupported(cause, "use the built-in kernel (`Engine::Builtin`)"));
+        }
+        let (api, path) = load(self.hip)?;
+        let context = Context { api, hip: self.hip, device: self.index };
+        let planner = context.create_handle()?;
+        // SAFETY: the handle is live, and it writes one int.
+        let number = made(|version| unsafe { call!(api, hipblasLtGetVersion(planner.get(), version)) }).ok();
+        let version = number.map(|number| format!("{}.{}", number / 100_000, number / 100 % 1000));
+        let library = Library { name: "hipBLASLt", version, path: Some(path.clone()) };
+
+        // If another thread got here first, this handle is a spare one of its session.
+        let mut blas = lock(&self.blas);
+        let session =
+            blas.get_or_insert_with(|| Arc::new(Session { context, planner, spare: Arc::default(), library }));
+        lock(&session.spare).push(planner);
+        Ok(session.clone())
     }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        // SAFETY: the runtime is going, and every plan has gone before it.
-        let result = unsafe { call!(self.context.api, hipblasLtDestroy(self.context.handle.get())) };
-        result.unwrap_or_else(|error| error.log_in_drop("hipBLASLt"));
+impl Session {
+    pub fn lease(&self) -> Result<Lease> {
+        let spare = lock(&self.spare).pop();
+        let handle = spare.map_or_else(|| self.context.create_handle(), Ok)?;
+        Ok(Lease { handle, spare: self.spare.clone() })
+    }
+
+    /// # Safety
+    /// It is not used again, and every lease has ended.
+    pub unsafe fn close(&self) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let destroy = |handle: Handle| unsafe { call!(self.context.api, hipblasLtDestroy(handle.get())) };
+        let results: Vec<_> = lock(&self.spare).drain(..).map(destroy).collect();
+        results.into_iter().collect()
     }
 }
 
@@ -98,8 +127,7 @@ fn data_type(data_type: DataType) -> hipDataType {
 
 impl Session {
     pub fn plan(&self, problem: &Problem) -> Result<LtPlan> {
-        let Context { api, hip, device, handle } = self.context;
-        select(&hip.api, device)?;
+        let (api, handle, _current) = (self.context.api, self.planner, self.context.current()?);
         let none = Handle::new(null_mut::<()>());
         // Made empty and filled in, so that its `Drop` cleans up after a failure half way.
         let mut plan = LtPlan {
@@ -178,9 +206,9 @@ impl Plan for LtPlan {
     }
 
     unsafe fn run(&self, stream: Handle, candidate: usize, arguments: Arguments) -> Result<()> {
-        let Context { api, hip, device, handle } = self.context;
-        select(&hip.api, device)?;
-        let Arguments { alpha, a, b, beta, c, bias, workspace } = arguments;
+        let (api, _current) = (self.context.api, self.context.current()?);
+        let Arguments { alpha, a, b, beta, c, bias, workspace, library } = arguments;
+        let handle = library.ok_or_else(|| Error::invalid("the stream has no hipBLASLt handle", "report this"))?;
         let [first, second, output] = self.layouts.map(Handle::get);
         let desc = lock(&self.desc);
         // SAFETY: the caller's operands fit the layouts. The factors and the bias pointer are read before it returns.

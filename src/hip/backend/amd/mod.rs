@@ -1,15 +1,18 @@
 //! HIP, hipBLASLt and hipRTC. This file loads the runtime and describes its devices.
 
 mod blas;
+mod captures;
 mod compiler;
 mod external;
 #[cfg(all(test, feature = "demo"))]
 mod rocm_tests;
 mod runtime;
 
-use std::sync::{Mutex, OnceLock};
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Handle, made};
+use crate::freeing::has_stopped;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::sys::hip::*;
 use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
@@ -22,12 +25,12 @@ pub(super) struct Amd {
     hip: &'static Hip,
     index: i32,
     architecture: String,
-    blas: OnceLock<Result<blas::Session>>,
+    blas: Mutex<Option<Arc<blas::Session>>>,
     /// Each loaded module's code object. HIP points into it rather than copying it.
     code: Mutex<Vec<(Handle, Vec<u8>)>>,
 }
 
-struct Hip {
+pub(super) struct Hip {
     api: Api,
     library: Library,
 }
@@ -49,26 +52,58 @@ impl Amd {
             hip: load()?,
             index: info.index as i32,
             architecture,
-            blas: OnceLock::new(),
+            blas: Mutex::default(),
             code: Mutex::default(),
         };
         device.current()?;
         Ok(device)
     }
 
-    /// Makes this the calling thread's device, which every HIP call works on.
-    fn current(&self) -> Result<&'static Api> {
-        select(&self.hip.api, self.index)
+    /// Makes this the calling thread's device for a while. Every HIP call works on that.
+    fn current(&self) -> Result<Current> {
+        Current::select(&self.hip.api, self.index)
     }
 }
 
-fn select(api: &'static Api, index: i32) -> Result<&'static Api> {
-    // SAFETY: HIP checks the index.
-    unsafe { call!(api, hipSetDevice(index)) }.map(|()| api)
+/// The runtime, with our device selected on this thread. Dropping it puts the thread's own back.
+struct Current {
+    api: &'static Api,
+    /// Unless that is ours too.
+    theirs: Option<i32>,
+}
+
+impl Current {
+    fn select(api: &'static Api, ours: i32) -> Result<Self> {
+        // SAFETY: it writes one int.
+        let theirs = made(|device| unsafe { call!(api, hipGetDevice(device)) })?;
+        if theirs == ours {
+            return Ok(Self { api, theirs: None });
+        }
+        // SAFETY: HIP checks the index.
+        unsafe { call!(api, hipSetDevice(ours)) }.map(|()| Self { api, theirs: Some(theirs) })
+    }
+}
+
+impl Deref for Current {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        self.api
+    }
+}
+
+impl Drop for Current {
+    fn drop(&mut self) {
+        if let Some(theirs) = self.theirs {
+            // SAFETY: HIP checks the index.
+            let restored = unsafe { call!(self.api, hipSetDevice(theirs)) };
+            has_stopped(restored).unwrap_or_else(|error| error.log_in_drop("our hold on the thread's HIP device"));
+        }
+    }
 }
 
 /// The runtime, which stays loaded for good: its threads outlive any one device.
-fn load() -> Result<&'static Hip> {
+pub(super) fn load() -> Result<&'static Hip> {
     static HIP: OnceLock<Result<Hip>> = OnceLock::new();
     let open = || {
         // Versions yet to come are tried after those that we know, and 5 last, in order to say that it is too old.

@@ -16,7 +16,8 @@ fn real_rocm_has_every_symbol_that_we_call() {
         // SAFETY: it is open already, and its symbols are only looked up.
         unsafe {
             let opened = libloading::Library::new(library.path.as_ref().unwrap()).unwrap();
-            let missing: Vec<_> = symbols.iter().filter(|&&symbol| opened.get::<*const ()>(symbol).is_err()).collect();
+            let missing: Vec<_> =
+                symbols.iter().filter(|&&symbol| opened.get::<*const ()>(symbol.as_bytes()).is_err()).collect();
             assert!(missing.is_empty(), "{library} lacks {missing:?}");
         }
     }

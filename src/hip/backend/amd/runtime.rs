@@ -3,8 +3,8 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
-use super::{Amd, compiler, external};
-use crate::hip::backend::{Address, Copy2d, Handle, HostFn, Import, Plan, Runtime, Word, launch_callback, made};
+use super::{Amd, Current, captures, compiler, external};
+use crate::hip::backend::{Address, Copy2d, Handle, HostFn, Import, Lease, Plan, Runtime, Word, launch_callback, made};
 use crate::hip::blas::Problem;
 use crate::hip::{Launch, Library, Place};
 use crate::sys::hip::*;
@@ -14,8 +14,8 @@ use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
 impl Amd {
     /// HIP finds an object's device from the object, so a failure to select the device is no reason to leak.
-    fn for_freeing(&self) -> &'static Api {
-        self.current().unwrap_or(&self.hip.api)
+    fn for_freeing(&self) -> Current {
+        self.current().unwrap_or(Current { api: &self.hip.api, theirs: None })
     }
 
     fn ready(&self, call: &'static str, code: hipError_t) -> Result<bool> {
@@ -24,6 +24,12 @@ impl Amd {
 }
 
 impl Runtime for Amd {
+    fn close(&self) -> Result<()> {
+        let _current = self.for_freeing();
+        // SAFETY: this is the last call.
+        lock(&self.blas).take().map_or(Ok(()), |session| unsafe { session.close() })
+    }
+
     fn free_memory(&self) -> Result<u64> {
         // SAFETY: it writes two sizes.
         made(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) }).map(|free| free as u64)
@@ -151,15 +157,19 @@ impl Runtime for Amd {
     }
 
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
-        // SAFETY: the caller's stream is live. The relaxed mode lets every thread go on allocating meanwhile.
-        unsafe { call!(self.current()?, hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed)) }
+        // SAFETY: the caller's stream is live. The relaxed mode lets every thread go on calling `hipMalloc` meanwhile.
+        captures::begin(|| unsafe {
+            call!(self.current()?, hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed))
+        })
     }
 
     unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
-        let api = self.current()?;
+        let api = self.for_freeing();
         // SAFETY: the caller's stream is live. An instance does not need the graph that it was made from.
         unsafe {
-            let graph = made(|graph| call!(api, hipStreamEndCapture(stream.get(), graph)))?;
+            let graph = made(|graph| call!(api, hipStreamEndCapture(stream.get(), graph)));
+            captures::ended();
+            let graph = graph?;
             let instance = made(|instance| call!(api, hipGraphInstantiateWithFlags(instance, graph, 0)));
             call!(api, hipGraphDestroy(graph)).unwrap_or_else(|error| error.log_in_drop("a captured graph"));
             instance.map(Handle::new)
@@ -225,17 +235,17 @@ impl Runtime for Amd {
 
     unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::import_memory(self.current()?, memory, bytes) }
+        unsafe { external::import_memory(&*self.current()?, memory, bytes) }
     }
 
     unsafe fn destroy_memory(&self, import: &Import) -> Result<()> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::destroy_memory(self.for_freeing(), import) }
+        unsafe { external::destroy_memory(&self.for_freeing(), import) }
     }
 
     unsafe fn import_semaphore(&self, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::import_semaphore(self.current()?, handle, kind) }
+        unsafe { external::import_semaphore(&*self.current()?, handle, kind) }
     }
 
     unsafe fn signal_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()> {
@@ -259,6 +269,11 @@ impl Runtime for Amd {
 
     fn blas(&self) -> Result<Library> {
         self.session().map(|session| session.library.clone())
+    }
+
+    fn lease_blas(&self) -> Result<Option<Lease>> {
+        let session = lock(&self.blas).clone();
+        session.map(|session| session.lease()).transpose()
     }
 
     fn plan(&self, problem: &Problem) -> Result<Box<dyn Plan>> {

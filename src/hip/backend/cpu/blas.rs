@@ -80,10 +80,11 @@ unsafe fn multiply(problem: &Problem, arguments: Arguments, index: usize) {
         let ((a_columns, a_rows), (b_columns, b_rows)) = (a.strides(&problem.a), b.strides(&problem.b));
         // gemm's names for the factors are the other way round. With beta 0, C is not read, so it may hold NaN.
         let (read_c, beta, alpha) = (arguments.beta != 0.0, arguments.beta, arguments.alpha);
+        // It is fastest on a column-major C, so it is asked for Cᵀ = Bᵀ Aᵀ.
         #[rustfmt::skip]
-        gemm::gemm(
-            m, n, k, c.pointer, 1, c.ld as isize, read_c, a.pointer, a_columns, a_rows, b.pointer, b_columns, b_rows,
-            beta, alpha, false, false, false, gemm::Parallelism::Rayon(0),
+        gemm_f32::gemm::f32::get_gemm_fn()(
+            n, m, k, c.pointer, c.ld as isize, 1, read_c, b.pointer, b_rows, b_columns, a.pointer, a_rows, a_columns,
+            beta, alpha, false, false, false, gemm_common::Parallelism::Rayon(0),
         );
 
         let bias = problem.bias_matrix().map(|matrix| Wide::new(&matrix, arguments.bias, 0));

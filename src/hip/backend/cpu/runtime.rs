@@ -59,10 +59,14 @@ fn no_compiler() -> Error {
 }
 
 fn no_semaphores<T>() -> Result<T> {
-    Err(Error::unsupported("the CPU imports no semaphores", "order it with the bridge (--sync bridge)"))
+    Err(Error::unsupported("the CPU imports no semaphores", "order it with the bridge (`SyncMode::Bridge`)"))
 }
 
 impl Runtime for Cpu {
+    fn close(&self) -> Result<()> {
+        Ok(()) // Its threads end when it is dropped.
+    }
+
     fn free_memory(&self) -> Result<u64> {
         Ok(super::memory().1)
     }

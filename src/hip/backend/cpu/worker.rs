@@ -1,13 +1,12 @@
 //! A stream as a thread that runs tasks in order, and an event as a mark that such a thread sets.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::hip::backend::HostFn;
-use crate::hip::host::panic_error;
+use crate::hip::host;
 use crate::util::lock;
 use crate::{Error, Result};
 
@@ -54,8 +53,8 @@ impl Worker {
         let state = self.state.clone();
         state.unfinished.fetch_add(1, Ordering::SeqCst);
         self.send(move || {
-            if let Err(panic) = catch_unwind(AssertUnwindSafe(task)) {
-                lock(&state.panic).get_or_insert(panic_error("a host kernel", &*panic));
+            if let Err(panic) = host::run("a host kernel", Default::default(), task) {
+                lock(&state.panic).get_or_insert(panic);
             }
             state.unfinished.fetch_sub(1, Ordering::SeqCst);
         });

@@ -31,7 +31,7 @@ fn load(driver: &Driver) -> Result<&'static (Api, Library)> {
     LIBRARY.get_or_init(open).as_ref().map_err(Error::clone)
 }
 
-/// A device's cuBLASLt handle.
+/// A device's cuBLASLt handle. It holds no scratch memory, so every stream can use it.
 pub(super) struct Session {
     api: &'static Api,
     context: Context,
@@ -43,7 +43,7 @@ impl Nvidia {
     pub(super) fn session(&self) -> Result<&Session> {
         let open = || {
             let (api, library) = load(self.context.driver)?;
-            self.current()?;
+            let _current = self.current()?;
             // SAFETY: it writes one handle, for the context that is now current.
             let handle = made(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;
             Ok(Session { api, context: self.context, handle: Handle::new(handle), library })
@@ -52,12 +52,13 @@ impl Nvidia {
     }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        // SAFETY: the runtime is going, and every plan has gone before it.
-        let result =
-            self.context.current().and_then(|_| unsafe { call!(self.api, cublasLtDestroy(self.handle.get())) });
-        result.unwrap_or_else(|error| error.log_in_drop("cuBLASLt"));
+impl Session {
+    /// # Safety
+    /// It is not used again.
+    pub unsafe fn close(&self) -> Result<()> {
+        let _current = self.context.current()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(self.api, cublasLtDestroy(self.handle.get())) }
     }
 }
 
@@ -86,10 +87,10 @@ impl Session {
         let Self { api, context, handle, .. } = *self;
         // cuBLASLt would call this an invalid value.
         if problem.bias.is_some_and(|bias| bias != problem.c.data_type) {
-            let help = "give it one, or use the built-in kernel (--matmul builtin)";
+            let help = "give it one, or use the built-in kernel (`Engine::Builtin`)";
             return Err(Error::unsupported("cuBLASLt takes only a bias of the result's type", help));
         }
-        context.current()?;
+        let _current = context.current()?;
         let none = Handle::new(null_mut::<()>());
         // Made empty and filled in, so that its `Drop` cleans up after a failure half way.
         let mut plan = LtPlan {
@@ -182,8 +183,8 @@ impl Plan for LtPlan {
     }
 
     unsafe fn run(&self, stream: Handle, candidate: usize, arguments: Arguments) -> Result<()> {
-        self.context.current()?;
-        let Arguments { alpha, a, b, beta, c, bias, workspace } = arguments;
+        let _current = self.context.current()?;
+        let Arguments { alpha, a, b, beta, c, bias, workspace, .. } = arguments;
         let [first, second, output] = self.layouts.map(Handle::get);
         let desc = lock(&self.desc);
         // SAFETY: the caller's operands fit the layouts. The factors and the bias pointer are read before it returns.

@@ -5,16 +5,17 @@ mod compiler;
 mod external;
 mod runtime;
 
+use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::{Handle, made};
+use crate::freeing::has_stopped;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::sys::cuda::*;
 use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, HandleKind, Identity, Result};
 
-const INSTALL_TOOLKIT: &str =
-    "run scripts/demo, which fetches NVIDIA's wheels, or install the CUDA toolkit and set CUDA_PATH";
+const INSTALL_TOOLKIT: &str = "install NVIDIA's wheels with pip, or install the CUDA toolkit and set CUDA_PATH";
 
 pub(super) struct Nvidia {
     context: Context,
@@ -22,6 +23,8 @@ pub(super) struct Nvidia {
     /// The compute capability: 90 for an H100.
     architecture: i32,
     blas: OnceLock<Result<blas::Session>>,
+    /// A stream that only frees memory, made at the first free.
+    freeing: OnceLock<Option<Handle>>,
 }
 
 /// A device's primary context: the one that CUDA's runtime API uses, so other libraries' pointers and streams work.
@@ -31,17 +34,48 @@ struct Context {
     handle: Handle,
 }
 
-struct Driver {
+pub(super) struct Driver {
     api: Api,
     major: i32,
     library: Library,
 }
 
+/// The driver, with our context current on this thread. Dropping it puts the thread's own back.
+struct Current {
+    api: &'static Api,
+    /// Unless that is ours too.
+    theirs: Option<CUcontext>,
+}
+
 impl Context {
-    /// Makes this the calling thread's context, as `hipSetDevice` does for a device.
-    fn current(&self) -> Result<&'static Api> {
-        // SAFETY: the context is retained for as long as its `Nvidia` lives.
-        unsafe { call!(&self.driver.api, cuCtxSetCurrent(self.handle.get())) }.map(|()| &self.driver.api)
+    /// Makes this the calling thread's context for a while, as `hipSetDevice` does for a device.
+    fn current(&self) -> Result<Current> {
+        let (api, ours) = (&self.driver.api, self.handle.get());
+        // SAFETY: it writes one handle.
+        let theirs = made(|context| unsafe { call!(api, cuCtxGetCurrent(context)) })?;
+        if theirs == ours {
+            return Ok(Current { api, theirs: None });
+        }
+        // SAFETY: the context is retained until its `Nvidia` is closed.
+        unsafe { call!(api, cuCtxSetCurrent(ours)) }.map(|()| Current { api, theirs: Some(theirs) })
+    }
+}
+
+impl Deref for Current {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        self.api
+    }
+}
+
+impl Drop for Current {
+    fn drop(&mut self) {
+        if let Some(theirs) = self.theirs {
+            // SAFETY: it was current a moment ago. Null leaves the thread with no context, as it was.
+            let restored = unsafe { call!(self.api, cuCtxSetCurrent(theirs)) };
+            has_stopped(restored).unwrap_or_else(|error| error.log_in_drop("our hold on the thread's CUDA context"));
+        }
     }
 }
 
@@ -58,25 +92,17 @@ impl Nvidia {
             device,
             architecture,
             blas: OnceLock::new(),
+            freeing: OnceLock::new(),
         })
     }
 
-    fn current(&self) -> Result<&'static Api> {
+    fn current(&self) -> Result<Current> {
         self.context.current()
     }
 }
 
-impl Drop for Nvidia {
-    fn drop(&mut self) {
-        self.blas.take();
-        // SAFETY: this balances the retain in `open`, and everything made in the context has gone.
-        let result = unsafe { call!(&self.context.driver.api, cuDevicePrimaryCtxRelease_v2(self.device)) };
-        result.unwrap_or_else(|error| error.log_in_drop("the CUDA context"));
-    }
-}
-
 /// The driver, which stays loaded for good: its threads outlive any one device.
-fn load() -> Result<&'static Driver> {
+pub(super) fn load() -> Result<&'static Driver> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
     let open = || {
         let names = [if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }.to_owned()];

@@ -18,6 +18,16 @@ impl Nvidia {
 }
 
 impl Runtime for Nvidia {
+    fn close(&self) -> Result<()> {
+        // SAFETY: this is the last call. It balances the retain in `open`, and all else in the context has gone.
+        unsafe {
+            let blas =
+                self.blas.get().and_then(|session| session.as_ref().ok()).map_or(Ok(()), |session| session.close());
+            let stream = self.freeing.get().copied().flatten().map_or(Ok(()), |stream| self.stream_destroy(stream));
+            blas.and(stream).and(call!(self.context.driver.api, cuDevicePrimaryCtxRelease_v2(self.device)))
+        }
+    }
+
     fn free_memory(&self) -> Result<u64> {
         // SAFETY: it writes two sizes.
         made(|free| unsafe { call!(self.current()?, cuMemGetInfo_v2(free, &mut 0)) }).map(|free| free as u64)
@@ -45,6 +55,26 @@ impl Runtime for Nvidia {
                 Place::Device | Place::Managed => call!(self.current()?, cuMemFree_v2(address)),
             }
         }
+    }
+
+    unsafe fn free_at_once(&self, address: Address) -> bool {
+        let create = || {
+            let has_pools =
+                self.context.driver.attribute(self.device, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED).ok()? != 0;
+            has_pools.then(|| self.stream_create().ok())?
+        };
+        let (Some(stream), Ok(api)) = (*self.freeing.get_or_init(create), self.current()) else { return false };
+        // SAFETY: the caller's allocation is idle, and the stream is ours.
+        unsafe {
+            if call!(api, cuMemFreeAsync(address, stream.get())).is_err() {
+                return false;
+            }
+            // The memory comes back when its stream is synchronised. Should that have to wait, the next free does it.
+            if self.stream_query(stream).unwrap_or(false) {
+                call!(api, cuStreamSynchronize(stream.get())).unwrap_or_else(|error| error.log_in_drop("a buffer"));
+            }
+        }
+        true
     }
 
     unsafe fn memcpy(&self, stream: Handle, to: Address, from: Address, bytes: usize) -> Result<()> {
@@ -212,17 +242,17 @@ impl Runtime for Nvidia {
 
     unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::import_memory(self.current()?, memory, bytes) }
+        unsafe { external::import_memory(&*self.current()?, memory, bytes) }
     }
 
     unsafe fn destroy_memory(&self, import: &Import) -> Result<()> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::destroy_memory(self.current()?, import) }
+        unsafe { external::destroy_memory(&*self.current()?, import) }
     }
 
     unsafe fn import_semaphore(&self, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import> {
         // SAFETY: the contract is the caller's.
-        unsafe { external::import_semaphore(self.current()?, handle, kind) }
+        unsafe { external::import_semaphore(&*self.current()?, handle, kind) }
     }
 
     unsafe fn signal_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()> {

@@ -1,0 +1,205 @@
+//! The command line. Scripts rely on these names.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::{ContextKind, ErrorKind as Complaint};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use vkhip::display::Present;
+use vkhip::hip::Backend;
+use vkhip::hip::blas::Engine;
+use vkhip::{Memory, SyncMode};
+
+use super::values::{auto_or, described, one_of, presents, resolution, seconds, whole};
+use crate::commands::bench::Part;
+use crate::commands::render::DEFAULT_FILE;
+use crate::engine::{MAX_SLOTS, Sabotage};
+use crate::files::SIZES;
+use crate::scenes::{self, Parameter, Precision, Scene};
+use crate::terminal::Failure;
+
+/// A choice that may be left to the program. It has a name so that clap does not take it for an optional argument.
+type Auto<T> = Option<T>;
+
+/// Simulations computed by matmuls in Vulkan's memory, and drawn from there.
+///
+/// With no command it opens a window, or where there is no display renders vkhip.png. The window lists its own keys.
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+pub struct Options {
+    #[command(subcommand)]
+    pub command: Option<Verb>,
+
+    /// What to simulate [default: ripple]
+    #[arg(long, global = true, help_heading = "Scene", ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
+    pub scene: Option<&'static Scene>,
+    /// The side of the grid, 16 to 8192 [default: 1024, or 256 without a GPU]
+    #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(*SIZES.start(), *SIZES.end()))]
+    pub size: Option<usize>,
+    /// Sets one of the scene's parameters; --help lists them
+    #[arg(long, global = true, help_heading = "Scene", value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Starts from an .npy indexed [y, x], whose shape sets the size, or from a PNG or JPEG
+    #[arg(long, global = true, help_heading = "Scene", value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// Decides everything that is random
+    #[arg(
+        long,
+        global = true,
+        help_heading = "Scene",
+        value_name = "N",
+        allow_negative_numbers = true,
+        default_value_t = 1
+    )]
+    pub seed: u64,
+    /// Ends after this many frames [default for a picture: the scene's best; for a sequence or video: 240]
+    #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, u32::MAX as usize))]
+    pub frames: Option<usize>,
+
+    /// The size of the picture, or of the window at first [default: 1280x800, or 880x550 on a software device]
+    #[arg(long, global = true, help_heading = "Output", value_name = "WxH", value_parser = resolution)]
+    pub resolution: Option<[u32; 2]>,
+    /// Saves the last frame's main field, as Vulkan read it, indexed [y, x]
+    #[arg(long, global = true, help_heading = "Output", value_name = "FILE.npy")]
+    pub dump: Option<PathBuf>,
+    /// How the picture gets to the window
+    #[arg(long, global = true, help_heading = "Output", default_value = "auto", ignore_case = true, value_parser = presents())]
+    pub present: Auto<Present>,
+    /// Opens the window with its controls hidden; H shows them
+    #[arg(long, global = true, help_heading = "Output")]
+    pub no_overlay: bool,
+
+    /// What computes
+    #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Backend::ALL))]
+    pub backend: Auto<Backend>,
+    /// A row of `vkhip devices`: its index, part of a name, or a PCI address
+    #[arg(long, global = true, help_heading = "Devices", value_name = "INDEX|NAME|PCI")]
+    pub device: Option<String>,
+    /// What the matmuls' inputs are rounded to [auto: f16 with a GPU's matmul library, else f32]
+    #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Precision::ALL))]
+    pub precision: Auto<Precision>,
+    /// The vendor's matmul library, or our own kernel
+    #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = one_of([("auto".into(), None), ("library".into(), Some(Engine::Library)), ("builtin".into(), Some(Engine::Builtin))]))]
+    pub matmul: Auto<Engine>,
+
+    /// How the stream and Vulkan wait for each other
+    #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(SyncMode::ALL))]
+    pub sync: Auto<SyncMode>,
+    /// One allocation for both sides, or copies through the host
+    #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(Memory::ALL))]
+    pub memory: Auto<Memory>,
+    /// How many buffers go round, 1 to 64 [default: 3, or 2 without a GPU]
+    #[arg(long, global = true, help_heading = "Handoff", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, MAX_SLOTS))]
+    pub slots: Option<usize>,
+    /// Gives up on any one wait after this long [default: 20, or 300 without a GPU]
+    #[arg(long, global = true, help_heading = "Handoff", value_name = "SECONDS", allow_negative_numbers = true, value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Turns on Vulkan validation; any message makes the exit status 1
+    #[arg(long, global = true, help_heading = "Handoff")]
+    pub validate: bool,
+    /// Breaks something on purpose, for `check` or the test card to catch
+    #[arg(long, global = true, help_heading = "Handoff", ignore_case = true, value_parser = described(Sabotage::ALL.iter().map(|&kind| (kind.to_string(), Some(kind.about()), kind))))]
+    pub sabotage: Option<Sabotage>,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Draws frames without a window, and saves the last or all of them
+    Render {
+        /// The last frame as a PNG; every frame, if the name has a number such as %04d; or - for a Y4M video
+        #[arg(long, value_name = "FILE.png|NAME%04d.png|-", default_value = DEFAULT_FILE)]
+        out: PathBuf,
+    },
+    /// Lists the pairs of devices that can run, the best first
+    Devices {
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Tests every device, memory path and sync mode, and says what fails and why
+    ///
+    /// --backend, --device, --sync, --memory, --scene and --precision narrow it. --frames and --slots are those of each
+    /// ordering case. --timeout is how long a case may show no sign of life [default: 30].
+    Check {
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+        /// Also writes a page to attach to a bug report
+        #[arg(long, value_name = "FILE.html")]
+        report: Option<PathBuf>,
+        /// Runs only the cases with this in their names, such as "ordering"
+        #[arg(long, value_name = "TEXT")]
+        only: Option<String>,
+    },
+    /// Times the handoff, the matmul and the scenes
+    ///
+    /// --sync, --memory, --slots, --scene, --size and --precision narrow it.
+    Bench {
+        /// Prints JSON
+        #[arg(long)]
+        json: bool,
+        /// Times only this
+        #[arg(long, ignore_case = true, value_parser = one_of(Part::ALL.iter().map(|&part| (part.name().into(), part))))]
+        only: Option<Part>,
+    },
+    /// Prints a script that completes vkhip's options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Runs the cases that it is sent. vkhip runs this as a child where a driver may crash
+    #[command(hide = true)]
+    Probe {
+        /// Opens the window instead
+        #[arg(long)]
+        window: bool,
+    },
+}
+
+impl Options {
+    /// Parses the command line. For `--help` and `--version` it prints, and exits.
+    pub fn from_command_line() -> Result<Self, Failure> {
+        let command = Self::command().after_long_help(parameter_help());
+        let parsed = command.try_get_matches().and_then(|matches| Self::from_arg_matches(&matches));
+        let mut options = parsed.map_err(|error| match error.kind() {
+            Complaint::DisplayHelp | Complaint::DisplayVersion => error.exit(),
+            _ => two_lines(&error),
+        })?;
+        options.set = every_set();
+        Ok(options)
+    }
+}
+
+/// The `--set` keys of every scene, for `--help`.
+fn parameter_help() -> String {
+    let mut help = String::new();
+    for scene in scenes::ALL.iter().filter(|scene| !scene.parameters.is_empty()) {
+        let _ = writeln!(help, "Keys for --set in {}:", scene.name);
+        for parameter in scene.parameters {
+            let (Parameter { key, about, .. }, default) = (parameter, parameter.spell(parameter.default));
+            let _ = writeln!(help, "  {key:<11} {about}; {} [default: {default}]", parameter.limits());
+        }
+    }
+    help
+}
+
+/// Of a global option given both before and after the command, clap keeps only the later. Every `--set` should count.
+fn every_set() -> Vec<String> {
+    let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let value = |pair: &[String]| {
+        if pair[0] == "--set" { Some(pair[1].clone()) } else { pair[1].strip_prefix("--set=").map(str::to_owned) }
+    };
+    words.windows(2).filter_map(value).collect()
+}
+
+/// clap's complaint as a cause and a cure, without its usage block.
+fn two_lines(error: &clap::Error) -> Failure {
+    let text = error.render().to_string();
+    let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    let found = |kind| error.get(kind).map(ToString::to_string).filter(|text| !text.is_empty());
+    let guess = found(ContextKind::SuggestedArg).or(found(ContextKind::SuggestedSubcommand));
+    let help = match (found(ContextKind::ValidValue), guess) {
+        (Some(values), _) => format!("use one of {values}"),
+        (None, Some(guess)) => format!("did you mean {guess}?"),
+        (None, None) => "`vkhip --help` lists the options and their limits".into(),
+    };
+    Failure::usage(cause, help)
+}

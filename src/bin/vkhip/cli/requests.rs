@@ -1,0 +1,94 @@
+//! From the options to what each command is asked for.
+
+use vkhip::display::check_writable;
+use vkhip::vulkan::Validation;
+
+use super::options::Options;
+use crate::commands::Run;
+use crate::commands::bench::{BenchRequest, Part};
+use crate::commands::check::CheckRequest;
+use crate::commands::window::WindowRequest;
+use crate::engine::{Hardware, Job};
+use crate::scenes::{self, Field, Settings};
+use crate::terminal::Failure;
+
+impl Options {
+    pub fn hardware(&self) -> Hardware {
+        let validation = self.validate.then(Validation::default);
+        Hardware { backend: self.backend, device: self.device.clone(), timeout: self.timeout, validation }
+    }
+
+    /// The scene as it opens.
+    fn job(&self) -> Job {
+        let Options { size, seed, precision, matmul, sync, memory, slots, sabotage, .. } = *self;
+        let (scene, settings) = (self.scene.unwrap_or(scenes::ALL[0]), Settings::default());
+        Job { scene, settings, start: None, size, seed, precision, matmul, sync, memory, slots, sabotage }
+    }
+
+    /// It reads and checks the files, so that what is wrong with them is said before any driver is loaded.
+    pub fn run(&self) -> Result<Run, Failure> {
+        let mut job = self.job();
+        job.settings = Settings::parse(job.scene.parameters, &self.set)?;
+        self.dump.as_deref().map_or(Ok(()), check_writable)?;
+        self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
+        if let (Some(asked), Some(loaded)) = (self.size, job.size)
+            && asked != loaded
+        {
+            let cause = format!("--size is {asked}, but the loaded field is {loaded} × {loaded}");
+            return Err(Failure::usage(cause, "leave --size out; the file's shape sets it"));
+        }
+        if job.sabotage.is_some() && job.scene.field != Field::Stamp {
+            return Err(Failure::usage(
+                "--sabotage needs something that would notice",
+                "use `vkhip check`, or --scene testcard",
+            ));
+        }
+        Ok(Run { job, frames: self.frames, resolution: self.resolution, dump: self.dump.clone() })
+    }
+
+    pub fn window(&self) -> Result<WindowRequest, Failure> {
+        let mut trial_arguments = self.probe();
+        trial_arguments.push("--window".into());
+        Ok(WindowRequest { run: self.run()?, present: self.present, overlay: !self.no_overlay, trial_arguments })
+    }
+
+    pub fn check(&self, only: Option<String>) -> Result<CheckRequest, Failure> {
+        self.refuse_a_run("check")?;
+        let passed_on = [
+            self.device.as_ref().map(|device| format!("--device={device}")),
+            self.sabotage.map(|sabotage| format!("--sabotage={sabotage}")),
+            self.frames.map(|frames| format!("--frames={frames}")),
+            self.slots.map(|slots| format!("--slots={slots}")),
+            self.precision.map(|precision| format!("--precision={precision}")),
+            self.matmul.map(|engine| format!("--matmul={engine:?}")),
+            self.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs_f64())),
+            self.validate.then(|| "--validate".into()),
+        ];
+        let child_arguments = self.probe().into_iter().chain(passed_on.into_iter().flatten()).collect();
+        Ok(CheckRequest { job: self.job(), scene: self.scene, frames: self.frames, only, child_arguments })
+    }
+
+    pub fn bench(&self, only: Option<Part>) -> Result<BenchRequest, Failure> {
+        self.refuse_a_run("bench")?;
+        if self.sabotage.is_some() {
+            return Err(Failure::usage("--sabotage does not apply to `vkhip bench`", "use `vkhip check`"));
+        }
+        Ok(BenchRequest { job: self.job(), scene: self.scene, resolution: self.resolution, only })
+    }
+
+    /// How a child's arguments start. With the same back ends, it numbers the devices as we do.
+    fn probe(&self) -> Vec<String> {
+        ["probe".to_owned()].into_iter().chain(self.backend.map(|backend| format!("--backend={backend}"))).collect()
+    }
+
+    /// Refuses the options that set up one run of a scene, for a command that would ignore them.
+    fn refuse_a_run(&self, command: &str) -> Result<(), Failure> {
+        let given = [("--set", !self.set.is_empty()), ("--load", self.load.is_some()), ("--dump", self.dump.is_some())];
+        match given.iter().find(|(_, given)| *given) {
+            Some((name, _)) => {
+                Err(Failure::usage(format!("{name} does not apply to `vkhip {command}`"), "leave it out"))
+            }
+            None => Ok(()),
+        }
+    }
+}

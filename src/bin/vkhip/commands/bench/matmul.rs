@@ -1,0 +1,34 @@
+//! One square f32 product, by the library and by the built-in kernel.
+
+use serde_json::json;
+use vkhip::hip::blas::{Engine, Matmul, MatmulDesc, Operands};
+use vkhip::hip::{Buffer, Stream};
+
+use super::request::asked_or;
+use super::table::Table;
+use super::timing::{time, wrong};
+use crate::engine::{Job, Machine};
+use crate::terminal::Failure;
+
+pub fn rows(table: &mut Table, job: &Job, machine: &Machine) -> Result<(), Failure> {
+    let size = job.size.unwrap_or(if machine.computes_on_cpu() { 512 } else { 2048 });
+    let (stream, mut random) = (Stream::new(machine.context.hip())?, fastrand::Rng::with_seed(1));
+    let values: Vec<_> = (0..size * size).map(|_| random.f32()).collect();
+    let corner: f64 = (0..size).map(|i| f64::from(values[i]) * f64::from(values[i * size])).sum();
+    for engine in asked_or(job.matmul, &[Engine::Library, Engine::Builtin]) {
+        let measure = || {
+            let matmul = Matmul::<f32>::new(&stream, &MatmulDesc::new(size, size, size).engine(engine))?;
+            let (a, c) = (Buffer::from_slice(&stream, &values)?, Buffer::new(stream.device(), size * size)?);
+            let each = time(2, |count| {
+                (0..count).try_for_each(|_| matmul.run(&stream, Operands::new(&a, &a, &c)))?;
+                stream.synchronize()
+            })?;
+            let right = (f64::from(stream.download(c.slice(..1)?)?[0]) / corner - 1.0).abs() < 1e-4;
+            if right { Ok(vec![("product_us", json!(each))]) } else { Err(wrong("the product")) }
+        };
+        let name = format!("{engine:?}").to_lowercase();
+        let row = json!({"part": "matmul", "engine": name, "size": size, "precision": "f32"});
+        table.add(format!("matmul {size} f32 {name}"), row, job.matmul.is_some(), measure())?;
+    }
+    Ok(())
+}

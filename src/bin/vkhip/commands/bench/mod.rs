@@ -1,0 +1,37 @@
+//! `vkhip bench`: medians with their spread, of work whose results are checked.
+
+mod handoff;
+mod matmul;
+mod request;
+mod scene;
+mod table;
+mod timing;
+
+use request::asked_or;
+pub use request::{BenchRequest, Part};
+use serde_json::json;
+use table::Table;
+use timing::RUNS;
+
+use crate::engine::{Hardware, Machine};
+use crate::terminal::{Failure, print};
+
+pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<(), Failure> {
+    let machine = Machine::open(hardware, hardware.desc(), request.job.sync)?;
+    let (hip, vulkan) = (machine.context.hip().info(), machine.context.vulkan().info());
+    let mut table = Table { rows: Vec::new(), json };
+    if !json {
+        let (name, backend, driver) = (&hip.name, hip.backend, &vulkan.driver);
+        print(format_args!("{name} ({backend}), {driver}. Microseconds: the median of {RUNS} runs (least–most)."))?;
+    }
+    for part in asked_or(request.only.or(request.scene.map(|_| Part::Scenes)), Part::ALL) {
+        match part {
+            Part::Handoff => handoff::rows(&mut table, &request.job, &machine),
+            Part::Matmul => matmul::rows(&mut table, &request.job, &machine),
+            Part::Scenes => scene::rows(&mut table, request, &machine),
+        }?;
+    }
+    let device =
+        json!({"backend": hip.backend.to_string(), "name": hip.name, "vulkan": vulkan.name, "driver": vulkan.driver});
+    if json { print(format_args!("{:#}", json!({"device": device, "results": table.rows}))) } else { Ok(()) }
+}

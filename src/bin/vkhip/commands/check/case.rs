@@ -1,0 +1,108 @@
+//! The cases.
+
+use std::fmt;
+
+use vkhip::hip::blas::Engine;
+use vkhip::{Flow, Memory, SyncMode};
+
+use super::request::CheckRequest;
+use crate::scenes::{self, Precision, Scene};
+
+#[derive(Clone, Copy)]
+pub enum Case {
+    Runtime,
+    MatmulLibrary,
+    Compiler,
+    Pairing,
+    ImportMemory,
+    ImportSemaphore(SyncMode),
+    Ordering(Memory, SyncMode, Flow),
+    Matmul(Engine, Precision),
+    Oracle(&'static Scene),
+    Picture(&'static Scene),
+    Leaks,
+}
+
+impl Case {
+    pub fn all() -> Vec<Case> {
+        let mut cases = vec![Case::Runtime, Case::MatmulLibrary, Case::Compiler, Case::Pairing, Case::ImportMemory];
+        cases.extend(
+            SyncMode::ALL.iter().filter(|sync| sync.imports().is_some()).map(|&sync| Case::ImportSemaphore(sync)),
+        );
+        for (&memory, &sync) in
+            Memory::ALL.iter().flat_map(|memory| SyncMode::ALL.iter().map(move |sync| (memory, sync)))
+        {
+            cases.extend([Flow::ToVulkan, Flow::ToStream].map(|flow| Case::Ordering(memory, sync, flow)));
+        }
+        cases.extend(Precision::ALL.iter().map(|&precision| Case::Matmul(Engine::Library, precision)));
+        cases.push(Case::Matmul(Engine::Builtin, Precision::F32));
+        cases.extend(scenes::ALL.iter().filter(|scene| scene.oracle.is_some()).map(|&scene| Case::Oracle(scene)));
+        cases.extend(scenes::ALL.iter().map(|&scene| Case::Picture(scene)));
+        cases.push(Case::Leaks);
+        cases
+    }
+
+    pub fn sync(self) -> Option<SyncMode> {
+        if let Case::ImportSemaphore(sync) | Case::Ordering(_, sync, _) = self { Some(sync) } else { None }
+    }
+
+    /// The case that must have passed for this one to be worth running.
+    pub fn needs(self) -> Option<Case> {
+        if let Case::Ordering(_, sync, _) = self { sync.imports().map(|_| Case::ImportSemaphore(sync)) } else { None }
+    }
+
+    /// Whether it is within what the request narrows the run to.
+    pub fn is_wanted(self, request: &CheckRequest) -> bool {
+        let job = &request.job;
+        let within = match self {
+            Case::ImportMemory => job.memory != Some(Memory::Staged),
+            Case::Ordering(memory, ..) => job.memory.is_none_or(|asked| asked == memory),
+            Case::Matmul(engine, precision) => {
+                job.matmul.is_none_or(|asked| asked == engine) && job.precision.is_none_or(|asked| asked == precision)
+            }
+            Case::Oracle(scene) | Case::Picture(scene) => request.scene.is_none_or(|asked| asked.name == scene.name),
+            _ => true,
+        };
+        let is_named = |text: &String| self.to_string().to_lowercase().contains(&text.to_lowercase());
+        within
+            && request.only.as_ref().is_none_or(is_named)
+            && job.sync.zip(self.sync()).is_none_or(|(asked, sync)| asked == sync)
+    }
+
+    pub fn needs_a_gpu(self) -> bool {
+        matches!(self, Case::Compiler | Case::Matmul(Engine::Builtin, _))
+    }
+
+    /// What to do if it fails, and the error has no better idea.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Case::ImportMemory => "run with --memory staged",
+            Case::ImportSemaphore(_) => "run with --sync bridge",
+            Case::Ordering(..) => "run with a --sync and a --memory that passed, and tell the driver's maker",
+            Case::Matmul(Engine::Library, _) => {
+                "run with another --precision or --matmul builtin, and tell the library's maker"
+            }
+            _ => "update the GPU driver; if it recurs, report it with the page that --report writes",
+        }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Case::Runtime => write!(f, "library: runtime"),
+            Case::MatmulLibrary => write!(f, "library: BLAS"),
+            Case::Compiler => write!(f, "library: compiler"),
+            Case::Pairing => write!(f, "pairing"),
+            Case::ImportMemory => write!(f, "import: memory"),
+            Case::ImportSemaphore(sync) => write!(f, "import: {sync} semaphore"),
+            Case::Ordering(memory, sync, Flow::ToVulkan) => write!(f, "ordering: {memory}, {sync}, to Vulkan"),
+            Case::Ordering(memory, sync, _) => write!(f, "ordering: {memory}, {sync}, to stream"),
+            Case::Matmul(Engine::Builtin, precision) => write!(f, "matmul: {precision}, built in"),
+            Case::Matmul(_, precision) => write!(f, "matmul: {precision}"),
+            Case::Oracle(scene) => write!(f, "oracle: {}", scene.name),
+            Case::Picture(scene) => write!(f, "picture: {}", scene.name),
+            Case::Leaks => write!(f, "leaks"),
+        }
+    }
+}

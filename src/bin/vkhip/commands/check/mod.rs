@@ -1,0 +1,24 @@
+//! `vkhip check`: whether interop works on this machine, and where it stops.
+//!
+//! `ask` calls no driver. It sends each case to a child, in which `serve` runs it, and starts a new child after an
+//! error. So a driver that crashes or hangs is one row of the table.
+
+mod ask;
+mod brake;
+mod case;
+mod inventory;
+mod leaks;
+mod matmul;
+mod ordering;
+mod outcome;
+mod page;
+mod picture;
+mod relay;
+mod request;
+mod results;
+mod serve;
+
+pub use ask::run;
+pub use outcome::Status;
+pub use request::CheckRequest;
+pub use serve::{oracle, serve};

@@ -1,0 +1,63 @@
+//! What can come of a case.
+
+use serde::{Deserialize, Serialize};
+use vkhip::ErrorKind;
+
+use crate::terminal::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    Unsupported,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        ["pass", "FAIL", "unsupported"][self as usize]
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    /// What was measured, or the reason.
+    pub detail: String,
+    /// For a failure, what to do.
+    pub help: Option<String>,
+    /// Whether it came of an error, which may have left the driver in any state. It is not among the results.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub spoils: bool,
+    /// The expected, actual and difference pictures, as PNGs in base 64.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<String>,
+}
+
+impl Outcome {
+    pub fn pass(detail: impl ToString) -> Self {
+        Self { status: Status::Pass, detail: detail.to_string(), help: None, spoils: false, pictures: Vec::new() }
+    }
+
+    pub fn unsupported(reason: impl ToString) -> Self {
+        Self { status: Status::Unsupported, ..Self::pass(reason) }
+    }
+
+    pub fn fail(reason: impl ToString, help: &str) -> Self {
+        Self { status: Status::Fail, help: Some(help.into()), spoils: true, ..Self::pass(reason) }
+    }
+
+    /// A pass or a failure, with the same figures either way.
+    pub fn judge(passed: bool, detail: String) -> Self {
+        Self { status: if passed { Status::Pass } else { Status::Fail }, ..Self::pass(detail) }
+    }
+
+    pub fn of_failure(failure: &Failure) -> Self {
+        let (cause, help) = failure.parts();
+        match failure.kind() {
+            Some(ErrorKind::Unsupported) => Self::unsupported(cause),
+            Some(ErrorKind::MissingLibrary) => Self::unsupported(format!("{cause}; {help}")),
+            _ => Self::fail(cause, help),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The child's side: opening one pair of devices, and running the cases that the parent names.
+
+use vkhip::hip::{Library, Stream};
+use vkhip::vulkan::Validation;
+use vkhip::{Context, Link, Memory, Ring, RingDesc, SyncMode, trial};
+
+use super::case::Case;
+use super::inventory::{self, Inventory};
+use super::outcome::{Outcome, Status};
+use super::request::{CheckRequest, patience};
+use super::{leaks, matmul, ordering, picture};
+use crate::draw::Quality;
+use crate::engine::{Hardware, Job, Machine, Runner, Sabotage};
+use crate::scenes::{Scene, Settings};
+use crate::terminal::Failure;
+
+pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure> {
+    // A child is asked of one device only.
+    let mut machine = None;
+    for question in trial::requests() {
+        let answer = if question == inventory::QUESTION {
+            let failed = |failure: Failure| Outcome::fail(failure.parts().0, failure.parts().1);
+            serde_json::to_string(&Inventory::take(hardware).map_err(|error| failed(error.into())))
+        } else {
+            let (device, name) = question.split_once(' ').unwrap_or_default();
+            let Some(case) = Case::all().into_iter().find(|case| case.to_string() == name) else {
+                return Err(Failure::usage(format!("there is no case {question:?}"), "run `vkhip check`"));
+            };
+            serde_json::to_string(&validated(case, hardware, || {
+                match machine.get_or_insert_with(|| open(hardware, device)) {
+                    Ok(machine) => run(case, request, machine).unwrap_or_else(|failure| Outcome::of_failure(&failure)),
+                    Err(failure) => Outcome::of_failure(failure),
+                }
+            }))
+        };
+        trial::answer(&answer.unwrap_or_else(|error| error.to_string()));
+    }
+    Ok(())
+}
+
+fn open(hardware: &Hardware, device: &str) -> Result<Machine, Failure> {
+    // A little less than the parent waits, so that the error names what we were waiting for.
+    let desc = hardware.desc().device(device).timeout(patience(hardware).mul_f64(0.8));
+    Ok(Machine { context: Context::with(&desc)? })
+}
+
+/// Fails a case during which the validation layer spoke, and gives every failure some advice.
+fn validated(case: Case, hardware: &Hardware, run: impl FnOnce() -> Outcome) -> Outcome {
+    let messages = || hardware.validation.as_ref().map_or(0, Validation::messages);
+    let before = messages();
+    let mut outcome = run();
+    if messages() > before && outcome.status == Status::Pass {
+        let help = "run again with VKHIP_LOG=debug to see them, and report them";
+        outcome = Outcome::fail(format!("Vulkan validation gave {} messages", messages() - before), help);
+    }
+    if outcome.status == Status::Fail {
+        outcome.help.get_or_insert(case.advice().into());
+    }
+    outcome
+}
+
+fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome, Failure> {
+    let mut context = machine.context.clone();
+    if let Some(kind) = case.sync().and_then(SyncMode::imports) {
+        // SAFETY: this process is there to crash if it must.
+        unsafe { context.trust_semaphores(kind) };
+    }
+    let found = |library: Library| {
+        Outcome::pass(format!("{library} {}", library.path.clone().unwrap_or_default().display()).trim_end())
+    };
+    Ok(match case {
+        Case::Runtime => found(context.hip().info().runtime.clone()),
+        Case::MatmulLibrary => found(context.hip().matmul_library()?),
+        Case::Compiler => found(context.hip().compiler()?),
+        Case::Pairing => pairing(&context),
+        Case::ImportMemory => round_trip(&context, Memory::Shared, SyncMode::Host)?,
+        Case::ImportSemaphore(sync) => round_trip(&context, Memory::Staged, sync)?,
+        Case::Ordering(memory, sync, flow) => ordering::check(&context, request, memory, sync, flow)?,
+        Case::Matmul(engine, precision) => matmul::check(&context, request.job.sabotage, engine, precision)?,
+        Case::Oracle(scene) => oracle(job_for(scene, request), machine)?,
+        Case::Picture(scene) => picture::check(job_for(scene, request), machine)?,
+        Case::Leaks => leaks::check(&context)?,
+    })
+}
+
+/// The ordering cases have the other sabotages to themselves.
+fn job_for(scene: &'static Scene, request: &CheckRequest) -> Job {
+    let job = request.job.with_scene(scene);
+    Job { sabotage: job.sabotage.filter(|&kind| kind == Sabotage::WrongMatmul), slots: Some(1), ..job }
+}
+
+fn pairing(context: &Context) -> Outcome {
+    let (hip, vulkan) = (context.hip().info().identity, context.vulkan().info().identity);
+    match context.link() {
+        Link::SameGpu if hip.uuid.and(vulkan.uuid).is_some() => Outcome::pass("one GPU, by UUID"),
+        Link::SameGpu if hip.luid.and(vulkan.luid).is_some() => Outcome::pass("one GPU, by LUID"),
+        Link::SameGpu => Outcome::pass("one GPU, by PCI address"),
+        Link::HostMemory => Outcome::pass("Vulkan can import the host's memory"),
+        _ => Outcome::unsupported("Vulkan sees no device that can share with this one, so memory is staged"),
+    }
+}
+
+/// Two frames, so that each side has waited for the other once.
+fn round_trip(context: &Context, memory: Memory, sync: SyncMode) -> vkhip::Result<Outcome> {
+    let stream = Stream::new(context.hip())?;
+    let mut ring = Ring::<u32>::new(context, &stream, &RingDesc::new(1024).slots(1).memory(memory).sync(sync))?;
+    for stamp in [0x600d_f00d, 0xcafe] {
+        let turn = ring.stream_turn()?;
+        stream.fill(turn.slice(), stamp)?;
+        turn.hand_over()?;
+        if ring.vulkan_turn()?.read()? != [stamp; 1024] {
+            return Ok(Outcome::judge(
+                false,
+                "the import succeeded, but Vulkan did not read what the stream wrote".into(),
+            ));
+        }
+    }
+    Ok(Outcome::pass("Vulkan read what the stream wrote"))
+}
+
+/// Runs a scene's oracle, in the job's precision and through its handoff.
+pub fn oracle(job: Job, machine: &Machine) -> Result<Outcome, Failure> {
+    let Some(oracle) = &job.scene.oracle else { return Ok(Outcome::unsupported("this scene has no oracle")) };
+    let settings = Settings::parse(job.scene.parameters, oracle.set.split(' '))?;
+    let job =
+        Job { settings, size: Some(oracle.size), start: oracle.start.map(|start| start(oracle.size).into()), ..job };
+    let mut runner = Runner::new(job, machine, Quality::new(true))?;
+    let (error, precision) = ((oracle.error)(&runner.field(1)?, oracle.size), runner.sizing.precision);
+    let limit = oracle.limits[precision as usize];
+    Ok(Outcome::judge(
+        error <= limit,
+        format!("{error:.1e} from {} in {precision}; the limit is {limit:.1e}", oracle.against),
+    ))
+}

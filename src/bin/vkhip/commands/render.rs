@@ -1,0 +1,55 @@
+//! `vkhip render`: frames without a window.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::run::{Run, conclude};
+use crate::draw::Quality;
+use crate::engine::{Hardware, Machine, Runner, summary};
+use crate::files::Output;
+use crate::scenes::{Field, Parameter};
+use crate::terminal::{Failure, print, progress, tell};
+
+pub const DEFAULT_FILE: &str = "vkhip.png";
+
+pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
+    let (job, mut output) = (run.job, Output::new(out)?);
+    let machine = Machine::open(hardware, hardware.desc(), job.sync)?;
+    let resolution = run.resolution.unwrap_or(machine.default_resolution());
+    // Whoever loads, dumps or sets the steps is counting frames, and expects one.
+    let counting = job.start.is_some() || run.dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;
+    let portrait = if counting { 1 } else { job.scene.portrait_frame };
+    let frames = run.frames.unwrap_or(if output.takes_every_frame() { 240 } else { portrait });
+    // Frames that were asked for are all drawn, saved or not, so that the rate below is that of whole frames.
+    let draw_all = run.frames.is_some() || output.takes_every_frame() || job.scene.field == Field::Stamp;
+    let (pictures, each) = if draw_all { (frames, 1) } else { (1, frames) };
+
+    let mut runner = Runner::new(job, &machine, Quality::new(machine.draws_on_cpu()))?;
+    let mut canvas = runner.canvas(resolution)?;
+    let lowered = machine.draws_on_cpu() && run.resolution.is_none();
+    tell(summary(&runner, &machine) + if lowered { "; resolution lowered for a software device" } else { "" });
+
+    let (progress, start) = (progress(pictures), Instant::now());
+    let mut elapsed = start.elapsed();
+    for picture in 0..pictures {
+        canvas.draw(|frame| runner.frame(each, frame)).map_err(|error| runner.explain(error))?;
+        if output.takes_every_frame() || picture + 1 == pictures {
+            runner.finish()?;
+            elapsed = start.elapsed();
+            output.write(&canvas.picture()?)?;
+        }
+        progress.inc(1);
+    }
+    drop(progress);
+
+    let say = |line: String| {
+        if output.is_standard_output() {
+            tell(line);
+            return Ok(());
+        }
+        print(line)
+    };
+    let rate = format!(": {frames} frames at {:.1} a second", frames as f64 / elapsed.as_secs_f64());
+    say(format!("wrote {output}, {} × {}{}", resolution[0], resolution[1], if pictures > 1 { &rate } else { "" }))?;
+    conclude(&mut runner, run.dump.as_deref())?.into_iter().try_for_each(say)
+}

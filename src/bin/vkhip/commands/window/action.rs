@@ -1,0 +1,58 @@
+//! What a user can ask of the window, by key, pointer or overlay.
+
+use std::path::PathBuf;
+
+use glam::Vec2;
+use vkhip::{Memory, SyncMode};
+
+use crate::engine::Job;
+use crate::scenes::{Parameter, Precision, Scene, Touch};
+
+#[derive(Clone)]
+pub enum Action {
+    Quit,
+    Pause,
+    Step,
+    Screenshot,
+    FullScreen,
+    Vsync,
+    Overlay,
+    /// In radians.
+    Orbit(Vec2),
+    /// In notches of a wheel.
+    Zoom(f32),
+    Touch(Touch),
+    Set(&'static Parameter, f64),
+    // These start the simulation again.
+    Reset,
+    Load(PathBuf),
+    Scene(&'static Scene),
+    Size(usize),
+    Precision(Precision),
+    // These keep it going.
+    Sync(SyncMode),
+    Memory(Memory),
+    Slots(usize),
+}
+
+impl Action {
+    /// The job that it turns `job` into. A file is not read here.
+    pub fn applied_to(&self, job: &Job) -> Job {
+        let job = job.clone();
+        match *self {
+            // Only the test card can be sabotaged.
+            Action::Scene(scene) => Job { sabotage: None, ..job.with_scene(scene) },
+            // A picture suits any size, and a field only its own.
+            Action::Size(size) => Job {
+                size: Some(size),
+                start: job.start.filter(|start| start.size().is_none_or(|own| own == size)),
+                ..job
+            },
+            Action::Precision(precision) => Job { precision: Some(precision), ..job },
+            Action::Sync(sync) => Job { sync: Some(sync), ..job },
+            Action::Memory(memory) => Job { memory: Some(memory), ..job },
+            Action::Slots(slots) => Job { slots: Some(slots), ..job },
+            _ => job,
+        }
+    }
+}

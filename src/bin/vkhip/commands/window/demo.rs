@@ -1,0 +1,198 @@
+//! An open window with a scene running in it.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use vkhip::display::Window;
+use vkhip::display::winit::event::WindowEvent;
+use vkhip::display::winit::window::Fullscreen;
+
+use super::action::Action;
+use super::input::Input;
+use super::open::{WindowRequest, title};
+use super::overlay::{self, Overlay, Shown};
+use super::pace::Pace;
+use crate::commands::run::conclude;
+use crate::draw::Quality;
+use crate::engine::{Machine, Runner, summary};
+use crate::terminal::{Failure, print, tell};
+
+pub struct Demo {
+    runner: Runner,
+    overlay: Overlay,
+    window: Window,
+    machine: Machine,
+    input: Input,
+    quitting: bool,
+    paused: bool,
+    /// Whether a paused window has something new to show.
+    stale: bool,
+    /// Frames that single steps have asked for.
+    steps: usize,
+    pace: Pace,
+    /// The simulation's frames so far, and where they are to end.
+    frames: usize,
+    last_frame: Option<usize>,
+    pictures: usize,
+    /// When the first picture had been drawn, and when the latest began if the scene has been running since.
+    started: Option<Instant>,
+    latest: Option<Instant>,
+}
+
+impl Demo {
+    pub fn new((machine, runner, window): (Machine, Runner, Window), request: &WindowRequest) -> Self {
+        Self {
+            runner,
+            overlay: Overlay::new(&window, request.overlay),
+            window,
+            machine,
+            input: Input::default(),
+            quitting: false,
+            paused: false,
+            stale: true,
+            steps: 0,
+            pace: Pace::default(),
+            frames: 0,
+            last_frame: request.run.frames,
+            pictures: 0,
+            started: None,
+            latest: None,
+        }
+    }
+
+    /// Acts on events until a picture is due, and draws it. A paused window only waits for events.
+    pub fn run(&mut self) -> Result<(), Failure> {
+        while !self.quitting && Some(self.frames) != self.last_frame {
+            let wants_a_picture = !self.paused || self.stale || self.overlay.wants_repainting();
+            match self.window.next_event(wants_a_picture.then(|| self.window.next_frame_at())) {
+                Some(event) => self.handle(&event)?,
+                None if self.window.is_open() => self.redraw()?,
+                None => break,
+            }
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, event: &WindowEvent) -> Result<(), Failure> {
+        use WindowEvent::{CloseRequested, Destroyed, Focused, Occluded, RedrawRequested, Resized};
+        self.quitting |= matches!(event, CloseRequested | Destroyed);
+        self.stale |= matches!(event, RedrawRequested | Resized(_) | Focused(true) | Occluded(false));
+        if self.quitting || self.overlay.take(&self.window, event, self.input.pointer()) {
+            return Ok(());
+        }
+        let (camera, size) = (&self.runner.work.camera, self.window.size());
+        self.input.read(event, |pixel| camera.pick(pixel, size)).map_or(Ok(()), |action| self.act(action))
+    }
+
+    fn act(&mut self, action: Action) -> Result<(), Failure> {
+        let (work, window) = (&mut self.runner.work, &mut self.window);
+        self.stale = true;
+        match action {
+            Action::Quit => self.quitting = true,
+            Action::Orbit(by) => work.camera.orbit(by),
+            Action::Zoom(notches) => work.camera.zoom(notches),
+            Action::Touch(touch) => work.simulation.touch(touch)?,
+            Action::Pause => self.set_paused(!self.paused, 0),
+            Action::Step => self.set_paused(true, self.steps + 1),
+            Action::FullScreen => {
+                window.winit().set_fullscreen(window.winit().fullscreen().xor(Some(Fullscreen::Borderless(None))))
+            }
+            Action::Vsync => window.set_vsync(!window.vsync() || !window.can_skip_vsync())?,
+            Action::Overlay => self.overlay.toggle(),
+            Action::Set(parameter, value) => {
+                self.runner.job.settings.set(parameter, value);
+                work.simulation.tune(&self.runner.job.settings)?;
+            }
+            // What follows can fail and leave the window running.
+            Action::Screenshot => {
+                let saved = self.screenshot();
+                self.overlay.announce(saved.map(|path| Some(format!("wrote {}", path.display()))));
+            }
+            change => {
+                let changed = self.change(&change);
+                changed.iter().for_each(|()| tell(summary(&self.runner, &self.machine)));
+                self.overlay.announce(changed.map(|()| None));
+                self.set_paused(self.paused, self.steps);
+            }
+        }
+        Ok(())
+    }
+
+    /// It also starts the clock afresh, so that the time until now is not made up for.
+    fn set_paused(&mut self, paused: bool, steps: usize) {
+        self.paused = paused;
+        self.steps = steps;
+        self.latest = None;
+        self.window.winit().set_title(&title(&self.runner, paused));
+    }
+
+    /// The new simulation or handoff is made whole before the old one goes.
+    fn change(&mut self, change: &Action) -> Result<(), Failure> {
+        let (mut job, old) = (change.applied_to(&self.runner.job), &mut self.runner);
+        match change {
+            Action::Sync(_) | Action::Memory(_) | Action::Slots(_) => return old.rewire(job, &self.machine),
+            Action::Load(path) => job.load(path)?,
+            _ => {}
+        }
+        let mut new = Runner::new(job, &self.machine, old.work.renderer.quality)?;
+        if !matches!(change, Action::Scene(_) | Action::Reset) {
+            new.work.camera = old.work.camera;
+        }
+        *old = new;
+        Ok(())
+    }
+
+    /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
+    fn screenshot(&mut self) -> Result<PathBuf, Failure> {
+        let mut names = (1..).map(|number| PathBuf::from(format!("vkhip-{}-{number}.png", self.runner.job.scene.name)));
+        let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        let size = Quality::new(self.machine.draws_on_cpu()).resolution(self.window.size());
+        self.runner.picture(0, size)?.save(&path)?;
+        Ok(path)
+    }
+
+    fn redraw(&mut self) -> Result<(), Failure> {
+        if self.window.is_hidden() {
+            self.latest = None;
+            // It draws nothing, and says when to look again.
+            self.window.draw(|_| Ok(()))?;
+            return Ok(());
+        }
+        self.stale = false;
+        let now = Instant::now();
+        let elapsed = self.latest.replace(now).map(|latest| now - latest).filter(|_| !self.paused);
+        let shown = Shown { machine: &self.machine, window: &self.window, paused: self.paused, elapsed };
+        for action in self.overlay.run(&mut self.runner, shown)? {
+            self.act(action)?;
+        }
+
+        let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.pace.frames(elapsed)) };
+        let frames = due.min(self.last_frame.map_or(usize::MAX, |last| last - self.frames));
+        self.window.set_frames_in_flight(self.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
+        let drawn = self.window.draw(|frame| {
+            self.runner.frame(frames, frame)?;
+            // SAFETY: no more frames than it allows are under way.
+            unsafe { self.overlay.paint(frame) }
+        });
+        if drawn.map_err(|error| self.runner.explain(error))? {
+            self.frames += frames;
+            self.pictures += 1;
+            self.steps = 0;
+            self.started.get_or_insert_with(Instant::now);
+        } else {
+            self.stale = true;
+        }
+        Ok(())
+    }
+
+    /// Finishes the frames under way, and writes what was asked for at the end.
+    pub fn close(mut self, dump: Option<&Path>) -> Result<(), Failure> {
+        self.runner.finish()?;
+        if let Some(started) = self.started.filter(|_| self.pictures > 1 && self.last_frame.is_some()) {
+            let Self { frames, pictures, .. } = self;
+            let rate = (pictures - 1) as f64 / started.elapsed().as_secs_f64();
+            print(format_args!("showed {frames} frames in {pictures} pictures, {rate:.1} a second"))?;
+        }
+        conclude(&mut self.runner, dump)?.into_iter().try_for_each(print)
+    }
+}

@@ -1,0 +1,123 @@
+//! What a scene's shader is given: a descriptor set for each slot of the ring.
+
+use vkhip::Result;
+use vkhip::ash::vk::{self, DescriptorType as Type};
+use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned};
+
+use super::Grid;
+
+#[derive(Clone, Copy)]
+pub enum Binding {
+    /// One of the slot's planes, or its last if it has fewer.
+    Plane(usize),
+    Picture,
+    MapToWrite,
+    MapToSample,
+    Sampler,
+    Counts,
+    BadFrames,
+}
+
+/// Those of `shaders/view.wgsl`, in order. It names the counts twice, once as atomics.
+pub const BINDINGS: [Binding; 11] = {
+    use Binding::*;
+    [Plane(0), Plane(1), Plane(2), Plane(3), Picture, MapToWrite, MapToSample, Sampler, Counts, Counts, BadFrames]
+};
+
+impl Binding {
+    pub fn kind(self) -> Type {
+        match self {
+            Binding::Plane(_) | Binding::Counts | Binding::BadFrames => Type::STORAGE_BUFFER,
+            Binding::Picture | Binding::MapToWrite => Type::STORAGE_IMAGE,
+            Binding::MapToSample => Type::SAMPLED_IMAGE,
+            Binding::Sampler => Type::SAMPLER,
+        }
+    }
+}
+
+/// What the passes use, apart from the slot and the picture.
+pub struct Scratch {
+    map: Image,
+    sampler: Owned<vk::Sampler>,
+    pub counts: Kept<vulkan::Buffer>,
+    pub bad_frames: Kept<vulkan::Buffer>,
+}
+
+impl Scratch {
+    pub fn new(device: &Device, map_side: u32) -> Result<Self> {
+        let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
+        let bilinear = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .address_mode_u(edge)
+            .address_mode_v(edge);
+        Ok(Self {
+            map: Image::new(device, [map_side; 2], vk::Format::R16G16B16A16_SFLOAT)?,
+            // SAFETY: the description is valid on every device, and the sampler is new.
+            sampler: unsafe { device.own(device.raw().create_sampler(&bilinear, None).check("vkCreateSampler")?) },
+            counts: device.keep(vulkan::Buffer::local(device, u64::from(map_side * map_side) * 4)?),
+            bad_frames: device.keep(vulkan::Buffer::mapped(device, 4)?),
+        })
+    }
+}
+
+pub struct Bindings {
+    pub sets: Vec<vk::DescriptorSet>,
+    slots: Vec<vk::Buffer>,
+    _pool: Owned<vk::DescriptorPool>,
+}
+
+impl Bindings {
+    pub fn new(device: &Device, layout: vk::DescriptorSetLayout, slots: Vec<vk::Buffer>) -> Result<Self> {
+        let (count, layouts) = (slots.len() as u32, vec![layout; slots.len()]);
+        let sizes = BINDINGS.map(|binding| vk::DescriptorPoolSize { ty: binding.kind(), descriptor_count: count });
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(count).pool_sizes(&sizes);
+        // SAFETY: the pool is new, and has room for these sets.
+        unsafe {
+            let pool = device.own(device.raw().create_descriptor_pool(&info, None).check("vkCreateDescriptorPool")?);
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
+            let sets = device.raw().allocate_descriptor_sets(&info).check("vkAllocateDescriptorSets")?;
+            Ok(Self { sets, slots, _pool: pool })
+        }
+    }
+
+    /// Points each set at its slot of the ring, and at what all slots share.
+    ///
+    /// # Safety
+    /// No submitted work uses the sets, and each slot holds a `grid`.
+    pub unsafe fn write(&self, device: &Device, grid: Grid, picture: &Image, scratch: &Scratch) {
+        let image = |image: &Image| vk::DescriptorImageInfo {
+            sampler: *scratch.sampler,
+            image_view: image.view(),
+            image_layout: vk::ImageLayout::GENERAL,
+        };
+        let whole = |buffer: &vulkan::Buffer| vk::DescriptorBufferInfo {
+            buffer: buffer.raw(),
+            offset: 0,
+            range: vk::WHOLE_SIZE,
+        };
+        for (&set, &slot) in self.sets.iter().zip(&self.slots) {
+            let plane = |plane: usize| vk::DescriptorBufferInfo {
+                buffer: slot,
+                offset: plane.min(grid.planes - 1) as u64 * grid.plane_bytes(),
+                range: grid.plane_bytes(),
+            };
+            for (number, binding) in (0..).zip(BINDINGS) {
+                let write =
+                    vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(binding.kind());
+                // SAFETY: the caller's promise.
+                let update =
+                    |write: vk::WriteDescriptorSet| unsafe { device.raw().update_descriptor_sets(&[write], &[]) };
+                match binding {
+                    Binding::Plane(index) => update(write.buffer_info(&[plane(index)])),
+                    Binding::Counts => update(write.buffer_info(&[whole(&scratch.counts)])),
+                    Binding::BadFrames => update(write.buffer_info(&[whole(&scratch.bad_frames)])),
+                    Binding::Picture => update(write.image_info(&[image(picture)])),
+                    Binding::MapToWrite | Binding::MapToSample | Binding::Sampler => {
+                        update(write.image_info(&[image(&scratch.map)]))
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! How a scene is drawn.
+
+use std::ffi::CStr;
+
+/// A shader, and the entry points to dispatch one after another. `shaders/view.wgsl` has what
+/// they are given.
+pub struct Drawing {
+    pub spirv: &'static [u8],
+    pub passes: &'static [(&'static CStr, Coverage)],
+}
+
+impl Drawing {
+    /// For a shader that includes `shaders/panel.wgsl`.
+    pub const fn panel(spirv: &'static [u8]) -> Self {
+        Self { spirv, passes: &[(c"glow", Coverage::Square(40)), (c"draw", Coverage::Pixels)] }
+    }
+}
+
+/// How many threads a pass has. They come in groups of 8 × 8.
+#[derive(Clone, Copy)]
+pub enum Coverage {
+    /// This many times the scratch map's side, each way.
+    Map(f32),
+    /// This many each way.
+    Square(u32),
+    /// One for each cell of the grid.
+    Cells,
+    /// One for each pixel of the picture.
+    Pixels,
+}

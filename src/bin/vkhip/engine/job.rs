@@ -1,0 +1,48 @@
+//! What to simulate, and how. It is checked and loaded before any driver is.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use vkhip::hip::blas::Engine;
+use vkhip::{Memory, SyncMode};
+
+use super::Sabotage;
+use crate::files::Start;
+use crate::scenes::{Field, Precision, Scene, Settings};
+use crate::terminal::Failure;
+
+pub const MAX_SLOTS: usize = 64;
+
+/// What is `None` is left to the program.
+#[derive(Clone)]
+pub struct Job {
+    pub scene: &'static Scene,
+    pub settings: Settings,
+    pub start: Option<Rc<Start>>,
+    pub size: Option<usize>,
+    pub seed: u64,
+    pub precision: Option<Precision>,
+    pub matmul: Option<Engine>,
+    pub sync: Option<SyncMode>,
+    pub memory: Option<Memory>,
+    pub slots: Option<usize>,
+    pub sabotage: Option<Sabotage>,
+}
+
+impl Job {
+    /// Another scene as it opens, run in the same way.
+    pub fn with_scene(&self, scene: &'static Scene) -> Self {
+        Self { scene, settings: Settings::default(), start: None, ..*self }
+    }
+
+    /// Starts from a file. A field sets the size too.
+    pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
+        let (Field::Real(largest) | Field::Complex(largest)) = self.scene.field else {
+            return Err(Failure::usage("this scene has nothing to load", "choose another --scene"));
+        };
+        let start = Start::load(path, matches!(self.scene.field, Field::Complex(_)), largest)?;
+        self.size = start.size().or(self.size);
+        self.start = Some(Rc::new(start));
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! The pair of devices that a run is on, and the defaults that follow from it.
+
+use std::process::Command;
+use std::time::Duration;
+
+use vkhip::hip::Backend;
+use vkhip::vulkan::Validation;
+use vkhip::{Context, ContextDesc, SyncMode};
+
+use crate::terminal::Failure;
+
+/// Which devices to use, and how. What is `None` is left to the program.
+#[derive(Clone)]
+pub struct Hardware {
+    pub backend: Option<Backend>,
+    pub device: Option<String>,
+    pub timeout: Option<Duration>,
+    pub validation: Option<Validation>,
+}
+
+impl Hardware {
+    pub fn desc(&self) -> ContextDesc {
+        let backends = if self.backend.is_some() { self.backend.as_slice() } else { Backend::ALL };
+        ContextDesc::new()
+            .backends(backends)
+            .device(self.device.as_deref())
+            .timeout(self.timeout)
+            .validation(self.validation.as_ref())
+    }
+
+    /// How long a trial in a child process may take.
+    pub fn patience(&self) -> Duration {
+        self.timeout.unwrap_or(Duration::from_secs(10))
+    }
+}
+
+/// This program, to run as a child.
+pub fn ourselves() -> Command {
+    // If its file cannot be found, starting it says so.
+    Command::new(std::env::current_exe().unwrap_or_default())
+}
+
+pub struct Machine {
+    pub context: Context,
+}
+
+impl Machine {
+    /// Opens the best pair that meets `desc` and can run a scene. Where its driver may not survive `sync`, or the mode that
+    /// would be chosen, a child process tries that first.
+    pub fn open(hardware: &Hardware, desc: ContextDesc, sync: Option<SyncMode>) -> Result<Self, Failure> {
+        let mut context = Context::with(&desc.needs_compiler())?;
+        context.try_semaphores(sync, &mut ourselves(), hardware.patience())?;
+        Ok(Self { context })
+    }
+
+    pub fn computes_on_cpu(&self) -> bool {
+        !self.context.hip().info().is_gpu()
+    }
+
+    pub fn draws_on_cpu(&self) -> bool {
+        self.context.vulkan().info().is_software()
+    }
+
+    /// Whether either side runs on the CPU.
+    pub fn lacks_a_gpu(&self) -> bool {
+        self.computes_on_cpu() || self.draws_on_cpu()
+    }
+
+    /// The size of the picture or window, unless one was asked for.
+    pub fn default_resolution(&self) -> [u32; 2] {
+        if self.draws_on_cpu() { [880, 550] } else { [1280, 800] }
+    }
+}

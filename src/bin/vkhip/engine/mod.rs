@@ -1,0 +1,23 @@
+//! What to run and on what, and one frame of it.
+//!
+//! A [`Job`] says what to run, and a [`Machine`] on what. A [`Runner`] makes the ring, the simulation and the renderer for
+//! them. `frame.rs` is the frame itself.
+
+mod frame;
+mod job;
+mod machine;
+mod meter;
+mod runner;
+mod sabotage;
+mod sizing;
+mod summary;
+mod timestamps;
+mod work;
+
+pub use job::{Job, MAX_SLOTS};
+pub use machine::{Hardware, Machine, ourselves};
+pub use meter::{Meter, Timing};
+pub use runner::Runner;
+pub use sabotage::Sabotage;
+pub use sizing::Sizing;
+pub use summary::summary;

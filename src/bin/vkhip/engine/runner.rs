@@ -1,0 +1,132 @@
+//! A job that has been set up on a machine, and runs frames.
+
+use vkhip::display::{Canvas, Frame, Picture};
+use vkhip::hip::Stream;
+use vkhip::vulkan::Kept;
+use vkhip::{ErrorKind, Result, Ring, RingDesc};
+
+use super::work::Work;
+use super::{Job, Machine, Sabotage, Sizing, frame};
+use crate::draw::{Quality, Renderer};
+use crate::scenes::{Field, Setup};
+use crate::terminal::Failure;
+
+pub struct Runner {
+    /// A ring waits for its own turns. It is `Kept` because a sabotage submits out of turn.
+    ring: Kept<Ring<f32>>,
+    pub work: Work,
+    pub job: Job,
+    pub sizing: Sizing,
+    /// Why the built-in kernel is standing in for the matmul library, if it is.
+    pub(super) matmul_fallback: Option<vkhip::Error>,
+}
+
+fn new_ring(job: &Job, sizing: &Sizing, machine: &Machine, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
+    let desc = RingDesc::new(sizing.grid.len()).slots(sizing.slots).sync(job.sync).memory(job.memory);
+    let ring = Ring::new(&machine.context, stream, &desc)?;
+    job.sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(&ring))?;
+    Ok(machine.context.vulkan().keep(ring))
+}
+
+impl Runner {
+    pub fn new(job: Job, machine: &Machine, quality: Quality) -> Result<Self, Failure> {
+        let (sizing, stream) = (Sizing::new(&job, machine)?, Stream::new(machine.context.hip())?);
+        // Before the scene, so that a mode which cannot be had is refused at once.
+        let ring = new_ring(&job, &sizing, machine, &stream)?;
+        let setup = Setup {
+            stream: &stream,
+            size: sizing.grid.size,
+            plane_stride: sizing.grid.plane_stride,
+            precision: sizing.precision,
+            engine: job.matmul,
+            settings: &job.settings,
+            seed: job.seed,
+            start: job.start.as_deref(),
+            gain: Sabotage::gain(job.sabotage),
+            fallback: Default::default(),
+        };
+        let simulation = (job.scene.start)(&setup)?;
+        let matmul_fallback = setup.fallback.into_inner().map(|error| error.context("the matmul library"));
+        let slots = ring.vulkan_buffers().collect();
+        let renderer = Renderer::new(machine.context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
+        let work = Work { simulation, stream, renderer, camera: job.scene.camera, meter: None };
+        Ok(Self { ring, work, job, sizing, matmul_fallback })
+    }
+
+    pub fn ring(&self) -> &Ring<f32> {
+        &self.ring
+    }
+
+    /// Goes on with the same simulation through the handoff of `job`. If that fails, nothing has changed.
+    pub fn rewire(&mut self, job: Job, machine: &Machine) -> Result<(), Failure> {
+        let sizing = Sizing::new(&job, machine)?;
+        let ring = new_ring(&job, &sizing, machine, &self.work.stream)?;
+        self.work.renderer.use_slots(ring.vulkan_buffers().collect())?;
+        self.ring = ring;
+        self.work.meter = None;
+        self.job = job;
+        self.sizing = sizing;
+        Ok(())
+    }
+
+    /// How many frames the host must be able to queue, for every slot to be in use.
+    pub fn frames_in_flight(&self) -> usize {
+        self.sizing.slots + 1
+    }
+
+    /// Somewhere to draw with no window.
+    pub fn canvas(&self, size: [u32; 2]) -> Result<Canvas> {
+        let mut canvas = Canvas::new(self.work.renderer.device(), size)?;
+        canvas.set_frames_in_flight(self.frames_in_flight());
+        Ok(canvas)
+    }
+
+    /// Queues `frames` frames of the simulation and a picture of the last, and returns without waiting for them.
+    pub fn frame(&mut self, frames: usize, frame: &mut Frame) -> Result<()> {
+        self.work.begin(frame)?;
+        // SAFETY: the renderer has this ring's slots, and has just been aimed. Only the test card is sabotaged, and it only
+        // compares what it reads.
+        unsafe {
+            match self.job.sabotage {
+                None => frame::run(&mut self.ring, &mut self.work, frames, frame),
+                Some(sabotage) => sabotage.frame(&mut self.ring, &mut self.work, frames, frame),
+            }
+        }
+    }
+
+    /// Vulkan knows only that it waited in vain. If that is because the stream has faulted, this says so instead.
+    pub fn explain(&self, error: vkhip::Error) -> vkhip::Error {
+        let fault = || self.work.stream.query().err();
+        if error.kind() == ErrorKind::Timeout { fault().unwrap_or(error) } else { error }
+    }
+
+    /// Waits for every frame so far.
+    pub fn finish(&self) -> Result<()> {
+        self.ring.synchronize()
+    }
+
+    /// The picture after `frames` more frames, with every pixel drawn, and untimed.
+    pub fn picture(&mut self, frames: usize, size: [u32; 2]) -> Result<Picture> {
+        let mut canvas = self.canvas(size)?;
+        let (meter, most_pixels) = (self.work.meter.take(), self.work.renderer.quality.most_pixels.take());
+        let drawn = canvas.draw(|frame| self.frame(frames, frame));
+        self.work.meter = meter;
+        self.work.renderer.quality.most_pixels = most_pixels;
+        drawn.and_then(|()| self.finish()).and_then(|()| canvas.picture())
+    }
+
+    /// The main field after `frames` more frames, read by Vulkan from the shared buffer: one plane, or two if complex.
+    pub fn field(&mut self, frames: usize) -> Result<Vec<f32>> {
+        let turn = self.ring.stream_turn()?;
+        self.work.simulation.compute(turn.slice(), frames)?;
+        turn.hand_over()?;
+        let (slot, grid) = (self.ring.vulkan_turn()?.read()?, self.sizing.grid);
+        let planes = if matches!(self.job.scene.field, Field::Complex(_)) { 2 } else { 1 };
+        Ok(slot
+            .chunks(grid.plane_stride)
+            .take(planes)
+            .flat_map(|plane| &plane[..grid.size * grid.size])
+            .copied()
+            .collect())
+    }
+}

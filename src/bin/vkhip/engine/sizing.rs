@@ -1,0 +1,66 @@
+//! Settling what a job leaves open, and refusing one that will not fit.
+
+use vkhip::hip::blas::Engine;
+use vkhip::{ErrorKind, Memory};
+
+use super::{Job, Machine};
+use crate::draw::Grid;
+use crate::scenes::Precision;
+use crate::terminal::Failure;
+
+#[derive(Clone, Copy)]
+pub struct Sizing {
+    pub grid: Grid,
+    pub precision: Precision,
+    pub slots: usize,
+}
+
+impl Sizing {
+    /// It allocates nothing.
+    pub fn new(job: &Job, machine: &Machine) -> Result<Self, Failure> {
+        let (context, on_cpu) = (&machine.context, machine.computes_on_cpu());
+        let largest = |precision: Precision| job.scene.largest[precision as usize];
+        let usual = if machine.lacks_a_gpu() { 256 } else { 1024 };
+        let size = job.size.unwrap_or(job.precision.map_or(usual, largest).min(usual));
+        let (grid, slots) =
+            (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 }));
+        // Short inputs are for matrix units, which only a GPU's library uses.
+        let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
+        let precision = job.precision.unwrap_or(if fast && size <= largest(Precision::F16) {
+            Precision::F16
+        } else {
+            Precision::F32
+        });
+        if size > largest(precision) {
+            let cause = format!("{} is unstable in {precision} above size {}", job.scene.name, largest(precision));
+            return Err(
+                vkhip::Error::new(ErrorKind::Unsupported, cause, "use a smaller --size, or --precision f32").into()
+            );
+        }
+        grid.check_limits(context.vulkan())?;
+
+        // A staged slot is four buffers. Two are the host's, so they count only where the host's memory is the device's.
+        let staged = job.memory == Some(Memory::Staged) || context.check_memory(Memory::Shared).is_err();
+        let copies = match (staged, on_cpu) {
+            (false, _) => 1,
+            (true, false) => 2,
+            (true, true) => 4,
+        };
+        let sizing = Self { grid, precision, slots };
+        let (needed, free) = (sizing.bytes(job, copies), context.hip().free_memory()?);
+        if needed <= free {
+            return Ok(sizing);
+        }
+        let [needed, free] = [needed, free].map(|bytes| bytes as f64 / f64::from(1 << 30));
+        let name = &context.hip().info().name;
+        let cause =
+            format!("size {size} with {slots} slots needs {needed:.2} GiB, and {name:?} has {free:.2} GiB free");
+        Err(Failure::new(cause, "use a smaller --size, or fewer --slots"))
+    }
+
+    /// What the scene's arrays need, with `copies` of each slot.
+    pub fn bytes(&self, job: &Job, copies: usize) -> u64 {
+        let ring = copies * self.slots * self.grid.len() * size_of::<f32>();
+        (ring + (job.scene.bytes)(self.grid.size, self.precision.bytes(), job.start.is_some())) as u64
+    }
+}

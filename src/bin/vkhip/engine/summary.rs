@@ -1,0 +1,41 @@
+//! The line that says what is running on what, and what was passed over.
+
+use vkhip::Link;
+use vkhip::hip::blas::Engine;
+
+use super::{Machine, Runner, Sizing};
+
+pub fn summary(runner: &Runner, machine: &Machine) -> String {
+    let (context, Sizing { grid, precision, .. }) = (&machine.context, runner.sizing);
+    let builtin = runner.job.matmul == Some(Engine::Builtin) || runner.matmul_fallback.is_some();
+    let library = if builtin { None } else { context.hip().matmul_library().ok() };
+    let matmul = library.map_or("the built-in matmul".into(), |library| library.to_string());
+    let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
+    let drawn_by = if context.link() == Link::SameGpu { String::new() } else { format!(", drawn by {}", vulkan.name) };
+    let (name, size, memory, sync) = (runner.job.scene.name, grid.size, runner.ring().memory(), runner.ring().sync());
+    let lowered = match runner.job.size {
+        None if machine.draws_on_cpu() => "; grid lowered for a software device",
+        None if machine.computes_on_cpu() => "; grid lowered for the CPU",
+        _ => "",
+    };
+    let skipped = context.skipped().iter().chain(runner.ring().skipped()).chain(&runner.matmul_fallback);
+    format!(
+        "{name} {size} × {size} in {precision} on {} ({}){drawn_by}: {matmul}, {memory} memory, {sync} sync{lowered}{}",
+        hip.name,
+        hip.backend,
+        skipped_note(skipped.map(vkhip::Error::cause))
+    )
+}
+
+/// Joins reasons of the form `what: why` into the end of a line, with neighbours that share a reason named together.
+fn skipped_note<'a>(reasons: impl Iterator<Item = &'a str>) -> String {
+    let mut groups: Vec<(String, &str)> = Vec::new();
+    for reason in reasons {
+        let (what, why) = reason.split_once(": ").unwrap_or(("", reason));
+        match groups.last_mut() {
+            Some((names, same)) if *same == why => *names += &format!(" and {what}"),
+            _ => groups.push((what.to_owned(), why)),
+        }
+    }
+    groups.iter().map(|(what, why)| format!("; skipped {what} ({why})")).collect()
+}

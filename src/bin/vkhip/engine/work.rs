@@ -1,0 +1,50 @@
+//! What each side does in its turn, and the timing of that.
+
+use vkhip::Result;
+use vkhip::display::Frame;
+use vkhip::hip::{Slice, Stream};
+
+use super::meter::{Mark, Meter, Stamp};
+use crate::draw::{Camera, Renderer};
+use crate::scenes::Simulation;
+
+pub struct Work {
+    pub simulation: Box<dyn Simulation>,
+    pub stream: Stream,
+    pub renderer: Renderer,
+    pub camera: Camera,
+    /// Set it to have frames timed.
+    pub meter: Option<Meter>,
+}
+
+impl Work {
+    /// Call this before the stream's turn.
+    pub fn begin(&mut self, frame: &mut Frame) -> Result<()> {
+        self.renderer.aim_at(frame.target())?;
+        self.time(|meter, stream| meter.begin_frame(stream, frame))
+    }
+
+    pub fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
+        self.time(|meter, stream| meter.mark(stream, Mark::HasSlot))?;
+        self.simulation.compute(slot, frames)?;
+        self.time(|meter, stream| meter.mark(stream, Mark::Computed))
+    }
+
+    /// # Safety
+    /// As for [`Renderer::record`], and [`begin`](Self::begin) has been called for this frame.
+    pub unsafe fn draw(&mut self, slot: usize, frame: &mut Frame) -> Result<()> {
+        let commands = frame.commands()?;
+        self.time(|meter, stream| meter.mark(stream, Mark::HandedOver { slot }))?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::HasData));
+            self.renderer.record(commands, slot, &self.camera, self.simulation.view_parameter());
+            self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::Drawn));
+        }
+        Ok(())
+    }
+
+    fn time(&mut self, note: impl FnOnce(&mut Meter, &Stream) -> Result<()>) -> Result<()> {
+        self.meter.as_mut().map_or(Ok(()), |meter| note(meter, &self.stream))
+    }
+}

@@ -1,0 +1,31 @@
+//! Results go to standard output, and all else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Failure;
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
+pub fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Writes a result to standard output. A reader that has left, as `head` does, has had all that it wanted.
+pub fn print(text: impl Display) -> Result<(), Failure> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(vkhip::Error::writing("standard output", error).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A bar on standard error, which shows only on a terminal.
+pub fn progress(len: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");
+    ProgressBar::new(len as u64)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}

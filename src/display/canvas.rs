@@ -1,0 +1,103 @@
+//! Drawing frames with no window, and reading them back.
+
+use ash::vk;
+
+use super::frames::Frames;
+use super::{Frame, Picture};
+use crate::Result;
+use crate::vulkan::{Buffer, Device, Image, Kept};
+
+/// An image that frames are drawn on, one after another, while the host runs a few ahead.
+///
+/// ```
+/// # let context = vkhip::Context::new()?;
+/// let mut canvas = vkhip::display::Canvas::new(context.vulkan(), [4, 3])?;
+/// canvas.draw(|frame| frame.clear([1.0, 0.0, 0.0, 1.0]))?;
+/// assert_eq!(canvas.picture()?.pixels(), [[255, 0, 0, 255]; 12]);
+/// # Ok::<(), vkhip::Error>(())
+/// ```
+pub struct Canvas {
+    pub(super) frames: Frames,
+    frames_in_flight: usize,
+    /// Made when a picture is first read.
+    readback: Option<Kept<Buffer>>,
+}
+
+impl Canvas {
+    /// The format of its image.
+    pub const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+
+    /// Makes a black one of `[width, height]`.
+    pub fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
+        let frames = Frames::new(device, Image::new(device, size, Self::FORMAT)?)?;
+        Ok(Self { frames, frames_in_flight: 3, readback: None })
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.frames.target.size()
+    }
+
+    /// Replaces its image with a black one, unless that has this size already.
+    pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
+        if size != self.size() {
+            self.frames.discard()?;
+            self.frames.target = Image::new(&self.frames.device, size, Self::FORMAT)?;
+            self.readback = None;
+        }
+        Ok(())
+    }
+
+    /// Sets how many frames may be under way at once, at least one. It is 3 at first. A ring needs one more than its slots.
+    pub fn set_frames_in_flight(&mut self, frames: usize) {
+        self.frames_in_flight = frames.max(1);
+    }
+
+    /// Has `draw` record a frame, and submits it. It waits only if too many frames are under way.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame) -> Result<()>) -> Result<()> {
+        self.record(false, draw)?;
+        // SAFETY: it has no semaphores.
+        unsafe { self.frames.submit(None, None) }
+    }
+
+    /// Waits for the frames so far, and gives the last.
+    pub fn picture(&mut self) -> Result<Picture> {
+        self.frames.discard()?;
+        let size = self.size();
+        Picture::copied(size, self.submit_and_read()?)
+    }
+
+    pub(super) fn record(&mut self, presented: bool, draw: impl FnOnce(&mut Frame) -> Result<()>) -> Result<()> {
+        self.frames.discard()?;
+        self.frames.catch_up(self.frames_in_flight - 1)?;
+        draw(&mut Frame { frames: &mut self.frames, presented })
+    }
+
+    /// Submits the frame that has been recorded, waits for it, and gives its rows from the top.
+    pub(super) fn submit_and_read(&mut self) -> Result<&[[u8; 4]]> {
+        let (device, [width, height]) = (self.frames.device.clone(), self.size());
+        let readback = match self.readback.take() {
+            Some(readback) => readback,
+            None => device.keep(Buffer::mapped(&device, 4 * u64::from(width) * u64::from(height))?),
+        };
+        let (readback, commands) = (self.readback.insert(readback), self.frames.commands()?);
+        let extent = vk::Extent3D { width, height, depth: 1 };
+        let whole = vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent);
+        // SAFETY: the buffer holds the image, and is read once the copy has finished. The borrow keeps another from starting.
+        unsafe {
+            device.barrier(commands);
+            let (image, layout) = (self.frames.target.raw(), vk::ImageLayout::GENERAL);
+            device.raw().cmd_copy_image_to_buffer(commands, image, layout, readback.raw(), &[whole]);
+            device.barrier(commands);
+            self.frames.submit(None, None)?;
+            self.frames.catch_up(0)?;
+            Ok(readback.contents().as_chunks().0)
+        }
+    }
+}
+
+impl std::fmt::Debug for Canvas {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Canvas").field("size", &self.size()).finish_non_exhaustive()
+    }
+}

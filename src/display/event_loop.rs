@@ -1,0 +1,294 @@
+//! The process's one event loop. It makes and destroys windows on request, and puts each event in its window's mailbox.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::error::EventLoopError;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
+use winit::raw_window_handle::HasDisplayHandle;
+use winit::window::{WindowAttributes, WindowId};
+
+use super::mailbox::{Mailbox, Native, News};
+use super::x11;
+use crate::util::lock;
+use crate::{Error, ErrorKind, Result};
+
+/// How long a window may take to open.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// On X11 every thread that draws shares the loop's connection. One that is waiting for a reply may read events off it, and
+/// the loop, asleep on the socket, then does not hear of them. So it is woken by whoever is about to wait for events, and
+/// looks by itself this often, because of the drivers' own threads.
+const LOOK_AGAIN: Duration = Duration::from_millis(200);
+
+const FOR_LONG: Duration = Duration::from_secs(3600);
+
+/// The way to the loop, once that has been tried. winit allows no second try.
+static PROXY: Mutex<Option<Result<EventLoopProxy<Request>>>> = Mutex::new(None);
+
+thread_local! {
+    /// The loop itself, on the thread that runs it.
+    static HERE: RefCell<Option<(EventLoop<Request>, Windows)>> = const { RefCell::new(None) };
+}
+
+enum Request {
+    Open(Box<WindowAttributes>, Arc<Mailbox>),
+    Close(WindowId),
+    /// Look for events.
+    Wake,
+    /// The display has gone.
+    End,
+}
+
+/// Connects to the display, and starts the event loop if it has not been. Opening a window does this too.
+///
+/// Where there is no display, the error's kind is [`ErrorKind::NoDisplay`].
+pub fn connect() -> Result<()> {
+    proxy().map(drop)
+}
+
+/// Runs the event loop on the calling thread, in place of one of its own. Call it before any window is opened.
+///
+/// Every window's events then arrive only while this thread is in a method of a [`Window`](super::Window), and the windows
+/// close when it ends. macOS needs this, on the main thread, and there it is the default.
+pub fn use_this_thread() -> Result<()> {
+    started(start_here)?;
+    if HERE.with_borrow(Option::is_some) {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "the event loop is running on another thread already",
+        "call `use_this_thread` before anything else of `display`",
+    ))
+}
+
+fn proxy() -> Result<EventLoopProxy<Request>> {
+    started(if cfg!(target_os = "macos") { start_here } else { start_on_a_thread })
+}
+
+fn started(start: fn() -> Result<EventLoopProxy<Request>>) -> Result<EventLoopProxy<Request>> {
+    let mut proxy = lock(&PROXY);
+    if proxy.is_none() {
+        check_for_a_display()?;
+    }
+    proxy.get_or_insert_with(start).clone()
+}
+
+fn start_here() -> Result<EventLoopProxy<Request>> {
+    let event_loop = build()?;
+    let proxy = event_loop.create_proxy();
+    HERE.set(Some((event_loop, Windows::default())));
+    Ok(proxy)
+}
+
+fn start_on_a_thread() -> Result<EventLoopProxy<Request>> {
+    let (sender, started) = mpsc::channel();
+    let run = move || {
+        let _ = sender.send(start_here());
+        while pump(FOR_LONG) {}
+    };
+    std::thread::Builder::new().name("vkhip windows".into()).spawn(run).map_err(Error::no_thread)?;
+    started.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(no_display("it does not answer")))
+}
+
+fn build() -> Result<EventLoop<Request>> {
+    let mut builder = EventLoop::with_user_event();
+    // On Linux this setting serves Wayland too.
+    #[cfg(target_os = "linux")]
+    winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+    #[cfg(windows)]
+    winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+    let built = builder.build().map_err(|error| match error {
+        EventLoopError::RecreationAttempt => Error::invalid(
+            "this program has made a winit event loop of its own, and a process can have only one",
+            "draw in that loop's windows with a swapchain of your own, or on a `Canvas`",
+        ),
+        error => no_display(without_source_location(error)),
+    });
+    let event_loop = built?;
+    let proxy = Mutex::new(event_loop.create_proxy());
+    if let Ok(display) = event_loop.display_handle() {
+        // SAFETY: the loop has just opened it.
+        unsafe { x11::survive_losing(display.as_raw(), move || _ = lock(&proxy).send_event(Request::End)) };
+    }
+    Ok(event_loop)
+}
+
+/// Whether winit will choose Wayland.
+pub(super) fn is_wayland() -> bool {
+    cfg!(target_os = "linux") && (is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET"))
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+fn check_for_a_display() -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        return Ok(());
+    }
+    if !is_wayland() && !is_set("DISPLAY") {
+        return Err(no_display("DISPLAY and WAYLAND_DISPLAY are not set"));
+    }
+    // winit panics without these.
+    let needed: &[_] =
+        if is_wayland() { &["libxkbcommon.so.0"] } else { &["libxkbcommon.so.0", "libxkbcommon-x11.so.0"] };
+    for name in needed {
+        // SAFETY: it is a system library that winit is about to load anyway.
+        if unsafe { libloading::Library::new(name) }.is_err() {
+            return Err(no_display(format_args!("{name} is not installed"))
+                .with_help("install it (libxkbcommon-x11-0 on Debian and Ubuntu)"));
+        }
+    }
+    Ok(())
+}
+
+fn no_display(reason: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::NoDisplay, format!("there is no display ({reason})"), "a `Canvas` needs no window")
+}
+
+pub(super) fn window_error(error: impl ToString) -> Error {
+    Error::new(
+        ErrorKind::Call,
+        format!("the window failed: {}", without_source_location(error)),
+        "a `Canvas` needs no window",
+    )
+}
+
+/// winit's messages begin with the place in its own source.
+fn without_source_location(error: impl ToString) -> String {
+    let text = error.to_string();
+    text.strip_prefix("os error at ")
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(&*text, |(_, cause)| cause)
+        .to_owned()
+}
+
+/// Waits until `done` holds of a window's news, or until `deadline`. If the loop is this thread's, it runs at least once.
+fn wait(mailbox: &Mailbox, deadline: Option<Instant>, done: impl Fn(&News) -> bool) {
+    let time_left = || deadline.map_or(FOR_LONG, |deadline| deadline.saturating_duration_since(Instant::now()));
+    let mut timeout = Duration::ZERO;
+    loop {
+        if !pump(timeout) {
+            mailbox.sleep_until(timeout, &done);
+        }
+        timeout = time_left();
+        if timeout.is_zero() || done(&mailbox.news()) {
+            return;
+        }
+    }
+}
+
+/// Runs the loop for a while, if it is this thread's.
+fn pump(timeout: Duration) -> bool {
+    let run = |here: &RefCell<Option<(EventLoop<Request>, Windows)>>| {
+        let mut here = here.borrow_mut();
+        let Some((event_loop, windows)) = &mut *here else { return false };
+        if let PumpStatus::Exit(_) = event_loop.pump_app_events(Some(timeout), windows) {
+            // Closing windows on a broken connection crashes Xlib, so they are leaked.
+            *lock(&PROXY) = Some(Err(no_display("it has gone")));
+            windows.say_goodbye();
+            std::mem::forget(here.take());
+        }
+        true
+    };
+    HERE.try_with(run).unwrap_or(false)
+}
+
+/// A window, which is destroyed when this is dropped.
+pub(super) struct Opened {
+    pub native: Native,
+    pub mailbox: Arc<Mailbox>,
+    /// After `native`, so that the loop has the last reference.
+    closer: Closer,
+}
+
+impl Opened {
+    /// Waits until `done` holds of its news, or until `deadline`.
+    pub fn wait(&self, deadline: Option<Instant>, done: impl Fn(&News) -> bool) {
+        if !done(&self.mailbox.news()) {
+            // If the loop has ended, the mailbox says so.
+            let _ = self.closer.1.send_event(Request::Wake);
+        }
+        wait(&self.mailbox, deadline, done);
+    }
+}
+
+struct Closer(WindowId, EventLoopProxy<Request>);
+
+pub(super) fn open(attributes: WindowAttributes) -> Result<Opened> {
+    let (proxy, mailbox) = (proxy()?, Arc::<Mailbox>::default());
+    proxy.send_event(Request::Open(Box::new(attributes), mailbox.clone())).map_err(|_| no_display("it has gone"))?;
+    wait(&mailbox, Some(Instant::now() + PATIENCE), |news| news.opened.is_some());
+    let late =
+        || Error::timeout("the event loop to open a window", PATIENCE).with_help("keep the loop's thread running");
+    let native = mailbox.news().opened.take().ok_or_else(late)??;
+    Ok(Opened { closer: Closer(native.0.id(), proxy), native, mailbox })
+}
+
+impl Drop for Closer {
+    fn drop(&mut self) {
+        // If the loop has ended, so has the window.
+        let _ = self.1.send_event(Request::Close(self.0));
+        // Once to destroy it, and once to send that to the display.
+        (0..2).for_each(|_| _ = pump(Duration::ZERO));
+    }
+}
+
+#[derive(Default)]
+struct Windows(HashMap<WindowId, (Native, Arc<Mailbox>)>);
+
+impl ApplicationHandler<Request> for Windows {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, request: Request) {
+        match request {
+            // Whoever asked has given up.
+            Request::Open(_, mailbox) if Arc::strong_count(&mailbox) == 1 => {}
+            Request::Open(attributes, mailbox) => {
+                let opened = event_loop.create_window(*attributes).map(|window| Native(Arc::new(window)));
+                if let Ok(native) = &opened {
+                    mailbox.news().size = native.0.inner_size().into();
+                    self.0.insert(native.0.id(), (native.clone(), mailbox.clone()));
+                }
+                mailbox.update(|news| news.opened = Some(opened.map_err(window_error)));
+            }
+            Request::Close(id) => _ = self.0.remove(&id),
+            Request::Wake => {}
+            Request::End => event_loop.exit(),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        event_loop.set_control_flow(if self.0.is_empty() {
+            ControlFlow::Wait
+        } else {
+            ControlFlow::wait_duration(LOOK_AGAIN)
+        });
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        if let Some((_, mailbox)) = self.0.get(&id) {
+            mailbox.deliver(event);
+        }
+    }
+}
+
+impl Windows {
+    /// The loop has ended, so no window will hear anything again.
+    fn say_goodbye(&self) {
+        self.0.values().for_each(|(_, mailbox)| mailbox.deliver(WindowEvent::Destroyed));
+    }
+}
+
+impl Drop for Windows {
+    /// Its thread has ended.
+    fn drop(&mut self) {
+        self.say_goodbye();
+    }
+}

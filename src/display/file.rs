@@ -1,0 +1,71 @@
+//! Writing a file so that it is whole or untouched.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+use crate::{Error, Result};
+
+/// Read by whoever has a draft on the disk.
+static DRAFTS: RwLock<()> = RwLock::new(());
+
+/// Waits for the files that are being written, and lets no other begin. It is for a signal's handler, just before the
+/// process exits, so that no draft is left behind.
+pub fn stop_writing_files() {
+    std::mem::forget(DRAFTS.write());
+}
+
+fn with_a_draft<R>(work: impl FnOnce() -> R) -> R {
+    let _meanwhile = DRAFTS.read().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
+/// Writes a file that is either whole or untouched: under another name first, then renamed.
+///
+/// Links are followed. A pipe or a device, such as `/dev/null`, is written to and not replaced.
+pub fn write_file(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let path = path.as_ref();
+    let through = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        write(&mut writer).and_then(|()| writer.flush())
+    };
+    let saved = match destination(path) {
+        Ok(Some(target)) => with_a_draft(|| {
+            let draft = draft(&target)?;
+            // A full disk may not say so until the data is synced.
+            through(draft.as_file()).and_then(|()| draft.as_file().sync_data())?;
+            Ok(draft.persist(target).map(drop)?)
+        }),
+        Ok(None) => File::create(path).and_then(|file| through(&file)),
+        Err(error) => Err(error),
+    };
+    saved.map_err(|error| Error::writing(path.display(), error))
+}
+
+/// Fails now, rather than after the work, if `path` could not be written.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    let tried =
+        destination(path).and_then(|target| target.map_or(Ok(()), |target| with_a_draft(|| draft(&target).map(drop))));
+    tried.map_err(|error| Error::writing(path.display(), error))
+}
+
+/// The file to replace, or `None` for a pipe or a device.
+fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+    match path.metadata() {
+        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if found.is_file() => {
+            File::options().write(true).open(path).and_then(|_| path.canonicalize().map(Some))
+        }
+        Ok(_) => Ok(None),
+        Err(_) => std::path::absolute(path).map(Some),
+    }
+}
+
+fn draft(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
+    let open = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let draft = tempfile::Builder::new().prefix(".vkhip").make_in(target.parent().unwrap_or(target), open)?;
+    target.metadata().map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions())).map(|()| draft)
+}

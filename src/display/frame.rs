@@ -1,0 +1,66 @@
+//! What a drawing callback is given.
+
+use ash::vk;
+
+use super::frames::Frames;
+use crate::Result;
+use crate::vulkan::Image;
+
+/// What a callback draws with: an image, and commands to record.
+///
+/// Whatever has been recorded when the callback returns is submitted for it, and the image is then shown or kept.
+pub struct Frame<'a> {
+    pub(super) frames: &'a mut Frames,
+    pub(super) presented: bool,
+}
+
+impl Frame<'_> {
+    /// The image to draw into, which is [`Canvas::FORMAT`](super::Canvas::FORMAT). It holds the last frame, and is the same
+    /// image until the size changes. Its bytes are shown as they are, so encode colours as sRGB.
+    pub fn target(&self) -> &Image {
+        &self.frames.target
+    }
+
+    /// Its number on its canvas or window, from 0. Reading a picture takes a number too.
+    pub fn number(&self) -> u64 {
+        self.frames.number()
+    }
+
+    /// Every frame with a number below this has finished.
+    pub fn finished(&self) -> u64 {
+        self.frames.finished()
+    }
+
+    /// Whether it goes to a window. If so, call [`VulkanTurn::prepare_to_present`](crate::VulkanTurn::prepare_to_present).
+    pub fn is_presented(&self) -> bool {
+        self.presented
+    }
+
+    /// The command buffer that is recording. It starts with a barrier against all earlier work, and is not yours to end.
+    pub fn commands(&mut self) -> Result<vk::CommandBuffer> {
+        self.frames.commands()
+    }
+
+    /// Ends the [`commands`](Self::commands) so far, for you to submit to the device's queue: once, before the callback
+    /// returns, and with whatever semaphores you need. Anything that you record afterwards comes after them.
+    pub fn end(&mut self) -> Result<vk::CommandBuffer> {
+        self.frames.end()
+    }
+
+    /// Fills the image with red, green, blue and alpha, each from 0 to 1.
+    pub fn clear(&mut self, colour: [f32; 4]) -> Result<()> {
+        let commands = self.commands()?;
+        // SAFETY: they are recording, and the image waits for the queue before it goes.
+        unsafe {
+            self.target().clear(commands, colour);
+            self.frames.device.barrier(commands);
+        }
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Frame").field("number", &self.number()).field("size", &self.target().size()).finish()
+    }
+}

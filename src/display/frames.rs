@@ -1,0 +1,98 @@
+//! A canvas's frames: the commands of the one being recorded, and how many are under way.
+
+use ash::vk;
+
+use super::recycler::Recycler;
+use crate::vulkan::{Check, Device, Image, Kept, Owned, Point, Semaphore};
+use crate::{Result, SemaphoreKind};
+
+pub(super) struct Frames {
+    pub device: Device,
+    pub target: Image,
+    /// How many frames have been submitted, how many are known to have finished, and a timeline of those that have.
+    submitted: u64,
+    known_finished: u64,
+    finished: Kept<Semaphore>,
+    recording: Option<vk::CommandBuffer>,
+    commands: Recycler<vk::CommandBuffer>,
+    pool: Owned<vk::CommandPool>,
+}
+
+impl Frames {
+    pub fn new(device: &Device, target: Image) -> Result<Self> {
+        Ok(Self {
+            device: device.clone(),
+            target,
+            submitted: 0,
+            known_finished: 0,
+            finished: device.keep(Semaphore::new(device, SemaphoreKind::Timeline)?),
+            recording: None,
+            commands: Recycler::default(),
+            pool: device.command_pool()?,
+        })
+    }
+
+    /// That of the one being recorded.
+    pub fn number(&self) -> u64 {
+        self.submitted
+    }
+
+    /// Every frame with a number below this has finished.
+    pub fn finished(&self) -> u64 {
+        self.known_finished
+    }
+
+    pub fn commands(&mut self) -> Result<vk::CommandBuffer> {
+        if let Some(commands) = self.recording {
+            return Ok(commands);
+        }
+        let commands = match self.commands.take(self.known_finished) {
+            Some(commands) => commands,
+            // SAFETY: the pool is our own.
+            None => unsafe { self.device.allocate_commands(*self.pool, 1) }?[0],
+        };
+        self.commands.put(self.submitted, commands);
+        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: it is new, or its last frame has finished.
+        unsafe {
+            self.device.raw().begin_command_buffer(commands, &once).check("vkBeginCommandBuffer")?;
+            self.device.barrier(commands);
+        }
+        Ok(*self.recording.insert(commands))
+    }
+
+    pub fn end(&mut self) -> Result<vk::CommandBuffer> {
+        let commands = self.commands()?;
+        self.recording = None;
+        // SAFETY: it is recording.
+        unsafe { self.device.raw().end_command_buffer(commands) }.check("vkEndCommandBuffer").map(|()| commands)
+    }
+
+    /// Throws away what a callback that failed had recorded.
+    pub fn discard(&mut self) -> Result<()> {
+        let Some(commands) = self.recording.take() else { return Ok(()) };
+        // SAFETY: it has not been submitted.
+        unsafe { self.device.raw().reset_command_buffer(commands, Default::default()) }.check("vkResetCommandBuffer")
+    }
+
+    /// Submits what is left of this frame, and moves on to the next. A signal comes after every earlier submit, so this
+    /// one stands for the callback's own too.
+    ///
+    /// # Safety
+    /// `wait` and `signal` are valid for a submit.
+    pub unsafe fn submit(&mut self, wait: Option<Point>, signal: Option<Point>) -> Result<()> {
+        let commands = self.recording.is_some().then(|| self.end()).transpose()?;
+        let finished = self.finished.at(self.submitted + 1);
+        // SAFETY: the caller's promise, and whoever recorded commands vouched for those.
+        unsafe { self.device.submit(commands.as_slice(), &wait, signal.iter().chain([&finished])) }?;
+        self.submitted += 1;
+        Ok(())
+    }
+
+    /// Waits until no more than `frames` are under way.
+    pub fn catch_up(&mut self, frames: usize) -> Result<()> {
+        self.finished.wait(self.submitted.saturating_sub(frames as u64), "Vulkan to draw a frame")?;
+        self.known_finished = self.finished.value()?;
+        Ok(())
+    }
+}

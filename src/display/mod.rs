@@ -1,0 +1,85 @@
+//! Showing what Vulkan draws: in a [`Window`], or on a [`Canvas`] whose pictures go to files. It is the feature `display`.
+//!
+//! Both hand a [`Frame`] to a callback, which records commands that draw into the frame's image.
+//!
+//! ```no_run
+//! use vkhip::display::{Window, WindowDesc};
+//! use vkhip::{Context, ContextDesc};
+//!
+//! let context = Context::with(&ContextDesc::new().presenting())?;
+//! let mut window = Window::open(context.vulkan(), &WindowDesc::new("teal"))?;
+//! while window.is_open() {
+//!     window.draw(|frame| frame.clear([0.0, 0.5, 0.5, 1.0]))?;
+//! }
+//! # Ok::<(), vkhip::Error>(())
+//! ```
+//!
+//! # Drawing from a ring
+//!
+//! A frame knows nothing of rings. [`Frame::end`] hands its commands over, for a submit that has the ring's semaphores:
+//!
+//! ```
+//! # use vkhip::{Context, Ring, RingDesc, ash::vk, display::Canvas, hip::Stream, vulkan::Image};
+//! # let context = Context::new()?;
+//! # let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
+//! let mut ring = Ring::<[u8; 4]>::new(&context, &stream, &RingDesc::new(64 * 48))?;
+//! let mut canvas = Canvas::new(device, [64, 48])?;
+//!
+//! let turn = ring.stream_turn()?;
+//! stream.fill(turn.slice(), [255, 128, 0, 255])?;
+//! turn.hand_over()?;
+//!
+//! canvas.draw(|frame| {
+//!     let (turn, commands) = (ring.vulkan_turn()?, frame.commands()?);
+//!     if frame.is_presented() {
+//!         turn.prepare_to_present()?;
+//!     }
+//!     let extent = vk::Extent3D { width: 64, height: 48, depth: 1 };
+//!     let whole = vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent);
+//!     // SAFETY: the slot and the image are of one size, and the slot is read between `acquire` and `release`.
+//!     unsafe {
+//!         turn.acquire(commands);
+//!         let (image, layout) = (frame.target().raw(), vk::ImageLayout::GENERAL);
+//!         device.raw().cmd_copy_buffer_to_image(commands, turn.buffer(), image, layout, &[whole]);
+//!         turn.release(commands);
+//!         turn.submit(&[frame.end()?], &[], &[])
+//!     }
+//! })?;
+//! assert_eq!(canvas.picture()?.pixels(), [[255, 128, 0, 255]; 64 * 48]);
+//! # Ok::<(), vkhip::Error>(())
+//! ```
+//!
+//! # The event loop
+//!
+//! Windows are [`winit`]'s, which allows one event loop in a process's life. The first window starts it on a thread of its
+//! own, which lasts, and owns every window. So you keep your own loop, on any thread, and may open, close and reopen as
+//! many windows as you like. Call [`use_this_thread`] first to run it on yours instead.
+//!
+//! A program that has an event loop of its own cannot use these windows, and gets an error that says so.
+
+mod canvas;
+mod copy;
+mod event_loop;
+mod file;
+mod frame;
+mod frames;
+mod mailbox;
+mod picture;
+mod presenter;
+mod recycler;
+mod surface;
+mod swapchain;
+mod video;
+mod window;
+mod x11;
+
+pub use canvas::Canvas;
+pub use event_loop::{connect, use_this_thread};
+pub use file::{check_writable, stop_writing_files, write_file};
+pub use frame::Frame;
+pub use picture::Picture;
+pub use presenter::{Present, swapchain_support};
+pub use video::Video;
+pub use window::{Window, WindowDesc};
+/// The version that appears in this module's API.
+pub use winit;

@@ -1,0 +1,65 @@
+//! A frame on the host, and as a PNG.
+
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// Rows of pixels from the top, each red, green, blue and alpha. Files are opaque, and leave the alpha out.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    size: [u32; 2],
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    /// Makes one of `[width, height]` from that many pixels, at least one.
+    pub fn new(size: [u32; 2], pixels: Vec<[u8; 4]>) -> Result<Self> {
+        let [width, height] = size;
+        if pixels.is_empty() || pixels.len() as u64 != u64::from(width) * u64::from(height) {
+            let cause = format!("{} pixels are no picture of {width} × {height}", pixels.len());
+            return Err(Error::invalid(cause, "give whole rows, and at least one pixel"));
+        }
+        Ok(Self { size, pixels })
+    }
+
+    pub(super) fn copied(size: [u32; 2], pixels: &[[u8; 4]]) -> Result<Self> {
+        Self::new(size, crate::util::duplicate(pixels)?)
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Its pixels.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// The bytes of a PNG file.
+    pub fn png(&self) -> Result<Vec<u8>> {
+        let rgb: Vec<_> = self.pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        let written = encoder.write_header().and_then(|mut writer| {
+            writer.write_image_data(rgb.as_flattened())?;
+            writer.finish()
+        });
+        written.map_err(|error| Error::invalid(format!("cannot encode a PNG: {error}"), "use a smaller picture"))?;
+        Ok(bytes)
+    }
+
+    /// Saves it as a PNG, by [`write_file`](super::write_file).
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let png = self.png()?;
+        super::write_file(path, |out| out.write_all(&png))
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Picture").field("size", &self.size).finish_non_exhaustive()
+    }
+}

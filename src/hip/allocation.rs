@@ -1,0 +1,82 @@
+//! The memory behind a buffer: who may use it, who has, and how it is freed.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::backend::{Address, Import};
+use super::{Device, Owner, Place, Stream, Users};
+use crate::{Error, Result};
+
+pub(super) struct Allocation {
+    pub device: Device,
+    pub address: Address,
+    pub bytes: usize,
+    pub users: Users,
+    /// `None` if it is empty, or has been freed.
+    origin: Option<Origin>,
+    /// The number of the one stream that may use it, or one of the two values below. A ring changes it with each turn.
+    holder: AtomicU64,
+}
+
+const ANY_STREAM: u64 = u64::MAX;
+const NO_STREAM: u64 = u64::MAX - 1;
+
+pub(super) enum Origin {
+    Malloc(Place),
+    Import(Import, Owner),
+}
+
+impl Allocation {
+    pub fn new(device: &Device, address: Address, bytes: usize, origin: Option<Origin>) -> Self {
+        Self { device: device.clone(), address, bytes, users: Users::default(), origin, holder: ANY_STREAM.into() }
+    }
+
+    pub fn set_holder(&self, stream: Option<&Stream>) {
+        self.holder.store(stream.map_or(NO_STREAM, Stream::number), Ordering::SeqCst);
+    }
+
+    /// Notes that `stream` uses it, if it may.
+    ///
+    /// A borrow keeps a slot from being used at the wrong time. This also stops the wrong stream, and a graph.
+    pub fn admit(&self, stream: &Stream) -> Result<()> {
+        match self.holder.load(Ordering::SeqCst) {
+            holder if holder == ANY_STREAM || holder == stream.number() => {
+                stream.join(&self.users);
+                Ok(())
+            }
+            NO_STREAM => Err(Error::invalid(
+                "this work uses a slot that the stream does not hold",
+                "queue it during that slot's `StreamTurn`",
+            )),
+            _ => Err(Error::invalid(
+                "this work uses a slot of another stream's ring",
+                "queue it on the stream that the ring was made with",
+            )),
+        }
+    }
+
+    pub fn is_managed(&self) -> bool {
+        matches!(self.origin, Some(Origin::Malloc(Place::Managed)))
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        const WHAT: &str = "a buffer";
+        let (Some(origin), address, bytes) = (self.origin.take(), self.address, self.bytes) else { return };
+        // With its address, another library may have queued work that only the driver knows of.
+        let all_users_are_known = !self.users.is_every_stream();
+        // SAFETY: this was the last reference, and `release` runs this after the work of every stream that used it.
+        self.device.release(WHAT, &self.users, move |device| unsafe {
+            let freed_at_once = || device.runtime().is_ok_and(|runtime| runtime.free_at_once(address));
+            match origin {
+                Origin::Malloc(Place::Device) if all_users_are_known && freed_at_once() => {}
+                Origin::Malloc(place) => {
+                    device.destroy_when_idle(WHAT, bytes, None, move |runtime| runtime.free(address, bytes, place))
+                }
+                Origin::Import(import, owner) => {
+                    device.destroy_when_idle(WHAT, bytes, Some(owner), move |runtime| runtime.destroy_memory(&import))
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,64 @@
+//! How `Drop` frees things on a compute device: it waits for the streams that used the thing, then calls the driver.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::backend::Runtime;
+use super::gpu::Free;
+use super::queue::Queue;
+use super::{Device, Users, host};
+use crate::Result;
+use crate::freeing::unless_in_use;
+
+/// What keeps an import's Vulkan object alive. It is dropped after the import has been destroyed.
+pub(crate) struct Owner {
+    pub value: Box<dyn Any + Send + Sync>,
+    /// Whether it may outlive the import's `Drop`. Not so if someone else may destroy its Vulkan device straight after.
+    pub may_linger: bool,
+}
+
+impl Device {
+    /// Calls `free` once `users` have run what they hold now. If they will not, it leaks `free` with all that it owns.
+    pub(crate) fn release(&self, what: &'static str, users: &Users, free: impl FnOnce(&Device) + Send + 'static) {
+        self.release_after(what, self.queues_of(users), free);
+    }
+
+    pub(super) fn release_after(
+        &self,
+        what: &'static str,
+        queues: Vec<Arc<Queue>>,
+        free: impl FnOnce(&Device) + Send + 'static,
+    ) {
+        let device = self.clone();
+        host::outside(what, move || {
+            let drained = queues.iter().try_for_each(|queue| queue.drain(device.timeout()));
+            if let Some((device, free)) = unless_in_use(drained, what, (device, free)) {
+                free(&device);
+            }
+        });
+    }
+
+    /// Makes a call that frees something and waits for nothing.
+    pub(super) fn destroy(&self, what: &str, call: impl FnOnce(&dyn Runtime) -> Result<()>) {
+        self.runtime().and_then(|runtime| call(&**runtime)).unwrap_or_else(|error| error.log_in_drop(what));
+    }
+
+    /// Makes a call that frees `bytes` and waits for the whole GPU, at a time when that is no wait.
+    pub(super) fn destroy_when_idle(
+        &self,
+        what: &'static str,
+        bytes: usize,
+        owner: Option<Owner>,
+        call: impl FnOnce(&dyn Runtime) -> Result<()> + Send + 'static,
+    ) {
+        let Ok(runtime) = self.runtime().cloned() else { return std::mem::forget(owner) };
+        let may_linger = owner.as_ref().is_none_or(|owner| owner.may_linger);
+        let owner = owner.map(|owner| owner.value);
+        let free = Free { what, bytes, call: Box::new(move || call(&*runtime)), owner };
+        if may_linger {
+            self.gpu().free_when_idle(free, self.timeout());
+        } else if let Err((error, free)) = self.gpu().free_now(free, self.timeout()) {
+            unless_in_use(Err(error), what, (self.clone(), free));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A child process that answers questions, and may crash or hang instead.
+//!
+//! The parent writes a request on a line, and the child answers on a line. The child exits as soon as its input closes,
+//! so it does not outlive even a parent that was killed.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use crate::util::lock;
+
+/// Drivers print too, so an answer starts with this. With nothing after it, it means "still working".
+const MARK: &str = "vkhip answers: ";
+
+static RUNNING: Mutex<Vec<std::process::Child>> = Mutex::new(Vec::new());
+
+/// Kills every [`Child`], and lets no other start. It is for a signal's handler, just before the process exits.
+pub fn end_every_child() {
+    let mut children = lock(&RUNNING);
+    children.iter_mut().for_each(|child| _ = child.kill().and_then(|()| child.wait()));
+    std::mem::forget(children);
+}
+
+/// Exits without the drivers' exit handlers, which may crash or hang while another thread is calling them.
+pub fn exit_now(status: i32) -> ! {
+    #[cfg(unix)]
+    // SAFETY: it takes any status, and touches nothing of the process's.
+    unsafe {
+        libc::_exit(status)
+    }
+    #[cfg(not(unix))]
+    std::process::exit(status)
+}
+
+/// A process that reads [`requests`] and gives an [`answer`] to each. Dropping this kills it.
+///
+/// Its errors are phrases that follow "a child process", such as `crashed (signal: 6 (SIGABRT))`. Whatever else it prints
+/// goes to the log, at the debug level.
+#[derive(Debug)]
+pub struct Child {
+    id: u32,
+    input: Option<ChildStdin>,
+    lines: Receiver<String>,
+}
+
+impl Child {
+    /// Runs `command`, with its standard input and outputs taken over.
+    pub fn start(command: &mut Command) -> Result<Self, String> {
+        let mut start = || {
+            let (output, writer) = std::io::pipe()?;
+            let (sender, lines) = mpsc::channel();
+            let read = move || {
+                BufReader::new(output)
+                    .split(b'\n')
+                    .map_while(Result::ok)
+                    .try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
+            };
+            std::thread::Builder::new().spawn(read)?;
+            let mut children = lock(&RUNNING);
+            let child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn();
+            // The pipe ends only once the command has let go of it too.
+            command.stdout(Stdio::null()).stderr(Stdio::null());
+            let mut child = child?;
+            let started = Self { id: child.id(), input: child.stdin.take(), lines };
+            children.push(child);
+            std::io::Result::Ok(started)
+        };
+        start().map_err(|error| format!("could not start: {error}"))
+    }
+
+    /// Sends one line, and gives the answer, unless the child crashes, fails, or shows no sign of life for `patience`.
+    pub fn ask(&mut self, request: &str, patience: Duration) -> Result<String, String> {
+        // If it has died already, its output says how.
+        let _ = self.input.as_mut().map(|input| writeln!(input, "{request}"));
+        let (mut last_sign, mut last_words) = (Instant::now(), None);
+        loop {
+            match self.lines.recv_timeout(patience.saturating_sub(last_sign.elapsed())) {
+                Ok(line) => match line.split_once(MARK) {
+                    Some((_, "")) => last_sign = Instant::now(),
+                    Some((_, answer)) => return Ok(answer.into()),
+                    None if line.starts_with("help: ") || line.trim().is_empty() => {}
+                    None => {
+                        log::debug!("a child says: {line}");
+                        last_words = Some(line);
+                    }
+                },
+                Err(RecvTimeoutError::Timeout) => return Err(format!("did not end within {patience:?}")),
+                Err(RecvTimeoutError::Disconnected) => return Err(self.how_it_ended(last_words)),
+            }
+        }
+    }
+
+    fn how_it_ended(&mut self, last_words: Option<String>) -> String {
+        match (self.end(), last_words) {
+            (_, Some(words)) if words.starts_with("error: ") => words.replacen("error", "failed", 1),
+            (Some(status), Some(words)) if !status.success() => format!("crashed ({status}) after printing {words:?}"),
+            (Some(status), None) if !status.success() => format!("crashed ({status})"),
+            _ => "ended without an answer".into(),
+        }
+    }
+
+    fn end(&mut self) -> Option<ExitStatus> {
+        let mut child = lock(&RUNNING).extract_if(.., |child| child.id() == self.id).next()?;
+        let _ = child.kill();
+        child.wait().ok()
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// The child's side: its parent's requests. From now on this process exits as soon as its parent goes.
+pub fn requests() -> Receiver<String> {
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        std::io::stdin().lines().map_while(Result::ok).for_each(|line| _ = sender.send(line));
+        exit_now(1)
+    });
+    requests
+}
+
+/// The child's side: one line of answer. An empty one asks for more time.
+pub fn answer(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{MARK}{text}");
+}

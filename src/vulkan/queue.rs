@@ -1,0 +1,113 @@
+//! A device's one queue: its lock, and waiting until it is idle.
+
+use std::sync::{Mutex, MutexGuard, Weak};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use ash::vk;
+
+use super::Check;
+use super::gate::Gate;
+use crate::freeing::Drain;
+use crate::util::{lock, poll, try_lock};
+use crate::{Error, Result};
+
+/// How often a wait before freeing asks whether the queue needs a [`Rescue`].
+const RESCUE_INTERVAL: Duration = Duration::from_millis(10);
+
+/// Something whose signals the queue waits for, and which may die before it has given them.
+pub(crate) trait Rescue: Send + Sync {
+    /// Gives from the host any signal that is known never to come, so that the queue can empty and things be freed.
+    fn rescue(&self);
+}
+
+pub(super) struct Queue {
+    /// Callers can write through the lock's guard, so the handle that counts is kept outside it.
+    raw: vk::Queue,
+    lock: Mutex<vk::Queue>,
+    /// The thread that last took the lock. It is locked while that is tried.
+    holder: Mutex<Option<ThreadId>>,
+    drain: Drain,
+    rescuers: Mutex<Vec<Weak<dyn Rescue>>>,
+}
+
+impl Queue {
+    pub fn new(raw: vk::Queue) -> Self {
+        Self {
+            raw,
+            lock: Mutex::new(raw),
+            holder: Mutex::default(),
+            drain: Drain::default(),
+            rescuers: Mutex::default(),
+        }
+    }
+
+    /// Locks it, and waits for that for at most `timeout`.
+    pub fn lock(&self, timeout: Duration) -> Result<MutexGuard<'_, vk::Queue>> {
+        let (us, mut guard) = (thread::current().id(), None);
+        poll(timeout, || {
+            let mut holder = lock(&self.holder);
+            guard = try_lock(&self.lock);
+            match &mut guard {
+                Some(guard) => (**guard, *holder) = (self.raw, Some(us)),
+                None if *holder == Some(us) => {
+                    return Err(Error::invalid(
+                        "this thread holds the lock of the Vulkan queue",
+                        "drop what `Device::queue` gave before anything that submits",
+                    ));
+                }
+                None => {}
+            }
+            Ok(guard.is_some())
+        })?;
+        guard.ok_or_else(|| Error::timeout("the queue's lock, which another thread holds", timeout))
+    }
+
+    pub fn add_rescuer(&self, rescuer: Weak<dyn Rescue>) {
+        let mut rescuers = lock(&self.rescuers);
+        rescuers.retain(|rescuer| rescuer.strong_count() > 0);
+        rescuers.push(rescuer);
+    }
+
+    pub fn wait_idle(&self, device: &ash::Device, gate: &Gate, timeout: Duration) -> Result<()> {
+        self.drain.note(self.wait(device, gate, timeout, || {}))
+    }
+
+    /// Succeeds once none of the work submitted so far can touch memory again, even if that is because it failed.
+    pub fn drain(&self, device: &ash::Device, gate: &Gate, timeout: Duration) -> Result<()> {
+        let rescue = || {
+            let rescuers: Vec<_> = lock(&self.rescuers).iter().filter_map(Weak::upgrade).collect();
+            rescuers.iter().for_each(|rescuer| rescuer.rescue());
+        };
+        self.drain.run(timeout, |timeout| self.wait(device, gate, timeout, rescue))
+    }
+
+    /// `vkQueueWaitIdle` with a timeout: an empty submit's fence is signalled after all that came before it.
+    fn wait(&self, device: &ash::Device, gate: &Gate, timeout: Duration, meanwhile: impl Fn()) -> Result<()> {
+        let start = Instant::now();
+        // SAFETY: the queue is locked for the submit. The fence is this function's own, and is leaked while it may be pending.
+        unsafe {
+            let fence = device.create_fence(&Default::default(), None).check("vkCreateFence")?;
+            let submitted =
+                self.lock(timeout).and_then(|queue| device.queue_submit(*queue, &[], fence).check("vkQueueSubmit"));
+            if let Err(error) = submitted {
+                device.destroy_fence(fence, None);
+                return Err(error);
+            }
+            let mut failures = 0;
+            let waited = loop {
+                match gate.wait(timeout.min(RESCUE_INTERVAL), |limit| device.wait_for_fences(&[fence], true, limit)) {
+                    Err(vk::Result::TIMEOUT) if start.elapsed() < timeout => meanwhile(),
+                    Err(vk::Result::TIMEOUT) => break Err(Error::timeout("the Vulkan queue", timeout)),
+                    // The fence can be freed only after a wait that works, so that is worth a second try.
+                    Err(_) if failures == 0 => failures += 1,
+                    result => break result.check("vkWaitForFences"),
+                }
+            };
+            if crate::freeing::has_stopped(waited.clone()).is_ok() {
+                device.destroy_fence(fence, None);
+            }
+            waited
+        }
+    }
+}

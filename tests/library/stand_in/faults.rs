@@ -1,0 +1,157 @@
+//! Error paths and races that only a driver's failure or delay can open.
+
+use std::sync::Barrier;
+use std::time::Duration;
+
+use hip_stand_in::{Machine, change_habits};
+use vkhip::ErrorKind::{DeviceLost, Timeout};
+use vkhip::hip::blas::{Matmul, MatmulDesc, Operands};
+use vkhip::hip::{Buffer, Graph, Place, Stream};
+use vkhip::vulkan::Semaphore;
+use vkhip::{Ring, RingDesc, SemaphoreKind, SyncMode};
+
+use super::on;
+use crate::support::{assert_refused, hold, stream, take_warnings, validated};
+
+#[track_caller]
+fn assert_nothing_leaked(printed: Option<String>) {
+    let text = printed.unwrap_or_default();
+    assert!(!text.contains("stand-in: leak") && !text.contains("is leaked"), "{text}");
+}
+
+#[test]
+fn commands_that_cannot_be_waited_for_are_leaked_and_the_caller_is_told_to_keep_what_they_use() {
+    on(Machine::rocm_6(), "", || {
+        validated(|context| {
+            let device = context.vulkan();
+            let brake = Semaphore::new(device, SemaphoreKind::Timeline).unwrap();
+            change_habits("fail-vulkan=vkCreateFence");
+            // SAFETY: there are no commands, and the brake outlives the wait below.
+            let result =
+                unsafe { device.run_once(|_| (), |commands, ()| device.submit(&[commands], &[brake.at(1)], [])) };
+            assert_refused(result, Timeout, "vkCreateFence");
+            assert_eq!(take_warnings(), 1);
+
+            change_habits("");
+            // SAFETY: nothing else signals it.
+            unsafe { brake.signal(1) }.unwrap();
+            device.wait_idle().unwrap();
+        })
+    });
+}
+
+#[test]
+fn a_read_that_cannot_be_waited_for_frees_nothing_that_vulkan_will_write() {
+    on(Machine::cuda_13(), "", || {
+        validated(|context| {
+            let stream = Stream::new(context.hip()).unwrap();
+            let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(1 << 18)).unwrap();
+            let gate = hold(&stream);
+            ring.stream_turn().unwrap().hand_over().unwrap();
+            change_habits("fail-vulkan=vkCreateFence");
+            context.set_timeout(Duration::from_millis(100));
+            assert!(ring.vulkan_turn().unwrap().read().is_err() && take_warnings() > 0);
+
+            change_habits("");
+            context.set_timeout(Duration::from_secs(20));
+            drop(gate);
+            context.vulkan().wait_idle().unwrap();
+        })
+    });
+}
+
+#[test]
+fn a_read_from_a_lost_stream_gives_its_error_and_leaks_nothing() {
+    let printed = on(Machine::cuda_13(), "", || {
+        // Not validated: the layer takes a wait on an exported timeline for a signal, and objects to the rescue.
+        let context = vkhip::Context::new().unwrap();
+        let stream = Stream::new(context.hip()).unwrap();
+        let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(4).sync(SyncMode::Timeline)).unwrap();
+        // The stream waits for a signal that never comes, and so never gives its own.
+        let never = vkhip::SharedSemaphore::new(&context, SyncMode::Timeline).unwrap();
+        // SAFETY: a timeline may be waited for at any time.
+        unsafe { never.wait(&stream, 1) }.unwrap();
+        ring.stream_turn().unwrap().hand_over().unwrap();
+        change_habits("lose=cuStreamQuery");
+        assert_refused(ring.vulkan_turn().unwrap().read(), DeviceLost, "CUDA_ERROR_ILLEGAL_ADDRESS");
+        assert_eq!(take_warnings(), 0);
+    });
+    assert_nothing_leaked(printed);
+}
+
+/// Vulkan's queue is waiting for a signal that a lost stream will never give, and the ring is the last to go.
+#[test]
+fn what_the_queue_uses_can_be_dropped_before_a_ring_whose_stream_is_lost() {
+    let printed = on(Machine::rocm_6(), "", || {
+        validated(|context| {
+            let stream = Stream::new(context.hip()).unwrap();
+            let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(4)).unwrap();
+            let finished = context.vulkan().keep(Semaphore::new(context.vulkan(), SemaphoreKind::Timeline).unwrap());
+            change_habits("lose=hipEventQuery");
+            ring.stream_turn().unwrap().hand_over().unwrap();
+            // SAFETY: it submits no commands, and the semaphore waits for the queue.
+            unsafe { ring.vulkan_turn().unwrap().submit(&[], &[], &[finished.at(1)]) }.unwrap();
+            drop(finished);
+            assert_eq!(take_warnings(), 0);
+            // Each free fails, and says so.
+            drop((ring, stream, context));
+            take_warnings();
+        })
+    });
+    assert_nothing_leaked(printed);
+}
+
+#[test]
+fn a_graph_that_was_let_in_during_a_turn_runs_before_the_slot_is_handed_over() {
+    on(Machine::rocm_6(), "slow=hipGraphLaunch", || {
+        validated(|context| {
+            let stream = Stream::new(context.hip()).unwrap();
+            let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(4).slots(1)).unwrap();
+            let turn = ring.stream_turn().unwrap();
+            let graph = Graph::capture(context.hip(), |capturing| capturing.fill(turn.slice(), 2)).unwrap();
+            stream.fill(turn.slice(), 1).unwrap();
+            std::mem::forget(turn);
+
+            let started = Barrier::new(2);
+            std::thread::scope(|scope| {
+                let launch = scope.spawn(|| (started.wait(), graph.launch(&stream)).1);
+                started.wait();
+                std::thread::sleep(Duration::from_millis(10));
+                ring.stream_turn().unwrap().hand_over().unwrap();
+                let seen = ring.vulkan_turn().unwrap().read().unwrap();
+                // Either it was in time, or it was refused.
+                assert_eq!(seen, if launch.join().unwrap().is_ok() { [2; 4] } else { [1; 4] });
+            });
+        })
+    });
+}
+
+#[test]
+fn hipblaslt_is_not_opened_during_a_capture_since_it_would_exit_the_process() {
+    on(Machine::rocm_6(), "", || {
+        let stream = stream();
+        let desc = MatmulDesc::new(1, 1, 1).engine(vkhip::hip::blas::Engine::Library);
+        let during = Graph::capture(stream.device(), |_| Matmul::<f32>::new(&stream, &desc).map(drop));
+        assert_refused(during, vkhip::ErrorKind::InvalidArgument, "capture");
+
+        let (three, product) = (Buffer::from_slice(&stream, &[3.0]).unwrap(), Buffer::new(stream.device(), 1).unwrap());
+        Matmul::<f32>::new(&stream, &desc).unwrap().run(&stream, Operands::new(&three, &three, &product)).unwrap();
+        assert_eq!(stream.download(&product).unwrap(), [9.0]);
+    });
+}
+
+#[test]
+fn memory_whose_free_was_put_off_is_freed_once_the_gpu_is_idle() {
+    let printed = on(Machine::rocm_6(), "frees-wait", || {
+        let busy = stream();
+        let (device, all) = (busy.device(), busy.device().free_memory().unwrap() as usize);
+        let small = Buffer::<u8>::new_in(device, 1 << 20, Place::Pinned).unwrap();
+        let gate = hold(&busy);
+        drop(small);
+        assert_eq!(device.free_memory().unwrap() as usize, all - (1 << 20));
+        drop(gate);
+        busy.synchronize().unwrap();
+        assert_eq!(device.free_memory().unwrap() as usize, all);
+    });
+    assert_nothing_leaked(printed);
+}
