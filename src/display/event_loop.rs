@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::{WindowAttributes, WindowId};
 
 use super::mailbox::{Mailbox, Native, News};
-use super::x11;
+use super::{loss, x11};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
@@ -41,8 +42,6 @@ enum Request {
     Close(WindowId),
     /// Look for events.
     Wake,
-    /// The display has gone.
-    End,
 }
 
 /// Connects to the display, and starts the event loop if it has not been. Opening a window does this too.
@@ -55,7 +54,8 @@ pub fn connect() -> Result<()> {
 /// Runs the event loop on the calling thread, in place of one of its own. Call it before any window is opened.
 ///
 /// Every window's events then arrive only while this thread is in a method of a [`Window`](super::Window), and the windows
-/// close when it ends. macOS needs this, on the main thread, and there it is the default.
+/// close when it ends. macOS needs this, on the main thread, and there it is the default. On X11, losing the server can then
+/// crash Xlib, which the loop's own thread is proof against.
 pub fn use_this_thread() -> Result<()> {
     started(start_here)?;
     if HERE.with_borrow(Option::is_some) {
@@ -72,6 +72,9 @@ fn proxy() -> Result<EventLoopProxy<Request>> {
 }
 
 fn started(start: fn() -> Result<EventLoopProxy<Request>>) -> Result<EventLoopProxy<Request>> {
+    if loss::has_happened() {
+        return Err(loss::error());
+    }
     let mut proxy = lock(&PROXY);
     if proxy.is_none() {
         check_for_a_display()?;
@@ -89,6 +92,7 @@ fn start_here() -> Result<EventLoopProxy<Request>> {
 fn start_on_a_thread() -> Result<EventLoopProxy<Request>> {
     let (sender, started) = mpsc::channel();
     let run = move || {
+        loss::this_thread_is_ours();
         let _ = sender.send(start_here());
         while pump(FOR_LONG) {}
     };
@@ -111,10 +115,9 @@ fn build() -> Result<EventLoop<Request>> {
         error => no_display(without_source_location(error)),
     });
     let event_loop = built?;
-    let proxy = Mutex::new(event_loop.create_proxy());
     if let Ok(display) = event_loop.display_handle() {
         // SAFETY: the loop has just opened it.
-        unsafe { x11::survive_losing(display.as_raw(), move || _ = lock(&proxy).send_event(Request::End)) };
+        unsafe { x11::survive_losing(display.as_raw(), loss::on_broken_connection) };
     }
     Ok(event_loop)
 }
@@ -148,7 +151,7 @@ fn check_for_a_display() -> Result<()> {
     Ok(())
 }
 
-fn no_display(reason: impl std::fmt::Display) -> Error {
+pub(super) fn no_display(reason: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::NoDisplay, format!("there is no display ({reason})"), "a `Canvas` needs no window")
 }
 
@@ -189,10 +192,11 @@ fn pump(timeout: Duration) -> bool {
     let run = |here: &RefCell<Option<(EventLoop<Request>, Windows)>>| {
         let mut here = here.borrow_mut();
         let Some((event_loop, windows)) = &mut *here else { return false };
-        if let PumpStatus::Exit(_) = event_loop.pump_app_events(Some(timeout), windows) {
+        // winit panics at some requests to a server that has just gone.
+        let mut turn = || catch_unwind(AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), windows)));
+        if loss::has_happened() || !matches!(turn(), Ok(PumpStatus::Continue)) {
+            loss::announce();
             // Closing windows on a broken connection crashes Xlib, so they are leaked.
-            *lock(&PROXY) = Some(Err(no_display("it has gone")));
-            windows.say_goodbye();
             std::mem::forget(here.take());
         }
         true
@@ -223,7 +227,8 @@ struct Closer(WindowId, EventLoopProxy<Request>);
 
 pub(super) fn open(attributes: WindowAttributes) -> Result<Opened> {
     let (proxy, mailbox) = (proxy()?, Arc::<Mailbox>::default());
-    proxy.send_event(Request::Open(Box::new(attributes), mailbox.clone())).map_err(|_| no_display("it has gone"))?;
+    loss::watch(&mailbox)?;
+    proxy.send_event(Request::Open(Box::new(attributes), mailbox.clone())).map_err(|_| loss::error())?;
     wait(&mailbox, Some(Instant::now() + PATIENCE), |news| news.opened.is_some());
     let late =
         || Error::timeout("the event loop to open a window", PATIENCE).with_help("keep the loop's thread running");
@@ -260,7 +265,6 @@ impl ApplicationHandler<Request> for Windows {
             }
             Request::Close(id) => _ = self.0.remove(&id),
             Request::Wake => {}
-            Request::End => event_loop.exit(),
         }
     }
 
@@ -279,16 +283,9 @@ impl ApplicationHandler<Request> for Windows {
     }
 }
 
-impl Windows {
-    /// The loop has ended, so no window will hear anything again.
-    fn say_goodbye(&self) {
-        self.0.values().for_each(|(_, mailbox)| mailbox.deliver(WindowEvent::Destroyed));
-    }
-}
-
 impl Drop for Windows {
-    /// Its thread has ended.
+    /// Its thread has ended, so no window will hear anything again.
     fn drop(&mut self) {
-        self.say_goodbye();
+        loss::announce();
     }
 }

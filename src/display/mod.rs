@@ -63,6 +63,7 @@ mod event_loop;
 mod file;
 mod frame;
 mod frames;
+mod loss;
 mod mailbox;
 mod picture;
 mod presenter;

@@ -21,23 +21,29 @@ pub fn is_virtual_server() -> bool {
 ///
 /// # Safety
 /// `display` is open.
-pub unsafe fn survive_losing(display: RawDisplayHandle, lost: impl Fn() + Send + Sync + 'static) {
+pub unsafe fn survive_losing(display: RawDisplayHandle, lost: fn()) {
     use std::ffi::{c_int, c_void};
     use std::sync::OnceLock;
 
     type Display = *mut c_void;
     type Handler = unsafe extern "C" fn(Display) -> c_int;
     type ExitHandler = extern "C" fn(Display, *mut c_void);
+    type Unlock = unsafe extern "C" fn(Display);
     struct Watched {
         display: usize,
-        lost: Box<dyn Fn() + Send + Sync>,
+        lost: fn(),
+        unlock: Unlock,
         handler_before: Option<Handler>,
     }
     static WATCHED: OnceLock<Watched> = OnceLock::new();
 
     unsafe extern "C" fn on_error(display: Display) -> c_int {
         match WATCHED.get() {
-            Some(watched) if watched.display == display as usize => (watched.lost)(),
+            Some(watched) if watched.display == display as usize => {
+                // SAFETY: Xlib has locked the display for this thread, expecting it to exit. Others would hang on that lock.
+                unsafe { (watched.unlock)(display) };
+                (watched.lost)();
+            }
             // SAFETY: Xlib would have called it so.
             Some(Watched { handler_before: Some(handler), .. }) => return unsafe { handler(display) },
             _ => {}
@@ -53,11 +59,13 @@ pub unsafe fn survive_losing(display: RawDisplayHandle, lost: impl Fn() + Send +
         let Ok(xlib) = libloading::Library::new("libX11.so.6") else { return };
         let set_handler = xlib.get::<unsafe extern "C" fn(Handler) -> Option<Handler>>(b"XSetIOErrorHandler");
         let set_exit = xlib.get::<unsafe extern "C" fn(Display, ExitHandler, *mut c_void)>(b"XSetIOErrorExitHandler");
-        let (Ok(set_handler), Ok(set_exit)) = (set_handler, set_exit) else { return };
+        let unlock = xlib.get::<Unlock>(b"XUnlockDisplay");
+        let (Ok(set_handler), Ok(set_exit), Ok(unlock)) = (set_handler, set_exit, unlock) else { return };
         set_exit(display, do_not_exit, std::ptr::null_mut());
         WATCHED.get_or_init(|| Watched {
             display: display as usize,
-            lost: Box::new(lost),
+            lost,
+            unlock: *unlock,
             handler_before: set_handler(on_error),
         });
     }
