@@ -50,7 +50,12 @@ fn every_json_key_is_still_there_with_its_type() {
     for section in include_str!("../released/json.txt").split("\n\n") {
         let ((command, released), mut now) = (section.split_once('\n').unwrap(), BTreeSet::new());
         describe(&Folder::new().run(command).json(), String::new(), &mut now);
-        let lost: Vec<_> = released.lines().filter(|&line| !now.contains(line)).collect();
+        // What is null on one machine has a value on another.
+        let is_kept = |line: &str| match line.strip_suffix("null") {
+            Some(path) => now.iter().any(|found| found.starts_with(path)),
+            None => now.contains(line),
+        };
+        let lost: Vec<_> = released.lines().filter(|line| !is_kept(line)).collect();
         assert!(lost.is_empty() && released.lines().count() > 10, "`vkhip {command}` has lost {lost:?}");
     }
 }

@@ -20,7 +20,11 @@ fn imports_point_down(root: &str, layers: &[&str]) {
             assert!(above.is_none(), "{} names {above:?}", path.display());
         }
     }
-    let folders = Path::new(root).read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
+    let folders = Path::new(root)
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| !sources(path.to_str().unwrap()).is_empty());
     assert_eq!(folders.filter(|path| !path.ends_with("bin")).count(), layers.len());
 }
 

@@ -215,7 +215,8 @@ impl Ended {
     /// Requires this status, and nothing but a line of cause and a line of cure, which hold these words.
     #[track_caller]
     pub fn refused(&self, status: i32, cause: &str, cure: &str) {
-        let lines: Vec<_> = self.stderr.lines().collect();
+        // NVIDIA's driver has Xlib complain of a display without GLX.
+        let lines: Vec<_> = self.stderr.lines().filter(|line| !line.starts_with("Xlib:")).collect();
         let right = matches!(lines[..], [first, second] if first.starts_with("error: ") && first.contains(cause) && second.starts_with("help: ") && second.contains(cure));
         assert!(
             right && self.status == Some(status) && self.stdout.is_empty(),
