@@ -21,15 +21,20 @@ pub(crate) struct Drain {
 
 impl Drain {
     /// Takes note of how a wait with the whole timeout ended, and passes that on.
-    pub fn note(&self, waited: Result<()>) -> Result<()> {
+    pub fn note<T>(&self, waited: Result<T>) -> Result<T> {
         self.stuck.store(waited.as_ref().is_err_and(|error| error.kind() == ErrorKind::Timeout), Ordering::Relaxed);
         waited
     }
 
     /// Succeeds if `wait`, which is given a timeout, shows that the work queued so far cannot touch memory again.
     pub fn run(&self, timeout: Duration, wait: impl Fn(Duration) -> Result<()>) -> Result<()> {
+        self.attempt(timeout, |timeout| has_stopped(wait(timeout)))
+    }
+
+    /// Calls `wait` with as much of `timeout` as is worth waiting.
+    pub fn attempt<T>(&self, timeout: Duration, wait: impl Fn(Duration) -> Result<T>) -> Result<T> {
         let timeout = if self.stuck.load(Ordering::Relaxed) { timeout.min(BRIEFLY) } else { timeout };
-        let attempt = || has_stopped(self.note(wait(timeout)));
+        let attempt = || self.note(wait(timeout));
         // Waiting takes calls that can fail by themselves, and a leak is worth a second try.
         attempt().or_else(|error| if error.kind() == ErrorKind::Timeout { Err(error) } else { attempt() })
     }

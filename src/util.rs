@@ -20,6 +20,16 @@ pub(crate) fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
     }
 }
 
+/// The same, unless that takes longer than `timeout`.
+pub(crate) fn lock_within<T>(mutex: &Mutex<T>, timeout: Duration) -> Option<MutexGuard<'_, T>> {
+    let mut held = None;
+    let _ = poll(timeout, || {
+        held = try_lock(mutex);
+        Ok(held.is_some())
+    });
+    held
+}
+
 /// Asks `done` until it says yes or the time is up: eagerly at first, since most waits are short, then ever less often.
 pub(crate) fn poll(timeout: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
     let start = Instant::now();

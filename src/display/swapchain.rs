@@ -7,6 +7,7 @@ use super::mailbox::Native;
 use super::recycler::Recycler;
 use super::surface::Surface;
 use crate::Result;
+use crate::freeing::unless_in_use;
 use crate::vulkan::{Check, Device, Kept, Owned, Point};
 
 /// A compositor may hold every image of a window that cannot be seen. The frame then goes unshown.
@@ -122,14 +123,21 @@ impl Swapchain {
         let made_for = self.made_for.take();
 
         let (image, drawn) = &self.images[index as usize];
-        let (commands, receiving) = (frames.commands()?, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        let [wait, signal] = [*acquired, **drawn].map(|semaphore| Some(Point { semaphore, value: 0 }));
+        let receiving = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
         // SAFETY: the image is ours once `acquired` is signalled, and `drawn` was used up by its last present.
-        unsafe {
+        let submitted = frames.commands().and_then(|commands| unsafe {
             self.device.transition(commands, *image, vk::ImageLayout::UNDEFINED, receiving);
             frames.target.blit_to_raw(commands, *image, self.size, receiving);
             self.device.transition(commands, *image, receiving, vk::ImageLayout::PRESENT_SRC_KHR);
-            let [wait, signal] = [*acquired, **drawn].map(|semaphore| Some(Point { semaphore, value: 0 }));
-            frames.submit(wait, signal)?;
+            frames.submit(wait, signal)
+        });
+        if submitted.is_err() {
+            // SAFETY: nothing else waits for the presentation engine's signal. Until the queue does, it is no safer to
+            // destroy the semaphore for the queue being idle.
+            let awaited = unsafe { self.device.submit(&[], &wait, []) };
+            drop(unless_in_use(awaited, "a swapchain's semaphore", acquired));
+            return submitted;
         }
         self.acquired.put(number, acquired);
 

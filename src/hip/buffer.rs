@@ -5,14 +5,13 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytemuck::Pod;
 
 use super::allocation::{Allocation, Origin};
 use super::backend::Address;
 use super::{Device, Owner, Stream};
-use crate::{Error, ErrorKind, ExternalMemory, Result};
+use crate::{Error, ExternalMemory, Result};
 
 /// Where a [`Buffer`] lives. A stream can use all three alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,15 +55,7 @@ impl<T: Pod> Buffer<T> {
             return Ok(Self::from_parts(device, 0, len, None));
         }
         let runtime = device.runtime()?;
-        let malloc_after = |patience| {
-            device.gpu().catch_up(patience);
-            runtime.malloc(bytes, place)
-        };
-        let address = match malloc_after(Duration::ZERO) {
-            // Frees that were put off may be holding the memory.
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => malloc_after(device.timeout()),
-            result => result,
-        };
+        let address = device.making_room(|| runtime.malloc(bytes, place));
         let address = address.map_err(|error| error.context(format!("cannot allocate {bytes} bytes")))?;
         Ok(Self::from_parts(device, address, len, Some(Origin::Malloc(place))))
     }

@@ -1,18 +1,34 @@
 //! Marks in a stream, for ordering other streams and for timing.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::backend::{Handle, Runtime};
+use super::queue::Queue;
 use super::{Device, Stream};
 use crate::{Error, Result};
 
 /// A mark in a stream, complete once the work before it has run. `hipEvent_t`.
 ///
 /// It is created on its first record, and from then on belongs to that stream's device. Until then it counts as
-/// complete.
+/// complete. It may outlive its stream.
 #[derive(Default)]
 pub struct Event {
-    recorded: Option<(Device, Handle)>,
+    recorded: Option<Recorded>,
+}
+
+struct Recorded {
+    device: Device,
+    handle: Handle,
+    /// The stream that it was last recorded on.
+    queue: Arc<Queue>,
+}
+
+impl Recorded {
+    fn completes_within(&self, timeout: Duration) -> Result<bool> {
+        // SAFETY: the event is live, and that is its stream.
+        unsafe { self.queue.wait_for_event(&**self.device.runtime()?, self.handle, timeout) }
+    }
 }
 
 impl Event {
@@ -24,13 +40,15 @@ impl Event {
     /// Puts the mark after the work now queued on `stream`. Waits that are queued already keep the old mark.
     pub fn record(&mut self, stream: &Stream) -> Result<()> {
         let (runtime, handle) = stream.uncaptured("an event")?;
-        if let Some((device, event)) = &self.recorded {
-            stream.device().require_own("the event", device)?;
+        if let Some(recorded) = &mut self.recorded {
+            stream.device().require_own("the event", &recorded.device)?;
             // SAFETY: both are live, and of one device.
-            return unsafe { runtime.event_record(*event, handle) };
+            unsafe { runtime.event_record(recorded.handle, handle) }?;
+            recorded.queue = stream.queue().clone();
+            return Ok(());
         }
-        let event = runtime.event_create(true)?;
-        let created = Self { recorded: Some((stream.device().clone(), event)) };
+        let (event, device, queue) = (runtime.event_create(true)?, stream.device().clone(), stream.queue().clone());
+        let created = Self { recorded: Some(Recorded { device, handle: event, queue }) };
         // SAFETY: both are live, and of one device.
         unsafe { runtime.event_record(event, handle) }.map(|()| *self = created)
     }
@@ -38,7 +56,7 @@ impl Event {
     /// Records it unless it has been recorded before.
     pub fn record_once(&mut self, stream: &Stream) -> Result<()> {
         match &self.recorded {
-            Some((device, _)) => stream.device().require_own("the event", device),
+            Some(recorded) => stream.device().require_own("the event", &recorded.device),
             None => self.record(stream),
         }
     }
@@ -50,28 +68,26 @@ impl Event {
 
     /// Whether it is complete. `hipEventQuery`.
     pub fn query(&self) -> Result<bool> {
-        // SAFETY: the event is live.
-        self.recorded.as_ref().map_or(Ok(true), |(device, event)| unsafe { device.runtime()?.event_query(*event) })
+        self.recorded.as_ref().map_or(Ok(true), |recorded| recorded.completes_within(Duration::ZERO))
     }
 
     /// Waits until it is complete, for at most its device's [`timeout`](Device::timeout).
     pub fn synchronize(&self) -> Result<()> {
-        let Some((device, event)) = &self.recorded else { return Ok(()) };
-        // SAFETY: the event is live.
-        let done = unsafe { device.runtime()?.event_wait(*event, device.timeout()) }?;
-        if done { Ok(()) } else { Err(Error::timeout("an event", device.timeout())) }
+        let Some(recorded) = &self.recorded else { return Ok(()) };
+        let timeout = recorded.device.timeout();
+        if recorded.completes_within(timeout)? { Ok(()) } else { Err(Error::timeout("an event", timeout)) }
     }
 
     /// The device's time from `start` to this event, or zero if this one came first. It waits for both.
     pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
-        let (Some((device, end_event)), Some((start_device, start_event))) = (&self.recorded, &start.recorded) else {
+        let (Some(last), Some(first)) = (&self.recorded, &start.recorded) else {
             return Err(Error::invalid("an event that was never recorded has no time", "record both events first"));
         };
-        device.require_own("the start event", start_device)?;
+        last.device.require_own("the start event", &first.device)?;
         start.synchronize()?;
         self.synchronize()?;
         // SAFETY: both are live, timed, complete and of one device.
-        let milliseconds = unsafe { device.runtime()?.event_elapsed(*start_event, *end_event) }?;
+        let milliseconds = unsafe { last.device.runtime()?.event_elapsed(first.handle, last.handle) }?;
         Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
     }
 }
@@ -80,7 +96,7 @@ impl Stream {
     /// Makes the work queued from now on wait for `event`. The host does not wait. `hipStreamWaitEvent`.
     pub fn wait_event(&self, event: &Event) -> Result<()> {
         self.uncaptured("a wait for an event")?;
-        let Some((device, event)) = &event.recorded else { return Ok(()) };
+        let Some(Recorded { device, handle: event, .. }) = &event.recorded else { return Ok(()) };
         self.device().require_own("the event", device)?;
         // SAFETY: both are live, and of one device.
         self.enqueue([], |runtime, stream| unsafe { runtime.stream_wait_event(stream, *event) })
@@ -89,7 +105,7 @@ impl Stream {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        if let Some((device, event)) = self.recorded.take() {
+        if let Some(Recorded { device, handle: event, .. }) = self.recorded.take() {
             // SAFETY: it is not used again, and an event may go while work that refers to it is queued.
             let destroy = move |runtime: &dyn Runtime| unsafe { runtime.event_destroy(event) };
             device.release_after("an event", Vec::new(), move |device| device.destroy("an event", destroy));

@@ -6,12 +6,13 @@
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::queue::{Queue, State};
+use super::idle::Streams;
+use super::queue::Queue;
 use super::{Backend, DeviceInfo, host};
-use crate::freeing::has_stopped;
-use crate::util::{lock, poll};
+use crate::freeing::unless_in_use;
+use crate::util::lock;
 use crate::{Error, Result};
 
 /// With more frees than this put off, or an eighth of the memory, the next waits for the GPU after all.
@@ -21,10 +22,8 @@ const MOST_PUT_OFF: usize = 256;
 pub(super) struct Gpu {
     id: (Backend, u32),
     most_bytes_put_off: usize,
-    queues: Mutex<Vec<Weak<Queue>>>,
+    streams: Streams,
     put_off: Mutex<Vec<Free>>,
-    /// Keeps the calls in order, since the last of a device's closes it.
-    calling: Mutex<()>,
 }
 
 /// A call that waits for the whole GPU, for a thing that no work uses any more.
@@ -51,13 +50,7 @@ impl Gpu {
         open.retain(|gpu| gpu.strong_count() > 0);
         open.iter().filter_map(Weak::upgrade).find(|gpu| gpu.id == id).unwrap_or_else(|| {
             let most_bytes_put_off = (info.memory_bytes / 8) as usize;
-            let gpu = Arc::new(Self {
-                id,
-                most_bytes_put_off,
-                queues: Mutex::default(),
-                put_off: Mutex::default(),
-                calling: Mutex::default(),
-            });
+            let gpu = Arc::new(Self { id, most_bytes_put_off, streams: Streams::default(), put_off: Mutex::default() });
             open.push(Arc::downgrade(&gpu));
             gpu
         })
@@ -66,65 +59,54 @@ impl Gpu {
     pub fn add_queue(&self, queue: &Arc<Queue>) {
         // The CPU's frees wait for nothing.
         if self.id.0 != Backend::Cpu {
-            let mut queues = lock(&self.queues);
-            queues.retain(|queue| queue.strong_count() > 0);
-            queues.push(Arc::downgrade(queue));
+            self.streams.add(queue);
         }
     }
 
     /// Makes the call now if the GPU is idle, and otherwise at a later [`catch_up`](Self::catch_up).
     pub fn free_when_idle(&self, free: Free, timeout: Duration) {
         let mut put_off = lock(&self.put_off);
-        let bytes: usize = put_off.iter().map(|earlier| earlier.bytes).sum();
-        let too_much = put_off.len() >= MOST_PUT_OFF || bytes > self.most_bytes_put_off;
         put_off.push(free);
+        let bytes: usize = put_off.iter().map(|free| free.bytes).sum();
+        let too_much = put_off.len() > MOST_PUT_OFF || bytes > self.most_bytes_put_off;
         drop(put_off);
         self.catch_up(if too_much { timeout } else { Duration::ZERO });
     }
 
     /// Makes the call once the GPU is idle. If it is not within `timeout`, the call is given back.
     pub fn free_now(&self, free: Free, timeout: Duration) -> Result<(), (Error, Free)> {
-        let mut frees = vec![free];
-        let made = self.while_idle(timeout, || std::mem::take(&mut frees));
-        frees.pop().zip(made.err()).map_or(Ok(()), |(free, error)| Err((error, free)))
+        let frees = Mutex::new(vec![free]);
+        let made = make_all(&self.streams, &frees, timeout);
+        lock(&frees).pop().zip(made.err()).map_or(Ok(()), |(free, error)| Err((error, free)))
     }
 
     /// Makes the calls that were put off, if there are any and the GPU is idle within `timeout`.
     pub fn catch_up(&self, timeout: Duration) {
         if !lock(&self.put_off).is_empty() {
             // If it is not, they stay put off.
-            let _ = self.while_idle(timeout, || std::mem::take(&mut *lock(&self.put_off)));
+            let _ = make_all(&self.streams, &self.put_off, timeout);
         }
-    }
-
-    fn while_idle(&self, timeout: Duration, frees: impl FnOnce() -> Vec<Free>) -> Result<()> {
-        let start = Instant::now();
-        let time_left = || timeout.saturating_sub(start.elapsed());
-        let busy = || Error::timeout("the GPU's other streams", timeout);
-
-        let queues: Vec<_> = lock(&self.queues).iter().filter_map(Weak::upgrade).collect();
-        let held: Option<Vec<_>> = queues.iter().map(|queue| queue.lock_within(time_left())).collect();
-        let held = held.ok_or_else(busy)?;
-        for state in &held {
-            let is_idle = || poll(time_left(), || State::is_busy(state).map(|busy| !busy));
-            let wait = || has_stopped(is_idle().and_then(|idle| if idle { Ok(()) } else { Err(busy()) }));
-            // Asking can fail by itself.
-            wait().or_else(|_| wait())?;
-        }
-        let calling = lock(&self.calling);
-        let owners: Vec<_> = frees().into_iter().map(Free::make).collect();
-        drop((calling, held));
-        drop(owners);
-        Ok(())
     }
 }
 
+/// Empties `frees`, in order, if `streams` are idle within `timeout`.
+fn make_all(streams: &Streams, frees: &Mutex<Vec<Free>>, timeout: Duration) -> Result<()> {
+    let make = || {
+        let frees = std::mem::take(&mut *lock(frees));
+        frees.into_iter().map(Free::make).collect::<Vec<_>>()
+    };
+    // The owners go once the streams are unlocked, since they may be anything.
+    streams.while_idle(timeout, make).map(drop)
+}
+
 impl Drop for Gpu {
-    /// With the last device every stream has gone.
+    /// With the last device our own streams have gone. One that was borrowed may still be busy.
     fn drop(&mut self) {
-        let left = std::mem::take(&mut *lock(&self.put_off));
-        if !left.is_empty() {
-            host::outside("a compute device", move || left.into_iter().for_each(|free| drop(free.make())));
+        const WHAT: &str = "a compute device";
+        let (streams, left) = (std::mem::take(&mut self.streams), std::mem::take(&mut self.put_off));
+        if !lock(&left).is_empty() {
+            let timeout = Duration::from_secs(1);
+            host::outside(WHAT, move || drop(unless_in_use(make_all(&streams, &left, timeout), WHAT, left)));
         }
     }
 }

@@ -36,6 +36,7 @@ mod event;
 mod gpu;
 mod graph;
 pub(crate) mod host;
+mod idle;
 mod info;
 mod module;
 mod queue;

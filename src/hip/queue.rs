@@ -1,14 +1,14 @@
 //! A back end's stream, for as long as work may be on it, and waiting for that work with a timeout.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
 use super::backend::{Handle, Runtime};
 use super::host;
 use super::users::{Moment, Users};
 use crate::freeing::Drain;
-use crate::util::{lock, poll, try_lock};
+use crate::util::{lock, lock_within, poll, try_lock};
 use crate::{Error, Result};
 
 /// The part of a stream that outlives the `Stream`, until its work is known to have run.
@@ -17,6 +17,8 @@ pub(super) struct Queue {
     pub number: u64,
     /// Locked by whoever queues work or asks the driver about the stream.
     state: Mutex<State>,
+    /// Whether the state is open. Whoever asks about an event holds this, and so does not hold up new work.
+    is_open: RwLock<bool>,
     drain: Drain,
 }
 
@@ -35,7 +37,8 @@ impl Queue {
     /// # Safety
     /// `handle` is a stream of `runtime`'s device until [`close`](Self::close) or [`give_back`](Self::give_back).
     pub unsafe fn new(runtime: &Arc<dyn Runtime>, handle: Handle, number: u64) -> Self {
-        Self { number, state: Mutex::new(State::Open(runtime.clone(), handle)), drain: Drain::default() }
+        let state = Mutex::new(State::Open(runtime.clone(), handle));
+        Self { number, state, is_open: RwLock::new(true), drain: Drain::default() }
     }
 
     /// Keeps other threads from queueing work.
@@ -45,12 +48,7 @@ impl Queue {
 
     /// The same, unless that takes longer than `timeout`. A driver makes a caller wait whose stream is full.
     pub fn lock_within(&self, timeout: Duration) -> Option<MutexGuard<'_, State>> {
-        let mut held = None;
-        let _ = poll(timeout, || {
-            held = try_lock(&self.state);
-            Ok(held.is_some())
-        });
-        held
+        lock_within(&self.state, timeout)
     }
 
     /// Whether the work queued so far ran in time. What other threads queue meanwhile is not waited for.
@@ -58,7 +56,35 @@ impl Queue {
         let Some(state) = self.lock_within(timeout) else { return Ok(false) };
         let mark = state.mark()?;
         drop(state);
-        mark.wait(timeout)
+        match &mark {
+            Mark::Passed => Ok(true),
+            Mark::Flag(done) => poll(timeout, || Ok(done.load(SeqCst))),
+            // SAFETY: the event lives as long as the mark, and was recorded here.
+            Mark::Event(runtime, event) => unsafe { self.wait_for_event(&**runtime, *event, timeout) },
+        }
+    }
+
+    /// Whether an event completed in time. The stream may go meanwhile, or have gone.
+    ///
+    /// # Safety
+    /// The event is live, and was last recorded on this stream.
+    pub unsafe fn wait_for_event(&self, runtime: &dyn Runtime, event: Handle, timeout: Duration) -> Result<bool> {
+        if runtime.events_outlive_streams() {
+            // SAFETY: the caller's promise.
+            return unsafe { runtime.event_wait(event, timeout) };
+        }
+        poll(timeout, || {
+            let is_open = self.is_open.read().unwrap_or_else(PoisonError::into_inner);
+            if *is_open {
+                // SAFETY: the caller's promise, and the stream cannot go while the lock is held.
+                return unsafe { runtime.event_query(event) };
+            }
+            drop(is_open);
+            match &*self.lock() {
+                State::Abandoned(_) => Err(abandoned()),
+                state => state.is_busy().map(|busy| !busy),
+            }
+        })
     }
 
     /// Waits for as long as the device's timeout allows, and remembers if that was not enough.
@@ -92,20 +118,25 @@ impl Queue {
 
     /// Gives up the handle of a stream whose work has run.
     pub fn close(&self) {
-        *self.lock() = State::Closed;
+        self.leave(self.lock(), State::Closed);
+    }
+
+    fn leave(&self, mut state: MutexGuard<State>, next: State) {
+        *self.is_open.write().unwrap_or_else(PoisonError::into_inner) = false;
+        *state = next;
     }
 
     /// Gives up the handle of a borrowed stream that may be busy. Its owner may destroy it as soon as this returns.
     ///
     /// An event could mark the end of the work, but HIP reads an event's stream when it is queried.
     pub fn give_back(&self) {
-        let (mut state, done) = (self.lock(), Arc::new(AtomicBool::new(false)));
+        let (state, done) = (self.lock(), Arc::new(AtomicBool::new(false)));
         let State::Open(runtime, handle) = &*state else { return };
         let flag = done.clone();
         // SAFETY: the handle is valid while the state is open, and the function only sets a flag.
         let marked = host::refuse_inside()
             .and_then(|()| unsafe { runtime.launch_host_fn(*handle, Box::new(move || flag.store(true, SeqCst))) });
-        *state = if marked.is_ok() { State::Returned(done) } else { State::Abandoned(Moment::now()) };
+        self.leave(state, if marked.is_ok() { State::Returned(done) } else { State::Abandoned(Moment::now()) });
     }
 }
 
@@ -123,10 +154,7 @@ impl State {
     /// Marks the end of the work queued so far.
     fn mark(&self) -> Result<Mark> {
         match self {
-            State::Abandoned(_) => Err(Error::invalid(
-                "a borrowed stream was dropped where the end of its work could not be marked",
-                "drop it outside host functions",
-            )),
+            State::Abandoned(_) => Err(abandoned()),
             State::Returned(done) => Ok(Mark::Flag(done.clone())),
             State::Open(runtime, handle) if self.is_busy()? => {
                 let event = runtime.event_create(false)?;
@@ -139,21 +167,17 @@ impl State {
     }
 }
 
+fn abandoned() -> Error {
+    Error::invalid(
+        "a borrowed stream was dropped where the end of its work could not be marked",
+        "drop it outside host functions",
+    )
+}
+
 enum Mark {
     Passed,
     Flag(Arc<AtomicBool>),
     Event(Arc<dyn Runtime>, Handle),
-}
-
-impl Mark {
-    fn wait(self, timeout: Duration) -> Result<bool> {
-        match &self {
-            Mark::Passed => Ok(true),
-            Mark::Flag(done) => poll(timeout, || Ok(done.load(SeqCst))),
-            // SAFETY: the event lives as long as the mark.
-            Mark::Event(runtime, event) => unsafe { runtime.event_wait(*event, timeout) },
-        }
-    }
 }
 
 impl Drop for Mark {

@@ -7,8 +7,8 @@ use super::backend::Runtime;
 use super::gpu::Free;
 use super::queue::Queue;
 use super::{Device, Users, host};
-use crate::Result;
 use crate::freeing::unless_in_use;
+use crate::{ErrorKind, Result};
 
 /// What keeps an import's Vulkan object alive. It is dropped after the import has been destroyed.
 pub(crate) struct Owner {
@@ -36,6 +36,17 @@ impl Device {
                 free(&device);
             }
         });
+    }
+
+    /// Calls `allocate`, and again if it ran out of memory, which frees that were put off may have been holding.
+    pub(crate) fn making_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        allocate().or_else(|error| {
+            if error.kind() != ErrorKind::OutOfMemory {
+                return Err(error);
+            }
+            self.gpu().catch_up(self.timeout());
+            allocate()
+        })
     }
 
     /// Makes a call that frees something and waits for nothing.

@@ -12,7 +12,7 @@ use super::queue::Queue;
 use super::{Buffer, Device, Slice, Users, host};
 use crate::freeing::has_stopped;
 use crate::util::lock;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A queue of work that runs in order, while the host carries on. `hipStream_t`.
 ///
@@ -162,7 +162,6 @@ impl Stream {
     pub fn synchronize(&self) -> Result<()> {
         self.uncaptured("a wait on the host")?;
         self.0.queue.finish(self.device().timeout())?;
-        self.device().gpu().catch_up(Duration::ZERO);
         self.take_failure()
     }
 
@@ -180,11 +179,23 @@ impl Stream {
         self.0.failure.clone()
     }
 
+    /// Fails if its work or its signals will never come. A panic stops neither, and is left for `synchronize`.
+    pub(crate) fn check_alive(&self) -> Result<()> {
+        let (runtime, stream) = self.uncaptured("a query")?;
+        // SAFETY: the stream is live.
+        unsafe { runtime.stream_query(stream) }?;
+        lock(&self.0.failure.0).take_if(|error| error.kind() != ErrorKind::Panicked).map_or(Ok(()), Err)
+    }
+
     fn take_failure(&self) -> Result<()> {
         let runtime = self.device().runtime()?;
         // SAFETY: the stream is live.
         let failure = lock(&self.0.failure.0).take().or_else(|| unsafe { runtime.take_panic(self.0.handle) });
         failure.map_or(Ok(()), Err)
+    }
+
+    pub(super) fn queue(&self) -> &Arc<Queue> {
+        &self.0.queue
     }
 
     /// Its number among its device's streams.

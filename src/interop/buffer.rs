@@ -24,7 +24,8 @@ impl<T: Pod> SharedBuffer<T> {
         context.check_memory(Memory::Shared)?;
         let bytes = crate::util::bytes_of::<T>(len)? as u64;
         let share = |kind| {
-            let (vulkan, memory) = vulkan::Buffer::export(context.vulkan(), bytes, kind)?;
+            let (vulkan, memory) =
+                context.hip().making_room(|| vulkan::Buffer::export(context.vulkan(), bytes, kind))?;
             let vulkan = Arc::new(vulkan);
             // SAFETY: `memory` describes the allocation just made, on a device that `check_memory` found to be the same.
             // The import holds the Vulkan buffer, so that is freed last.

@@ -107,7 +107,7 @@ pub(super) fn wait_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value:
         std::thread::yield_now();
     }
     while !timeline.reaches(value, timeout.min(Duration::from_millis(250)))? {
-        stream.query()?;
+        stream.check_alive()?;
         if start.elapsed() >= timeout {
             return Err(Error::timeout(what, timeout));
         }

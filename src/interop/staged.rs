@@ -26,7 +26,7 @@ impl<T: Pod> StagedBuffer<T> {
     pub fn new(context: &Context, len: usize) -> Result<Self> {
         let bytes = crate::util::bytes_of::<T>(len)? as u64;
         Ok(Self {
-            vulkan: vulkan::Buffer::local(context.vulkan(), bytes)?,
+            vulkan: context.hip().making_room(|| vulkan::Buffer::local(context.vulkan(), bytes))?,
             mapped: Arc::new(vulkan::Buffer::mapped(context.vulkan(), bytes)?),
             hip: hip::Buffer::new(context.hip(), len)?,
             pinned: hip::Buffer::new_in(context.hip(), len, Place::Pinned)?,

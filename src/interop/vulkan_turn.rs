@@ -159,7 +159,7 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
         let (device, slot) = (self.device(), self.slot.vulkan());
         let (to, from) = if to_host { (&host, slot) } else { (slot, &host) };
         // SAFETY: the commands use the slot between `acquire` and `release`. The ring keeps the slot until they have run,
-        // and `host` is leaked if they may not have.
+        // and `host` is kept if they may not have.
         let result = unsafe {
             let record = |commands| {
                 self.acquire(commands);
@@ -175,7 +175,7 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
         };
         match result {
             Err(error) if error.kind() == ErrorKind::Timeout => {
-                std::mem::forget(host);
+                drop(device.keep(host));
                 Err(error)
             }
             result => result.map(|()| host),

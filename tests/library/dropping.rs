@@ -253,3 +253,47 @@ fn a_ring_whose_stream_is_stalled_is_leaked_and_vulkan_does_not_read_early() {
         })
     });
 }
+
+#[test]
+fn an_event_outlives_its_stream() {
+    let (stream, mut start, mut end) = (stream(), Event::new(), Event::new());
+    let other = Stream::new(stream.device()).unwrap();
+    start.record(&stream).unwrap();
+    pause(&stream, 20);
+    end.record(&stream).unwrap();
+    drop(stream);
+    assert!(end.query().unwrap() && end.elapsed_since(&start).unwrap() >= Duration::from_millis(15));
+    other.wait_event(&end).unwrap();
+    other.synchronize().unwrap();
+}
+
+#[test]
+fn a_stream_may_go_while_another_thread_waits_for_it() {
+    for _ in 0..10 {
+        let stream = stream();
+        let buffer = Buffer::<u8>::new(stream.device(), 16).unwrap();
+        let copy = Buffer::<u8>::new(stream.device(), 16).unwrap();
+        let other = Stream::new(stream.device()).unwrap();
+        pause(&stream, 30);
+        stream.fill(&buffer, 5).and_then(|()| stream.copy(&copy, &buffer)).unwrap();
+        let dropping = std::thread::spawn(move || drop(buffer));
+        std::thread::sleep(Duration::from_millis(28));
+        drop(stream);
+        dropping.join().unwrap();
+        assert_eq!(other.download(&copy).unwrap(), [5; 16]);
+    }
+}
+
+#[test]
+fn a_slow_read_leaves_a_host_functions_panic_for_synchronize() {
+    validated(|context| {
+        let stream = Stream::new(context.hip()).unwrap();
+        let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(4)).unwrap();
+        let turn = ring.stream_turn().unwrap();
+        stream.host_fn(|| panic!("on purpose")).unwrap();
+        pause(&stream, 400);
+        stream.fill(turn.slice(), 3).and_then(|()| turn.hand_over()).unwrap();
+        assert_eq!(ring.vulkan_turn().unwrap().read().unwrap(), [3; 4]);
+        assert_eq!(stream.synchronize().unwrap_err().kind(), vkhip::ErrorKind::Panicked);
+    })
+}

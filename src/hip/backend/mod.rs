@@ -151,6 +151,10 @@ pub(crate) trait Runtime: Send + Sync {
         None
     }
 
+    /// Whether an event may be queried after the stream that it was recorded on has been destroyed.
+    fn events_outlive_streams(&self) -> bool {
+        true
+    }
     fn event_create(&self, timed: bool) -> Result<Handle>;
     /// Unlike other objects, an event may be destroyed while work that records it or waits for it is queued.
     unsafe fn event_destroy(&self, event: Handle) -> Result<()>;

@@ -155,3 +155,55 @@ fn memory_whose_free_was_put_off_is_freed_once_the_gpu_is_idle() {
     });
     assert_nothing_leaked(printed);
 }
+
+/// More than an eighth of the stand-in's memory, so its free cannot be put off.
+const LARGE: usize = 600 << 20;
+
+#[test]
+fn a_free_that_must_wait_lets_other_threads_queue_the_work_that_it_is_waiting_for() {
+    let printed = on(Machine::rocm_6(), "frees-wait", || {
+        let busy = stream();
+        let (device, all) = (busy.device(), busy.device().free_memory().unwrap());
+        let (large, other) = (Buffer::<u8>::new(device, LARGE).unwrap(), Stream::new(device).unwrap());
+        let gate = hold(&busy);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                std::thread::sleep(Duration::from_millis(50));
+                other.host_fn(move || drop(gate)).unwrap();
+            });
+            drop(large);
+            assert!(busy.query().unwrap(), "the drop gave up");
+        });
+        assert_eq!(device.free_memory().unwrap(), all);
+    });
+    assert_nothing_leaked(printed);
+}
+
+#[test]
+fn the_last_device_does_not_wait_for_ever_on_a_stream_that_it_had_borrowed() {
+    on(Machine::rocm_6(), "frees-wait", || {
+        let theirs = their_stream();
+        let device = crate::support::device();
+        // SAFETY: it is a stream of the first device, and is never destroyed.
+        let borrowed = unsafe { Stream::from_raw(&device, theirs) }.unwrap();
+        let pinned = Buffer::<u8>::new_in(&device, 64, Place::Pinned).unwrap();
+        let _gate = hold(&borrowed);
+        device.set_timeout(Duration::from_millis(50));
+        drop((borrowed, pinned, device));
+        assert_eq!(take_warnings(), 1);
+    });
+}
+
+/// A stream that vkhip knows nothing of.
+fn their_stream() -> *mut std::ffi::c_void {
+    let runtime = crate::support::device().info().runtime.path.clone().unwrap();
+    let mut stream = std::ptr::null_mut();
+    // SAFETY: it is the HIP runtime, which stays loaded, and the function has this type.
+    unsafe {
+        let runtime = libloading::Library::new(runtime).unwrap();
+        let create =
+            runtime.get::<unsafe extern "C" fn(*mut *mut std::ffi::c_void, u32) -> u32>(b"hipStreamCreateWithFlags");
+        assert_eq!(create.unwrap()(&mut stream, 1), 0);
+    }
+    stream
+}

@@ -37,6 +37,8 @@ struct Event {
     timed: bool,
     /// When the stream passed its latest recording.
     mark: Mutex<Option<Arc<OnceLock<Instant>>>>,
+    /// The stream of that recording.
+    stream: AtomicUsize,
 }
 
 struct Graph(Vec<Work>);
@@ -134,7 +136,7 @@ export! {
 
     fn hipEventCreateWithFlags(event: *mut hipEvent_t, flags: c_uint) {
         require!(flags <= 3, "{flags} are not an event's flags");
-        *event = create(Event { bus: devices::current(), timed: flags & 2 == 0, mark: None.into() });
+        *event = create(Event { bus: devices::current(), timed: flags & 2 == 0, mark: None.into(), stream: 0.into() });
     }
 
     fn hipEventDestroy(event: hipEvent_t) {
@@ -142,6 +144,7 @@ export! {
     }
 
     fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) {
+        get::<Event>(event).stream.store(stream as usize, SeqCst);
         let (event, stream, mark) = (get::<Event>(event), get::<Stream>(stream), Arc::new(OnceLock::new()));
         require!(event.bus == stream.bus, "an event was recorded on another device's stream");
         *event.mark.lock().unwrap() = Some(mark.clone());
@@ -150,6 +153,11 @@ export! {
     }
 
     fn hipEventQuery(event: hipEvent_t) {
+        // HIP reads the event's stream, and so that must still be there. CUDA does not.
+        let stream = get::<Event>(event).stream.load(SeqCst);
+        if stream != 0 && !crate::cuda::is_playing() {
+            get::<Stream>(stream as hipStream_t);
+        }
         if get::<Event>(event).mark.lock().unwrap().is_some() && time_of(event).is_none() {
             return hipError_t::hipErrorNotReady;
         }

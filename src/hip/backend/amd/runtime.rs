@@ -130,6 +130,11 @@ impl Runtime for Amd {
         })
     }
 
+    /// From 6.2, `hipEventQuery` reads the event's stream without checking that it lives.
+    fn events_outlive_streams(&self) -> bool {
+        false
+    }
+
     fn event_create(&self, timed: bool) -> Result<Handle> {
         let flags = if timed { hipEventDefault } else { hipEventDisableTiming };
         // SAFETY: it writes one handle.
