@@ -195,6 +195,10 @@ impl Stream {
                 "split the kernel where its blocks wait",
             ));
         }
+        if launch.cooperative && self.capture().is_some() && !self.device().runtime()?.captures_cooperative_launches() {
+            let cause = format!("{} cannot put a cooperative launch in a graph", self.device().info().runtime);
+            return Err(Error::unsupported(cause, "launch it outside the graph, or use ROCm 7.2 or later"));
+        }
         match self.capture().map(lock).as_deref_mut() {
             Some(Some(captured)) => captured.modules.push(kernel.module.clone()),
             _ => self.join(&kernel.module.0.users),

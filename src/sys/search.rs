@@ -1,13 +1,15 @@
 //! Finds and opens a vendor library.
 //!
-//! The order is: beside the runtime that is already loaded, under the vendor's variable (`ROCM_PATH`, `HIP_PATH`,
-//! `CUDA_PATH`), wherever the system's loader looks, the usual folders, and the wheels of a Python environment.
+//! The order is: a runtime that the process has already, beside the runtime, under the vendor's variable (`ROCM_PATH`,
+//! `HIP_PATH`, `CUDA_PATH`), wherever the system's loader looks, the usual folders, and the wheels of a Python environment.
+//! On Windows the loader comes last for AMD: it would find the driver's HIP, with which an SDK's libraries may not work.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use libloading::Library;
 
+use super::loader::{self, load, path_of};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy)]
@@ -23,10 +25,18 @@ pub(crate) struct Search<'a> {
     pub title: &'static str,
     /// File names that will do, the best first.
     pub names: &'a [String],
-    /// A library whose folder is tried first, so that versions agree.
-    pub beside: Option<&'a Path>,
+    pub role: Role<'a>,
     /// How to install it.
     pub help: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Role<'a> {
+    /// A process should have only one, so one that another library has loaded comes before any other.
+    Runtime,
+    /// It calls the runtime in this file. One that would load a second, which knows nothing of our streams, is refused.
+    CompanionOf(&'a Path),
+    Independent,
 }
 
 /// An open library, and the file that it came from.
@@ -38,28 +48,55 @@ pub(crate) struct Found {
 impl Search<'_> {
     /// Opens the first candidate that loads. `symbol` is one that it exports, by which its real path is found.
     pub fn open(&self, symbol: &str) -> Result<Found> {
+        let in_process = matches!(self.role, Role::Runtime).then(|| loader::in_process(self.names)).flatten();
+        let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
         let mut first_failure = None;
-        for path in self.candidates(&|name| env::var_os(name).filter(|value| !value.is_empty())) {
-            match load(&path) {
-                Ok(library) => {
-                    let path = path_of(&library, symbol).unwrap_or(path);
-                    log::debug!("{} is {}", self.title, path.display());
-                    return Ok(Found { library, path });
-                }
-                // A file that is there and does not load is worth more to the user than "not found".
-                Err(error) if path.is_absolute() => {
-                    let reason = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
-                    first_failure.get_or_insert(format!("{} does not load: {reason}", self.title));
-                }
-                Err(_) => {}
+        for path in in_process.map_or_else(|| self.candidates(&variable, cfg!(windows)), |path| vec![path]) {
+            match self.try_one(&path, symbol) {
+                Ok(Some(found)) => return Ok(found),
+                Ok(None) => {}
+                // A file that is there and will not do is worth more to the user than "not found".
+                Err(reason) => _ = first_failure.get_or_insert(reason),
             }
         }
         let cause = first_failure.unwrap_or_else(|| format!("{} is not installed (no {})", self.title, self.names[0]));
         Err(Error::new(ErrorKind::MissingLibrary, cause, self.help))
     }
 
+    /// `None` if `path` is a bare name that the system's loader cannot open.
+    fn try_one(&self, path: &Path, symbol: &str) -> Result<Option<Found>, String> {
+        if path.is_absolute() {
+            self.check_its_runtime(path)?;
+        }
+        let library = match load(path) {
+            Ok(library) => library,
+            Err(_) if !path.is_absolute() => return Ok(None),
+            Err(error) => {
+                let reason = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+                return Err(format!("{} does not load: {reason}", self.title));
+            }
+        };
+        let file = path_of(&library, symbol).unwrap_or(path.to_owned());
+        // Which file a bare name means is known only now. Unloading a runtime is not safe, so it stays, and is never called.
+        if !path.is_absolute()
+            && let Err(reason) = self.check_its_runtime(&file)
+        {
+            std::mem::forget(library);
+            return Err(reason);
+        }
+        log::debug!("{} is {}", self.title, file.display());
+        Ok(Some(Found { library, path: file }))
+    }
+
+    fn check_its_runtime(&self, file: &Path) -> Result<(), String> {
+        let Role::CompanionOf(runtime) = self.role else { return Ok(()) };
+        let Some(other) = loader::other_runtime_needed_by(file, runtime) else { return Ok(()) };
+        let (title, file, runtime) = (self.title, file.display(), runtime.display());
+        Err(format!("{title} at {file} would load a second runtime, {other}, beside {runtime}"))
+    }
+
     /// The files to try, in order.
-    fn candidates(&self, variable: &dyn Fn(&str) -> Option<std::ffi::OsString>) -> Vec<PathBuf> {
+    fn candidates(&self, variable: &dyn Fn(&str) -> Option<std::ffi::OsString>, windows: bool) -> Vec<PathBuf> {
         let path = |name: &str| variable(name).and_then(|value| std::path::absolute(value).ok());
         let (variables, usual, wheels): (&[&str], &[&str], &[&str]) = match self.vendor {
             Vendor::Amd => (
@@ -74,8 +111,9 @@ impl Search<'_> {
             ),
         };
         let roots: Vec<_> = variables.iter().filter_map(|name| path(name)).collect();
-        let mut chosen = self.files_in(self.beside.and_then(Path::parent).map(Path::to_owned));
-        chosen.extend(self.files_in(library_folders(&roots)));
+        let beside = if let Role::CompanionOf(runtime) = self.role { runtime.parent() } else { None };
+        let mut chosen = self.files_in(beside.map(Path::to_owned));
+        chosen.extend(self.files_in(library_folders(&roots, windows)));
         // If the user or the loaded runtime points at one and it does not load, another must not quietly take its place.
         if !chosen.is_empty() {
             return chosen;
@@ -84,8 +122,8 @@ impl Search<'_> {
         // A Python environment: an active one, or the one that each folder on PATH belongs to.
         let mut prefixes: Vec<_> = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(path).collect();
         let search_path = variable("PATH").unwrap_or_default();
-        let on_path = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
-        prefixes.extend(on_path.filter_map(|folder| folder.parent().map(Path::to_owned)));
+        let on_path: Vec<_> = env::split_paths(&search_path).filter(|folder| folder.is_absolute()).collect();
+        prefixes.extend(on_path.iter().filter_map(|folder| folder.parent().map(Path::to_owned)));
         prefixes.extend(path("HOME").map(|home| home.join(".local")));
         let layouts = ["lib/python3*/site-packages", "lib/python3*/dist-packages", "Lib/site-packages"];
         let mut sites: Vec<_> = prefixes.iter().flat_map(|prefix| expand(prefix, &layouts)).collect();
@@ -98,7 +136,12 @@ impl Search<'_> {
         others.extend(sites.iter().flat_map(|site| expand(site, wheels)));
 
         let by_name = self.names.iter().filter(|name| !name.contains('*')).map(PathBuf::from);
-        by_name.chain(self.files_in(library_folders(&others))).collect()
+        let installed = self.files_in(library_folders(&others, windows));
+        match self.vendor {
+            // The loader takes no pattern, so the folders that it would search are searched here too.
+            Vendor::Amd if windows => installed.into_iter().chain(by_name).chain(self.files_in(on_path)).collect(),
+            _ => by_name.chain(installed).collect(),
+        }
     }
 
     fn files_in(&self, folders: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
@@ -107,8 +150,8 @@ impl Search<'_> {
     }
 }
 
-fn library_folders(roots: &[PathBuf]) -> Vec<PathBuf> {
-    let folders: &[&str] = if cfg!(windows) { &["bin", "bin/x64", "bin/x86_64", "lib"] } else { &["lib", "lib64"] };
+fn library_folders(roots: &[PathBuf], windows: bool) -> Vec<PathBuf> {
+    let folders: &[&str] = if windows { &["bin", "bin/x64", "bin/x86_64", "lib"] } else { &["lib", "lib64"] };
     roots.iter().flat_map(|root| folders.iter().map(|folder| root.join(folder))).collect()
 }
 
@@ -132,40 +175,6 @@ pub(crate) fn preload_beside(library: &Path, pattern: &str) {
     }
 }
 
-#[cfg(unix)]
-fn load(path: &Path) -> Result<Library, libloading::Error> {
-    // SAFETY: this runs the initialisers of a vendor's library, which the user installed in order to be loaded.
-    unsafe { Library::new(path) }
-}
-
-#[cfg(windows)]
-fn load(path: &Path) -> Result<Library, libloading::Error> {
-    use libloading::os::windows as os;
-    // With this flag a DLL's own dependencies are found beside it. It needs a full path with backslashes.
-    let flags = if path.is_absolute() { os::LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
-    let path: PathBuf = path.components().collect();
-    // SAFETY: this runs the initialisers of a vendor's library, which the user installed in order to be loaded.
-    unsafe { os::Library::load_with_flags(&path, flags) }.map(Library::from)
-}
-
-#[cfg(unix)]
-fn path_of(library: &Library, symbol: &str) -> Option<PathBuf> {
-    use std::os::unix::ffi::OsStrExt;
-    // SAFETY: the symbol is used only as an address. `dladdr` fills `info`, for which zeros are valid, and on success
-    // `dli_fname` is a C string that lives as long as the library.
-    unsafe {
-        let address = *library.get::<*const libc::c_void>(symbol.as_bytes()).ok()?;
-        let mut info = std::mem::zeroed();
-        let found = libc::dladdr(address, &mut info) != 0 && !info.dli_fname.is_null();
-        found.then(|| std::ffi::OsStr::from_bytes(std::ffi::CStr::from_ptr(info.dli_fname).to_bytes()).into())
-    }
-}
-
-#[cfg(not(unix))]
-fn path_of(_: &Library, _: &str) -> Option<PathBuf> {
-    None
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
@@ -185,23 +194,45 @@ mod tests {
             std::fs::write(file, "").unwrap();
         }
         let names = ["libtest.so.13".to_owned(), "libtest.so.12".to_owned()];
-        let search = Search { vendor: Vendor::Nvidia, title: "test", names: &names, beside: None, help: "" };
+        let search = Search { vendor: Vendor::Nvidia, title: "test", names: &names, role: Role::Independent, help: "" };
         let asked = std::cell::RefCell::new(Vec::new());
         let found = |toolkit| {
-            search.candidates(&|name| {
-                asked.borrow_mut().push(name.to_owned());
-                let folder = match name {
-                    "CUDA_PATH" => toolkit,
-                    "PATH" => "venv/bin",
-                    "HOME" => "home",
-                    _ => return None,
-                };
-                Some(root.path().join(folder).into())
-            })
+            search.candidates(
+                &|name| {
+                    asked.borrow_mut().push(name.to_owned());
+                    let folder = match name {
+                        "CUDA_PATH" => toolkit,
+                        "PATH" => "venv/bin",
+                        "HOME" => "home",
+                        _ => return None,
+                    };
+                    Some(root.path().join(folder).into())
+                },
+                false,
+            )
         };
         let [toolkit, venv, fetched] = files;
         assert_eq!(found("toolkit"), [toolkit]);
         assert_eq!(asked.take(), ["CUDA_PATH", "CUDA_HOME"], "nowhere else is searched");
         assert_eq!(found("nowhere"), ["libtest.so.13".into(), "libtest.so.12".into(), venv, fetched]);
+    }
+
+    #[test]
+    fn on_windows_an_sdk_comes_before_the_drivers_copy_and_a_pattern_is_looked_for_on_the_path() {
+        let root = tempfile::tempdir().unwrap();
+        let [wheel, on_path] =
+            ["venv/Lib/site-packages/_rocm_sdk_core/bin/test_7.dll", "tools/test07013.dll"].map(|file| {
+                let file = root.path().join(file);
+                std::fs::create_dir_all(file.parent().unwrap()).and_then(|()| std::fs::write(&file, "")).unwrap();
+                file
+            });
+        let variable = |name: &str| match name {
+            "VIRTUAL_ENV" => Some(root.path().join("venv").into()),
+            "PATH" => Some(root.path().join("tools").into()),
+            _ => None,
+        };
+        let names = ["test_7.dll".to_owned(), "test0*.dll".to_owned()];
+        let search = Search { vendor: Vendor::Amd, title: "test", names: &names, role: Role::Runtime, help: "" };
+        assert_eq!(search.candidates(&variable, true), [wheel, "test_7.dll".into(), on_path]);
     }
 }

@@ -168,6 +168,9 @@ pub(crate) trait Runtime: Send + Sync {
         poll(timeout, || unsafe { self.event_query(event) })
     }
 
+    fn captures_cooperative_launches(&self) -> bool {
+        true
+    }
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()>;
     /// Ends the capture and gives a graph that is ready to launch.
     unsafe fn end_capture(&self, stream: Handle) -> Result<Handle>;
@@ -255,11 +258,21 @@ fn compile_error(failure: Error, name: &CStr, log: &str) -> Error {
     Error::new(ErrorKind::Compile, cause, "correct the source; the compiler's log is above")
 }
 
+const USE_THE_BUILTIN: &str = "use the built-in kernel (`Engine::Builtin`)";
+
 fn no_algorithm(library: &str) -> Error {
-    Error::unsupported(
-        format!("{library} has no algorithm for this matmul on this device"),
-        "use the built-in kernel (`Engine::Builtin`)",
-    )
+    Error::unsupported(format!("{library} has no algorithm for this matmul on this device"), USE_THE_BUILTIN)
+}
+
+/// A matmul library's failure is its own, and no fault of the driver's.
+fn matmul_error(library: &str, error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Call => {
+            error.with_help(format!("{library} failed: try another version of it, or {USE_THE_BUILTIN}"))
+        }
+        ErrorKind::Unsupported => error.with_help(USE_THE_BUILTIN),
+        _ => error,
+    }
 }
 
 fn wrong_handle(handle: &ExternalHandle) -> Error {

@@ -10,6 +10,7 @@ mod meter;
 mod runner;
 mod sabotage;
 mod sizing;
+mod start;
 mod summary;
 mod timestamps;
 mod work;

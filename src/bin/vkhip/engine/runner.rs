@@ -5,10 +5,11 @@ use vkhip::hip::Stream;
 use vkhip::vulkan::Kept;
 use vkhip::{ErrorKind, Result, Ring, RingDesc};
 
+use super::start::{self, Started};
 use super::work::Work;
-use super::{Job, Machine, Sabotage, Sizing, frame};
+use super::{Job, Machine, Sizing, frame};
 use crate::draw::{Quality, Renderer};
-use crate::scenes::{Field, Setup};
+use crate::scenes::Field;
 use crate::terminal::Failure;
 
 pub struct Runner {
@@ -17,8 +18,10 @@ pub struct Runner {
     pub work: Work,
     pub job: Job,
     pub sizing: Sizing,
-    /// Why the built-in kernel is standing in for the matmul library, if it is.
-    pub(super) matmul_fallback: Option<vkhip::Error>,
+    /// Why the matmul library was passed over, or its short precision.
+    pub(super) skipped: Option<vkhip::Error>,
+    /// Whether the built-in kernel multiplies.
+    pub(super) builtin: bool,
 }
 
 fn new_ring(job: &Job, sizing: &Sizing, machine: &Machine, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
@@ -30,27 +33,14 @@ fn new_ring(job: &Job, sizing: &Sizing, machine: &Machine, stream: &Stream) -> R
 
 impl Runner {
     pub fn new(job: Job, machine: &Machine, quality: Quality) -> Result<Self, Failure> {
-        let (sizing, stream) = (Sizing::new(&job, machine)?, Stream::new(machine.context.hip())?);
+        let (mut sizing, stream) = (Sizing::new(&job, machine)?, Stream::new(machine.context.hip())?);
         // Before the scene, so that a mode which cannot be had is refused at once.
         let ring = new_ring(&job, &sizing, machine, &stream)?;
-        let setup = Setup {
-            stream: &stream,
-            size: sizing.grid.size,
-            plane_stride: sizing.grid.plane_stride,
-            precision: sizing.precision,
-            engine: job.matmul,
-            settings: &job.settings,
-            seed: job.seed,
-            start: job.start.as_deref(),
-            gain: Sabotage::gain(job.sabotage),
-            fallback: Default::default(),
-        };
-        let simulation = (job.scene.start)(&setup)?;
-        let matmul_fallback = setup.fallback.into_inner().map(|error| error.context("the matmul library"));
+        let Started { simulation, skipped, builtin } = start::simulation(&job, &mut sizing, machine, &stream)?;
         let slots = ring.vulkan_buffers().collect();
         let renderer = Renderer::new(machine.context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
         let work = Work { simulation, stream, renderer, camera: job.scene.camera, meter: None };
-        Ok(Self { ring, work, job, sizing, matmul_fallback })
+        Ok(Self { ring, work, job, sizing, skipped, builtin })
     }
 
     pub fn ring(&self) -> &Ring<f32> {
@@ -59,7 +49,7 @@ impl Runner {
 
     /// Goes on with the same simulation through the handoff of `job`. If that fails, nothing has changed.
     pub fn rewire(&mut self, job: Job, machine: &Machine) -> Result<(), Failure> {
-        let sizing = Sizing::new(&job, machine)?;
+        let sizing = Sizing::new(&Job { precision: Some(self.sizing.precision), ..job.clone() }, machine)?;
         let ring = new_ring(&job, &sizing, machine, &self.work.stream)?;
         self.work.renderer.use_slots(ring.vulkan_buffers().collect())?;
         self.ring = ring;

@@ -1,14 +1,12 @@
 //! The line that says what is running on what, and what was passed over.
 
 use vkhip::Link;
-use vkhip::hip::blas::Engine;
 
 use super::{Machine, Runner, Sizing};
 
 pub fn summary(runner: &Runner, machine: &Machine) -> String {
     let (context, Sizing { grid, precision, .. }) = (&machine.context, runner.sizing);
-    let builtin = runner.job.matmul == Some(Engine::Builtin) || runner.matmul_fallback.is_some();
-    let library = if builtin { None } else { context.hip().matmul_library().ok() };
+    let library = if runner.builtin { None } else { context.hip().matmul_library().ok() };
     let matmul = library.map_or("the built-in matmul".into(), |library| library.to_string());
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let drawn_by = if context.link() == Link::SameGpu { String::new() } else { format!(", drawn by {}", vulkan.name) };
@@ -18,7 +16,7 @@ pub fn summary(runner: &Runner, machine: &Machine) -> String {
         None if machine.computes_on_cpu() => "; grid lowered for the CPU",
         _ => "",
     };
-    let skipped = context.skipped().iter().chain(runner.ring().skipped()).chain(&runner.matmul_fallback);
+    let skipped = context.skipped().iter().chain(runner.ring().skipped()).chain(&runner.skipped);
     format!(
         "{name} {size} × {size} in {precision} on {} ({}){drawn_by}: {matmul}, {memory} memory, {sync} sync{lowered}{}",
         hip.name,

@@ -22,8 +22,8 @@ pub struct Setup<'a> {
     pub start: Option<&'a Start>,
     /// What every product is multiplied by: 1, unless it is being sabotaged.
     pub gain: f32,
-    /// Why the built-in kernel is standing in for the matmul library, once it is.
-    pub fallback: OnceCell<vkhip::Error>,
+    /// Why a matmul could not be planned, or the built-in kernel stands in for the library.
+    pub library_failure: OnceCell<vkhip::Error>,
 }
 
 impl Setup<'_> {
@@ -34,8 +34,9 @@ impl Setup<'_> {
 
     /// Make plans before buffers: checking a plan borrows as much memory as its operands.
     pub fn plan<I: Element, O: Element>(&self, desc: MatmulDesc) -> Result<Product<I, O>> {
-        let matmul = Matmul::new(self.stream, &desc)?;
-        matmul.fallback_reason().inspect(|&reason| _ = self.fallback.set(reason.clone()));
+        let note = |reason: &vkhip::Error| _ = self.library_failure.set(reason.clone());
+        let matmul = Matmul::new(self.stream, &desc).inspect_err(note)?;
+        matmul.fallback_reason().into_iter().for_each(note);
         Ok(Product { matmul, stream: self.stream.clone(), gain: self.gain })
     }
 

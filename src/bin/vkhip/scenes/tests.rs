@@ -26,7 +26,7 @@ impl Bench {
         let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
         let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
         let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), Grid::new(size, scene.planes));
-        let (plane_stride, fallback) = (grid.plane_stride, Default::default());
+        let (plane_stride, library_failure) = (grid.plane_stride, Default::default());
         let setup = Setup {
             stream,
             size,
@@ -37,7 +37,7 @@ impl Bench {
             seed: 0,
             start,
             gain: 1.0,
-            fallback,
+            library_failure,
         };
         Self {
             simulation: (scene.start)(&setup).unwrap(),

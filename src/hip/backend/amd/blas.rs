@@ -1,111 +1,15 @@
-//! hipBLASLt. It looks like cuBLASLt and differs in nearly every number, so the two files share no code.
+//! hipBLASLt's plans. It looks like cuBLASLt and differs in nearly every number, so the two files share no code.
 
 use std::ptr::null_mut;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Mutex;
 
-use super::{Amd, Current, Hip, captures};
-use crate::hip::Library;
-use crate::hip::backend::{Arguments, Handle, Lease, MAX_CANDIDATES, Plan, made, no_algorithm};
+use super::session::{Context, Session};
+use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, matmul_error, no_algorithm};
 use crate::hip::blas::{Activation, Candidate, DataType, Problem};
 use crate::sys::hipblaslt::*;
-use crate::sys::{self, Search, Status, Vendor, call};
+use crate::sys::{Status, call};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
-
-fn load(hip: &Hip) -> Result<&'static (Api, std::path::PathBuf)> {
-    static LIBRARY: OnceLock<Result<(Api, std::path::PathBuf)>> = OnceLock::new();
-    let open = || {
-        // ROCm 6 has libhipblaslt.so.0, and ROCm 7 has .1.
-        let names = if cfg!(windows) {
-            vec!["hipblaslt.dll".into(), "libhipblaslt.dll".into()]
-        } else {
-            hip.matching_names("libhipblaslt.so", 6)
-        };
-        let (beside, help) = (
-            hip.library.path.as_deref(),
-            "install ROCm's hipblaslt package, or use the built-in kernel (`Engine::Builtin`)",
-        );
-        let found =
-            Search { vendor: Vendor::Amd, title: "hipBLASLt", names: &names, beside, help }.open("hipblasLtCreate")?;
-        // SAFETY: it is hipBLASLt, so its symbols have the types that its header gave the bindings.
-        let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
-        Ok((api, found.path))
-    };
-    LIBRARY.get_or_init(open).as_ref().map_err(Error::clone)
-}
-
-/// hipBLASLt, on one device.
-#[derive(Clone, Copy)]
-struct Context {
-    api: &'static Api,
-    hip: &'static Hip,
-    device: i32,
-}
-
-impl Context {
-    fn current(&self) -> Result<Current> {
-        Current::select(&self.hip.api, self.device)
-    }
-
-    fn create_handle(&self) -> Result<Handle> {
-        let _current = self.current()?;
-        // SAFETY: it writes one handle. It would exit the process without a device, and we have just selected one.
-        captures::while_none(|| made(|handle| unsafe { call!(self.api, hipblasLtCreate(handle)) })).map(Handle::new)
-    }
-}
-
-/// A device's hipBLASLt handles. Each holds scratch memory, so each stream that multiplies leases one of its own.
-pub(super) struct Session {
-    context: Context,
-    /// The first, which also makes the plans. That uses no scratch memory.
-    planner: Handle,
-    spare: Arc<Mutex<Vec<Handle>>>,
-    pub library: Library,
-}
-
-impl Amd {
-    pub(super) fn session(&self) -> Result<Arc<Session>> {
-        if let Some(session) = lock(&self.blas).clone() {
-            return Ok(session);
-        }
-        // hipBLASLt has no kernels for RDNA 1 and 2, and some versions abort on finding none.
-        if self.architecture.starts_with("gfx10") {
-            let cause = format!("hipBLASLt does not serve {}", self.architecture);
-            return Err(Error::unsupported(cause, "use the built-in kernel (`Engine::Builtin`)"));
-        }
-        let (api, path) = load(self.hip)?;
-        let context = Context { api, hip: self.hip, device: self.index };
-        let planner = context.create_handle()?;
-        // SAFETY: the handle is live, and it writes one int.
-        let number = made(|version| unsafe { call!(api, hipblasLtGetVersion(planner.get(), version)) }).ok();
-        let version = number.map(|number| format!("{}.{}", number / 100_000, number / 100 % 1000));
-        let library = Library { name: "hipBLASLt", version, path: Some(path.clone()) };
-
-        // If another thread got here first, this handle is a spare one of its session.
-        let mut blas = lock(&self.blas);
-        let session =
-            blas.get_or_insert_with(|| Arc::new(Session { context, planner, spare: Arc::default(), library }));
-        lock(&session.spare).push(planner);
-        Ok(session.clone())
-    }
-}
-
-impl Session {
-    pub fn lease(&self) -> Result<Lease> {
-        let spare = lock(&self.spare).pop();
-        let handle = spare.map_or_else(|| self.context.create_handle(), Ok)?;
-        Ok(Lease { handle, spare: self.spare.clone() })
-    }
-
-    /// # Safety
-    /// It is not used again, and every lease has ended.
-    pub unsafe fn close(&self) -> Result<()> {
-        // SAFETY: the caller's promise.
-        let destroy = |handle: Handle| unsafe { call!(self.context.api, hipblasLtDestroy(handle.get())) };
-        let results: Vec<_> = lock(&self.spare).drain(..).map(destroy).collect();
-        results.into_iter().collect()
-    }
-}
 
 pub(super) struct LtPlan {
     context: Context,
@@ -278,6 +182,6 @@ impl Status for Api {
             HIPBLAS_STATUS_UNKNOWN => (ErrorKind::Call, "HIPBLAS_STATUS_UNKNOWN"),
             _ => (ErrorKind::Call, "an unknown code"),
         };
-        Err(Error::call(kind, call, name, code))
+        Err(matmul_error("hipBLASLt", Error::call(kind, call, name, code)))
     }
 }

@@ -7,7 +7,7 @@ use super::{Hip, INSTALL};
 use crate::hip::Library;
 use crate::hip::backend::{compile_error, made};
 use crate::sys::hiprtc::*;
-use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Compiler {
@@ -15,20 +15,21 @@ pub(super) struct Compiler {
     pub library: Library,
 }
 
+/// Any version will do. Where there are several, the runtime's own is the likeliest to make code that it loads.
+fn names(runtime: Option<i32>, windows: bool) -> Vec<String> {
+    let majors = runtime.into_iter().chain([7, 6, 8, 9]);
+    if windows {
+        // hiprtc0602.dll is 6.2, and both hiprtc07013.dll and hiprtc0713.dll are 7.13.
+        return majors.map(|major| format!("hiprtc{major:02}*.dll")).collect();
+    }
+    majors.map(|major| format!("libhiprtc.so.{major}")).chain(["libhiprtc.so".into()]).collect()
+}
+
 pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
     static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
     let open = || {
-        let names = if cfg!(windows) {
-            // hiprtc0602.dll is 6.2.
-            (6..=9)
-                .rev()
-                .flat_map(|major| (0..=15).rev().map(move |minor| format!("hiprtc{major:02}{minor:02}.dll")))
-                .collect()
-        } else {
-            hip.matching_names("libhiprtc.so", 0)
-        };
-        let beside = hip.library.path.as_deref();
-        let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, beside, help: INSTALL }
+        let (names, role) = (names(hip.version.map(|(major, _)| major), cfg!(windows)), Role::CompanionOf(&hip.path));
+        let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, role, help: INSTALL }
             .open("hiprtcCreateProgram")?;
         sys::preload_beside(&found.path, "hiprtc-builtins*.dll");
         // SAFETY: it is hipRTC, so its symbols have the types that its header gave the bindings.
@@ -88,5 +89,16 @@ impl Status for Api {
         };
         // SAFETY: it takes any code, and returns null or a static string.
         Err(Error::call(kind, call, unsafe { sys::code_name(call_unchecked!(self, hiprtcGetErrorString(code))) }, code))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_spelling_of_the_dll_is_found_and_its_built_ins_are_not_taken_for_it() {
+        let patterns = super::names(Some(7), true).into_iter().map(|name| glob::Pattern::new(&name).unwrap());
+        let is_found = |file| patterns.clone().any(|pattern| pattern.matches(file));
+        assert!(["hiprtc0602.dll", "hiprtc0702.dll", "hiprtc07013.dll", "hiprtc0718.dll"].into_iter().all(is_found));
+        assert!(!is_found("hiprtc-builtins0702.dll") && !is_found("hiprtc0507.dll"));
     }
 }

@@ -55,7 +55,7 @@ pub(super) unsafe fn destroy_memory(api: &Api, import: &Import) -> Result<()> {
 }
 
 /// # Safety
-/// As for `Runtime::import_semaphore`. On Linux, ROCm 5.6 to 6.2 crash in this call.
+/// As for `Runtime::import_semaphore`. On Linux, ROCm from 5.6 to at least 7.2 may crash in this call.
 pub(super) unsafe fn import_semaphore(api: &Api, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import> {
     let mut desc = hipExternalSemaphoreHandleDesc::default();
     let timeline = kind == SemaphoreKind::Timeline;

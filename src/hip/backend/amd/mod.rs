@@ -4,18 +4,21 @@ mod blas;
 mod captures;
 mod compiler;
 mod external;
+mod no_device;
 #[cfg(all(test, feature = "demo"))]
 mod rocm_tests;
 mod runtime;
+mod session;
 
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Handle, made};
 use crate::freeing::has_stopped;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::sys::hip::*;
-use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, HandleKind, Identity, Result};
 
 const INSTALL: &str =
@@ -25,7 +28,10 @@ pub(super) struct Amd {
     hip: &'static Hip,
     index: i32,
     architecture: String,
-    blas: Mutex<Option<Arc<blas::Session>>>,
+    /// The library once it has been opened, or why it does not serve this card.
+    blas: Mutex<Option<Result<Arc<session::Session>>>>,
+    /// All that were opened, of use or not. Closing one waits for the GPU, so that is left until the device closes.
+    sessions: Mutex<Vec<Arc<session::Session>>>,
     /// Each loaded module's code object. HIP points into it rather than copying it.
     code: Mutex<Vec<(Handle, Vec<u8>)>>,
 }
@@ -33,16 +39,9 @@ pub(super) struct Amd {
 pub(super) struct Hip {
     api: Api,
     library: Library,
-}
-
-impl Hip {
-    /// The sonames of a companion library, whose major version is the runtime's less `behind`. One of another ROCm
-    /// would load a second runtime, which knows nothing of our streams.
-    fn matching_names(&self, stem: &str, behind: u32) -> Vec<String> {
-        let major = self.library.version.as_deref().and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-        let majors = major.map_or(vec![7, 6], |major| vec![major]);
-        majors.into_iter().map(|major| format!("{stem}.{}", major - behind)).chain([stem.to_owned()]).collect()
-    }
+    path: PathBuf,
+    /// Major and minor. Without a device it does not say.
+    version: Option<(i32, i32)>,
 }
 
 impl Amd {
@@ -53,6 +52,7 @@ impl Amd {
             index: info.index as i32,
             architecture,
             blas: Mutex::default(),
+            sessions: Mutex::default(),
             code: Mutex::default(),
         };
         device.current()?;
@@ -112,7 +112,7 @@ pub(super) fn load() -> Result<&'static Hip> {
         let last: &[&str] = if cfg!(windows) { &["amdhip64.dll"] } else { &["libamdhip64.so", "libamdhip64.so.5"] };
         let names: Vec<_> = names.into_iter().chain(last.iter().map(ToString::to_string)).collect();
         let search =
-            Search { vendor: Vendor::Amd, title: "the HIP runtime", names: &names, beside: None, help: INSTALL };
+            Search { vendor: Vendor::Amd, title: "the HIP runtime", names: &names, role: Role::Runtime, help: INSTALL };
         let found = search.open("hipInit")?;
         // SAFETY: it is the HIP runtime, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
@@ -125,8 +125,8 @@ pub(super) fn load() -> Result<&'static Hip> {
             std::mem::forget(api); // It may have started threads.
             return Err(Error::new(ErrorKind::MissingLibrary, cause, INSTALL));
         }
-        let version = version.map(|(major, minor)| format!("{major}.{minor}"));
-        Ok(Hip { api, library: Library { name: "HIP", version, path: Some(found.path) } })
+        let (text, path) = (version.map(|(major, minor)| format!("{major}.{minor}")), found.path);
+        Ok(Hip { api, library: Library { name: "HIP", version: text, path: Some(path.clone()) }, path, version })
     };
     HIP.get_or_init(open).as_ref().map_err(Error::clone)
 }
@@ -137,28 +137,9 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     let count =
         unsafe { call!(&hip.api, hipInit(0)).and_then(|()| made(|count| call!(&hip.api, hipGetDeviceCount(count)))) };
     match count {
-        Ok(0) => Err(no_device(Error::new(ErrorKind::NoDevice, "hipGetDeviceCount found none", ""))),
+        Ok(0) => Err(no_device::error("hipGetDeviceCount found none", &hip.path)),
         Ok(count) => (0..count).map(|index| describe(hip, index)).collect(),
-        Err(error) => Err(no_device(error)),
-    }
-}
-
-fn no_device(error: Error) -> Error {
-    let filters = ["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"];
-    let filter = filters.into_iter().find(|name| std::env::var_os(name).is_some());
-    let kfd = cfg!(target_os = "linux").then(|| std::fs::File::options().read(true).write(true).open("/dev/kfd"));
-    let help = no_device_help(filter, kfd.and_then(Result::err).map(|error| error.kind()));
-    Error::new(ErrorKind::NoDevice, format!("ROCm is installed but sees no GPU: {}", error.cause()), help)
-}
-
-fn no_device_help(filter: Option<&str>, kfd: Option<std::io::ErrorKind>) -> String {
-    match (filter, kfd) {
-        (_, Some(std::io::ErrorKind::PermissionDenied)) => {
-            "you may not open /dev/kfd; run `sudo usermod -aG render,video $USER` and log in again".into()
-        }
-        (Some(filter), _) => format!("{filter} is set and may hide it; unset it"),
-        (None, Some(_)) => "there is no /dev/kfd; load the amdgpu driver, or pass the device into the container".into(),
-        (None, None) => "check that this version of ROCm supports the card".into(),
+        Err(error) => Err(no_device::error(error.cause(), &hip.path)),
     }
 }
 
@@ -172,7 +153,7 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
 
     let (timeline, binary, handles): (_, _, &[_]) = if cfg!(windows) {
         (
-            Support::Doubtful("HIP on Windows fails to import timeline semaphores on some cards"),
+            Support::No("HIP refuses to import timeline semaphores"),
             Support::Likely("HIP on Windows imports binary semaphores, but its signals may never arrive"),
             // AMD's own sample shares memory by the first.
             &[HandleKind::OpaqueWin32Kmt, HandleKind::OpaqueWin32],
@@ -222,20 +203,5 @@ impl Status for Api {
         };
         // SAFETY: it takes any code, and returns a static string.
         Err(Error::call(kind, call, unsafe { sys::code_name(call_unchecked!(self, hipGetErrorName(code))) }, code))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::io::ErrorKind::{NotFound, PermissionDenied};
-
-    use super::no_device_help;
-
-    #[test]
-    fn the_advice_for_no_device_names_the_likeliest_cause() {
-        assert!(no_device_help(Some("HIP_VISIBLE_DEVICES"), Some(PermissionDenied)).contains("usermod -aG render"));
-        assert!(no_device_help(Some("HIP_VISIBLE_DEVICES"), None).contains("HIP_VISIBLE_DEVICES is set"));
-        assert!(no_device_help(None, Some(NotFound)).contains("no /dev/kfd"));
-        assert!(no_device_help(None, None).contains("supports the card"));
     }
 }

@@ -1,26 +1,37 @@
-//! Checks against AMD's real libraries, which need no GPU. `.ci/run` installs them and runs these.
+//! Checks against AMD's real libraries, which need no GPU. `scripts/amd` and `.ci/run` fetch them and run these.
 
 use std::ffi::CString;
+use std::path::Path;
 
-use super::{compiler, load};
+use super::{compiler, load, session};
 use crate::hip::blas::{Activation, DataType, Layout, MatmulDesc, Problem, builtin_source};
-use crate::sys::{hip, hiprtc};
+use crate::sys::{hip, hipblaslt, hiprtc};
+
+#[track_caller]
+fn assert_has(file: &Path, symbols: &[&str]) {
+    // SAFETY: it is open already, and its symbols are only looked up.
+    unsafe {
+        let opened = libloading::Library::new(file).unwrap();
+        let missing: Vec<_> =
+            symbols.iter().filter(|symbol| opened.get::<*const ()>(symbol.as_bytes()).is_err()).collect();
+        assert!(missing.is_empty() && !symbols.is_empty(), "{} lacks {missing:?}", file.display());
+    }
+}
 
 #[test]
 #[ignore = "needs ROCm 6.1 or later"]
 fn real_rocm_has_every_symbol_that_we_call() {
     let runtime = load().unwrap();
-    for (library, symbols) in
-        [(&runtime.library, hip::SYMBOLS), (&compiler::load(runtime).unwrap().library, hiprtc::SYMBOLS)]
-    {
-        // SAFETY: it is open already, and its symbols are only looked up.
-        unsafe {
-            let opened = libloading::Library::new(library.path.as_ref().unwrap()).unwrap();
-            let missing: Vec<_> =
-                symbols.iter().filter(|&&symbol| opened.get::<*const ()>(symbol.as_bytes()).is_err()).collect();
-            assert!(missing.is_empty(), "{library} lacks {missing:?}");
-        }
-    }
+    assert_has(&runtime.path, hip::SYMBOLS);
+    assert_has(compiler::load(runtime).unwrap().library.path.as_ref().unwrap(), hiprtc::SYMBOLS);
+}
+
+#[test]
+#[ignore = "needs Debian's ROCm"]
+fn real_debian_has_a_hipblaslt_that_is_found_whatever_its_number_and_has_every_symbol() {
+    let (_, file) = session::load(load().unwrap()).unwrap();
+    assert!(file.starts_with(std::env::var_os("VKHIP_TEST_DEBIAN").unwrap()), "{}", file.display());
+    assert_has(file, hipblaslt::SYMBOLS);
 }
 
 #[test]

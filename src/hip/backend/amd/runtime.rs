@@ -27,7 +27,7 @@ impl Runtime for Amd {
     fn close(&self) -> Result<()> {
         let _current = self.for_freeing();
         // SAFETY: this is the last call.
-        lock(&self.blas).take().map_or(Ok(()), |session| unsafe { session.close() })
+        lock(&self.sessions).drain(..).try_for_each(|session| unsafe { session.close() })
     }
 
     fn free_memory(&self) -> Result<u64> {
@@ -161,8 +161,13 @@ impl Runtime for Amd {
         made(|time| unsafe { call!(self.current()?, hipEventElapsedTime(time, start.get(), end.get())) })
     }
 
+    /// 6.4 runs one at once, and leaves it out of the graph. 7.2 captures it.
+    fn captures_cooperative_launches(&self) -> bool {
+        self.hip.version >= Some((7, 2))
+    }
+
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
-        // SAFETY: the caller's stream is live. The relaxed mode lets every thread go on calling `hipMalloc` meanwhile.
+        // SAFETY: the caller's stream is live. In the relaxed mode other threads may still allocate, but `captures` has a limit.
         captures::begin(|| unsafe {
             call!(self.current()?, hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed))
         })
@@ -277,8 +282,7 @@ impl Runtime for Amd {
     }
 
     fn lease_blas(&self) -> Result<Option<Lease>> {
-        let session = lock(&self.blas).clone();
-        session.map(|session| session.lease()).transpose()
+        self.open_session().map(|session| session.lease()).transpose()
     }
 
     fn plan(&self, problem: &Problem) -> Result<Box<dyn Plan>> {

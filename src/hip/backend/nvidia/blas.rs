@@ -5,10 +5,10 @@ use std::sync::{Mutex, OnceLock};
 
 use super::{Context, Driver, INSTALL_TOOLKIT, Nvidia};
 use crate::hip::Library;
-use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, no_algorithm};
+use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, matmul_error, no_algorithm};
 use crate::hip::blas::{Activation, Candidate, DataType, Problem};
 use crate::sys::cublaslt::*;
-use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
@@ -18,8 +18,13 @@ fn load(driver: &Driver) -> Result<&'static (Api, Library)> {
         let name =
             |major| if cfg!(windows) { format!("cublasLt64_{major}.dll") } else { format!("libcublasLt.so.{major}") };
         let names: Vec<_> = driver.toolkits().map(name).collect();
-        let search =
-            Search { vendor: Vendor::Nvidia, title: "cuBLASLt", names: &names, beside: None, help: INSTALL_TOOLKIT };
+        let search = Search {
+            vendor: Vendor::Nvidia,
+            title: "cuBLASLt",
+            names: &names,
+            role: Role::Independent,
+            help: INSTALL_TOOLKIT,
+        };
         let found = search.open("cublasLtCreate")?;
         // SAFETY: it is cuBLASLt, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
@@ -245,11 +250,7 @@ impl Status for Api {
             _ => ErrorKind::Call,
         };
         // SAFETY: it takes any code, and returns a static string.
-        Err(Error::call(
-            kind,
-            call,
-            unsafe { sys::code_name(call_unchecked!(self, cublasLtGetStatusName(code))) },
-            code,
-        ))
+        let name = unsafe { sys::code_name(call_unchecked!(self, cublasLtGetStatusName(code))) };
+        Err(matmul_error("cuBLASLt", Error::call(kind, call, name, code)))
     }
 }

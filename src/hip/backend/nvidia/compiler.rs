@@ -7,7 +7,7 @@ use super::{Driver, INSTALL_TOOLKIT};
 use crate::hip::Library;
 use crate::hip::backend::{compile_error, made};
 use crate::sys::nvrtc::*;
-use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Compiler {
@@ -21,8 +21,13 @@ pub(super) fn load(driver: &Driver) -> Result<&'static Compiler> {
         let name =
             |major| if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") };
         let names: Vec<_> = driver.toolkits().map(name).collect();
-        let search =
-            Search { vendor: Vendor::Nvidia, title: "NVRTC", names: &names, beside: None, help: INSTALL_TOOLKIT };
+        let search = Search {
+            vendor: Vendor::Nvidia,
+            title: "NVRTC",
+            names: &names,
+            role: Role::Independent,
+            help: INSTALL_TOOLKIT,
+        };
         let found = search.open("nvrtcCreateProgram")?;
         sys::preload_beside(
             &found.path,

@@ -12,7 +12,7 @@ use super::{Handle, made};
 use crate::freeing::has_stopped;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::sys::cuda::*;
-use crate::sys::{self, Search, Status, Vendor, call, call_unchecked};
+use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, HandleKind, Identity, Result};
 
 const INSTALL_TOOLKIT: &str = "install NVIDIA's wheels with pip, or install the CUDA toolkit and set CUDA_PATH";
@@ -107,8 +107,9 @@ pub(super) fn load() -> Result<&'static Driver> {
     let open = || {
         let names = [if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }.to_owned()];
         let help = "install NVIDIA's driver, version 525 or later";
-        let found = Search { vendor: Vendor::Nvidia, title: "NVIDIA's driver", names: &names, beside: None, help }
-            .open("cuInit")?;
+        let found =
+            Search { vendor: Vendor::Nvidia, title: "NVIDIA's driver", names: &names, role: Role::Independent, help }
+                .open("cuInit")?;
         // SAFETY: it is the CUDA driver, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
         // SAFETY: it writes one int, and needs no `cuInit`.

@@ -1,0 +1,55 @@
+//! Starting a job's simulation, in a precision that suits whichever engine will multiply.
+
+use vkhip::hip::Stream;
+use vkhip::hip::blas::Engine;
+use vkhip::{Error, ErrorKind};
+
+use super::{Job, Machine, Sabotage, Sizing};
+use crate::scenes::{Precision, Setup, Simulation};
+use crate::terminal::Failure;
+
+pub struct Started {
+    pub simulation: Box<dyn Simulation>,
+    /// Why the matmul library was passed over, or its short precision.
+    pub skipped: Option<Error>,
+    /// Whether the built-in kernel multiplies.
+    pub builtin: bool,
+}
+
+/// If it has to change the precision, it changes `sizing`.
+pub fn simulation(job: &Job, sizing: &mut Sizing, machine: &Machine, stream: &Stream) -> Result<Started, Failure> {
+    // Short inputs were chosen for the library's sake. The built-in kernel would gain nothing from them, and lose digits.
+    let counts_on_the_library = job.precision.is_none() && job.matmul.is_none() && sizing.precision != Precision::F32;
+    if !counts_on_the_library {
+        return Ok(attempt(job, sizing, stream, job.matmul).0?);
+    }
+    let refusal = match attempt(job, sizing, stream, Some(Engine::Library)) {
+        (Err(error), true) if !matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::Timeout) => error,
+        (result, _) => return Ok(result?),
+    };
+    let skipped = refusal.context(sizing.precision);
+    *sizing = Sizing::new(&Job { precision: Some(Precision::F32), ..job.clone() }, machine)?;
+    let started = attempt(job, sizing, stream, None).0?;
+    Ok(Started { skipped: started.skipped.or(Some(skipped)), ..started })
+}
+
+/// With the result comes whether a matmul could not be planned.
+fn attempt(job: &Job, sizing: &Sizing, stream: &Stream, engine: Option<Engine>) -> (vkhip::Result<Started>, bool) {
+    let setup = Setup {
+        stream,
+        size: sizing.grid.size,
+        plane_stride: sizing.grid.plane_stride,
+        precision: sizing.precision,
+        engine,
+        settings: &job.settings,
+        seed: job.seed,
+        start: job.start.as_deref(),
+        gain: Sabotage::gain(job.sabotage),
+        library_failure: Default::default(),
+    };
+    let result = (job.scene.start)(&setup);
+    let skipped = setup.library_failure.into_inner().map(|error| error.context("the matmul library"));
+    let failed = skipped.is_some();
+    let builtin = failed || engine == Some(Engine::Builtin);
+    (result.map(|simulation| Started { simulation, skipped, builtin }), failed)
+}
