@@ -4,6 +4,9 @@
 #[path = "build/bindings.rs"]
 mod bindings;
 #[cfg(feature = "demo")]
+#[path = "build/commit.rs"]
+mod commit;
+#[cfg(feature = "demo")]
 #[path = "build/kernels.rs"]
 mod kernels;
 #[cfg(feature = "demo")]
@@ -26,6 +29,7 @@ fn run() -> Result<()> {
     bindings::regenerate()?;
     #[cfg(feature = "demo")]
     {
+        commit::announce();
         println!("cargo::rerun-if-changed=shaders");
         let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
         for entry in std::fs::read_dir("shaders")? {

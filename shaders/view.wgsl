@@ -33,8 +33,12 @@ var<immediate> view: View;
 @group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
 // `counts` again, for a pass that only reads them.
 @group(0) @binding(9) var<storage, read> totals: array<u32>;
-// How many frames the shader has found wrong. It lasts, and the host reads it.
-@group(0) @binding(10) var<storage, read_write> bad_frames: u32;
+// What a shader that checks its field has seen so far. It lasts, and the host reads it.
+struct Tally {
+    right_frames: u32,
+    bad_frames: u32,
+}
+@group(0) @binding(10) var<storage, read_write> tally: Tally;
 
 const PI = 3.14159265;
 

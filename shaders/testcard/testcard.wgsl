@@ -1,14 +1,22 @@
 // Every cell should hold `view.parameter`, the frame's number. Those that do draw a moving pattern, and the rest red.
 // The upper number is the frame's, and the lower counts bad frames.
 
+// Counts the cells that are right. Counting wrong ones would pass a driver that runs nothing.
 @compute @workgroup_size(8, 8)
 fn inspect(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < vec2u(view.size)) && plane_0[id.y * view.size + id.x] != view.parameter {
-        // Only the first thread to find a wrong cell counts the frame.
-        if atomicExchange(&counts[0], 1u) == 0u {
-            bad_frames += 1u;
-        }
+    if all(id.xy < vec2u(view.size)) && plane_0[id.y * view.size + id.x] == view.parameter {
+        atomicAdd(&counts[0], 1u);
     }
+}
+
+fn frame_is_right() -> bool {
+    return totals[0] == view.size * view.size;
+}
+
+@compute @workgroup_size(1)
+fn judge() {
+    tally.right_frames += u32(frame_is_right());
+    tally.bad_frames += u32(!frame_is_right());
 }
 
 // Whether `p` is on a stroke of `number`, in a box that is 4 wide for each of 8 digits, and 5 high.
@@ -35,7 +43,7 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     let square = f32((u32(p.x * 12.0) + u32(p.y * 12.0)) % 2);
     var colour = mix(vec3f(0.04, 0.22, 0.42), vec3f(0.15, 0.75, 0.62), smoothstep(-0.8, 0.8, sin(wave))) * (0.85 + 0.15 * square);
     // The cell may have been put right since `inspect` saw it, so a bad frame is tinted all over as well.
-    colour = mix(colour, vec3f(0.75, 0.05, 0.05), 0.7 * f32(totals[0]));
+    colour = mix(colour, vec3f(0.75, 0.05, 0.05), 0.7 * f32(!frame_is_right()));
     if plane_0[cell.y * view.size + cell.x] != view.parameter {
         colour = vec3f(0.95, 0.05, 0.05);
     }
@@ -47,8 +55,8 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     if on_number(u32(view.parameter), text) {
         colour = vec3f(0.92);
     }
-    if on_number(bad_frames, text - vec2f(0.0, 8.0)) {
-        colour = select(vec3f(1.0, 0.2, 0.15), vec3f(0.3, 0.9, 0.5), bad_frames == 0);
+    if on_number(tally.bad_frames, text - vec2f(0.0, 8.0)) {
+        colour = select(vec3f(1.0, 0.2, 0.15), vec3f(0.3, 0.9, 0.5), tally.bad_frames == 0);
     }
     show(id.xy, select(vec3f(0.03, 0.035, 0.05), colour, all(abs(p - 0.5) < vec2f(0.5))));
 }

@@ -17,6 +17,8 @@ pub struct DeviceInfo {
     pub name: String,
     /// Its driver's name and version.
     pub driver: String,
+    /// The version of Vulkan that it has, as `vk::make_api_version` packs it.
+    pub api_version: u32,
     /// Discrete, integrated, or software on the CPU.
     pub kind: vk::PhysicalDeviceType,
     /// Its maker's PCI vendor number.
@@ -71,6 +73,7 @@ impl DeviceInfo {
             physical,
             name,
             driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
+            api_version: basic.api_version,
             kind: basic.device_type,
             vendor: basic.vendor_id,
             identity: Identity {
@@ -87,6 +90,11 @@ impl DeviceInfo {
     /// Whether it is a program on the CPU, such as lavapipe.
     pub fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
+    }
+
+    /// Every device extension that it offers.
+    pub fn extensions(&self) -> impl Iterator<Item = &CStr> {
+        self.extensions.iter().map(CString::as_c_str)
     }
 
     /// Whether it offers this device extension.

@@ -125,8 +125,8 @@ pub enum Verb {
         /// Prints JSON
         #[arg(long)]
         json: bool,
-        /// Also writes a page to attach to a bug report
-        #[arg(long, value_name = "FILE.html")]
+        /// Also writes a page to attach to a bug report, or with a name that ends in .md, text to paste into one
+        #[arg(long, value_name = "FILE.html|FILE.md")]
         report: Option<PathBuf>,
         /// Runs only the cases with this in their names, such as "ordering"
         #[arg(long, value_name = "TEXT")]

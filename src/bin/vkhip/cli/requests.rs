@@ -47,25 +47,29 @@ impl Options {
     }
 
     pub fn window(&self) -> Result<WindowRequest, Failure> {
-        let mut trial_arguments = self.probe();
-        trial_arguments.push("--window".into());
+        // With the same back ends, a child numbers the devices as we do.
+        let mut trial_arguments = vec!["probe".into(), "--window".into()];
+        trial_arguments.extend(self.backend.map(|backend| format!("--backend={backend}")));
         Ok(WindowRequest { run: self.run()?, present: self.present, overlay: !self.no_overlay, trial_arguments })
     }
 
     pub fn check(&self, only: Option<String>) -> Result<CheckRequest, Failure> {
         self.refuse_a_run("check")?;
         let passed_on = [
-            self.device.as_ref().map(|device| format!("--device={device}")),
+            self.backend.map(|backend| format!("--backend={backend}")),
             self.sabotage.map(|sabotage| format!("--sabotage={sabotage}")),
             self.frames.map(|frames| format!("--frames={frames}")),
             self.slots.map(|slots| format!("--slots={slots}")),
             self.precision.map(|precision| format!("--precision={precision}")),
-            self.matmul.map(|engine| format!("--matmul={engine:?}")),
+            self.matmul.map(|engine| format!("--matmul={engine:?}").to_lowercase()),
+            self.sync.map(|sync| format!("--sync={sync}")),
+            self.memory.map(|memory| format!("--memory={memory}")),
             self.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs_f64())),
             self.validate.then(|| "--validate".into()),
         ];
-        let child_arguments = self.probe().into_iter().chain(passed_on.into_iter().flatten()).collect();
-        Ok(CheckRequest { job: self.job(), scene: self.scene, frames: self.frames, only, child_arguments })
+        let passed_on = passed_on.into_iter().flatten().collect();
+        let command_line = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        Ok(CheckRequest { job: self.job(), scene: self.scene, frames: self.frames, only, passed_on, command_line })
     }
 
     pub fn bench(&self, only: Option<Part>) -> Result<BenchRequest, Failure> {
@@ -74,11 +78,6 @@ impl Options {
             return Err(Failure::usage("--sabotage does not apply to `vkhip bench`", "use `vkhip check`"));
         }
         Ok(BenchRequest { job: self.job(), scene: self.scene, resolution: self.resolution, only })
-    }
-
-    /// How a child's arguments start. With the same back ends, it numbers the devices as we do.
-    fn probe(&self) -> Vec<String> {
-        ["probe".to_owned()].into_iter().chain(self.backend.map(|backend| format!("--backend={backend}"))).collect()
     }
 
     /// Refuses the options that set up one run of a scene, for a command that would ignore them.

@@ -25,9 +25,10 @@ pub fn conclude(runner: &mut Runner, dump: Option<&Path>) -> Result<Vec<String>,
         lines.push(format!("wrote {}", path.display()));
     }
     if runner.job.scene.field == Field::Stamp {
-        let (bad, all) = runner.work.renderer.bad_frames()?;
-        lines.push(format!("the test card had {bad} bad frames of {all}"));
-        if bad > 0 {
+        let ((right, all), cells) = (runner.work.renderer.right_frames()?, runner.sizing.grid.size.pow(2));
+        let bad = all.saturating_sub(right);
+        lines.push(format!("the test card had {bad} bad frames of {all}, and {right} with all {cells} cells right"));
+        if right != all || all == 0 {
             return Err(Failure::new(lines.join("; "), "`vkhip check` says which step is at fault"));
         }
     }

@@ -15,19 +15,19 @@ pub enum Binding {
     MapToSample,
     Sampler,
     Counts,
-    BadFrames,
+    Tally,
 }
 
 /// Those of `shaders/view.wgsl`, in order. It names the counts twice, once as atomics.
 pub const BINDINGS: [Binding; 11] = {
     use Binding::*;
-    [Plane(0), Plane(1), Plane(2), Plane(3), Picture, MapToWrite, MapToSample, Sampler, Counts, Counts, BadFrames]
+    [Plane(0), Plane(1), Plane(2), Plane(3), Picture, MapToWrite, MapToSample, Sampler, Counts, Counts, Tally]
 };
 
 impl Binding {
     pub fn kind(self) -> Type {
         match self {
-            Binding::Plane(_) | Binding::Counts | Binding::BadFrames => Type::STORAGE_BUFFER,
+            Binding::Plane(_) | Binding::Counts | Binding::Tally => Type::STORAGE_BUFFER,
             Binding::Picture | Binding::MapToWrite => Type::STORAGE_IMAGE,
             Binding::MapToSample => Type::SAMPLED_IMAGE,
             Binding::Sampler => Type::SAMPLER,
@@ -40,7 +40,7 @@ pub struct Scratch {
     map: Image,
     sampler: Owned<vk::Sampler>,
     pub counts: Kept<vulkan::Buffer>,
-    pub bad_frames: Kept<vulkan::Buffer>,
+    pub tally: Kept<vulkan::Buffer>,
 }
 
 impl Scratch {
@@ -56,7 +56,7 @@ impl Scratch {
             // SAFETY: the description is valid on every device, and the sampler is new.
             sampler: unsafe { device.own(device.raw().create_sampler(&bilinear, None).check("vkCreateSampler")?) },
             counts: device.keep(vulkan::Buffer::local(device, u64::from(map_side * map_side) * 4)?),
-            bad_frames: device.keep(vulkan::Buffer::mapped(device, 4)?),
+            tally: device.keep(vulkan::Buffer::mapped(device, 8)?),
         })
     }
 }
@@ -111,7 +111,7 @@ impl Bindings {
                 match binding {
                     Binding::Plane(index) => update(write.buffer_info(&[plane(index)])),
                     Binding::Counts => update(write.buffer_info(&[whole(&scratch.counts)])),
-                    Binding::BadFrames => update(write.buffer_info(&[whole(&scratch.bad_frames)])),
+                    Binding::Tally => update(write.buffer_info(&[whole(&scratch.tally)])),
                     Binding::Picture => update(write.image_info(&[image(picture)])),
                     Binding::MapToWrite | Binding::MapToSample | Binding::Sampler => {
                         update(write.image_info(&[image(&scratch.map)]))

@@ -105,11 +105,12 @@ impl Renderer {
         Ok(())
     }
 
-    /// How many frames the shader has found wrong, and how many there were. It waits for them.
-    pub fn bad_frames(&self) -> Result<(u32, u64)> {
+    /// How many frames the shader has seen to be right in every cell, and how many there were. It waits for them.
+    pub fn right_frames(&self) -> Result<(u64, u64)> {
         self.device.wait_idle()?;
         // SAFETY: the queue is idle, and each frame ends with a barrier.
-        Ok((bytemuck::pod_read_unaligned(unsafe { self.scratch.bad_frames.contents() }), self.frames))
+        let [right, _bad]: [u32; 2] = bytemuck::pod_read_unaligned(unsafe { self.scratch.tally.contents() });
+        Ok((right.into(), self.frames))
     }
 
     /// Records drawing the slot with this index. `parameter` is the shader's `view.parameter`.

@@ -22,7 +22,7 @@ pub const SCENE: Scene = Scene {
     largest: super::ANY_SIZE,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
-        passes: &[(c"inspect", Coverage::Cells), (c"draw", Coverage::Pixels)],
+        passes: &[(c"inspect", Coverage::Cells), (c"judge", Coverage::Square(1)), (c"draw", Coverage::Pixels)],
     },
     camera: Camera::OVERHEAD,
     portrait_frame: 24,

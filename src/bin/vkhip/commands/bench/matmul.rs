@@ -19,6 +19,8 @@ pub fn rows(table: &mut Table, job: &Job, machine: &Machine) -> Result<(), Failu
         let measure = || {
             let matmul = Matmul::<f32>::new(&stream, &MatmulDesc::new(size, size, size).engine(engine))?;
             let (a, c) = (Buffer::from_slice(&stream, &values)?, Buffer::new(stream.device(), size * size)?);
+            // Fresh memory may hold the other engine's product.
+            stream.fill(&c, f32::NAN)?;
             let each = time(2, |count| {
                 (0..count).try_for_each(|_| matmul.run(&stream, Operands::new(&a, &a, &c)))?;
                 stream.synchronize()

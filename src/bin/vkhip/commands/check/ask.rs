@@ -1,18 +1,18 @@
 //! The parent's side: asking children for the devices and then for each case, and reporting what came back.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::de::DeserializeOwned;
-use vkhip::display::{check_writable, write_file};
+use vkhip::display::check_writable;
 use vkhip::trial::Child;
 
 use super::case::Case;
 use super::inventory::{self, Entry, Inventory};
-use super::outcome::{Outcome, Status};
-use super::page;
+use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
 use super::results::{Results, Row};
+use super::{details, report};
 use crate::engine::Hardware;
 use crate::terminal::{Failure, print, progress, tell};
 
@@ -27,51 +27,70 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Opti
         ));
     }
 
-    let (start, patience) = (Instant::now(), patience(hardware));
-    let (inventory, mut rows) = take_inventory(request, patience);
+    let (start, mut asker) = (Instant::now(), Asker { hardware, request, child: None });
+    let (mut inventory, mut rows) = take_inventory(&mut asker);
     let progress = progress(inventory.devices.len() * cases.len());
-    for device in &inventory.devices {
-        let mut child = None;
+    for device in &mut inventory.devices {
+        // Each device has a child of its own.
+        asker.child = None;
         for &case in &cases {
             progress.set_message(format!("{}: {case}", device.backend));
             if device.is_gpu || !case.needs_a_gpu() {
                 let started = Instant::now();
-                let outcome = ruled_out(case, device, &rows)
-                    .unwrap_or_else(|| run_case(case, device, request, patience, &mut child));
-                rows.push(Row::new(Some(device.index), case.to_string(), outcome, started.elapsed()));
+                let outcome = ruled_out(case, device, &rows).unwrap_or_else(|| run_case(case, device, &mut asker));
+                rows.push(Row::of_case(device.index, case, outcome, started.elapsed()));
             }
             progress.inc(1);
         }
+        if json || report.is_some() {
+            device.details = asker.ask(&format!("{} {}", device.index, details::QUESTION)).unwrap_or_default();
+        }
     }
-    drop(progress);
+    drop((progress, asker));
 
-    let results = Results::new(hardware, request.job.sabotage, inventory, rows, start.elapsed());
+    let results = Results::new(hardware, request, inventory, rows, start.elapsed());
     print(if json { results.json() } else { results.table() })?;
     if let Some(path) = report {
-        write_file(path, |out| out.write_all(page::html(&results).as_bytes()))?;
+        report::write(path, &results)?;
         tell(format_args!("wrote {}", path.display()));
     }
     if results.passed { Ok(()) } else { Err(Failure::Reported) }
 }
 
-fn ask<T: DeserializeOwned>(child: &mut Child, question: &str, patience: Duration) -> Result<T, String> {
-    serde_json::from_str(&child.ask(question, patience)?)
-        .map_err(|error| format!("gave an answer that cannot be read: {error}"))
+struct Asker<'a> {
+    hardware: &'a Hardware,
+    request: &'a CheckRequest,
+    /// The one that gave the last answer.
+    child: Option<Child>,
+}
+
+impl Asker<'_> {
+    /// If there is no answer, the error is a failure that says how the child ended.
+    fn ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, Outcome> {
+        let mut attempt = || {
+            let mut child = self.child.take().map_or_else(|| self.request.start_a_child(self.hardware), Ok)?;
+            let answer = serde_json::from_str(&child.ask(question, patience(self.hardware))?);
+            self.child = answer.is_ok().then_some(child);
+            answer.map_err(|error| format!("gave an answer that cannot be read: {error}"))
+        };
+        attempt().map_err(|how| {
+            let mishap = if how.starts_with("did not end") { Mishap::Timeout } else { Mishap::Error };
+            Outcome::fail(format!("the child process {how}"), mishap)
+        })
+    }
 }
 
 /// With the inventory come rows for what it could not find.
-fn take_inventory(request: &CheckRequest, patience: Duration) -> (Inventory, Vec<Row>) {
-    let answer = request.start_a_child().and_then(|mut child| ask(&mut child, inventory::QUESTION, patience));
-    let help = "find the driver at fault by trying each --backend, and reinstall it";
-    let row = |name: &str, outcome| Row::new(None, name.into(), outcome, Duration::ZERO);
-    match answer.unwrap_or_else(|how| Err(Outcome::fail(format!("the child process {how}"), help))) {
-        Ok::<Inventory, _>(inventory) => {
-            let missing =
-                |(name, reason): &(String, String)| row(&format!("library: {name}"), Outcome::unsupported(reason));
+fn take_inventory(asker: &mut Asker) -> (Inventory, Vec<Row>) {
+    match asker.ask::<Result<Inventory, Outcome>>(inventory::QUESTION).flatten() {
+        Ok(inventory) => {
+            let missing = |(name, reason): &(String, String)| {
+                Row::of_machine(format!("library: {name}"), Outcome::unsupported(reason))
+            };
             let rows = inventory.missing.iter().map(missing).collect();
             (inventory, rows)
         }
-        Err(outcome) => (Inventory::default(), vec![row("finding devices", outcome)]),
+        Err(outcome) => (Inventory::default(), vec![Row::of_machine("finding devices".into(), outcome)]),
     }
 }
 
@@ -82,20 +101,12 @@ fn ruled_out(case: Case, device: &Entry, earlier: &[Row]) -> Option<Outcome> {
     (import.outcome.status != Status::Pass).then(|| Outcome::unsupported(format!("see \"{needed}\"")))
 }
 
-/// The question is the device's index and the case's name. `child` is kept for the next case, unless this one spoils it.
-fn run_case(
-    case: Case,
-    device: &Entry,
-    request: &CheckRequest,
-    patience: Duration,
-    child: &mut Option<Child>,
-) -> Outcome {
-    let answer = child.take().map_or_else(|| request.start_a_child(), Ok).and_then(|mut running| {
-        let outcome: Outcome = ask(&mut running, &format!("{} {case}", device.index), patience)?;
-        *child = (!outcome.spoils).then_some(running);
-        Ok(outcome)
-    });
-    let outcome = answer.unwrap_or_else(|how| Outcome::fail(format!("the child process {how}"), case.advice()));
+/// The question is the device's index and the case's name.
+fn run_case(case: Case, device: &Entry, asker: &mut Asker) -> Outcome {
+    let outcome: Outcome = asker.ask(&format!("{} {case}", device.index)).unwrap_or_else(|failure| failure);
+    if outcome.mishap.is_some() {
+        asker.child = None;
+    }
     // Where a driver is not expected to have a mode, and so the mode is not used, finding it broken is no failure.
     match case.sync().and_then(|sync| device.doubts.get(&sync.to_string())) {
         Some(doubt) if outcome.status == Status::Fail => Outcome::unsupported(format!("{doubt}; {}", outcome.detail)),

@@ -6,6 +6,7 @@ use vkhip::hip::blas::Engine;
 use vkhip::{Flow, Memory, SyncMode};
 
 use super::request::CheckRequest;
+use crate::engine::Sabotage;
 use crate::scenes::{self, Precision, Scene};
 
 #[derive(Clone, Copy)]
@@ -73,16 +74,11 @@ impl Case {
         matches!(self, Case::Compiler | Case::Matmul(Engine::Builtin, _))
     }
 
-    /// What to do if it fails, and the error has no better idea.
-    pub fn advice(self) -> &'static str {
-        match self {
-            Case::ImportMemory => "run with --memory staged",
-            Case::ImportSemaphore(_) => "run with --sync bridge",
-            Case::Ordering(..) => "run with a --sync and a --memory that passed, and tell the driver's maker",
-            Case::Matmul(Engine::Library, _) => {
-                "run with another --precision or --matmul builtin, and tell the library's maker"
-            }
-            _ => "update the GPU driver; if it recurs, report it with the page that --report writes",
+    /// Whether `sabotage` must make it fail.
+    pub fn is_broken_by(self, sabotage: Sabotage) -> bool {
+        match sabotage {
+            Sabotage::WrongMatmul => matches!(self, Case::Matmul(..) | Case::Oracle(_) | Case::Picture(_)),
+            Sabotage::NoWait | Sabotage::NoRelease => matches!(self, Case::Ordering(..)),
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use vkhip::hip::Support;
 use vkhip::{Pair, SyncMode};
 
+use super::details::Details;
 use crate::engine::Hardware;
 use crate::terminal::advice;
 
@@ -32,6 +33,8 @@ pub struct Entry {
     pub is_gpu: bool,
     /// For each sync mode that its driver is not expected to have, why not.
     pub doubts: BTreeMap<String, String>,
+    /// They are asked for last, and are missing if the device would not open.
+    pub details: Option<Details>,
 }
 
 impl Inventory {
@@ -73,6 +76,7 @@ impl Entry {
             vulkan_driver: vulkan.driver.clone(),
             is_gpu: hip.is_gpu(),
             doubts: SyncMode::ALL.iter().filter_map(doubt).collect(),
+            details: None,
         }
     }
 }

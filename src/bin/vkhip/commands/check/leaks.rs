@@ -37,18 +37,28 @@ pub fn check(context: &Context) -> Result<Outcome> {
         let (stream, desc) = (Stream::new(context.hip())?, RingDesc::new(WORDS).slots(1).memory(memory));
         let mut ring = Ring::<u32>::new(context, &stream, &desc.sync(*syncs[round % syncs.len()]))?;
         let (buffer, turn) = (Buffer::new(context.hip(), WORDS)?, ring.stream_turn()?);
-        stream.fill(&buffer, 1)?;
+        stream.fill(&buffer, round as u32 + 1)?;
         stream.copy(turn.slice(), &buffer)?;
         turn.hand_over()?;
         trial::answer("");
-        Event::new().record(&stream)
+        Event::new().record(&stream).map(|()| ring)
     };
-    // Drivers make their pools and threads on first use.
-    (0..20).try_for_each(round)?;
+    // Drivers make their pools and threads on first use. One that does nothing leaks nothing, so these rounds are read too.
+    for number in 0..20 {
+        if round(number)?.vulkan_turn()?.read()?.iter().any(|&word| word != number as u32 + 1) {
+            return Ok(Outcome::judge(
+                false,
+                "Vulkan did not read what the stream wrote, so a count would show nothing".into(),
+            ));
+        }
+    }
+    if usage().0 == 0 {
+        return Ok(Outcome::unsupported("this system does not say how much memory a process uses"));
+    }
 
     let attempt = || {
         let (bytes, files) = (memory_in_use(context)?, usage().1);
-        (0..ROUNDS).try_for_each(round)?;
+        (0..ROUNDS).try_for_each(|number| round(number).map(drop))?;
         let bytes = memory_in_use(context)?.saturating_sub(bytes);
         let files = usage().1.zip(files).map(|(after, before)| after.saturating_sub(before));
         let counted = files.map_or("files not counted".into(), |files| format!("{files} more open files"));

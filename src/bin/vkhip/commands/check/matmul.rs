@@ -40,6 +40,8 @@ fn error<T: Element>(
         [m * k, k * n].map(|len| (0..2 * len).map(|_| T::from_f32(2.0 * random.f32() - 1.0)).collect::<Vec<_>>());
     let (on_device, c) =
         ([Buffer::from_slice(stream, &a)?, Buffer::from_slice(stream, &b)?], Buffer::new(stream.device(), 2 * m * n)?);
+    // Fresh memory may hold the last case's product.
+    stream.fill(&c, f32::NAN)?;
     Matmul::<T>::new(stream, desc)?.run(stream, Operands::new(&on_device[0], &on_device[1], &c).alpha(gain))?;
 
     let exact = |cell: usize| {

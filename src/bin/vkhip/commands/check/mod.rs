@@ -1,22 +1,25 @@
 //! `vkhip check`: whether interop works on this machine, and where it stops.
 //!
 //! `ask` calls no driver. It sends each case to a child, in which `serve` runs it, and starts a new child after an
-//! error. So a driver that crashes or hangs is one row of the table.
+//! error. So a driver that crashes or hangs is one row of the table. `verdict` and `advice` then read the whole table.
 
+mod advice;
 mod ask;
 mod brake;
 mod case;
+mod details;
 mod inventory;
 mod leaks;
 mod matmul;
 mod ordering;
 mod outcome;
-mod page;
 mod picture;
 mod relay;
+mod report;
 mod request;
 mod results;
 mod serve;
+mod verdict;
 
 pub use ask::run;
 pub use outcome::Status;

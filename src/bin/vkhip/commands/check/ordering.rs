@@ -31,7 +31,7 @@ pub fn check(context: &Context, request: &CheckRequest, memory: Memory, sync: Sy
         }
     }
     let mut detail = format!("{} frames, every word right", frames + 4 * SLOW_FRAMES);
-    let is_long = frames > 16 * LAP;
+    let is_long = frames > 16 * LAP && leaks::memory_in_use(context)? > 0;
     if is_long {
         detail += &format!("; memory grew by {:.1} MiB", grown as f64 / f64::from(1 << 20));
     }

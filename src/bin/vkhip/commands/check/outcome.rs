@@ -19,6 +19,12 @@ impl Status {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mishap {
+    Error,
+    Timeout,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub status: Status,
@@ -26,9 +32,9 @@ pub struct Outcome {
     pub detail: String,
     /// For a failure, what to do.
     pub help: Option<String>,
-    /// Whether it came of an error, which may have left the driver in any state. It is not among the results.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub spoils: bool,
+    /// What cut the case short, if anything did. The driver may then be in any state. It is not among the results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mishap: Option<Mishap>,
     /// The expected, actual and difference pictures, as PNGs in base 64.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<String>,
@@ -36,15 +42,22 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn pass(detail: impl ToString) -> Self {
-        Self { status: Status::Pass, detail: detail.to_string(), help: None, spoils: false, pictures: Vec::new() }
+        Self { status: Status::Pass, detail: detail.to_string(), help: None, mishap: None, pictures: Vec::new() }
     }
 
     pub fn unsupported(reason: impl ToString) -> Self {
         Self { status: Status::Unsupported, ..Self::pass(reason) }
     }
 
-    pub fn fail(reason: impl ToString, help: &str) -> Self {
-        Self { status: Status::Fail, help: Some(help.into()), spoils: true, ..Self::pass(reason) }
+    pub fn fail(reason: impl ToString, mishap: Mishap) -> Self {
+        Self { status: Status::Fail, mishap: Some(mishap), ..Self::pass(reason) }
+    }
+
+    /// A failure with the error's own advice, whatever its kind.
+    pub fn failed_with(failure: &Failure) -> Self {
+        let (cause, help) = failure.parts();
+        let mishap = if failure.kind() == Some(ErrorKind::Timeout) { Mishap::Timeout } else { Mishap::Error };
+        Self { help: Some(help.into()), ..Self::fail(cause, mishap) }
     }
 
     /// A pass or a failure, with the same figures either way.
@@ -57,7 +70,7 @@ impl Outcome {
         match failure.kind() {
             Some(ErrorKind::Unsupported) => Self::unsupported(cause),
             Some(ErrorKind::MissingLibrary) => Self::unsupported(format!("{cause}; {help}")),
-            _ => Self::fail(cause, help),
+            _ => Self::failed_with(failure),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A ring through which one side passes stamped frames, and the other logs what it finds.
 
+use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use vkhip::ash::vk;
@@ -40,6 +41,7 @@ pub struct Relay {
     stream_log: hip::Buffer<u32>,
     vulkan: VulkanSide,
     to_vulkan: bool,
+    stamps: Stamps,
     /// How long a slow stream dawdles.
     dawdle: Option<Duration>,
     sabotage: Option<Sabotage>,
@@ -54,9 +56,19 @@ struct VulkanSide {
     turns: usize,
 }
 
-/// Far from zero, and from what fresh memory may hold.
-fn stamp(frame: usize) -> u32 {
-    (frame as u32).wrapping_add(0x5a00_0000)
+/// What each frame is filled with. Fresh memory often holds an earlier relay's log, so each relay has stamps of its own.
+#[derive(Clone, Copy)]
+struct Stamps(u32);
+
+impl Stamps {
+    fn new() -> Self {
+        // Far from zero, whatever the frame.
+        Self(0x4000_0000 | RandomState::new().hash_one(()) as u32 >> 2)
+    }
+
+    fn of(self, frame: usize) -> u32 {
+        self.0.wrapping_add(frame as u32)
+    }
 }
 
 impl Relay {
@@ -80,7 +92,7 @@ impl Relay {
         };
         let (stream_log, dawdle) =
             (hip::Buffer::new(context.hip(), LAP * WORDS)?, (slow == Slow::Stream).then_some(delay));
-        Ok(Self { ring, slots, stream, stream_log, vulkan, to_vulkan, dawdle, sabotage })
+        Ok(Self { ring, slots, stream, stream_log, vulkan, to_vulkan, stamps: Stamps::new(), dawdle, sabotage })
     }
 
     /// Passes `count` frames from number `first`, and says what was wrong with the first that was.
@@ -106,7 +118,7 @@ impl Relay {
             let turn = streams_turn.insert(self.ring.stream_turn()?);
             dawdle()?;
             match self.to_vulkan {
-                true => self.stream.fill(turn.slice(), stamp(frame))?,
+                true => self.stream.fill(turn.slice(), self.stamps.of(frame))?,
                 false => {
                     self.stream.copy(self.stream_log.slice(frame % LAP * WORDS..)?.slice(..WORDS)?, turn.slice())?
                 }
@@ -143,7 +155,7 @@ impl Relay {
                 self.ring.acquire(slot, work);
                 match self.to_vulkan {
                     true => device.raw().cmd_copy_buffer(work, self.slots[slot], log.raw(), &[entry]),
-                    false => device.raw().cmd_fill_buffer(work, self.slots[slot], 0, BYTES, stamp(frame)),
+                    false => device.raw().cmd_fill_buffer(work, self.slots[slot], 0, BYTES, self.stamps.of(frame)),
                 }
                 device.barrier(work);
                 self.ring.release(slot, work);
@@ -160,12 +172,12 @@ impl Relay {
             false => ("the stream", self.stream.download(&self.stream_log)?),
         };
         let mut words = log.iter().take(count * WORDS).enumerate().map(|(index, &word)| (first + index / WORDS, word));
-        let Some((frame, word)) = words.find(|&(frame, word)| word != stamp(frame)) else { return Ok(None) };
-        Ok(Some(match word.wrapping_sub(stamp(frame)) as usize {
+        let Some((frame, word)) = words.find(|&(frame, word)| word != self.stamps.of(frame)) else { return Ok(None) };
+        Ok(Some(match word.wrapping_sub(self.stamps.of(frame)) as usize {
             ahead @ 1..LAP => {
                 format!("{reader} read frame {} in place of {frame}: the slot was reused too soon", frame + ahead)
             }
-            _ => format!("{reader} read frame {frame} before it had been written"),
+            _ => format!("{reader} read frame {frame} before it had been written, or not at all"),
         }))
     }
 }

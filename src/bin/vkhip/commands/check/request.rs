@@ -15,18 +15,46 @@ pub struct CheckRequest {
     pub frames: Option<usize>,
     /// Part of the name of each case to run.
     pub only: Option<String>,
-    /// The arguments with which this program serves the same request.
-    pub child_arguments: Vec<String>,
+    /// The options that a child needs to serve the same request, or a user to repeat a case. `--device` is not among them.
+    pub passed_on: Vec<String>,
+    /// The words that the user typed.
+    pub command_line: Vec<String>,
 }
 
 impl CheckRequest {
     /// An error follows "the child process".
-    pub(super) fn start_a_child(&self) -> Result<Child, String> {
-        Child::start(ourselves().args(&self.child_arguments))
+    pub(super) fn start_a_child(&self, hardware: &Hardware) -> Result<Child, String> {
+        let device = hardware.device.as_ref().map(|device| format!("--device={device}"));
+        Child::start(ourselves().arg("probe").args(&self.passed_on).args(device))
+    }
+
+    /// The command that was run, as a shell would take it.
+    pub fn as_typed(&self) -> String {
+        command(self.command_line.iter().cloned())
+    }
+
+    /// A command that runs one case again. With the same back ends, the devices have the same numbers.
+    pub fn repeating(&self, device: usize, case: &str) -> String {
+        let narrowing = [format!("--device={device}"), "--only".into(), case.into()];
+        command(["check".into()].into_iter().chain(self.passed_on.iter().cloned()).chain(narrowing))
     }
 }
 
-/// How long a case may show no sign of life.
+fn command(words: impl Iterator<Item = String>) -> String {
+    let is_made_of =
+        |word: &str, others| word.chars().all(|letter| letter.is_alphanumeric() || str::contains(others, letter));
+    let quoted = |word: String| match word {
+        _ if !word.is_empty() && is_made_of(&word, "-_=./") => word,
+        // Windows knows only these quotes.
+        _ if is_made_of(&word, "-_=./ ,:") => format!("\"{word}\""),
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    words.fold("vkhip".into(), |line, word| format!("{line} {}", quoted(word)))
+}
+
+/// How long a case may show no sign of life, unless the user has said.
+pub const USUAL_PATIENCE: Duration = Duration::from_secs(30);
+
 pub fn patience(hardware: &Hardware) -> Duration {
-    hardware.timeout.unwrap_or(Duration::from_secs(30))
+    hardware.timeout.unwrap_or(USUAL_PATIENCE)
 }

@@ -1,13 +1,17 @@
-//! The rows, the verdict that they add up to, and both as a table or as JSON.
+//! The rows and what the run was, as a table or as JSON.
 
 use std::fmt::Write;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
+use super::case::Case;
+use super::details::Details;
 use super::inventory::{Entry, Inventory};
-use super::outcome::{Outcome, Status};
-use crate::engine::{Hardware, Sabotage};
+use super::outcome::{Mishap, Outcome, Status};
+use super::request::{CheckRequest, patience};
+use super::{advice, verdict};
+use crate::engine::Hardware;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -17,14 +21,37 @@ pub struct Row {
     #[serde(flatten)]
     pub outcome: Outcome,
     pub seconds: f64,
+    /// For a failure, a command that runs it again.
+    pub repeat: Option<String>,
+    #[serde(skip)]
+    pub kind: Option<Case>,
+    #[serde(skip)]
+    pub mishap: Option<Mishap>,
     #[serde(skip)]
     pub pictures: Vec<String>,
 }
 
 impl Row {
-    pub fn new(device: Option<usize>, case: String, mut outcome: Outcome, time: Duration) -> Self {
-        let pictures = std::mem::take(&mut outcome.pictures);
-        Self { device, case, pictures, outcome: Outcome { spoils: false, ..outcome }, seconds: time.as_secs_f64() }
+    pub fn of_machine(case: String, mut outcome: Outcome) -> Self {
+        let (pictures, mishap) = (std::mem::take(&mut outcome.pictures), outcome.mishap.take());
+        Self { device: None, case, outcome, seconds: 0.0, repeat: None, kind: None, mishap, pictures }
+    }
+
+    pub fn of_case(device: usize, case: Case, outcome: Outcome, time: Duration) -> Self {
+        let row = Self::of_machine(case.to_string(), outcome);
+        Self { device: Some(device), kind: Some(case), seconds: time.as_secs_f64(), ..row }
+    }
+
+    pub fn line(&self) -> String {
+        format!("{:<12} {:<38} {}", self.outcome.status.word(), self.case, plain(&self.outcome.detail))
+    }
+
+    pub fn passed(&self) -> bool {
+        self.outcome.status == Status::Pass
+    }
+
+    pub fn failed(&self) -> bool {
+        self.outcome.status == Status::Fail
     }
 }
 
@@ -33,74 +60,90 @@ pub struct Results {
     pub passed: bool,
     pub summary: String,
     pub advice: String,
+    pub command: String,
+    pub date: String,
     pub version: &'static str,
+    pub commit: &'static str,
     pub system: String,
+    pub validation: bool,
     pub sabotage: Option<String>,
     pub devices: Vec<Entry>,
     pub cases: Vec<Row>,
 }
 
+pub struct Section<'a> {
+    pub heading: String,
+    pub facts: Vec<(String, String)>,
+    pub rows: Vec<&'a Row>,
+}
+
+/// A driver's text must not be able to move the cursor or start a row.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 impl Results {
     pub fn new(
         hardware: &Hardware,
-        sabotage: Option<Sabotage>,
+        request: &CheckRequest,
         inventory: Inventory,
-        cases: Vec<Row>,
+        mut cases: Vec<Row>,
         time: Duration,
     ) -> Self {
-        let Inventory { devices, gpu, .. } = inventory;
-        let with = |status| cases.iter().filter(move |row| row.outcome.status == status);
-        let [passes, fails, others] =
-            [Status::Pass, Status::Fail, Status::Unsupported].map(|status| with(status).count());
-        let summary = format!("{passes} passed, {fails} failed, {others} unsupported, in {:.1} s", time.as_secs_f64());
-
-        // Finding a library is not yet working with it.
-        let worked = |device: &&Entry| with(Status::Pass).any(|row| row.device == Some(device.index));
-        let stuck = |device: &&Entry| {
-            cases.iter().any(|row| {
-                row.device == Some(device.index)
-                    && row.case == "library: compiler"
-                    && row.outcome.status != Status::Pass
-            })
-        };
-        let chose_the_cpu =
-            (hardware.backend.is_some() || hardware.device.is_some()) && devices.iter().all(|device| !device.is_gpu);
-        let on_a_gpu = devices.iter().filter(|device| !stuck(device)).filter(worked).any(|device| device.is_gpu);
-        let (passed, advice) = match (with(Status::Fail).next(), gpu) {
-            (Some(_), _) if sabotage.is_some() => (false, "the sabotage was caught, as it should be".into()),
-            (Some(row), _) => {
-                (false, format!("\"{}\" failed first: {}", row.case, row.outcome.help.as_deref().unwrap_or_default()))
+        for index in 0..cases.len() {
+            if cases[index].failed() {
+                let help = advice::for_failure(&cases[index], &cases, patience(hardware));
+                let row = &mut cases[index];
+                row.outcome.help = Some(help);
+                row.repeat = Some(row.device.map_or(request.as_typed(), |device| request.repeating(device, &row.case)));
             }
-            _ if passes == 0 => (false, "NOTHING PASSED: see the reasons above, or narrow the run less".into()),
-            (None, Some(gpu)) if !on_a_gpu && !chose_the_cpu => (
-                false,
-                format!(
-                    "THERE IS A GPU ({gpu}), BUT ONLY THE CPU PASSED: see the \"library\" rows for what to install"
-                ),
-            ),
-            _ if sabotage.is_some() => (false, "THE SABOTAGE WENT UNNOTICED: these cases cannot show it".into()),
-            _ if on_a_gpu => (true, "interop works on this machine: run `vkhip`".into()),
-            _ => (true, "interop works on the CPU; no GPU was tested".into()),
-        };
+        }
+        let count = |status| cases.iter().filter(|row| row.outcome.status == status).count();
+        let [passes, fails, others] = [Status::Pass, Status::Fail, Status::Unsupported].map(count);
+        let (passed, advice) = verdict::of(&cases, &inventory, hardware, request.job.sabotage);
         let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
-        let system = format!("{system}, {}, {}", sysinfo::System::kernel_long_version(), std::env::consts::ARCH);
-        let (version, sabotage) = (env!("CARGO_PKG_VERSION"), sabotage.map(|sabotage| sabotage.to_string()));
-        Self { passed, summary, advice, version, system, sabotage, devices, cases }
+        Self {
+            passed,
+            summary: format!("{passes} passed, {fails} failed, {others} unsupported, in {:.1} s", time.as_secs_f64()),
+            advice,
+            command: request.as_typed(),
+            date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
+            version: env!("CARGO_PKG_VERSION"),
+            commit: env!("VKHIP_COMMIT"),
+            system: format!("{system}, {}, {}", sysinfo::System::kernel_long_version(), std::env::consts::ARCH),
+            validation: hardware.validation.is_some(),
+            sabotage: request.job.sabotage.map(|sabotage| sabotage.to_string()),
+            devices: inventory.devices,
+            cases,
+        }
     }
 
-    /// Each heading, with the rows under it.
-    pub fn sections(&self) -> Vec<(String, Vec<&Row>)> {
-        let heading = |Entry { index, backend, name, architecture, vulkan, vulkan_driver, .. }: &Entry| {
-            (
-                format!("{index}  {backend}: {name} ({architecture}), with Vulkan on {vulkan} ({vulkan_driver})"),
-                Some(*index),
-            )
-        };
-        let headings = self.devices.iter().map(heading).chain([("The machine".into(), None)]);
-        let sections = headings.map(|(heading, device)| {
-            (heading, self.cases.iter().filter(|row| row.device == device).collect::<Vec<_>>())
-        });
-        sections.filter(|(_, rows)| !rows.is_empty()).collect()
+    /// What the run was: each fact, with its name.
+    pub fn facts(&self) -> Vec<(String, String)> {
+        let facts = [
+            ("command", self.command.clone()),
+            ("date", self.date.clone()),
+            ("vkhip", format!("{}, commit {}", self.version, self.commit)),
+            ("system", self.system.clone()),
+            ("validation", if self.validation { "on" } else { "off" }.into()),
+            ("sabotage", self.sabotage.clone().unwrap_or("none".into())),
+        ];
+        facts.into_iter().map(|(name, text)| (name.into(), text)).collect()
+    }
+
+    /// One for each device, and one for the machine if there is anything to say of it.
+    pub fn sections(&self) -> Vec<Section<'_>> {
+        let rows = |device| self.cases.iter().filter(|row| row.device == device).collect();
+        let of_device =
+            |Entry { index, backend, name, architecture, vulkan, vulkan_driver, details, .. }: &Entry| Section {
+                heading: format!(
+                    "{index}  {backend}: {name} ({architecture}), with Vulkan on {vulkan} ({vulkan_driver})"
+                ),
+                facts: details.iter().flat_map(Details::lines).collect(),
+                rows: rows(Some(*index)),
+            };
+        let of_machine = Section { heading: "The machine".into(), facts: Vec::new(), rows: rows(None) };
+        self.devices.iter().map(of_device).chain([of_machine]).filter(|section| !section.rows.is_empty()).collect()
     }
 
     pub fn json(&self) -> String {
@@ -108,14 +151,10 @@ impl Results {
     }
 
     pub fn table(&self) -> String {
-        // A driver's text must not be able to move the cursor or start a row.
-        let plain = |text: &str| text.replace(char::is_control, " ");
         let mut table = String::new();
-        for (heading, rows) in self.sections() {
+        for Section { heading, rows, .. } in self.sections() {
             let _ = writeln!(table, "{}", plain(&heading));
-            for Row { case, outcome, .. } in rows {
-                let _ = writeln!(table, "   {:<12} {case:<38} {}", outcome.status.word(), plain(&outcome.detail));
-            }
+            rows.iter().for_each(|row| _ = writeln!(table, "   {}", row.line()));
         }
         format!("{table}\n{}\n{}", self.summary, plain(&self.advice))
     }

@@ -5,8 +5,9 @@ use vkhip::vulkan::Validation;
 use vkhip::{Context, Link, Memory, Ring, RingDesc, SyncMode, trial};
 
 use super::case::Case;
+use super::details::{self, Details};
 use super::inventory::{self, Inventory};
-use super::outcome::{Outcome, Status};
+use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
 use super::{leaks, matmul, ordering, picture};
 use crate::draw::Quality;
@@ -19,14 +20,16 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
     let mut machine = None;
     for question in trial::requests() {
         let answer = if question == inventory::QUESTION {
-            let failed = |failure: Failure| Outcome::fail(failure.parts().0, failure.parts().1);
-            serde_json::to_string(&Inventory::take(hardware).map_err(|error| failed(error.into())))
+            serde_json::to_string(&Inventory::take(hardware).map_err(|error| Outcome::failed_with(&error.into())))
+        } else if let Some(device) = question.strip_suffix(details::QUESTION) {
+            let machine = machine.get_or_insert_with(|| open(hardware, device.trim()));
+            serde_json::to_string(&machine.as_ref().ok().map(|machine| Details::of(&machine.context)))
         } else {
             let (device, name) = question.split_once(' ').unwrap_or_default();
             let Some(case) = Case::all().into_iter().find(|case| case.to_string() == name) else {
                 return Err(Failure::usage(format!("there is no case {question:?}"), "run `vkhip check`"));
             };
-            serde_json::to_string(&validated(case, hardware, || {
+            serde_json::to_string(&validated(hardware, || {
                 match machine.get_or_insert_with(|| open(hardware, device)) {
                     Ok(machine) => run(case, request, machine).unwrap_or_else(|failure| Outcome::of_failure(&failure)),
                     Err(failure) => Outcome::of_failure(failure),
@@ -44,19 +47,16 @@ fn open(hardware: &Hardware, device: &str) -> Result<Machine, Failure> {
     Ok(Machine { context: Context::with(&desc)? })
 }
 
-/// Fails a case during which the validation layer spoke, and gives every failure some advice.
-fn validated(case: Case, hardware: &Hardware, run: impl FnOnce() -> Outcome) -> Outcome {
+/// Fails a case during which the validation layer spoke.
+fn validated(hardware: &Hardware, run: impl FnOnce() -> Outcome) -> Outcome {
     let messages = || hardware.validation.as_ref().map_or(0, Validation::messages);
     let before = messages();
-    let mut outcome = run();
-    if messages() > before && outcome.status == Status::Pass {
-        let help = "run again with VKHIP_LOG=debug to see them, and report them";
-        outcome = Outcome::fail(format!("Vulkan validation gave {} messages", messages() - before), help);
+    let outcome = run();
+    if messages() == before || outcome.status != Status::Pass {
+        return outcome;
     }
-    if outcome.status == Status::Fail {
-        outcome.help.get_or_insert(case.advice().into());
-    }
-    outcome
+    let help = Some("run again with VKHIP_LOG=debug to see them, and report them".into());
+    Outcome { help, ..Outcome::fail(format!("Vulkan validation gave {} messages", messages() - before), Mishap::Error) }
 }
 
 fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome, Failure> {
@@ -65,9 +65,7 @@ fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome,
         // SAFETY: this process is there to crash if it must.
         unsafe { context.trust_semaphores(kind) };
     }
-    let found = |library: Library| {
-        Outcome::pass(format!("{library} {}", library.path.clone().unwrap_or_default().display()).trim_end())
-    };
+    let found = |library: Library| Outcome::pass(details::describe(&library));
     Ok(match case {
         Case::Runtime => found(context.hip().info().runtime.clone()),
         Case::MatmulLibrary => found(context.hip().matmul_library()?),
@@ -83,10 +81,16 @@ fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome,
     })
 }
 
-/// The ordering cases have the other sabotages to themselves.
+/// The ordering cases have the other sabotages, and the choice of handoff, to themselves.
 fn job_for(scene: &'static Scene, request: &CheckRequest) -> Job {
     let job = request.job.with_scene(scene);
-    Job { sabotage: job.sabotage.filter(|&kind| kind == Sabotage::WrongMatmul), slots: Some(1), ..job }
+    Job {
+        sabotage: job.sabotage.filter(|&kind| kind == Sabotage::WrongMatmul),
+        slots: Some(1),
+        sync: None,
+        memory: None,
+        ..job
+    }
 }
 
 fn pairing(context: &Context) -> Outcome {
