@@ -15,6 +15,9 @@ mod endings;
 mod files;
 mod fluid;
 #[cfg(target_os = "linux")]
+#[path = "../common/noop.rs"]
+mod noop;
+#[cfg(target_os = "linux")]
 mod overlay;
 mod quantum;
 mod refusals;

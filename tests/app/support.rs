@@ -216,7 +216,8 @@ impl Ended {
     #[track_caller]
     pub fn refused(&self, status: i32, cause: &str, cure: &str) {
         // NVIDIA's driver has Xlib complain of a display without GLX.
-        let lines: Vec<_> = self.stderr.lines().filter(|line| !line.starts_with("Xlib:")).collect();
+        let is_ours = |line: &&str| !line.starts_with("Xlib:") && !line.starts_with("stand-in: failing");
+        let lines: Vec<_> = self.stderr.lines().filter(is_ours).collect();
         let right = matches!(lines[..], [first, second] if first.starts_with("error: ") && first.contains(cause) && second.starts_with("help: ") && second.contains(cure));
         assert!(
             right && self.status == Some(status) && self.stdout.is_empty(),

@@ -37,6 +37,14 @@ pub fn facts(file: &syn::File, version: &str) -> Facts {
                 }
             }
             Item::Type(item) if chosen(&item.attrs) => _ = types.aliases.insert(item.ident.to_string(), &item.ty),
+            // bindgen writes an enum's second name so.
+            Item::Use(item) => {
+                if let syn::UseTree::Path(path) = &item.tree
+                    && let syn::UseTree::Rename(renamed) = &*path.tree
+                {
+                    types.enums.push(renamed.rename.to_string());
+                }
+            }
             Item::Enum(item) if chosen(&item.attrs) => {
                 types.enums.push(item.ident.to_string());
                 let value = |variant: &syn::Variant| {

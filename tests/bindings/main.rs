@@ -1,8 +1,10 @@
-//! Our HIP bindings against those that the crates `rocmrc` and `cubecl-hip-sys` generated, for ROCm 6 and 7.
+//! Our HIP bindings against those that the crates `rocmrc` and `cubecl-hip-sys` generated, for ROCm 6 and 7, and against
+//! the headers themselves.
 //!
 //! Each of those builds for one ROCm at a time, so their source is read rather than compiled.
 
 mod facts;
+mod headers;
 
 use std::path::{Path, PathBuf};
 
@@ -41,8 +43,8 @@ fn second_opinions() -> Vec<(char, String, Facts)> {
     opinions
 }
 
-#[test]
-fn every_size_offset_constant_and_signature_that_we_use_agrees() {
+/// What our bindings say of all that the back end uses.
+fn our_facts() -> Facts {
     let files = std::fs::read_dir("src/hip/backend/amd").unwrap();
     let code: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let words: Vec<_> = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
@@ -53,9 +55,30 @@ fn every_size_offset_constant_and_signature_that_we_use_agrees() {
         ["hip", "hiprtc", "hipblaslt"].map(|name| facts(&parse(format!("src/sys/bindings/{name}.rs").as_ref()), ""));
     let ours: Facts = ours.into_iter().flatten().filter(used).filter(|(key, _)| !key.contains("Opaque_t")).collect();
     assert_eq!(ours["_hipblasLtMatmulAlgo_t"], "size and alignment (24, 8)");
-    assert!(ours.len() > 150 && ours.contains_key("hipDeviceProp_tR0600.gcnArchName"), "{ours:#?}");
+    let vital = [
+        "hipDeviceProp_tR0600.gcnArchName",
+        "hipExternalMemoryHandleDesc_st.size",
+        "hipExternalSemaphoreHandleDesc_st.handle",
+    ];
+    assert!(ours.len() > 150 && vital.iter().all(|&key| ours.contains_key(key)), "{ours:#?}");
+    ours
+}
 
-    let (opinions, mut problems) = (second_opinions(), Vec::new());
+#[test]
+#[ignore = "needs Debian's ROCm: run scripts/amd"]
+fn real_debian_headers_agree_with_every_size_offset_constant_and_signature_that_we_use() {
+    let (ours, root) = (our_facts(), PathBuf::from(std::env::var_os("VKHIP_TEST_DEBIAN").unwrap()));
+    let theirs = headers::facts(&root.join("usr/include"), &ours);
+    let differing: Vec<_> =
+        theirs.iter().filter(|(key, fact)| ours[*key] != **fact).map(|(key, fact)| (key, &ours[key], fact)).collect();
+    println!("{} facts of {}", theirs.len(), ours.len());
+    assert!(differing.is_empty(), "ours, then theirs: {differing:#?}");
+    assert!(theirs.len() > 150 && theirs.contains_key("hipblasLtMatmul"), "{theirs:#?}");
+}
+
+#[test]
+fn every_size_offset_constant_and_signature_that_we_use_agrees() {
+    let (ours, opinions, mut problems) = (our_facts(), second_opinions(), Vec::new());
     for (key, fact) in &ours {
         let others: Vec<_> =
             opinions.iter().filter_map(|(major, source, facts)| Some((major, source, facts.get(key)?))).collect();

@@ -12,7 +12,12 @@ mod dropping;
 mod graphs;
 mod kernels;
 mod matmul;
+#[cfg(target_os = "linux")]
+#[path = "../common/noop.rs"]
+mod noop;
 mod queue;
+#[cfg(target_os = "linux")]
+mod radv;
 mod ring;
 mod selection;
 mod sharing;

@@ -229,6 +229,10 @@ fn impossible_plans_are_refused() {
 #[test]
 fn tuning_picks_the_fastest_candidate_within_the_workspace_limit() {
     let stream = stream();
+    if let Err(error) = stream.device().matmul_library() {
+        assert_eq!(error.kind(), Unsupported, "{error}");
+        return crate::support::cannot_run(error.cause());
+    }
     let (ones, c) = (
         Buffer::from_slice(&stream, &vec![f16::ONE; 64 * 8192]).unwrap(),
         Buffer::new(stream.device(), 64 * 64).unwrap(),

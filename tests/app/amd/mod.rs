@@ -1,6 +1,10 @@
 //! The `amd` back end from end to end, on the stand-in for ROCm in `tests/stand_in`.
 
+mod radv;
+mod reports;
+
 use hip_stand_in::Machine;
+use reports::checked;
 
 use crate::check::with_status;
 use crate::stand_in::{RENDER, check, run};
@@ -21,7 +25,9 @@ fn every_handoff_that_rocm_has_gives_the_same_water() {
 }
 
 #[test]
-fn rocm_7_is_found_by_its_own_sonames() {
+fn each_library_is_found_whatever_the_others_numbers_are() {
+    // As on Debian.
+    check(&Machine::with(&["libamdhip64.so.6", "libhiprtc.so.7", "libhipblaslt.so.1"]), "", "", &["hipBLASLt 0.10"]);
     let machine = Machine::with(&["libamdhip64.so.7", "libhiprtc.so.7", "libhipblaslt.so.1"]);
     check(&machine, "version=70152802 closes-descriptor", "", &["hipBLASLt", "shared memory"]);
 }
@@ -32,12 +38,88 @@ fn the_builtin_kernel_stands_in_for_a_library_that_is_missing_has_no_algorithm_o
     for (machine, habits, reason) in [
         (&without, "", "hipBLASLt is not installed"),
         (&whole, "architecture=gfx1030", "does not serve gfx1030"),
+        (&whole, "architecture=gfx1103 no-kernels=6.2", "does not serve gfx1103"),
+        (&whole, "architecture=gfx1103 no-kernels=6.3", "does not serve gfx1103"),
+        (&whole, "fail=hipblasLtMatmul", "hipblasLtMatmul returned HIPBLAS_STATUS_INTERNAL_ERROR"),
         (&whole, "no-algorithm", "has no algorithm"),
         (&whole, "wrong-product", "gave a wrong"),
     ] {
-        check(machine, habits, "", &["the built-in matmul", reason]);
+        check(machine, habits, "", &["in f32", "the built-in matmul", reason]);
         let insisting = run(machine, &Folder::new(), habits, &format!("{RENDER} --size 32 --matmul library"));
         insisting.refused(1, reason, "--matmul builtin");
+    }
+}
+
+#[test]
+fn a_library_with_no_short_precision_is_still_used_in_f32() {
+    check(&Machine::rocm_6(), "only-f32", "", &["in f32 on Stand-in Radeon (amd): hipBLASLt", "skipped f16"]);
+}
+
+#[test]
+fn the_hipblaslt_of_rocm_6_2_is_used_if_it_has_a_file_for_the_card() {
+    let machine = Machine::rocm_6();
+    let folder = machine.root().join("lib/hipblaslt/library");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("TensileLibrary_lazy_gfx90a.dat"), "").unwrap();
+    check(&machine, "blas=6.2 architecture=gfx90a:sramecc+:xnack-", "", &["in f16", "hipBLASLt 0.8"]);
+}
+
+#[test]
+fn a_card_that_hipblaslt_has_no_kernels_for_passes_check_and_bench() {
+    for habits in ["no-kernels=6.2", "no-kernels=6.3"] {
+        let (status, results) = checked(habits, "--backend amd --device radeon --only matmul");
+        assert_eq!((status, with_status(&results, "unsupported").len()), (Some(0), 4), "{results:#}");
+        let bench = run(&Machine::rocm_6(), &Folder::new(), habits, "bench --backend amd --only matmul --size 16");
+        assert!(bench.succeeded().text().contains("unsupported: hipBLASLt does not serve gfx1100"));
+    }
+}
+
+/// Builds a library in `machine` from C.
+fn build(machine: &Machine, name: &str, source: &str, options: &[&str]) {
+    std::fs::write(machine.root().join("lib/source.c"), source).unwrap();
+    let mut gcc = std::process::Command::new("gcc");
+    gcc.current_dir(machine.root().join("lib")).args([
+        "-shared",
+        "-fPIC",
+        "source.c",
+        "-Wl,-rpath,$ORIGIN/other",
+        "-o",
+        name,
+    ]);
+    start(gcc.args(options)).end().succeeded();
+}
+
+#[test]
+fn a_hipblaslt_that_would_load_a_second_runtime_is_refused_and_the_next_is_tried() {
+    let names = ["libamdhip64.so.6", "libhiprtc.so.6", "libhipblaslt.so.0"];
+    for (names, words) in [(&names[..2], "would load a second runtime, libamdhip64.so.7"), (&names, "hipBLASLt 0.10")] {
+        let machine = Machine::with(names);
+        std::fs::create_dir(machine.root().join("lib/other")).unwrap();
+        let fatal = "void abort(void); __attribute__((constructor)) void hipInit(void) { abort(); }";
+        build(&machine, "other/libamdhip64.so.7", fatal, &["-Wl,-soname,libamdhip64.so.7"]);
+        let user = "void hipInit(void); void hipblasLtCreate(void) { hipInit(); }";
+        build(&machine, "libhipblaslt.so.1", user, &["other/libamdhip64.so.7"]);
+        check(&machine, "", "", &[words]);
+    }
+}
+
+#[test]
+fn a_runtime_that_the_process_has_comes_before_the_one_that_rocm_path_names() {
+    let (installed, wheel) =
+        (Machine::with(&[]), Machine::with(&["libamdhip64-1a2b.so", "libhiprtc.so", "libhipblaslt.so"]));
+    build(
+        &installed,
+        "libamdhip64.so.6",
+        "void abort(void); __attribute__((constructor)) void f(void) { abort(); }",
+        &[],
+    );
+    let mut command = Folder::new().command("devices --backend amd --json");
+    installed.prepare(command.current_dir(wheel.root()), env!("CARGO_TARGET_TMPDIR").as_ref(), "");
+    let listed =
+        start(command.env("LD_PRELOAD", wheel.root().join("lib/libamdhip64-1a2b.so"))).end().succeeded().json();
+    for library in ["runtime", "matmul", "compiler"] {
+        let path = listed["devices"][0][library]["path"].as_str().unwrap_or_default();
+        assert!(path.starts_with(wheel.root().to_str().unwrap()), "{listed:#}");
     }
 }
 
@@ -78,61 +160,4 @@ fn hidden_devices_and_an_old_rocm_are_named_and_passed_over() {
     assert!(seeing("1", "--backend auto").succeeded().stderr.contains("Radeon (amd): hipBLASLt 0.10, shared memory"));
     assert!(seeing("1,0", "--backend auto").succeeded().stderr.contains("Radeon (amd): hipBLASLt 0.10, shared memory"));
     run(&machine, &folder, "version=60032831", RENDER).refused(1, "is too old", "ROCm 6.1 or later");
-}
-
-/// The exit status of `check`, and its results.
-fn checked(habits: &str, arguments: &str) -> (Option<i32>, serde_json::Value) {
-    let ended = run(&Machine::rocm_6(), &Folder::new(), habits, &format!("check --json --frames 40 {arguments}"));
-    (ended.status, ended.json())
-}
-
-#[test]
-fn check_passes_and_a_crash_on_importing_a_semaphore_is_one_unsupported_row() {
-    let (status, results) = checked("", "--backend amd --device radeon --scene quantum");
-    assert_eq!((status, with_status(&results, "pass").len()), (Some(0), 21), "{results:#}");
-    let unsupported = with_status(&results, "unsupported");
-    assert!(unsupported.iter().all(|(case, _)| case.contains("timeline") || case.contains("binary")));
-    assert!(unsupported[0].1.contains("no external semaphores") && unsupported[0].1.contains("crashed (signal: 6"));
-}
-
-#[test]
-fn check_names_the_step_at_which_a_driver_fails_and_goes_on() {
-    for (habits, only, case, reason) in [
-        ("no-import", "import", "import: memory", "hipImportExternalMemory returned"),
-        ("wrong-product", "matmul --precision f32", "matmul: f32", "gave a wrong"),
-        ("leaks", "leaks", "leaks", "MiB more memory"),
-        ("lose=40", "shared, --sync bridge", "ordering: shared, bridge, to Vulkan", "hipErrorIllegalAddress"),
-    ] {
-        let (status, results) = checked(habits, &format!("--backend amd --device radeon --only {only}"));
-        let failed = with_status(&results, "fail");
-        assert!(status == Some(1) && failed[0].0 == case && failed[0].1.contains(reason), "{results:#}");
-    }
-    let (status, results) = checked("semaphores=hang", "--backend amd --device radeon --only import --timeout 2");
-    assert!(
-        status == Some(0) && with_status(&results, "unsupported")[1].1.contains("did not end within 2s"),
-        "{results:#}"
-    );
-}
-
-#[test]
-fn check_fails_loudly_if_there_is_a_gpu_and_only_the_cpu_passed() {
-    let (status, results) = checked("discrete version=60032831", "--backend auto --only import");
-    assert!(status == Some(1) && with_status(&results, "fail").is_empty(), "{results:#}");
-    assert!(results["advice"].as_str().unwrap().contains("BUT ONLY THE CPU PASSED"));
-    assert_eq!(checked("discrete version=60032831", "--backend cpu --only import").0, Some(0));
-}
-
-#[test]
-fn the_report_escapes_what_a_driver_says_and_names_no_user() {
-    let (machine, folder) = (Machine::rocm_6(), Folder::new());
-    let mut command = folder.command("check --backend amd --only library --report page.html");
-    machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "name=<script>\x1b[2J&wilma\"");
-    let ended = start(command.env("HOME", machine.root()).env("USER", "wilma")).end().succeeded();
-    let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
-    assert!(
-        page.contains("&lt;script&gt;") && page.contains("&amp;USER&quot;") && page.contains("HIP 6.3 ~/lib/"),
-        "{page}"
-    );
-    assert!(!["<script", "wilma", machine.root().to_str().unwrap()].iter().any(|text| page.contains(text)));
-    assert!(!ended.stdout.contains(&0x1b));
 }

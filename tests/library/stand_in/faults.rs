@@ -6,11 +6,12 @@ use std::time::Duration;
 use hip_stand_in::{Machine, change_habits};
 use vkhip::ErrorKind::{DeviceLost, Timeout};
 use vkhip::hip::blas::{Matmul, MatmulDesc, Operands};
-use vkhip::hip::{Buffer, Graph, Place, Stream};
+use vkhip::hip::{Buffer, Graph, Launch, Place, Stream};
 use vkhip::vulkan::Semaphore;
 use vkhip::{Ring, RingDesc, SemaphoreKind, SyncMode};
 
 use super::on;
+use crate::kernels::{Stamp, stamp};
 use crate::support::{assert_refused, hold, stream, take_warnings, validated};
 
 #[track_caller]
@@ -206,4 +207,47 @@ fn their_stream() -> *mut std::ffi::c_void {
         assert_eq!(create.unwrap()(&mut stream, 1), 0);
     }
     stream
+}
+
+#[test]
+fn hipblaslt_is_neither_opened_nor_closed_when_that_would_exit_the_process() {
+    on(Machine::rocm_6(), "nearly-full", || {
+        let stream = stream();
+        assert_refused(
+            stream.device().matmul_library(),
+            vkhip::ErrorKind::OutOfMemory,
+            "no room for a hipBLASLt handle",
+        );
+        change_habits("");
+        stream.device().matmul_library().unwrap();
+        change_habits("lose=hipStreamQuery");
+        assert_refused(stream.synchronize(), DeviceLost, "hipErrorIllegalAddress");
+    });
+}
+
+/// Captures a cooperative launch that adds 1 to a cell, and gives the cell after two launches of the graph.
+fn capture_cooperatively() -> vkhip::Result<Vec<u32>> {
+    let stream = stream();
+    let (kernel, cell) = (stamp(stream.device()), Buffer::from_slice(&stream, &[0])?);
+    let (launch, arguments) = (Launch::new([1; 3], [1; 3]).cooperatively(), Stamp { cells: cell.ptr(), size: [1; 3] });
+    // SAFETY: the buffer holds the box, and outlives the graph's launches.
+    let graph = Graph::capture(stream.device(), |capturing| unsafe { capturing.launch(&kernel, launch, &arguments) })?;
+    graph.launch(&stream).and_then(|()| graph.launch(&stream))?;
+    stream.download(&cell)
+}
+
+#[test]
+fn hip_6_is_not_left_to_run_a_cooperative_launch_outside_its_graph() {
+    on(Machine::rocm_6(), "cooperative", || {
+        assert_refused(
+            capture_cooperatively(),
+            vkhip::ErrorKind::Unsupported,
+            "HIP 6.3 cannot put a cooperative launch",
+        );
+    });
+}
+
+#[test]
+fn hip_7_2_captures_a_cooperative_launch() {
+    on(Machine::rocm_6(), "cooperative version=70253211", || assert_eq!(capture_cooperatively().unwrap(), [2]));
 }

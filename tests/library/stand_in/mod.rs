@@ -26,7 +26,7 @@ fn on(machine: Machine, habits: &str, test: impl FnOnce()) -> Option<String> {
 /// Runs the GPU's tests, and gives the names of those that said that they could not run.
 fn gpu_tests(machine: Machine, habits: &str, arguments: &[&str]) -> Vec<String> {
     let mut tests = Command::new(std::env::current_exe().unwrap());
-    prepare(&machine, tests.args(["--include-ignored", "--skip=stand_in::"]).args(arguments), habits);
+    prepare(&machine, tests.args(["--include-ignored", "--skip=stand_in::", "--skip=real_"]).args(arguments), habits);
     let text = passes(&mut tests, Duration::from_secs(900));
     assert!(!text.contains("stand-in: leak") && text.contains("the_builtin_kernel_matches_f64 ... ok"), "{text}");
     let name = |rest: &str| rest.split_once(": ").unwrap().0.to_owned();
@@ -48,4 +48,10 @@ fn the_gpu_tests_pass_on_a_rocm_that_imports_semaphores() {
 #[test]
 fn the_gpu_tests_pass_on_cuda_whose_frees_wait_for_the_whole_gpu() {
     assert_eq!(gpu_tests(Machine::cuda_13(), "frees-wait", &["--test-threads=1"]), [""; 0]);
+}
+
+#[test]
+fn the_matmul_tests_pass_on_a_card_that_hipblaslt_has_no_kernels_for() {
+    let not_run = gpu_tests(Machine::rocm_6(), "no-kernels=6.3", &["matmul::", "--skip=random_matmuls"]);
+    assert!(not_run.iter().all(|name| name.contains("tuning")), "{not_run:?}");
 }

@@ -153,7 +153,8 @@ export! {
     fn hipblasLtCreate(handle: *mut hipblasLtHandle_t) {
         // It clears its scratch memory with a blocking memset, which HIP refuses while any stream is being captured.
         let cannot_clear = streams::any_is_capturing() && !crate::cuda::is_playing();
-        if devices::buses().is_empty() || devices::architecture().starts_with("gfx10") || cannot_clear {
+        let cannot_allocate = habit("nearly-full").is_some();
+        if devices::buses().is_empty() || devices::architecture().starts_with("gfx10") || cannot_clear || cannot_allocate {
             std::process::exit(1);
         }
         *handle = create(Handle { bus: devices::current(), scratch: Mutex::default() });
@@ -166,7 +167,7 @@ export! {
 
     fn hipblasLtGetVersion(handle: hipblasLtHandle_t, version: *mut c_int) {
         get::<Handle>(handle);
-        *version = 1000;
+        *version = if habit("no-kernels") == Some("6.2") || habit("blas") == Some("6.2") { 800 } else { 1000 };
     }
 
     fn hipblasLtMatrixLayoutCreate(layout: *mut hipblasLtMatrixLayout_t, kind: hipDataType, rows: u64, columns: u64, ld: i64) {
@@ -244,6 +245,14 @@ export! {
     ) {
         devices::require_current(get::<Handle>(handle).bus, "a hipBLASLt handle");
         depth(read(desc), [a, b, c, d].map(read));
+        match habit("no-kernels") {
+            Some("6.2") => misuse(format_args!("this hipBLASLt follows a null pointer on a card that it has no file for")),
+            Some(_) => return hipblasStatus_t::HIPBLAS_STATUS_INVALID_VALUE,
+            None if habit("only-f32").is_some() && read::<Layout>(a).kind != HIP_R_32F => {
+                return hipblasStatus_t::HIPBLAS_STATUS_NOT_SUPPORTED;
+            }
+            None => {}
+        }
         let limit = *get::<Preference>(preference).0.lock().unwrap() as usize;
         let offered = [WORKSPACE_BYTES, 0].into_iter().filter(|&bytes| bytes <= limit && habit("no-algorithm").is_none());
         *count = 0;

@@ -163,4 +163,12 @@ export! {
         let parameter = std::slice::from_raw_parts((*parameters).cast::<u8>(), bytes).to_vec();
         streams::queue(stream, move || _ = kernel(&shape, parameter.as_ptr()));
     }
+
+    fn hipModuleLaunchCooperativeKernel(
+        kernel: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
+        stream: hipStream_t, parameters: *mut *mut c_void,
+    ) {
+        require!(devices::version() >= 70_200_000 || !streams::any_is_capturing(), "it would run now, and not in the graph");
+        return hipModuleLaunchKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, parameters, std::ptr::null_mut());
+    }
 }

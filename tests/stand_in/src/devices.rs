@@ -33,6 +33,10 @@ pub fn require_current(bus: u32, what: &str) {
     require!(bus == current(), "{what} was used while another device was current");
 }
 
+pub fn version() -> c_int {
+    habit("version").map_or(60_342_134, |version| version.parse().unwrap())
+}
+
 pub fn architecture() -> &'static str {
     habit("architecture").unwrap_or("gfx1100")
 }
@@ -65,7 +69,7 @@ export! {
     }
 
     fn hipRuntimeGetVersion(version: *mut c_int) {
-        *version = habit("version").map_or(60_342_134, |version| version.parse().unwrap());
+        *version = self::version();
     }
 
     fn hipGetDeviceCount(count: *mut c_int) {
@@ -90,6 +94,7 @@ export! {
         // As on Linux, this is not Vulkan's UUID.
         properties.uuid.bytes.fill(0x30 + device as c_char);
         (properties.totalGlobalMem, properties.managedMemory, properties.concurrentManagedAccess) = (MEMORY_BYTES, 1, 1);
+        properties.cooperativeLaunch = habit("cooperative").is_some().into();
     }
 
     fn hipDeviceGetPCIBusId(text: *mut c_char, room: c_int, device: c_int) {

@@ -87,6 +87,7 @@ pub fn around<C: Code>(name: &str, body: impl FnOnce() -> C) -> C {
     require!(!ON_A_STREAM.get(), "a host function called {name}");
 
     habits::before_call(name);
+    let was_lost = device_is_lost();
 
     // Choosing the device goes with every call, and is counted only at the first few.
     let chooses = name.ends_with("etDevice") || name.ends_with("etCurrent");
@@ -98,6 +99,10 @@ pub fn around<C: Code>(name: &str, body: impl FnOnce() -> C) -> C {
         eprintln!("stand-in: failing {name}");
         LOST.fetch_or(is_chosen("lose"), SeqCst);
         crate::streams::let_running_work_end();
+    }
+    // It exits if its own `hipFree` fails.
+    if name == "hipblasLtDestroy" && was_lost {
+        std::process::exit(1);
     }
     // A CUDA context can still be chosen once it has faulted.
     let failure = if device_is_lost() && !name.ends_with("etCurrent") {

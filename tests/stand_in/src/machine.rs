@@ -49,8 +49,12 @@ impl Machine {
     /// | `version=N` | what `hipRuntimeGetVersion` gives |
     /// | `name=TEXT`, `architecture=NAME` | in place of "Stand-in Radeon" and gfx1100 |
     /// | `discrete` | Vulkan calls its device a GPU |
+    /// | `cooperative` | it has cooperative launches. Before version 7.2 they run at once in a capture. |
     /// | `leaks` | `hipFree` frees no device memory |
     /// | `no-algorithm`, `wrong-product` | hipBLASLt offers nothing, or succeeds with a wrong result |
+    /// | `no-kernels=6.2`, `=6.3` | that ROCm's hipBLASLt has none for the card, and crashes or calls it an invalid value |
+    /// | `blas=6.2`, `only-f32` | hipBLASLt has that ROCm's version, or no kernels for short inputs |
+    /// | `nearly-full` | 1 MiB is free, so creating a hipBLASLt handle exits the process |
     /// | `no-import` | importing memory fails, with the code for a lack of memory |
     /// | `closes-descriptor` | an import takes the descriptor over, as CUDA's does |
     /// | `semaphores=work`, `=error`, `=hang` | in place of aborting on an import; CUDA's always work |

@@ -108,7 +108,7 @@ export! {
     rocmrc::hip -> hipError_t;
 
     fn hipMemGetInfo(free: *mut usize, total: *mut usize) {
-        (*free, *total) = (free_bytes(), devices::MEMORY_BYTES);
+        (*free, *total) = (if habit("nearly-full").is_some() { 1 << 20 } else { free_bytes() }, devices::MEMORY_BYTES);
     }
 
     fn hipMalloc(to: *mut *mut c_void, bytes: usize) {

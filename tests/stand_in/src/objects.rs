@@ -36,6 +36,8 @@ pub fn any<T: Any>(test: impl Fn(&T) -> bool) -> bool {
 
 pub extern "C" fn report_leaks() {
     let mut leaks: Vec<_> = OBJECTS.lock().unwrap().values().map(|(name, _)| name.to_string()).collect();
+    // These cannot be destroyed once the device is lost.
+    leaks.retain(|name| !(crate::faults::device_is_lost() && name.ends_with("blas::Handle")));
     leaks.extend(crate::memory::allocations());
     let files = std::fs::read_dir("/proc/self/fd").unwrap().filter_map(|entry| entry.ok()?.path().read_link().ok());
     leaks.extend(files.map(|file| file.display().to_string()).filter(|file| file.contains("memfd:stand-in")));
