@@ -22,8 +22,8 @@ const LIBRARIES: [Library; 6] = [
             hipMemPrefetchAsync hipStreamCreateWithFlags hipStreamDestroy hipStreamQuery hipStreamWaitEvent
             hipLaunchHostFunc hipEventCreateWithFlags hipEventDestroy hipEventRecord hipEventQuery hipEventElapsedTime
             hipStreamBeginCapture hipStreamEndCapture hipGraphInstantiateWithFlags hipGraphLaunch hipGraphDestroy
-            hipGraphExecDestroy hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleLaunchKernel
-            hipModuleLaunchCooperativeKernel hipImportExternalMemory hipExternalMemoryGetMappedBuffer
+            hipGraphExecDestroy hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleGetGlobal
+            hipModuleLaunchKernel hipModuleLaunchCooperativeKernel hipImportExternalMemory hipExternalMemoryGetMappedBuffer
             hipDestroyExternalMemory hipImportExternalSemaphore hipSignalExternalSemaphoresAsync
             hipWaitExternalSemaphoresAsync hipDestroyExternalSemaphore",
         extras: "hipStreamNonBlocking hipEventDefault hipEventDisableTiming hipMemAttachGlobal hipHostMallocDefault
@@ -43,7 +43,8 @@ const LIBRARIES: [Library; 6] = [
         module: "hiprtc",
         header: "hiprtc.h",
         functions: "hiprtcGetErrorString hiprtcCreateProgram hiprtcDestroyProgram hiprtcCompileProgram
-            hiprtcGetProgramLogSize hiprtcGetProgramLog hiprtcGetCodeSize hiprtcGetCode",
+            hiprtcGetProgramLogSize hiprtcGetProgramLog hiprtcGetCodeSize hiprtcGetCode hiprtcAddNameExpression
+            hiprtcGetLoweredName",
         extras: "",
     },
     Library {
@@ -57,7 +58,8 @@ const LIBRARIES: [Library; 6] = [
             cuStreamDestroy_v2 cuStreamQuery cuStreamSynchronize cuStreamWaitEvent cuLaunchHostFunc cuEventCreate
             cuEventDestroy_v2 cuEventRecord cuEventQuery cuEventElapsedTime cuStreamBeginCapture_v2 cuStreamEndCapture
             cuGraphInstantiateWithFlags cuGraphLaunch cuGraphDestroy cuGraphExecDestroy cuModuleLoadData cuModuleUnload
-            cuModuleGetFunction cuLaunchKernel cuLaunchCooperativeKernel cuImportExternalMemory
+            cuModuleGetFunction cuModuleGetGlobal_v2 cuModuleGetFunctionCount cuModuleEnumerateFunctions cuFuncGetName
+            cuFuncGetParamInfo cuLaunchKernel cuLaunchCooperativeKernel cuImportExternalMemory
             cuExternalMemoryGetMappedBuffer cuDestroyExternalMemory cuImportExternalSemaphore
             cuSignalExternalSemaphoresAsync cuWaitExternalSemaphoresAsync cuDestroyExternalSemaphore",
         extras: "CUstream_flags CUevent_flags CUmemAttach_flags CUDA_EXTERNAL_MEMORY_DEDICATED",
@@ -77,7 +79,7 @@ const LIBRARIES: [Library; 6] = [
         header: "nvrtc.h",
         functions: "nvrtcGetErrorString nvrtcGetNumSupportedArchs nvrtcGetSupportedArchs nvrtcCreateProgram
             nvrtcDestroyProgram nvrtcCompileProgram nvrtcGetProgramLogSize nvrtcGetProgramLog nvrtcGetCUBINSize
-            nvrtcGetCUBIN nvrtcGetPTXSize nvrtcGetPTX",
+            nvrtcGetCUBIN nvrtcGetPTXSize nvrtcGetPTX nvrtcAddNameExpression nvrtcGetLoweredName",
         extras: "",
     },
 ];

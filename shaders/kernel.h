@@ -35,7 +35,6 @@
 
 FUNCTION unsigned bits_of(float value) { return __float_as_uint(value); }
 
-// Neither run-time compiler is sure to have its f16 header.
 FUNCTION unsigned short f16_bits(float value) {
 #ifdef __CUDACC_RTC__
     unsigned short bits;

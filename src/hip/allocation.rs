@@ -1,5 +1,6 @@
 //! The memory behind a buffer: who may use it, who has, and how it is freed.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::backend::{Address, Import};
@@ -23,6 +24,8 @@ const NO_STREAM: u64 = u64::MAX - 1;
 pub(super) enum Origin {
     Malloc(Place),
     Import(Import, Owner),
+    /// Another library's memory, and what keeps it allocated.
+    Foreign(Box<dyn Any + Send + Sync>),
 }
 
 impl Allocation {
@@ -73,6 +76,7 @@ impl Drop for Allocation {
                 Origin::Malloc(place) => {
                     device.destroy_when_idle(WHAT, bytes, None, move |runtime| runtime.free(address, bytes, place))
                 }
+                Origin::Foreign(owner) => drop(owner),
                 Origin::Import(import, owner) => {
                     device.destroy_when_idle(WHAT, bytes, Some(owner), move |runtime| runtime.destroy_memory(&import))
                 }

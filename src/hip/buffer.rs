@@ -66,6 +66,30 @@ impl<T: Pod> Buffer<T> {
         stream.upload(&buffer, data).map(|()| buffer)
     }
 
+    /// Wraps `len` elements of another library's memory. `owner` is dropped once this device's streams are done with it.
+    ///
+    /// `pointer` need only be aligned to `T`. For a matmul, say so with [`MatmulDesc::alignment`](super::blas::MatmulDesc::alignment).
+    ///
+    /// # Safety
+    /// This device can read and write the memory for as long as `owner` lives; on NVIDIA, from its primary context.
+    /// The caller orders the other library's uses of it, most simply by [borrowing its stream](Stream::from_raw).
+    pub unsafe fn from_raw(
+        device: &Device,
+        pointer: *mut T,
+        len: usize,
+        owner: impl Any + Send + Sync,
+    ) -> Result<Self> {
+        let bytes = crate::util::bytes_of::<T>(len)?;
+        let wraps_round = pointer.addr().checked_add(bytes).is_none();
+        if bytes > 0 && (pointer.is_null() || !pointer.is_aligned() || wraps_round) {
+            let cause = format!("{pointer:?} cannot be the address of {len} elements aligned to {}", align_of::<T>());
+            return Err(Error::invalid(cause, "give the address of the first element, and its own type"));
+        }
+        let buffer = Self::from_parts(device, pointer as Address, len, Some(Origin::Foreign(Box::new(owner))));
+        buffer.allocation.users.add_every_stream();
+        Ok(buffer)
+    }
+
     /// Imports memory that Vulkan exported, and maps its first `len` elements. `hipImportExternalMemory` and
     /// `hipExternalMemoryGetMappedBuffer`. `owner` is dropped after the import has been destroyed.
     ///
@@ -255,6 +279,11 @@ impl<T> Clone for DevicePtr<T> {
 }
 
 impl<T> Copy for DevicePtr<T> {}
+
+// SAFETY: it is a `u64`, and following it takes `unsafe`.
+unsafe impl<T> bytemuck::Zeroable for DevicePtr<T> {}
+// SAFETY: the same.
+unsafe impl<T: 'static> Pod for DevicePtr<T> {}
 
 impl<T> fmt::Debug for DevicePtr<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -181,14 +181,15 @@ impl Stream {
     /// Queues setting every element to `value`, which may be of any size: 1, 2, 4, 8 and 16 bytes among them.
     pub fn fill<'a, T: Pod>(&self, to: impl Into<Slice<'a, T>>, value: T) -> Result<()> {
         let (to, pattern) = (to.into().span(), bytemuck::bytes_of(&value));
-        let width = [4, 2].into_iter().find(|width| pattern.len() % width == 0).unwrap_or(1);
+        let fits = |&width: &usize| pattern.len().is_multiple_of(width) && to.address.is_multiple_of(width as u64);
+        let width = [4, 2].into_iter().find(fits).unwrap_or(1);
         let word = |bytes: &[u8]| match *bytes {
             [a, b, c, d] => Word::U32(u32::from_ne_bytes([a, b, c, d])),
             [a, b] => Word::U16(u16::from_ne_bytes([a, b])),
             _ => Word::U8(bytes[0]),
         };
-        // SAFETY: every range lies within `to`, and each copy's two halves are apart. An allocation starts on 256 bytes
-        // and `width` divides an element's size, so each word is aligned.
+        // SAFETY: every range lies within `to`, and each copy's two halves are apart. `width` divides the address and
+        // an element's size, so each word is aligned.
         self.enqueue([to.allocation], |runtime, stream| unsafe {
             if to.bytes == 0 {
                 return Ok(());

@@ -18,8 +18,8 @@
 //! [`ptr`](Buffer::ptr) was taken may be in any kernel's arguments, so it counts as used by every stream of its device.
 //! If the wait fails the object is leaked, with a warning in the log, and never freed in use.
 //!
-//! The vendors' own frees wait for the whole GPU. While another stream is busy they are put off, until a later drop,
-//! allocation or [`Stream::synchronize`] finds the GPU idle. This crate cannot see another library's streams unless you
+//! The vendors' own frees wait for the whole GPU. While another stream is busy they are put off, until a later drop
+//! finds the GPU idle, or an allocation needs the room. This crate cannot see another library's streams unless you
 //! [borrow](Stream::from_raw) them, and the driver makes a free wait for those, with no timeout. On NVIDIA, device memory
 //! whose pointer was never taken is spared even that.
 //!
@@ -27,6 +27,7 @@
 //! vendor's API yourself.
 
 mod allocation;
+mod argument;
 mod backend;
 pub mod blas;
 mod buffer;
@@ -38,22 +39,28 @@ mod graph;
 pub(crate) mod host;
 mod idle;
 mod info;
+mod kernel_name;
+mod launch;
 mod module;
 mod queue;
 mod release;
 mod semaphore;
+mod source;
 mod stream;
 mod users;
 
+pub use argument::{Argument, ByValue};
 pub use buffer::{Buffer, DevicePtr, Place, Slice};
 pub use copy::{Pitch, Region};
 pub use device::Device;
 pub use event::Event;
 pub use graph::Graph;
 pub use info::{Backend, DeviceInfo, Library, Support};
-pub use module::{HostKernel, Kernel, Launch, Module, Threads};
+pub use launch::Launch;
+pub use module::{HostKernel, Kernel, Module, Threads};
 pub(crate) use release::Owner;
 pub use semaphore::ExternalSemaphore;
+pub use source::Source;
 pub use stream::Stream;
 pub(crate) use stream::{Failure, Watch};
 pub(crate) use users::Users;

@@ -1,17 +1,19 @@
-//! Kernels: compiling them, or on the CPU listing them, and launching them.
+//! Sets of kernels: compiled from source, loaded from a file's bytes, or on the CPU just listed.
 
-use std::ffi::{CString, c_void};
+use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::allocation::Allocation;
+use bytemuck::Pod;
+
 use super::backend::{Handle, Runtime};
-use super::{Device, Stream, Users};
-use crate::util::lock;
+use super::source::c_string;
+use super::{Buffer, Device, Source, Users, kernel_name};
 use crate::{Error, ErrorKind, Result};
 
 /// A kernel for the CPU back end. It does the work of every thread in `threads`.
 ///
-/// `arguments` points at a copy of what [`Stream::launch`] was given. One launch calls it on several cores at once.
+/// `arguments` points at a copy of the launch's arguments, laid out as the fields of a `#[repr(C)]` struct. A buffer or a
+/// slice is a pointer there. One launch calls it on several cores at once.
 pub type HostKernel = unsafe extern "C-unwind" fn(arguments: *const c_void, threads: &Threads);
 
 /// A box of a launch's threads. On each axis they are numbered as `blockIdx * blockDim + threadIdx` is.
@@ -35,25 +37,56 @@ struct Inner {
 }
 
 enum Code {
-    Compiled(Handle),
+    /// With the name and the symbol of each [`Source::instance`].
+    Loaded(Handle, Vec<(String, String)>),
     Host(Vec<(String, HostKernel)>),
 }
 
 /// One kernel of a [`Module`], which it keeps loaded. `hipFunction_t`.
 #[derive(Clone)]
 pub struct Kernel {
-    module: Module,
-    handle: Handle,
+    pub(super) module: Module,
+    pub(super) handle: Handle,
+    pub(super) name: Arc<str>,
+    parameters: Option<Arc<[usize]>>,
 }
 
 impl Module {
     /// Compiles HIP source with hipRTC or NVRTC. `name` stands for the file in the compiler's messages.
     ///
-    /// Declare each kernel `extern "C" __global__`, with one parameter. `<hip/hip_runtime.h>` may be included; no other
-    /// header is sure to be there. The CPU compiles nothing: see [`from_host`](Self::from_host).
+    /// The same source serves both vendors; `docs/kernels.md` lists what differs. The CPU compiles nothing: see
+    /// [`from_host`](Self::from_host).
     pub fn compile(device: &Device, name: &str, source: &str) -> Result<Self> {
-        let handle = device.runtime()?.module_compile(&c_string(name)?, &c_string(source)?)?;
-        Ok(Self(Arc::new(Inner { device: device.clone(), code: Code::Compiled(handle), users: Users::default() })))
+        Self::compile_with(device, &Source::new(name, source))
+    }
+
+    /// The same, with defines, headers, options or template instances.
+    pub fn compile_with(device: &Device, source: &Source) -> Result<Self> {
+        let runtime = device.runtime()?;
+        let compiled = match runtime.compile(&source.program(true)?) {
+            // Source may bring its own `half`, say, which clashes with the prelude's.
+            Err(error) if error.kind() == ErrorKind::Compile => {
+                runtime.compile(&source.program(false)?).map_err(|_| error)
+            }
+            result => result,
+        }?;
+        // SAFETY: the compiler has just made it.
+        let module = unsafe { runtime.module_load(&compiled.code) }?;
+        let instances = source.instances.iter().cloned().zip(compiled.symbols).collect();
+        Ok(Self::new(device, Code::Loaded(module, instances)))
+    }
+
+    /// Loads what `hipcc --genco` made, or `nvcc` with `--ptx`, `--cubin` or `--fatbin`. `hipModuleLoadData`.
+    ///
+    /// Code for another card is an error, and so is a file that is cut short or whose tables do not fit it.
+    ///
+    /// # Safety
+    /// `code` comes from a compiler. These formats have no checksum, so damage within the machine code goes unnoticed.
+    pub unsafe fn load(device: &Device, code: &[u8]) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let module = unsafe { device.runtime()?.module_load(code) };
+        let module = module.map_err(|error| error.context(format!("cannot load code on {:?}", device.info().name)))?;
+        Ok(Self::new(device, Code::Loaded(module, Vec::new())))
     }
 
     /// Makes a module of named host functions, for a device that does not
@@ -66,150 +99,85 @@ impl Module {
             ));
         }
         let kernels = kernels.iter().map(|&(name, kernel)| (name.to_owned(), kernel)).collect();
-        Ok(Self(Arc::new(Inner { device: device.clone(), code: Code::Host(kernels), users: Users::default() })))
+        Ok(Self::new(device, Code::Host(kernels)))
     }
 
-    /// The kernel called `name`.
+    fn new(device: &Device, code: Code) -> Self {
+        Self(Arc::new(Inner { device: device.clone(), code, users: Users::default() }))
+    }
+
+    /// The kernel called `name`: as the source spells it, such as `saxpy` or `physics::step<float>`, or by its symbol.
+    ///
+    /// Before CUDA 12.4 the driver cannot list kernels. There it takes `extern "C"`, [`Source::instance`] or the symbol.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let missing = |cause: &str| {
-            Error::invalid(
-                format!("cannot find the kernel {name:?}: {cause}"),
-                "check the name, and that it is declared `extern \"C\"`",
-            )
-        };
-        let handle = match &self.0.code {
-            // SAFETY: the module is live.
-            Code::Compiled(module) => unsafe { self.0.device.runtime()?.module_kernel(*module, &c_string(name)?) }
-                .map_err(|error| if error.kind() == ErrorKind::Call { missing(error.cause()) } else { error })?,
+        let (handle, parameters) = match &self.0.code {
+            Code::Loaded(module, instances) => {
+                let runtime = self.0.device.runtime()?;
+                // SAFETY: the module is live.
+                let symbols = unsafe { runtime.kernel_symbols(*module) }?;
+                let symbol = c_string(kernel_name::symbol_of(name, instances, symbols.as_deref())?)?;
+                // SAFETY: the module is live.
+                unsafe { runtime.module_kernel(*module, &symbol) }.map_err(|error| match error.kind() {
+                    ErrorKind::Call => kernel_name::missing(name, error.cause()),
+                    _ => error,
+                })?
+            }
             Code::Host(kernels) => {
-                let (_, kernel) =
-                    kernels.iter().find(|(known, _)| known == name).ok_or_else(|| missing("it is not listed"))?;
-                Handle::new(*kernel as *mut ())
+                let found = kernels.iter().find(|(known, _)| known == name);
+                let (_, kernel) = found.ok_or_else(|| kernel_name::missing(name, "it is not listed"))?;
+                (Handle::new(*kernel as *mut ()), None)
             }
         };
-        Ok(Kernel { module: self.clone(), handle })
+        Ok(Kernel { module: self.clone(), handle, name: name.into(), parameters: parameters.map(Arc::from) })
+    }
+
+    /// A `__device__` or `__constant__` variable, as a buffer that keeps the module loaded. `hipModuleGetGlobal`.
+    ///
+    /// # Safety
+    /// Any values of `T` that you write to it are ones that the module's kernels may be launched with.
+    pub unsafe fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
+        let missing = |cause: &str| {
+            let help = "check the name, and that it is declared outside any namespace and is not static";
+            Error::invalid(format!("cannot find the variable {name:?}: {cause}"), help)
+        };
+        let Code::Loaded(module, _) = self.0.code else { return Err(missing("host kernels have none")) };
+        // SAFETY: the module is live.
+        let (address, bytes) = unsafe { self.0.device.runtime()?.module_global(module, &c_string(name)?) }
+            .map_err(|error| if error.kind() == ErrorKind::Call { missing(error.cause()) } else { error })?;
+        if size_of::<T>() == 0 || !bytes.is_multiple_of(size_of::<T>()) {
+            let cause = format!("{name:?} has {bytes} bytes, which are not elements of {}", size_of::<T>());
+            return Err(Error::invalid(cause, "ask for the type that the source declares"));
+        }
+        // SAFETY: the variable has that many bytes for as long as the module is loaded.
+        unsafe { Buffer::from_raw(&self.0.device, address as *mut T, bytes / size_of::<T>(), self.clone()) }
+    }
+
+    pub(super) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    pub(super) fn users(&self) -> &Users {
+        &self.0.users
     }
 }
 
-fn c_string(text: &str) -> Result<CString> {
-    CString::new(text)
-        .map_err(|error| Error::invalid(format!("the text has a NUL at byte {}", error.nul_position()), "remove it"))
+impl Kernel {
+    /// The size in bytes of each parameter, which launches are checked against.
+    ///
+    /// `None` for a host kernel, before CUDA 12.4, and for an AMD bundle that is compressed or for a generic target.
+    pub fn parameters(&self) -> Option<&[usize]> {
+        self.parameters.as_deref()
+    }
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if let Code::Compiled(module) = self.code {
+        if let Code::Loaded(module, _) = self.code {
             // SAFETY: this was the last reference, and `release` runs this after the work of every stream that used it.
             let unload = move |runtime: &dyn Runtime| unsafe { runtime.module_unload(module) };
             self.device
                 .release("a module", &self.users, move |device| device.destroy_when_idle("a module", 0, None, unload));
         }
-    }
-}
-
-/// The shape of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Launch {
-    /// Blocks on each axis. At most 65,535 in y and z. With none, the launch does nothing.
-    pub grid: [u32; 3],
-    /// Threads in a block on each axis: 1 to 1024 in all.
-    pub block: [u32; 3],
-    /// The size of a block's `extern __shared__` array.
-    pub shared_bytes: u32,
-    /// Whether all the blocks run at once, so that they may wait for each other.
-    pub cooperative: bool,
-}
-
-impl Launch {
-    /// `grid` blocks of `block` threads.
-    pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
-        Self { grid, block, shared_bytes: 0, cooperative: false }
-    }
-
-    /// Enough blocks of `block` threads for at least `threads` on each axis.
-    pub fn covering(threads: [u32; 3], block: [u32; 3]) -> Self {
-        Self::new([0, 1, 2].map(|axis| threads[axis].div_ceil(block[axis].max(1))), block)
-    }
-
-    /// Sets [`shared_bytes`](Self::shared_bytes).
-    pub fn with_shared_bytes(self, shared_bytes: u32) -> Self {
-        Self { shared_bytes, ..self }
-    }
-
-    /// Sets [`cooperative`](Self::cooperative).
-    pub fn cooperatively(self) -> Self {
-        Self { cooperative: true, ..self }
-    }
-
-    /// The limits that all back ends share, so that what runs on the CPU runs on a GPU.
-    fn check(&self) -> Result<()> {
-        let Self { grid, block, .. } = *self;
-        let threads: u128 = block.iter().map(|&side| u128::from(side)).product();
-        let numbered = (0..3).all(|axis| grid[axis].checked_mul(block[axis]).is_some());
-        if (1..=1024).contains(&threads)
-            && block[2] <= 64
-            && grid[0] < 1 << 31
-            && grid[1].max(grid[2]) <= 65_535
-            && numbered
-        {
-            return Ok(());
-        }
-        let help = "a block has 1 to 1024 threads, 64 at most in z; a grid has 65,535 blocks at most in y and z, and under 2³² threads an axis";
-        Err(Error::invalid(format!("cannot launch {grid:?} blocks of {block:?} threads"), help))
-    }
-}
-
-impl Stream {
-    /// Queues a kernel whose one parameter is `arguments`. `hipModuleLaunchKernel`.
-    ///
-    /// # Safety
-    /// `A` is laid out as the kernel's parameter, and the kernel stays within the memory that it is given. That memory
-    /// is this stream's to use now. It belongs to a [`Buffer`](super::Buffer) of this device, or else stays allocated
-    /// until the kernel has run; in a [`Graph`](super::Graph), it stays allocated until the graph's last launch.
-    pub unsafe fn launch<A: Copy>(&self, kernel: &Kernel, launch: Launch, arguments: &A) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.launch_using([], kernel, launch, arguments) }
-    }
-
-    /// # Safety
-    /// As for [`launch`](Self::launch), except that `uses` are checked and kept alive.
-    pub(super) unsafe fn launch_using<'a, A: Copy>(
-        &self,
-        uses: impl IntoIterator<Item = &'a Arc<Allocation>>,
-        kernel: &Kernel,
-        launch: Launch,
-        arguments: &A,
-    ) -> Result<()> {
-        const {
-            assert!(
-                align_of::<A>() <= 16 && size_of::<A>() <= 4096,
-                "a kernel takes 4096 bytes, aligned to 16, at most"
-            )
-        };
-        self.device().require_own("the kernel", &kernel.module.0.device)?;
-        launch.check()?;
-        if launch.cooperative && !self.device().info().cooperative_launch {
-            return Err(Error::unsupported(
-                "this device has no cooperative launches",
-                "split the kernel where its blocks wait",
-            ));
-        }
-        if launch.cooperative && self.capture().is_some() && !self.device().runtime()?.captures_cooperative_launches() {
-            let cause = format!("{} cannot put a cooperative launch in a graph", self.device().info().runtime);
-            return Err(Error::unsupported(cause, "launch it outside the graph, or use ROCm 7.2 or later"));
-        }
-        match self.capture().map(lock).as_deref_mut() {
-            Some(Some(captured)) => captured.modules.push(kernel.module.clone()),
-            _ => self.join(&kernel.module.0.users),
-        }
-        self.enqueue(uses, |runtime, stream| match launch.grid.contains(&0) {
-            true => Ok(()),
-            // SAFETY: the kernel's module is loaded, and the caller vouches for the arguments.
-            false => unsafe {
-                runtime.launch(stream, kernel.handle, &launch, (&raw const *arguments).cast(), size_of::<A>())
-            },
-        })
     }
 }
 
@@ -221,6 +189,6 @@ impl std::fmt::Debug for Module {
 
 impl std::fmt::Debug for Kernel {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Kernel").field("module", &self.module).finish_non_exhaustive()
+        f.debug_struct("Kernel").field("name", &self.name).field("module", &self.module).finish_non_exhaustive()
     }
 }

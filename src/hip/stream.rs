@@ -1,4 +1,4 @@
-//! A queue of work on a device. Copies are in `copy.rs`, launches in `module.rs`, capture in `graph.rs`.
+//! A queue of work on a device. Copies are in `copy.rs`, launches in `launch.rs`, capture in `graph.rs`.
 
 use std::ffi::c_void;
 use std::fmt;

@@ -56,6 +56,13 @@ pub(crate) fn text(buffer: &[std::ffi::c_char]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
 }
 
+/// # Safety
+/// `text` is a C string.
+pub(crate) unsafe fn c_text(text: *const std::ffi::c_char) -> String {
+    // SAFETY: the caller's promise.
+    unsafe { std::ffi::CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
+
 /// The vendor's name for a status code, from the pointer that its naming function gave.
 ///
 /// # Safety
@@ -63,7 +70,7 @@ pub(crate) fn text(buffer: &[std::ffi::c_char]) -> String {
 pub(crate) unsafe fn code_name(name: Result<*const std::ffi::c_char>) -> String {
     match name {
         // SAFETY: it is not null, so it is a C string.
-        Ok(name) if !name.is_null() => unsafe { std::ffi::CStr::from_ptr(name) }.to_string_lossy().into_owned(),
+        Ok(name) if !name.is_null() => unsafe { c_text(name) },
         _ => "an unknown code".into(),
     }
 }

@@ -3,12 +3,15 @@
 mod allocation;
 #[path = "../common/alone.rs"]
 mod alone;
+mod arguments;
 mod borrowing;
 #[cfg(feature = "display")]
 mod canvas;
+mod card;
 mod contexts;
 mod copies;
 mod dropping;
+mod foreign;
 mod graphs;
 mod kernels;
 mod matmul;

@@ -1,10 +1,11 @@
 //! The contract between the safe types and a back end: one trait, shaped like HIP, a method a call.
 //!
 //! `amd` passes each call straight through, `nvidia` translates it to CUDA's driver API, and `cpu` does the work on a
-//! thread. Each folder has the same files: `mod.rs` (devices), `runtime.rs`, `blas.rs` and, for GPUs, `compiler.rs`
-//! and `external.rs`.
+//! thread. Each folder has the same files: `mod.rs` (devices), `runtime.rs`, `blas.rs` and, for GPUs, `compiler.rs`,
+//! `loading.rs` and `external.rs`.
 
 mod amd;
+mod code;
 mod cpu;
 mod nvidia;
 
@@ -13,6 +14,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::blas::{Candidate, Problem};
+use super::source::Program;
 use super::{Backend, DeviceInfo, Launch, Library, Place};
 use crate::util::{lock, poll};
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
@@ -91,6 +93,28 @@ pub(crate) struct Import {
     pub address: Address,
     /// The operating system's handle, if the runtime did not take it over. It is closed after the import is destroyed.
     pub _kept: Option<ExternalHandle>,
+}
+
+/// What a compiler made.
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    pub code: Vec<u8>,
+    /// The symbol of each of the program's instances.
+    pub symbols: Vec<String>,
+}
+
+/// A launch's arguments: the fields of a C struct of this many bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Parameters<'a> {
+    pub pointers: &'a [*const c_void],
+    pub bytes: usize,
+}
+
+impl Parameters<'_> {
+    /// The vendors' `kernelParams`, which they only read.
+    fn list(&self) -> *mut *mut c_void {
+        if self.pointers.is_empty() { std::ptr::null_mut() } else { self.pointers.as_ptr().cast_mut().cast() }
+    }
 }
 
 pub(crate) type HostFn = Box<dyn FnOnce() + Send>;
@@ -179,19 +203,18 @@ pub(crate) trait Runtime: Send + Sync {
 
     /// The library that compiles kernels, loading it if need be.
     fn compiler(&self) -> Result<Library>;
-    /// Compiles HIP source and loads it.
-    fn module_compile(&self, name: &CStr, source: &CStr) -> Result<Handle>;
+    fn compile(&self, program: &Program) -> Result<Compiled>;
+    /// Checks that `code` is whole and for this card, and loads a copy. What that cannot check is as a compiler made it.
+    unsafe fn module_load(&self, code: &[u8]) -> Result<Handle>;
     unsafe fn module_unload(&self, module: Handle) -> Result<()>;
-    unsafe fn module_kernel(&self, module: Handle, name: &CStr) -> Result<Handle>;
-    /// `arguments` points at `bytes` bytes: the kernel's one parameter. They are copied before this returns.
-    unsafe fn launch(
-        &self,
-        stream: Handle,
-        kernel: Handle,
-        launch: &Launch,
-        arguments: *const c_void,
-        bytes: usize,
-    ) -> Result<()>;
+    /// The symbols of its kernels, if they can be listed.
+    unsafe fn kernel_symbols(&self, module: Handle) -> Result<Option<Vec<String>>>;
+    /// The kernel, and the size of each of its parameters if that can be found out.
+    unsafe fn module_kernel(&self, module: Handle, symbol: &CStr) -> Result<(Handle, Option<Vec<usize>>)>;
+    /// A variable's address and size.
+    unsafe fn module_global(&self, module: Handle, symbol: &CStr) -> Result<(Address, usize)>;
+    /// There is a pointer for each of the kernel's parameters. The values are copied before this returns.
+    unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()>;
 
     /// Imports the allocation and maps its first `bytes` bytes. It outlives the import.
     unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import>;

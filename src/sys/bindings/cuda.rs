@@ -49,6 +49,11 @@ pub const SYMBOLS: &[&str] = &[
     "cuModuleLoadData",
     "cuModuleUnload",
     "cuModuleGetFunction",
+    "cuModuleGetGlobal_v2",
+    "cuModuleGetFunctionCount",
+    "cuModuleEnumerateFunctions",
+    "cuFuncGetName",
+    "cuFuncGetParamInfo",
     "cuLaunchKernel",
     "cuLaunchCooperativeKernel",
     "cuImportExternalMemory",
@@ -279,9 +284,14 @@ pub const CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED: CUdevice_attribute_enum = 124;
 pub const CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED: CUdevice_attribute_enum = 125;
 pub const CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT: CUdevice_attribute_enum = 126;
 pub const CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: CUdevice_attribute_enum = 127;
+pub const CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED: CUdevice_attribute_enum = 128;
 pub const CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS: CUdevice_attribute_enum = 129;
+pub const CU_DEVICE_ATTRIBUTE_NUMA_CONFIG: CUdevice_attribute_enum = 130;
+pub const CU_DEVICE_ATTRIBUTE_NUMA_ID: CUdevice_attribute_enum = 131;
 pub const CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED: CUdevice_attribute_enum = 132;
-pub const CU_DEVICE_ATTRIBUTE_MAX: CUdevice_attribute_enum = 133;
+pub const CU_DEVICE_ATTRIBUTE_MPS_ENABLED: CUdevice_attribute_enum = 133;
+pub const CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID: CUdevice_attribute_enum = 134;
+pub const CU_DEVICE_ATTRIBUTE_MAX: CUdevice_attribute_enum = 135;
 pub type CUdevice_attribute_enum = ::std::os::raw::c_uint;
 pub use self::CUdevice_attribute_enum as CUdevice_attribute;
 pub const CU_MEMORYTYPE_HOST: CUmemorytype_enum = 1;
@@ -341,6 +351,7 @@ pub const CUDA_ERROR_SHARED_OBJECT_INIT_FAILED: cudaError_enum = 303;
 pub const CUDA_ERROR_OPERATING_SYSTEM: cudaError_enum = 304;
 pub const CUDA_ERROR_INVALID_HANDLE: cudaError_enum = 400;
 pub const CUDA_ERROR_ILLEGAL_STATE: cudaError_enum = 401;
+pub const CUDA_ERROR_LOSSY_QUERY: cudaError_enum = 402;
 pub const CUDA_ERROR_NOT_FOUND: cudaError_enum = 500;
 pub const CUDA_ERROR_NOT_READY: cudaError_enum = 600;
 pub const CUDA_ERROR_ILLEGAL_ADDRESS: cudaError_enum = 700;
@@ -388,6 +399,9 @@ pub const CUDA_ERROR_TIMEOUT: cudaError_enum = 909;
 pub const CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE: cudaError_enum = 910;
 pub const CUDA_ERROR_EXTERNAL_DEVICE: cudaError_enum = 911;
 pub const CUDA_ERROR_INVALID_CLUSTER_SIZE: cudaError_enum = 912;
+pub const CUDA_ERROR_FUNCTION_NOT_LOADED: cudaError_enum = 913;
+pub const CUDA_ERROR_INVALID_RESOURCE_TYPE: cudaError_enum = 914;
+pub const CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION: cudaError_enum = 915;
 pub const CUDA_ERROR_UNKNOWN: cudaError_enum = 999;
 pub type cudaError_enum = ::std::os::raw::c_uint;
 pub use self::cudaError_enum as CUresult;
@@ -725,6 +739,27 @@ pub struct Api {
         unsafe extern "C" fn(hfunc: *mut CUfunction, hmod: CUmodule, name: *const ::std::os::raw::c_char) -> CUresult,
         ::libloading::Error,
     >,
+    pub cuModuleGetFunctionCount: Result<
+        unsafe extern "C" fn(count: *mut ::std::os::raw::c_uint, mod_: CUmodule) -> CUresult,
+        ::libloading::Error,
+    >,
+    pub cuModuleEnumerateFunctions: Result<
+        unsafe extern "C" fn(
+            functions: *mut CUfunction,
+            numFunctions: ::std::os::raw::c_uint,
+            mod_: CUmodule,
+        ) -> CUresult,
+        ::libloading::Error,
+    >,
+    pub cuModuleGetGlobal_v2: Result<
+        unsafe extern "C" fn(
+            dptr: *mut CUdeviceptr,
+            bytes: *mut usize,
+            hmod: CUmodule,
+            name: *const ::std::os::raw::c_char,
+        ) -> CUresult,
+        ::libloading::Error,
+    >,
     pub cuMemGetInfo_v2:
         Result<unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> CUresult, ::libloading::Error>,
     pub cuMemAlloc_v2:
@@ -861,6 +896,19 @@ pub struct Api {
     >,
     pub cuDestroyExternalSemaphore:
         Result<unsafe extern "C" fn(extSem: CUexternalSemaphore) -> CUresult, ::libloading::Error>,
+    pub cuFuncGetName: Result<
+        unsafe extern "C" fn(name: *mut *const ::std::os::raw::c_char, hfunc: CUfunction) -> CUresult,
+        ::libloading::Error,
+    >,
+    pub cuFuncGetParamInfo: Result<
+        unsafe extern "C" fn(
+            func: CUfunction,
+            paramIndex: usize,
+            paramOffset: *mut usize,
+            paramSize: *mut usize,
+        ) -> CUresult,
+        ::libloading::Error,
+    >,
     pub cuLaunchKernel: Result<
         unsafe extern "C" fn(
             f: CUfunction,
@@ -940,6 +988,9 @@ impl Api {
         let cuModuleLoadData = unsafe { __library.get(b"cuModuleLoadData\0") }.map(|sym| *sym);
         let cuModuleUnload = unsafe { __library.get(b"cuModuleUnload\0") }.map(|sym| *sym);
         let cuModuleGetFunction = unsafe { __library.get(b"cuModuleGetFunction\0") }.map(|sym| *sym);
+        let cuModuleGetFunctionCount = unsafe { __library.get(b"cuModuleGetFunctionCount\0") }.map(|sym| *sym);
+        let cuModuleEnumerateFunctions = unsafe { __library.get(b"cuModuleEnumerateFunctions\0") }.map(|sym| *sym);
+        let cuModuleGetGlobal_v2 = unsafe { __library.get(b"cuModuleGetGlobal_v2\0") }.map(|sym| *sym);
         let cuMemGetInfo_v2 = unsafe { __library.get(b"cuMemGetInfo_v2\0") }.map(|sym| *sym);
         let cuMemAlloc_v2 = unsafe { __library.get(b"cuMemAlloc_v2\0") }.map(|sym| *sym);
         let cuMemFree_v2 = unsafe { __library.get(b"cuMemFree_v2\0") }.map(|sym| *sym);
@@ -976,6 +1027,8 @@ impl Api {
         let cuWaitExternalSemaphoresAsync =
             unsafe { __library.get(b"cuWaitExternalSemaphoresAsync\0") }.map(|sym| *sym);
         let cuDestroyExternalSemaphore = unsafe { __library.get(b"cuDestroyExternalSemaphore\0") }.map(|sym| *sym);
+        let cuFuncGetName = unsafe { __library.get(b"cuFuncGetName\0") }.map(|sym| *sym);
+        let cuFuncGetParamInfo = unsafe { __library.get(b"cuFuncGetParamInfo\0") }.map(|sym| *sym);
         let cuLaunchKernel = unsafe { __library.get(b"cuLaunchKernel\0") }.map(|sym| *sym);
         let cuLaunchCooperativeKernel = unsafe { __library.get(b"cuLaunchCooperativeKernel\0") }.map(|sym| *sym);
         let cuLaunchHostFunc = unsafe { __library.get(b"cuLaunchHostFunc\0") }.map(|sym| *sym);
@@ -1002,6 +1055,9 @@ impl Api {
             cuModuleLoadData,
             cuModuleUnload,
             cuModuleGetFunction,
+            cuModuleGetFunctionCount,
+            cuModuleEnumerateFunctions,
+            cuModuleGetGlobal_v2,
             cuMemGetInfo_v2,
             cuMemAlloc_v2,
             cuMemFree_v2,
@@ -1035,6 +1091,8 @@ impl Api {
             cuSignalExternalSemaphoresAsync,
             cuWaitExternalSemaphoresAsync,
             cuDestroyExternalSemaphore,
+            cuFuncGetName,
+            cuFuncGetParamInfo,
             cuLaunchKernel,
             cuLaunchCooperativeKernel,
             cuLaunchHostFunc,

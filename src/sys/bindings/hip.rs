@@ -40,6 +40,7 @@ pub const SYMBOLS: &[&str] = &[
     "hipModuleLoadData",
     "hipModuleUnload",
     "hipModuleGetFunction",
+    "hipModuleGetGlobal",
     "hipModuleLaunchKernel",
     "hipModuleLaunchCooperativeKernel",
     "hipImportExternalMemory",
@@ -691,6 +692,15 @@ pub struct Api {
     >,
     pub hipFree: Result<unsafe extern "C" fn(ptr: *mut ::std::os::raw::c_void) -> hipError_t, ::libloading::Error>,
     pub hipHostFree: Result<unsafe extern "C" fn(ptr: *mut ::std::os::raw::c_void) -> hipError_t, ::libloading::Error>,
+    pub hipModuleGetGlobal: Result<
+        unsafe extern "C" fn(
+            dptr: *mut hipDeviceptr_t,
+            bytes: *mut usize,
+            hmod: hipModule_t,
+            name: *const ::std::os::raw::c_char,
+        ) -> hipError_t,
+        ::libloading::Error,
+    >,
     pub hipMemcpyAsync: Result<
         unsafe extern "C" fn(
             dst: *mut ::std::os::raw::c_void,
@@ -861,6 +871,7 @@ impl Api {
         let hipMemPrefetchAsync = unsafe { __library.get(b"hipMemPrefetchAsync\0") }.map(|sym| *sym);
         let hipFree = unsafe { __library.get(b"hipFree\0") }.map(|sym| *sym);
         let hipHostFree = unsafe { __library.get(b"hipHostFree\0") }.map(|sym| *sym);
+        let hipModuleGetGlobal = unsafe { __library.get(b"hipModuleGetGlobal\0") }.map(|sym| *sym);
         let hipMemcpyAsync = unsafe { __library.get(b"hipMemcpyAsync\0") }.map(|sym| *sym);
         let hipMemsetD8Async = unsafe { __library.get(b"hipMemsetD8Async\0") }.map(|sym| *sym);
         let hipMemsetD16Async = unsafe { __library.get(b"hipMemsetD16Async\0") }.map(|sym| *sym);
@@ -912,6 +923,7 @@ impl Api {
             hipMemPrefetchAsync,
             hipFree,
             hipHostFree,
+            hipModuleGetGlobal,
             hipMemcpyAsync,
             hipMemsetD8Async,
             hipMemsetD16Async,

@@ -9,6 +9,8 @@ pub const SYMBOLS: &[&str] = &[
     "hiprtcGetProgramLog",
     "hiprtcGetCodeSize",
     "hiprtcGetCode",
+    "hiprtcAddNameExpression",
+    "hiprtcGetLoweredName",
 ];
 
 pub const HIPRTC_SUCCESS: hiprtcResult = 0;
@@ -35,6 +37,10 @@ pub struct Api {
     __library: ::libloading::Library,
     pub hiprtcGetErrorString:
         Result<unsafe extern "C" fn(result: hiprtcResult) -> *const ::std::os::raw::c_char, ::libloading::Error>,
+    pub hiprtcAddNameExpression: Result<
+        unsafe extern "C" fn(prog: hiprtcProgram, name_expression: *const ::std::os::raw::c_char) -> hiprtcResult,
+        ::libloading::Error,
+    >,
     pub hiprtcCompileProgram: Result<
         unsafe extern "C" fn(
             prog: hiprtcProgram,
@@ -56,6 +62,14 @@ pub struct Api {
     >,
     pub hiprtcDestroyProgram:
         Result<unsafe extern "C" fn(prog: *mut hiprtcProgram) -> hiprtcResult, ::libloading::Error>,
+    pub hiprtcGetLoweredName: Result<
+        unsafe extern "C" fn(
+            prog: hiprtcProgram,
+            name_expression: *const ::std::os::raw::c_char,
+            lowered_name: *mut *const ::std::os::raw::c_char,
+        ) -> hiprtcResult,
+        ::libloading::Error,
+    >,
     pub hiprtcGetProgramLog: Result<
         unsafe extern "C" fn(prog: hiprtcProgram, log: *mut ::std::os::raw::c_char) -> hiprtcResult,
         ::libloading::Error,
@@ -84,9 +98,11 @@ impl Api {
     {
         let __library = library.into();
         let hiprtcGetErrorString = unsafe { __library.get(b"hiprtcGetErrorString\0") }.map(|sym| *sym);
+        let hiprtcAddNameExpression = unsafe { __library.get(b"hiprtcAddNameExpression\0") }.map(|sym| *sym);
         let hiprtcCompileProgram = unsafe { __library.get(b"hiprtcCompileProgram\0") }.map(|sym| *sym);
         let hiprtcCreateProgram = unsafe { __library.get(b"hiprtcCreateProgram\0") }.map(|sym| *sym);
         let hiprtcDestroyProgram = unsafe { __library.get(b"hiprtcDestroyProgram\0") }.map(|sym| *sym);
+        let hiprtcGetLoweredName = unsafe { __library.get(b"hiprtcGetLoweredName\0") }.map(|sym| *sym);
         let hiprtcGetProgramLog = unsafe { __library.get(b"hiprtcGetProgramLog\0") }.map(|sym| *sym);
         let hiprtcGetProgramLogSize = unsafe { __library.get(b"hiprtcGetProgramLogSize\0") }.map(|sym| *sym);
         let hiprtcGetCode = unsafe { __library.get(b"hiprtcGetCode\0") }.map(|sym| *sym);
@@ -94,9 +110,11 @@ impl Api {
         Ok(Api {
             __library,
             hiprtcGetErrorString,
+            hiprtcAddNameExpression,
             hiprtcCompileProgram,
             hiprtcCreateProgram,
             hiprtcDestroyProgram,
+            hiprtcGetLoweredName,
             hiprtcGetProgramLog,
             hiprtcGetProgramLogSize,
             hiprtcGetCode,

@@ -13,6 +13,8 @@ pub const SYMBOLS: &[&str] = &[
     "nvrtcGetCUBIN",
     "nvrtcGetPTXSize",
     "nvrtcGetPTX",
+    "nvrtcAddNameExpression",
+    "nvrtcGetLoweredName",
 ];
 
 pub const NVRTC_SUCCESS: nvrtcResult = 0;
@@ -81,6 +83,18 @@ pub struct Api {
         unsafe extern "C" fn(prog: nvrtcProgram, log: *mut ::std::os::raw::c_char) -> nvrtcResult,
         ::libloading::Error,
     >,
+    pub nvrtcAddNameExpression: Result<
+        unsafe extern "C" fn(prog: nvrtcProgram, name_expression: *const ::std::os::raw::c_char) -> nvrtcResult,
+        ::libloading::Error,
+    >,
+    pub nvrtcGetLoweredName: Result<
+        unsafe extern "C" fn(
+            prog: nvrtcProgram,
+            name_expression: *const ::std::os::raw::c_char,
+            lowered_name: *mut *const ::std::os::raw::c_char,
+        ) -> nvrtcResult,
+        ::libloading::Error,
+    >,
 }
 impl Api {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -108,6 +122,8 @@ impl Api {
         let nvrtcGetCUBIN = unsafe { __library.get(b"nvrtcGetCUBIN\0") }.map(|sym| *sym);
         let nvrtcGetProgramLogSize = unsafe { __library.get(b"nvrtcGetProgramLogSize\0") }.map(|sym| *sym);
         let nvrtcGetProgramLog = unsafe { __library.get(b"nvrtcGetProgramLog\0") }.map(|sym| *sym);
+        let nvrtcAddNameExpression = unsafe { __library.get(b"nvrtcAddNameExpression\0") }.map(|sym| *sym);
+        let nvrtcGetLoweredName = unsafe { __library.get(b"nvrtcGetLoweredName\0") }.map(|sym| *sym);
         Ok(Api {
             __library,
             nvrtcGetErrorString,
@@ -122,6 +138,8 @@ impl Api {
             nvrtcGetCUBIN,
             nvrtcGetProgramLogSize,
             nvrtcGetProgramLog,
+            nvrtcAddNameExpression,
+            nvrtcGetLoweredName,
         })
     }
 }

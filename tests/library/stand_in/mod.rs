@@ -3,6 +3,7 @@
 
 mod faults;
 mod guest;
+mod loading;
 mod trials;
 
 use std::process::Command;
@@ -26,7 +27,11 @@ fn on(machine: Machine, habits: &str, test: impl FnOnce()) -> Option<String> {
 /// Runs the GPU's tests, and gives the names of those that said that they could not run.
 fn gpu_tests(machine: Machine, habits: &str, arguments: &[&str]) -> Vec<String> {
     let mut tests = Command::new(std::env::current_exe().unwrap());
-    prepare(&machine, tests.args(["--include-ignored", "--skip=stand_in::", "--skip=real_"]).args(arguments), habits);
+    prepare(
+        &machine,
+        tests.args(["--include-ignored", "--skip=stand_in::", "--skip=real_", "--skip=card::"]).args(arguments),
+        habits,
+    );
     let text = passes(&mut tests, Duration::from_secs(900));
     assert!(!text.contains("stand-in: leak") && text.contains("the_builtin_kernel_matches_f64 ... ok"), "{text}");
     let name = |rest: &str| rest.split_once(": ").unwrap().0.to_owned();

@@ -1,8 +1,10 @@
 // Runs HIP source on the host. A block's threads go one after another, or as fibers if they meet at barriers.
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 #include <ucontext.h>
+#include <utility>
 #include <vector>
 
 #define __HIPCC_RTC__ 1
@@ -22,7 +24,7 @@ struct Fiber { ucontext_t context; bool ended; char stack[1 << 15]; };
 static thread_local ucontext_t scheduler;
 static thread_local Fiber* fiber;
 static thread_local void (*start_thread)();
-static thread_local const void* parameter;
+static thread_local void** parameters;
 
 static inline void __syncthreads() { swapcontext(&fiber->context, &scheduler); }
 
@@ -51,18 +53,25 @@ static void run_block(std::vector<Fiber>& fibers) {
     }
 }
 
-template <class A> A parameter_of(void (*)(A));
+template <class A> A copy_of(const void* from) {
+    A copy;
+    memcpy(&copy, from, sizeof copy);
+    return copy;
+}
 
-// With no shape, it gives the size of the kernel's parameter.
-template <auto KERNEL> static size_t run(const Dim3* shape, const void* given) {
-    using A = decltype(parameter_of(KERNEL));
-    if (!shape) return sizeof(A);
-    gridDim = shape[0], blockDim = shape[1], parameter = given;
-    start_thread = [] {
-        A copy;
-        memcpy(&copy, parameter, sizeof copy);
-        KERNEL(copy);
-    };
+template <class... A, size_t... INDEX> void call(void (*kernel)(A...), std::index_sequence<INDEX...>) { kernel(copy_of<A>(parameters[INDEX])...); }
+template <class... A> void call(void (*kernel)(A...)) { call(kernel, std::index_sequence_for<A...>()); }
+
+template <class... A> static const size_t* sizes_of(void (*)(A...)) {
+    static const size_t sizes[] = {sizeof(A)..., 0};
+    return sizes;
+}
+
+// With no shape, it gives the sizes of the kernel's parameters.
+template <auto KERNEL> static const size_t* run(const Dim3* shape, void** given) {
+    if (!shape) return sizes_of(KERNEL);
+    gridDim = shape[0], blockDim = shape[1], parameters = given;
+    start_thread = [] { call(KERNEL); };
     unsigned threads = blockDim.x * blockDim.y * blockDim.z;
     std::vector<Fiber> fibers(HAS_BARRIERS ? threads : 0);
     for (unsigned block = 0; block < gridDim.x * gridDim.y * gridDim.z; block++) {
@@ -73,5 +82,5 @@ template <auto KERNEL> static size_t run(const Dim3* shape, const void* given) {
             start_thread();
         }
     }
-    return 0;
+    return nullptr;
 }

@@ -14,6 +14,7 @@
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
 mod blas;
+mod code_object;
 mod compiler;
 mod cuda;
 mod devices;
@@ -22,11 +23,13 @@ mod faults;
 mod habits;
 mod machine;
 mod memory;
+mod modules;
 mod objects;
 mod semaphores;
 mod streams;
 mod vulkan;
 
+pub use compiler::compile_ahead;
 pub use machine::{Machine, change_habits};
 
 /// Exports functions of `$krate::$library::sys` under their C names, each behind [`faults::around`]. The compiler holds

@@ -1,11 +1,12 @@
 //! hipRTC: HIP source to a code object.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::sync::OnceLock;
 
 use super::{Hip, INSTALL};
 use crate::hip::Library;
-use crate::hip::backend::{compile_error, made};
+use crate::hip::backend::{Compiled, compile_error, made};
+use crate::hip::source::{Program, pointers};
 use crate::sys::hiprtc::*;
 use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, Result};
@@ -41,41 +42,40 @@ pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
 
 impl Compiler {
     /// `architecture` is a `gcnArchName`, such as `gfx90a:sramecc+:xnack-`.
-    pub fn compile(&self, name: &CStr, source: &CStr, architecture: &str) -> Result<Vec<u8>> {
+    pub fn compile(&self, source: &Program, architecture: &str) -> Result<Compiled> {
         let api = &self.api;
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
-        let mut options = [target.as_ptr(), c"-O3".as_ptr(), c"-std=c++17".as_ptr()];
-        // hipRTC has the runtime's declarations built in, and need not have the header that most source includes.
-        let (mut headers, mut header_names) = ([c"\n".as_ptr()], [c"hip/hip_runtime.h".as_ptr()]);
+        let mut options = [vec![target.as_ptr(), c"-O3".as_ptr()], pointers(&source.options)].concat();
+        let (mut headers, mut names) = (pointers(&source.headers), pointers(&source.header_names));
         // SAFETY: the strings outlive the program, each list has the length given, and each buffer the size that
-        // hipRTC asked for. The program is destroyed once, last.
+        // hipRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
+            let (text, name, count) = (source.text.as_ptr(), source.name.as_ptr(), headers.len() as i32);
             let mut program = made(|program| {
-                call!(
-                    api,
-                    hiprtcCreateProgram(
-                        program,
-                        source.as_ptr(),
-                        name.as_ptr(),
-                        1,
-                        headers.as_mut_ptr(),
-                        header_names.as_mut_ptr()
-                    )
-                )
+                call!(api, hiprtcCreateProgram(program, text, name, count, headers.as_mut_ptr(), names.as_mut_ptr()))
             })?;
             let mut build = || {
+                for instance in &source.instances {
+                    call!(api, hiprtcAddNameExpression(program, instance.as_ptr()))?;
+                }
                 if let Err(error) =
                     call!(api, hiprtcCompileProgram(program, options.len() as i32, options.as_mut_ptr()))
                 {
                     let mut log = vec![0; made(|size| call!(api, hiprtcGetProgramLogSize(program, size)))? + 1];
                     call!(api, hiprtcGetProgramLog(program, log.as_mut_ptr()))?;
-                    return Err(compile_error(error, name, &sys::text(&log)));
+                    return Err(compile_error(error, &source.name, &sys::text(&log)));
                 }
                 let mut code = vec![0u8; made(|size| call!(api, hiprtcGetCodeSize(program, size)))?];
-                call!(api, hiprtcGetCode(program, code.as_mut_ptr().cast())).map(|()| code)
+                call!(api, hiprtcGetCode(program, code.as_mut_ptr().cast()))?;
+                let mut symbols = Vec::new();
+                for instance in &source.instances {
+                    let symbol = made(|symbol| call!(api, hiprtcGetLoweredName(program, instance.as_ptr(), symbol)))?;
+                    symbols.push(sys::c_text(symbol));
+                }
+                Ok(Compiled { code, symbols })
             };
-            let code = build();
-            call!(api, hiprtcDestroyProgram(&mut program)).and(code)
+            let compiled = build();
+            call!(api, hiprtcDestroyProgram(&mut program)).and(compiled)
         }
     }
 }

@@ -4,6 +4,7 @@ mod blas;
 mod captures;
 mod compiler;
 mod external;
+mod loading;
 mod no_device;
 #[cfg(all(test, feature = "demo"))]
 mod rocm_tests;
@@ -32,8 +33,8 @@ pub(super) struct Amd {
     blas: Mutex<Option<Result<Arc<session::Session>>>>,
     /// All that were opened, of use or not. Closing one waits for the GPU, so that is left until the device closes.
     sessions: Mutex<Vec<Arc<session::Session>>>,
-    /// Each loaded module's code object. HIP points into it rather than copying it.
-    code: Mutex<Vec<(Handle, Vec<u8>)>>,
+    /// Each loaded module's code.
+    code: Mutex<Vec<(Handle, loading::Loadable)>>,
 }
 
 pub(super) struct Hip {

@@ -1,9 +1,10 @@
 //! Checks against AMD's real libraries, which need no GPU. `scripts/amd` and `.ci/run` fetch them and run these.
 
-use std::ffi::CString;
 use std::path::Path;
 
+use super::loading::Loadable;
 use super::{compiler, load, session};
+use crate::hip::Source;
 use crate::hip::blas::{Activation, DataType, Layout, MatmulDesc, Problem, builtin_source};
 use crate::sys::{hip, hipblaslt, hiprtc};
 
@@ -56,14 +57,40 @@ fn real_rocm_compiles_every_kernel_for_five_architectures() {
         sources.push(builtin_source(&Problem::new(&desc, input, output).unwrap()));
     }
 
-    let compiler = compiler::load(load().unwrap()).unwrap();
+    sources.push(std::fs::read_to_string("tests/library/dialect.hip").unwrap());
+
     for architecture in ["gfx90a:sramecc+:xnack-", "gfx942", "gfx1030", "gfx1100", "gfx1201"] {
         for source in &sources {
-            let code = compiler.compile(c"test.hip", &CString::new(&**source).unwrap(), architecture);
-            let code = code.unwrap_or_else(|error| panic!("{architecture}: {error}"));
-            assert!(code.starts_with(b"\x7fELF") && String::from_utf8_lossy(&code).contains(architecture));
+            let code = compile(&Source::new("test.hip", source), architecture);
+            let code = code.unwrap_or_else(|error| panic!("{architecture}: {error}")).code;
+            assert!(!Loadable::new(&code, architecture).unwrap().kernels.unwrap().is_empty());
         }
     }
-    let error = compiler.compile(c"broken.hip", c"int x = no_such_name;", "gfx1100").unwrap_err();
-    assert!(error.cause().contains("no_such_name"), "{error}");
+    let error = compile(&Source::new("broken.hip", "\nint x = no_such_name;"), "gfx1100").unwrap_err();
+    assert!(error.cause().contains("no_such_name") && error.cause().contains("broken.hip:2:"), "{error}");
+}
+
+fn compile(source: &Source, architecture: &str) -> crate::Result<crate::hip::backend::Compiled> {
+    compiler::load(load()?)?.compile(&source.program(true)?, architecture)
+}
+
+#[test]
+#[ignore = "needs ROCm 6.1 or later"]
+fn real_rocm_code_objects_describe_their_kernels_and_are_refused_when_cut_or_for_another_card() {
+    let text = r#"
+        #include "pair.h"
+        __global__ void none() {}
+        template <class V> __global__ void mixed(char a, V* to, Two<T> b) { to[blockDim.x] = a + b.x; }"#;
+    let source = Source::new("test.hip", text).header("pair.h", "template <class U> struct Two { U x, y; };");
+    let compiled = compile(&source.define("T", "double").instance("mixed<int>"), "gfx90a:xnack-").unwrap();
+    let (code, symbol) = (compiled.code, compiled.symbols[0].clone());
+    let kernels = Loadable::new(&code, "gfx90a:sramecc+:xnack-").unwrap().kernels.unwrap();
+    assert_eq!(kernels, [("_Z4nonev".into(), vec![]), (symbol, vec![1, 8, 16])]);
+
+    for card in ["gfx90a:sramecc+:xnack+", "gfx1100"] {
+        assert!(Loadable::new(&code, card).unwrap_err().cause().contains("it is for gfx90a:xnack-"));
+    }
+    for length in 4..code.len() {
+        assert!(Loadable::new(&code[..length], "gfx90a:xnack-").unwrap_err().cause().contains("cut short"));
+    }
 }

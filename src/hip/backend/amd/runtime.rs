@@ -1,11 +1,15 @@
 //! Memory, streams, events, graphs and launches: one HIP call each.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::ptr::null_mut;
 
+use super::loading::Loadable;
 use super::{Amd, Current, captures, compiler, external};
-use crate::hip::backend::{Address, Copy2d, Handle, HostFn, Import, Lease, Plan, Runtime, Word, launch_callback, made};
+use crate::hip::backend::{
+    Address, Compiled, Copy2d, Handle, HostFn, Import, Lease, Parameters, Plan, Runtime, Word, launch_callback, made,
+};
 use crate::hip::blas::Problem;
+use crate::hip::source::Program;
 use crate::hip::{Launch, Library, Place};
 use crate::sys::hip::*;
 use crate::sys::{Status, call, call_unchecked};
@@ -16,6 +20,10 @@ impl Amd {
     /// HIP finds an object's device from the object, so a failure to select the device is no reason to leak.
     fn for_freeing(&self) -> Current {
         self.current().unwrap_or(Current { api: &self.hip.api, theirs: None })
+    }
+
+    fn kernels_of(&self, module: Handle) -> Option<Vec<(String, Vec<usize>)>> {
+        lock(&self.code).iter().find(|(owner, _)| *owner == module)?.1.kernels.clone()
     }
 
     fn ready(&self, call: &'static str, code: hipError_t) -> Result<bool> {
@@ -200,11 +208,16 @@ impl Runtime for Amd {
         compiler::load(self.hip).map(|compiler| compiler.library.clone())
     }
 
-    fn module_compile(&self, name: &CStr, source: &CStr) -> Result<Handle> {
-        let code = compiler::load(self.hip)?.compile(name, source, &self.architecture)?;
-        // SAFETY: `code` is a whole code object, and is kept until the module is unloaded.
-        let module = made(|module| unsafe { call!(self.current()?, hipModuleLoadData(module, code.as_ptr().cast())) })?;
-        lock(&self.code).push((Handle::new(module), code));
+    fn compile(&self, program: &Program) -> Result<Compiled> {
+        compiler::load(self.hip)?.compile(program, &self.architecture)
+    }
+
+    unsafe fn module_load(&self, code: &[u8]) -> Result<Handle> {
+        let loadable = Loadable::new(code, &self.architecture)?;
+        let code = loadable.code.as_ptr().cast();
+        // SAFETY: the code is whole, and is kept until the module is unloaded.
+        let module = made(|module| unsafe { call!(self.current()?, hipModuleLoadData(module, code)) })?;
+        lock(&self.code).push((Handle::new(module), loadable));
         Ok(Handle::new(module))
     }
 
@@ -216,24 +229,31 @@ impl Runtime for Amd {
         Ok(())
     }
 
-    unsafe fn module_kernel(&self, module: Handle, name: &CStr) -> Result<Handle> {
-        // SAFETY: the caller's module is live, and it writes one handle.
-        made(|kernel| unsafe { call!(self.current()?, hipModuleGetFunction(kernel, module.get(), name.as_ptr())) })
-            .map(Handle::new)
+    unsafe fn kernel_symbols(&self, module: Handle) -> Result<Option<Vec<String>>> {
+        Ok(self.kernels_of(module).map(|kernels| kernels.into_iter().map(|(symbol, _)| symbol).collect()))
     }
 
-    unsafe fn launch(
-        &self,
-        stream: Handle,
-        kernel: Handle,
-        launch: &Launch,
-        arguments: *const c_void,
-        _: usize,
-    ) -> Result<()> {
+    unsafe fn module_kernel(&self, module: Handle, symbol: &CStr) -> Result<(Handle, Option<Vec<usize>>)> {
+        let api = self.current()?;
+        // SAFETY: the caller's module is live, and it writes one handle.
+        let kernel = made(|kernel| unsafe { call!(api, hipModuleGetFunction(kernel, module.get(), symbol.as_ptr())) })?;
+        let described =
+            self.kernels_of(module).into_iter().flatten().find(|(known, _)| known.as_bytes() == symbol.to_bytes());
+        Ok((Handle::new(kernel), described.map(|(_, sizes)| sizes)))
+    }
+
+    unsafe fn module_global(&self, module: Handle, symbol: &CStr) -> Result<(Address, usize)> {
+        let (mut address, mut bytes) = (null_mut(), 0);
+        // SAFETY: the caller's module is live, and it writes an address and a size.
+        unsafe { call!(self.current()?, hipModuleGetGlobal(&mut address, &mut bytes, module.get(), symbol.as_ptr())) }?;
+        Ok((address as Address, bytes))
+    }
+
+    unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()> {
         let (api, kernel, stream) = (self.current()?, kernel.get(), stream.get());
         let Launch { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, cooperative } = *launch;
-        let list = &mut arguments.cast_mut();
-        // SAFETY: the caller's arguments are the kernel's one parameter, so a list of one pointer is whole.
+        let list = parameters.list();
+        // SAFETY: the caller's list has a pointer for each of the kernel's parameters.
         unsafe {
             if cooperative {
                 call!(api, hipModuleLaunchCooperativeKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, list))

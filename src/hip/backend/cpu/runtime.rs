@@ -1,7 +1,7 @@
 //! Each HIP call as a task for a stream's thread. A handle is a pointer to a box.
 
 use std::alloc::Layout;
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -10,8 +10,11 @@ use rayon::prelude::*;
 
 use super::worker::{Mark, Work, Worker};
 use super::{Cores, Cpu, blas};
-use crate::hip::backend::{Address, Copy2d, Handle, HostFn, Import, Plan, Runtime, Word, wrong_handle};
+use crate::hip::backend::{
+    Address, Compiled, Copy2d, Handle, HostFn, Import, Parameters, Plan, Runtime, Word, wrong_handle,
+};
 use crate::hip::blas::Problem;
+use crate::hip::source::Program;
 use crate::hip::{HostKernel, Launch, Library, Place, Threads};
 use crate::util::lock;
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
@@ -55,7 +58,10 @@ pub(super) unsafe fn queue(cores: &Cores, stream: Handle, work: impl Fn() + Send
 }
 
 fn no_compiler() -> Error {
-    Error::unsupported("the CPU back end compiles no kernels", "give it host functions, with `Module::from_host`")
+    Error::unsupported(
+        "the CPU back end compiles no kernels, and loads none",
+        "give it host functions, with `Module::from_host`",
+    )
 }
 
 fn no_semaphores<T>() -> Result<T> {
@@ -221,7 +227,11 @@ impl Runtime for Cpu {
         Err(no_compiler())
     }
 
-    fn module_compile(&self, _: &CStr, _: &CStr) -> Result<Handle> {
+    fn compile(&self, _: &Program) -> Result<Compiled> {
+        Err(no_compiler())
+    }
+
+    unsafe fn module_load(&self, _: &[u8]) -> Result<Handle> {
         Err(no_compiler())
     }
 
@@ -229,25 +239,29 @@ impl Runtime for Cpu {
         Err(no_compiler())
     }
 
-    unsafe fn module_kernel(&self, _: Handle, _: &CStr) -> Result<Handle> {
+    unsafe fn kernel_symbols(&self, _: Handle) -> Result<Option<Vec<String>>> {
         Err(no_compiler())
     }
 
-    unsafe fn launch(
-        &self,
-        stream: Handle,
-        kernel: Handle,
-        launch: &Launch,
-        arguments: *const c_void,
-        bytes: usize,
-    ) -> Result<()> {
+    unsafe fn module_kernel(&self, _: Handle, _: &CStr) -> Result<(Handle, Option<Vec<usize>>)> {
+        Err(no_compiler())
+    }
+
+    unsafe fn module_global(&self, _: Handle, _: &CStr) -> Result<(Address, usize)> {
+        Err(no_compiler())
+    }
+
+    unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()> {
+        let Parameters { pointers, bytes } = parameters;
         let mut copy = vec![MaybeUninit::<u128>::uninit(); bytes.div_ceil(16)];
         let launch = *launch;
         // SAFETY: on this back end a kernel's handle is its function. `copy` has room for the caller's arguments, and
         // the caller vouches for running the kernel on them, its threads in any order.
         unsafe {
             let kernel = std::mem::transmute::<*mut (), HostKernel>(kernel.get());
-            std::ptr::copy_nonoverlapping(arguments.cast::<u8>(), copy.as_mut_ptr().cast(), bytes);
+            if let Some(first) = pointers.first() {
+                std::ptr::copy_nonoverlapping(first.cast::<u8>(), copy.as_mut_ptr().cast(), bytes);
+            }
             queue(&self.cores, stream, move || {
                 split(&launch).par_iter().for_each(|threads| kernel(copy.as_ptr().cast(), threads))
             })

@@ -1,11 +1,12 @@
-//! NVRTC: HIP source to a cubin. The two kernel languages agree on all that kernels commonly use.
+//! NVRTC: HIP source to a cubin. `hip/source/nvidia.h` supplies what HIP has and CUDA lacks.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::sync::OnceLock;
 
-use super::{Driver, INSTALL_TOOLKIT};
+use super::INSTALL_TOOLKIT;
 use crate::hip::Library;
-use crate::hip::backend::{compile_error, made};
+use crate::hip::backend::{Compiled, compile_error, made};
+use crate::hip::source::{Program, pointers};
 use crate::sys::nvrtc::*;
 use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, Result};
@@ -15,12 +16,13 @@ pub(super) struct Compiler {
     pub library: Library,
 }
 
-pub(super) fn load(driver: &Driver) -> Result<&'static Compiler> {
+/// `toolkits` are the major versions that will do, the best first.
+pub(super) fn load(toolkits: impl Iterator<Item = i32>) -> Result<&'static Compiler> {
     static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
     let open = || {
         let name =
             |major| if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") };
-        let names: Vec<_> = driver.toolkits().map(name).collect();
+        let names: Vec<_> = toolkits.map(name).collect();
         let search = Search {
             vendor: Vendor::Nvidia,
             title: "NVRTC",
@@ -58,47 +60,48 @@ impl Compiler {
         })
     }
 
-    pub fn compile(&self, name: &CStr, source: &CStr, architecture: i32) -> Result<Vec<u8>> {
+    pub fn compile(&self, source: &Program, architecture: i32) -> Result<Compiled> {
         let api = &self.api;
         // A cubin loads on any driver of the same major version. PTX needs a driver as new as NVRTC, so it is only for
         // cards that are newer than NVRTC.
         let target = self.target(architecture)?;
         let cubin = target == architecture;
         let flag = CString::new(format!("-arch={}_{target}", if cubin { "sm" } else { "compute" })).unwrap_or_default();
-        let options = [flag.as_ptr(), c"-std=c++17".as_ptr()];
-        let (headers, header_names) = ([c"\n".as_ptr()], [c"hip/hip_runtime.h".as_ptr()]);
+        let options = [vec![flag.as_ptr(), c"-default-device".as_ptr()], pointers(&source.options)].concat();
+        let (headers, names) = (pointers(&source.headers), pointers(&source.header_names));
         // SAFETY: the strings outlive the program, each list has the length given, and each buffer the size that
-        // NVRTC asked for. The program is destroyed once, last.
+        // NVRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
+            let (text, name, count) = (source.text.as_ptr(), source.name.as_ptr(), headers.len() as i32);
             let mut program = made(|program| {
-                call!(
-                    api,
-                    nvrtcCreateProgram(
-                        program,
-                        source.as_ptr(),
-                        name.as_ptr(),
-                        1,
-                        headers.as_ptr(),
-                        header_names.as_ptr()
-                    )
-                )
+                call!(api, nvrtcCreateProgram(program, text, name, count, headers.as_ptr(), names.as_ptr()))
             })?;
             let build = || {
+                for instance in &source.instances {
+                    call!(api, nvrtcAddNameExpression(program, instance.as_ptr()))?;
+                }
                 if let Err(error) = call!(api, nvrtcCompileProgram(program, options.len() as i32, options.as_ptr())) {
                     let mut log = vec![0; made(|size| call!(api, nvrtcGetProgramLogSize(program, size)))?];
                     call!(api, nvrtcGetProgramLog(program, log.as_mut_ptr()))?;
-                    return Err(compile_error(error, name, &sys::text(&log)));
+                    return Err(compile_error(error, &source.name, &sys::text(&log)));
                 }
+                let mut code = Vec::<u8>::new();
                 if cubin {
-                    let mut code = vec![0u8; made(|size| call!(api, nvrtcGetCUBINSize(program, size)))?];
-                    call!(api, nvrtcGetCUBIN(program, code.as_mut_ptr().cast())).map(|()| code)
+                    code.resize(made(|size| call!(api, nvrtcGetCUBINSize(program, size)))?, 0);
+                    call!(api, nvrtcGetCUBIN(program, code.as_mut_ptr().cast()))?;
                 } else {
-                    let mut code = vec![0u8; made(|size| call!(api, nvrtcGetPTXSize(program, size)))?];
-                    call!(api, nvrtcGetPTX(program, code.as_mut_ptr().cast())).map(|()| code)
+                    code.resize(made(|size| call!(api, nvrtcGetPTXSize(program, size)))?, 0);
+                    call!(api, nvrtcGetPTX(program, code.as_mut_ptr().cast()))?;
                 }
+                let mut symbols = Vec::new();
+                for instance in &source.instances {
+                    let symbol = made(|symbol| call!(api, nvrtcGetLoweredName(program, instance.as_ptr(), symbol)))?;
+                    symbols.push(sys::c_text(symbol));
+                }
+                Ok(Compiled { code, symbols })
             };
-            let code = build();
-            call!(api, nvrtcDestroyProgram(&mut program)).and(code)
+            let compiled = build();
+            call!(api, nvrtcDestroyProgram(&mut program)).and(compiled)
         }
     }
 }
@@ -113,4 +116,18 @@ impl Status for Api {
         // SAFETY: it takes any code, and returns a static string.
         Err(Error::call(kind, call, unsafe { sys::code_name(call_unchecked!(self, nvrtcGetErrorString(code))) }, code))
     }
+}
+
+#[cfg(test)]
+#[test]
+#[ignore = "needs NVRTC's wheel: run .ci/run"]
+fn real_nvrtc_compiles_hips_dialect_with_no_header_of_cudas() {
+    let compiler = load([13].into_iter()).unwrap();
+    let source = crate::hip::Source::new("dialect.hip", &std::fs::read_to_string("tests/library/dialect.hip").unwrap());
+    for architecture in [75, 90, 120] {
+        let code = compiler.compile(&source.program(true).unwrap(), architecture).unwrap().code;
+        assert_eq!(crate::hip::backend::code::format_of(&code).unwrap(), crate::hip::backend::code::Format::Cubin);
+    }
+    let bare = compiler.compile(&source.program(false).unwrap(), 90).unwrap_err();
+    assert!(bare.cause().contains("hip_fp16.h"), "{bare}");
 }

@@ -3,6 +3,7 @@
 mod blas;
 mod compiler;
 mod external;
+mod loading;
 mod runtime;
 
 use std::ops::Deref;

@@ -1,11 +1,14 @@
 //! Memory, streams, events, graphs and launches: the CUDA twin of each HIP call.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use super::{Nvidia, compiler, external};
-use crate::hip::backend::{Address, Copy2d, Handle, HostFn, Import, Plan, Runtime, Word, launch_callback, made};
+use super::{Nvidia, compiler, external, loading};
+use crate::hip::backend::{
+    Address, Compiled, Copy2d, Handle, HostFn, Import, Parameters, Plan, Runtime, Word, launch_callback, made,
+};
 use crate::hip::blas::Problem;
+use crate::hip::source::Program;
 use crate::hip::{Launch, Library, Place};
 use crate::sys::cuda::*;
 use crate::sys::{Status, call, call_unchecked};
@@ -198,14 +201,16 @@ impl Runtime for Nvidia {
     }
 
     fn compiler(&self) -> Result<Library> {
-        compiler::load(self.context.driver).map(|compiler| compiler.library.clone())
+        compiler::load(self.context.driver.toolkits()).map(|compiler| compiler.library.clone())
     }
 
-    fn module_compile(&self, name: &CStr, source: &CStr) -> Result<Handle> {
-        let code = compiler::load(self.context.driver)?.compile(name, source, self.architecture)?;
-        // SAFETY: `code` is a whole cubin, or PTX with its NUL, which CUDA copies.
-        made(|module| unsafe { call!(self.current()?, cuModuleLoadData(module, code.as_ptr().cast())) })
-            .map(Handle::new)
+    fn compile(&self, program: &Program) -> Result<Compiled> {
+        compiler::load(self.context.driver.toolkits())?.compile(program, self.architecture)
+    }
+
+    unsafe fn module_load(&self, code: &[u8]) -> Result<Handle> {
+        // SAFETY: the contract is the caller's.
+        unsafe { loading::load(&*self.current()?, code, self.architecture) }
     }
 
     unsafe fn module_unload(&self, module: Handle) -> Result<()> {
@@ -213,24 +218,34 @@ impl Runtime for Nvidia {
         unsafe { call!(self.current()?, cuModuleUnload(module.get())) }
     }
 
-    unsafe fn module_kernel(&self, module: Handle, name: &CStr) -> Result<Handle> {
-        // SAFETY: the caller's module is live, and it writes one handle.
-        made(|kernel| unsafe { call!(self.current()?, cuModuleGetFunction(kernel, module.get(), name.as_ptr())) })
-            .map(Handle::new)
+    unsafe fn kernel_symbols(&self, module: Handle) -> Result<Option<Vec<String>>> {
+        // SAFETY: the caller's module is live.
+        unsafe { loading::symbols(&*self.current()?, module.get()) }
     }
 
-    unsafe fn launch(
-        &self,
-        stream: Handle,
-        kernel: Handle,
-        launch: &Launch,
-        arguments: *const c_void,
-        _: usize,
-    ) -> Result<()> {
+    unsafe fn module_kernel(&self, module: Handle, symbol: &CStr) -> Result<(Handle, Option<Vec<usize>>)> {
+        let api = self.current()?;
+        // SAFETY: the caller's module is live, and it writes one handle.
+        unsafe {
+            let kernel = made(|kernel| call!(api, cuModuleGetFunction(kernel, module.get(), symbol.as_ptr())))?;
+            Ok((Handle::new(kernel), loading::parameter_sizes(&api, kernel)?))
+        }
+    }
+
+    unsafe fn module_global(&self, module: Handle, symbol: &CStr) -> Result<(Address, usize)> {
+        let (mut address, mut bytes) = (0, 0);
+        // SAFETY: the caller's module is live, and it writes an address and a size.
+        unsafe {
+            call!(self.current()?, cuModuleGetGlobal_v2(&mut address, &mut bytes, module.get(), symbol.as_ptr()))
+        }?;
+        Ok((address, bytes))
+    }
+
+    unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()> {
         let (api, kernel, stream) = (self.current()?, kernel.get(), stream.get());
         let Launch { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, cooperative } = *launch;
-        let list = &mut arguments.cast_mut();
-        // SAFETY: the caller's arguments are the kernel's one parameter, so a list of one pointer is whole.
+        let list = parameters.list();
+        // SAFETY: the caller's list has a pointer for each of the kernel's parameters.
         unsafe {
             if cooperative {
                 call!(api, cuLaunchCooperativeKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, list))

@@ -44,7 +44,16 @@ export! {
     fn nvrtcCompileProgram(program: nvrtcProgram, count: c_int, options: *const *const c_char) {
         require!((0..count as usize).any(|index| CStr::from_ptr(*options.add(index)) == c"-arch=sm_90"), "no option is -arch=sm_90");
         let target = CString::new(format!("--offload-arch={}", devices::architecture())).unwrap();
-        return code(hiprtcCompileProgram(program.cast(), 1, &target.as_ptr()));
+        let options = [std::slice::from_raw_parts(options, count as usize), &[target.as_ptr()]].concat();
+        return code(hiprtcCompileProgram(program.cast(), count + 1, options.as_ptr()));
+    }
+
+    fn nvrtcAddNameExpression(program: nvrtcProgram, expression: *const c_char) {
+        return code(hiprtcAddNameExpression(program.cast(), expression));
+    }
+
+    fn nvrtcGetLoweredName(program: nvrtcProgram, expression: *const c_char, to: *mut *const c_char) {
+        return code(hiprtcGetLoweredName(program.cast(), expression, to));
     }
 
     fn nvrtcGetProgramLogSize(program: nvrtcProgram, size: *mut usize) {

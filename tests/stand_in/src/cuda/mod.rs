@@ -50,6 +50,7 @@ fn in_context(call: impl FnOnce() -> hipError_t) -> CUresult {
         hipError_t::hipErrorNotReady => CUresult::CUDA_ERROR_NOT_READY,
         hipError_t::hipErrorOutOfMemory => CUresult::CUDA_ERROR_OUT_OF_MEMORY,
         hipError_t::hipErrorNotFound => CUresult::CUDA_ERROR_NOT_FOUND,
+        hipError_t::hipErrorNoBinaryForGpu => CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU,
         hipError_t::hipErrorIllegalAddress => CUresult::CUDA_ERROR_ILLEGAL_ADDRESS,
         _ => CUresult::CUDA_ERROR_UNKNOWN,
     }

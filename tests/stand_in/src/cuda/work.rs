@@ -7,12 +7,13 @@ use rocmrc::hip::sys::hipMemcpyKind::hipMemcpyDefault;
 use rocmrc::hip::sys::{self as hip, hipStreamCaptureMode};
 
 use super::{in_context, require_context};
-use crate::compiler::*;
 use crate::external::*;
 use crate::memory::{self, *};
+use crate::modules::*;
+use crate::objects::get;
 use crate::semaphores::{self, hipDestroyExternalSemaphore};
 use crate::streams::*;
-use crate::{export, require};
+use crate::{code_object, export, require};
 
 /// Exports CUDA functions that differ from their HIP twins only in the names of their types.
 macro_rules! twins {
@@ -95,8 +96,29 @@ export! {
 
     fn cuModuleLoadData(to: *mut CUmodule, code: *const c_void) {
         // CUDA copies the code, and HIP does not.
-        let copy = std::ffi::CStr::from_ptr(code.cast()).to_owned().into_raw();
-        return in_context(|| hipModuleLoadData(to.cast(), copy.cast()));
+        let copy = code_object::whole(code.cast()).to_vec().leak();
+        return in_context(|| hipModuleLoadData(to.cast(), copy.as_ptr().cast()));
+    }
+
+    fn cuModuleGetFunctionCount(count: *mut c_uint, module: CUmodule) {
+        *count = get::<Module>(module).functions.len() as c_uint;
+    }
+
+    fn cuModuleEnumerateFunctions(to: *mut CUfunction, count: c_uint, module: CUmodule) {
+        for (index, function) in get::<Module>(module).functions[..count as usize].iter().enumerate() {
+            *to.add(index) = &raw const *function as CUfunction;
+        }
+    }
+
+    fn cuFuncGetName(to: *mut *const c_char, function: CUfunction) {
+        *to = (*function.cast::<Function>()).name.as_ptr();
+    }
+
+    fn cuFuncGetParamInfo(function: CUfunction, index: usize, _offset: *mut usize, size: *mut usize) {
+        match sizes_of((*function.cast::<Function>()).kernel).get(index) {
+            Some(&bytes) => *size = bytes,
+            None => return CUresult::CUDA_ERROR_INVALID_VALUE,
+        }
     }
 
     fn cuImportExternalMemory(to: *mut CUexternalMemory, desc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC) {

@@ -1,0 +1,118 @@
+//! What hipcc and hipRTC make: picking this card's code object, and reading what it says of its kernels.
+//!
+//! HIP has no call that describes a kernel, and some versions end the process on code for another card.
+
+use object::LittleEndian;
+use object::read::elf::{FileHeader, ProgramHeader};
+use rmpv::Value;
+
+use crate::Result;
+use crate::hip::backend::code::{self, BUNDLE_MAGIC, Elf, Format, damaged, for_another_card, number, part};
+
+/// The note that holds a code object's metadata, as MessagePack.
+const NT_AMDGPU_METADATA: u32 = 32;
+
+/// Code that is ready for `hipModuleLoadData`.
+#[derive(Debug)]
+pub(super) struct Loadable {
+    /// HIP points into it rather than copying it.
+    pub code: Vec<u8>,
+    /// Each kernel's symbol and the sizes of its parameters. `None` where HIP does the choosing.
+    pub kernels: Option<Vec<(String, Vec<usize>)>>,
+}
+
+impl Loadable {
+    /// `card` is a `gcnArchName`.
+    pub fn new(code: &[u8], card: &str) -> Result<Self> {
+        match code::format_of(code)? {
+            Format::CodeObject => Self::of_code_object(code, card),
+            Format::Bundle => Self::of_bundle(code, card),
+            Format::CompressedBundle => {
+                // Its length follows the magic, the version and the method. The first version has none.
+                let length = match number(code, 4, 2)? {
+                    2 => number(code, 8, 4)?,
+                    3 => number(code, 8, 8)?,
+                    version => {
+                        return Err(damaged(format!("a compressed bundle of version {version} cannot be checked")));
+                    }
+                };
+                Ok(Self { code: part(code, 0, length)?.into(), kernels: None })
+            }
+            Format::Cubin | Format::Fatbin | Format::Ptx => Err(for_another_card("an NVIDIA GPU", card)),
+        }
+    }
+
+    fn of_code_object(code: &[u8], card: &str) -> Result<Self> {
+        let metadata = metadata(code).ok_or_else(|| damaged("it has no readable metadata"))?;
+        let target = metadata["amdhsa.target"].as_str().map(without_triple).unwrap_or("an unnamed card");
+        if !runs_on(target, card) && !is_generic(target) {
+            return Err(for_another_card(target, card));
+        }
+        let kernels = list(&metadata["amdhsa.kernels"]).iter().map(describe).collect::<Option<_>>();
+        Ok(Self {
+            code: code.into(),
+            kernels: Some(kernels.ok_or_else(|| damaged("a kernel's metadata is not whole"))?),
+        })
+    }
+
+    /// After the magic comes a count, and for each entry its offset, its size, and its name's size and text.
+    fn of_bundle(bundle: &[u8], card: &str) -> Result<Self> {
+        let mut at = BUNDLE_MAGIC.len() as u64 + 8;
+        let mut entries = Vec::new();
+        for _ in 0..number(bundle, at - 8, 8)? {
+            let code = part(bundle, number(bundle, at, 8)?, number(bundle, at + 8, 8)?)?;
+            let name = part(bundle, at + 24, number(bundle, at + 16, 8)?)?;
+            at += 24 + name.len() as u64;
+            let name = String::from_utf8_lossy(name);
+            if !name.starts_with("host") {
+                entries.push((without_triple(&name).to_owned(), code));
+            }
+        }
+        let targets: Vec<_> = entries.iter().map(|(target, _)| &**target).collect();
+        match entries.iter().find(|(target, _)| runs_on(target, card)) {
+            Some((_, code)) if code::format_of(code).map_err(|error| damaged(error.cause()))? == Format::CodeObject => {
+                Self::of_code_object(code, card)
+            }
+            Some(_) => Err(damaged("its entry for this card is no code object")),
+            None if targets.iter().any(|target| is_generic(target)) => Ok(Self { code: bundle.into(), kernels: None }),
+            None => Err(for_another_card(&targets.join(" and "), card)),
+        }
+    }
+}
+
+fn metadata(code: &[u8]) -> Option<Value> {
+    let segments = Elf::parse(code).ok()?.program_headers(LittleEndian, code).ok()?;
+    let notes = segments.iter().filter_map(|segment| segment.notes(LittleEndian, code).ok()?);
+    let note = notes
+        .flat_map(|notes| notes.map_while(Result::ok))
+        .find(|note| note.n_type(LittleEndian) == NT_AMDGPU_METADATA)?;
+    rmpv::decode::read_value(&mut note.desc()).ok()
+}
+
+fn describe(kernel: &Value) -> Option<(String, Vec<usize>)> {
+    // The runtime fills in the hidden ones, such as the size of the grid.
+    let is_declared =
+        |parameter: &&Value| !parameter[".value_kind"].as_str().is_some_and(|kind| kind.starts_with("hidden"));
+    let size = |parameter: &Value| parameter[".size"].as_u64().map(|size| size as usize);
+    let sizes = list(&kernel[".args"]).iter().filter(is_declared).map(size).collect::<Option<_>>()?;
+    Some((kernel[".name"].as_str()?.into(), sizes))
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// `gfx90a:xnack-`, of `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`.
+fn without_triple(name: &str) -> &str {
+    name.find("-gfx").map_or(name, |dash| &name[dash + 1..])
+}
+
+/// A target is a processor and the features that must be on or off. One that it does not name may be either.
+fn runs_on(target: &str, card: &str) -> bool {
+    target.split(':').all(|needed| card.split(':').any(|has| has == needed))
+}
+
+/// Only HIP knows which cards these run on.
+fn is_generic(target: &str) -> bool {
+    target.contains("generic") || target.contains("spirv")
+}

@@ -1,0 +1,81 @@
+//! What nvcc and NVRTC make: loading it, and asking the driver about its kernels.
+
+use std::ptr::null_mut;
+
+use crate::Result;
+use crate::hip::backend::code::{self, Format, damaged, for_another_card, number, part};
+use crate::hip::backend::{Handle, made};
+use crate::sys::cuda::*;
+use crate::sys::{self, Status, call, call_unchecked};
+
+/// # Safety
+/// As for [`Runtime::module_load`](crate::hip::backend::Runtime::module_load).
+pub(super) unsafe fn load(api: &Api, code: &[u8], architecture: i32) -> Result<Handle> {
+    let card = format!("sm_{architecture}");
+    match code::format_of(code)? {
+        Format::Cubin => {}
+        // Its header has its own size, and then that of the rest.
+        Format::Fatbin => _ = part(code, number(code, 6, 2)?, number(code, 8, 8)?)?,
+        Format::Ptx => check_ptx(&String::from_utf8_lossy(code), architecture)?,
+        Format::CodeObject | Format::Bundle | Format::CompressedBundle => {
+            return Err(for_another_card("an AMD GPU", &card));
+        }
+    }
+    // PTX must end in a NUL, and the others start on a multiple of 8.
+    let mut copy = vec![0u64; code.len() / 8 + 1];
+    bytemuck::cast_slice_mut(&mut copy)[..code.len()].copy_from_slice(code);
+    let mut module = null_mut();
+    // SAFETY: the code is whole, and CUDA copies it.
+    let status = unsafe { call_unchecked!(api, cuModuleLoadData(&mut module, copy.as_ptr().cast())) }?;
+    api.check("cuModuleLoadData", status).map(|()| Handle::new(module)).map_err(|error| match status {
+        CUDA_ERROR_NO_BINARY_FOR_GPU => for_another_card("other NVIDIA GPUs", &card),
+        CUDA_ERROR_INVALID_IMAGE | CUDA_ERROR_INVALID_PTX | CUDA_ERROR_INVALID_SOURCE => damaged(error.cause()),
+        _ => error,
+    })
+}
+
+/// The driver would call PTX for a newer card invalid. A target with an `a` after its number is for that card alone.
+fn check_ptx(text: &str, architecture: i32) -> Result<()> {
+    let target = text.lines().find_map(|line| line.trim_start().strip_prefix(".target")).unwrap_or_default();
+    let target = target.split(',').next().unwrap_or_default().trim();
+    match target.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<i32>() {
+        Ok(number) if number > architecture || target.ends_with('a') && number != architecture => {
+            Err(for_another_card(target, &format!("sm_{architecture}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// # Safety
+/// The module is live.
+pub(super) unsafe fn symbols(api: &Api, module: CUmodule) -> Result<Option<Vec<String>>> {
+    if api.cuModuleEnumerateFunctions.is_err() {
+        return Ok(None);
+    }
+    // SAFETY: the list has the length that the driver gave, and a name lives as long as its module.
+    unsafe {
+        let count = made(|count| call!(api, cuModuleGetFunctionCount(count, module)))?;
+        let mut kernels = vec![null_mut(); count as usize];
+        if count > 0 {
+            call!(api, cuModuleEnumerateFunctions(kernels.as_mut_ptr(), count, module))?;
+        }
+        let symbol = |kernel| made(|name| call!(api, cuFuncGetName(name, kernel))).map(|name| sys::c_text(name));
+        kernels.into_iter().map(symbol).collect::<Result<_>>().map(Some)
+    }
+}
+
+/// # Safety
+/// The kernel's module is live.
+pub(super) unsafe fn parameter_sizes(api: &Api, kernel: CUfunction) -> Result<Option<Vec<usize>>> {
+    let Ok(describe) = api.cuFuncGetParamInfo else { return Ok(None) };
+    let mut sizes = Vec::new();
+    loop {
+        let mut size = 0;
+        // SAFETY: it writes an offset and a size. An index past the last is an error, and the only way to count them.
+        match unsafe { describe(kernel, sizes.len(), &mut 0, &mut size) } {
+            CUDA_ERROR_INVALID_VALUE => return Ok(Some(sizes)),
+            status => api.check("cuFuncGetParamInfo", status)?,
+        }
+        sizes.push(size);
+    }
+}

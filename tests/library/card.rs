@@ -1,0 +1,81 @@
+//! What only a real card and its compilers can run. The stand-in has no warps and no machine code.
+
+use std::process::Command;
+
+use vkhip::ErrorKind::{InvalidArgument, Unsupported};
+use vkhip::hip::{Backend, Buffer, Module};
+
+use crate::arguments::{SOURCE, launch_mixed, threads};
+use crate::support::{assert_refused, cannot_run, gpu_stream};
+
+#[test]
+#[ignore = "needs a GPU"]
+fn hips_dialect_gives_the_right_values() {
+    let stream = gpu_stream();
+    let module = Module::compile(stream.device(), "dialect.hip", include_str!("dialect.hip")).unwrap();
+    let passed = Buffer::from_slice(&stream, &[0u32; 17]).unwrap();
+    // SAFETY: these are the kernel's parameters, and it has 16 checks.
+    unsafe { stream.launch_with(&module.kernel("dialect").unwrap(), threads(32), &[&passed, &1f32, &(1f32 / 3.0)]) }
+        .unwrap();
+    assert_eq!(stream.download(&passed).unwrap(), [[1; 16].as_slice(), &[0]].concat());
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn source_may_bring_its_own_names_and_its_variables_can_be_reached() {
+    let stream = gpu_stream();
+    let source = "
+        typedef unsigned long uint64_t;
+        __constant__ uint64_t given[2];
+        __device__ uint64_t sum;
+        namespace inner { __global__ void add() { sum = given[0] + given[1]; } }";
+    let module = Module::compile(stream.device(), "own.hip", source).unwrap();
+    // SAFETY: the kernel has no parameters, and any numbers will do.
+    unsafe {
+        let [given, sum] = ["given", "sum"].map(|name| module.global::<u64>(name).unwrap());
+        stream.upload(&given, &[40, 2]).unwrap();
+        stream.launch_with(&module.kernel("inner::add").unwrap(), threads(1), &[]).unwrap();
+        assert_refused(module.global::<u64>("total"), InvalidArgument, "cannot find");
+        assert_refused(module.global::<[u8; 3]>("sum"), InvalidArgument, "has 8 bytes");
+        drop(module);
+        assert_eq!(stream.download(&sum).unwrap(), [42]);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn what_the_vendors_compiler_made_is_loaded_unless_it_is_cut_short_or_for_another_card() {
+    let stream = gpu_stream();
+    let (device, folder) = (stream.device(), tempfile::tempdir().unwrap());
+    let ours = &*device.info().architecture;
+    let (compiler, kinds, target, other): (_, &[&[&str]], _, _) = match device.info().backend {
+        Backend::Nvidia => (
+            "nvcc",
+            &[&["--ptx"], &["--cubin"], &["--fatbin"]],
+            "-arch",
+            if ours == "sm_120" { "sm_121" } else { "sm_120" },
+        ),
+        _ => ("hipcc", &[&["--genco"], &["--genco", "--no-gpu-bundle-output"]], "--offload-arch", "gfx803"),
+    };
+    if Command::new(compiler).arg("--version").output().is_err() {
+        return cannot_run(format!("{compiler} is not installed"));
+    }
+    let header = if compiler == "hipcc" { "#include <hip/hip_runtime.h>" } else { "" };
+    std::fs::write(folder.path().join("in.cu"), format!("{header}{SOURCE}")).unwrap();
+    for &kind in kinds {
+        let compile = |card| {
+            let mut command = Command::new(compiler);
+            command.current_dir(folder.path()).args(kind).args([&format!("{target}={card}"), "in.cu", "-o", "out"]);
+            assert!(command.status().unwrap().success());
+            std::fs::read(folder.path().join("out")).unwrap()
+        };
+        // SAFETY: the code is the compiler's, at most cut short.
+        let load = |code: &[u8]| unsafe { Module::load(device, code) };
+        let (code, to) = (compile(ours), Buffer::from_slice(&stream, &[0f64; 2]).unwrap());
+        let kernel = load(&code).unwrap().kernel("mixed").unwrap();
+        launch_mixed(&stream, &kernel, &to, &Buffer::from_slice(&stream, &[1f32, 2.0]).unwrap()).unwrap();
+        assert_eq!(stream.download(&to).unwrap(), [4322.0, 4323.0], "{kind:?}");
+        assert_refused(load(&code[..code.len() / 2]), InvalidArgument, "cut short");
+        assert_refused(load(&compile(other)), Unsupported, "for another card");
+    }
+}
