@@ -62,6 +62,8 @@ pub enum ErrorKind {
     NoDisplay,
     /// A file or a pipe could not be written.
     Io,
+    /// The other half of a ring has been dropped, or its thread has panicked.
+    Disconnected,
 }
 
 impl Error {

@@ -1,12 +1,16 @@
 //! Where the two APIs meet. Each file is one step: pair the devices, share memory, share a semaphore, take turns.
 
+mod board;
 mod bridge;
 mod buffer;
 mod context;
 mod desc;
+mod halves;
 mod modes;
 mod pairing;
 mod ring;
+mod ring_core;
+mod ring_desc;
 mod semaphore;
 mod signals;
 mod slot;
@@ -19,9 +23,11 @@ mod vulkan_turn;
 pub use buffer::SharedBuffer;
 pub use context::Context;
 pub use desc::ContextDesc;
-pub use modes::{Flow, Memory, SyncMode};
+pub use halves::{StreamHalf, VulkanHalf};
+pub use modes::{Flow, Memory, Policy, SyncMode};
 pub use pairing::{Link, Pair, Survey};
-pub use ring::{Ring, RingDesc};
+pub use ring::Ring;
+pub use ring_desc::RingDesc;
 pub use semaphore::SharedSemaphore;
 pub use stream_turn::StreamTurn;
 pub use vulkan_turn::VulkanTurn;
@@ -42,6 +48,26 @@ fn first_that_works<C: Copy, T>(choices: &[C], attempt: impl FnMut(C) -> Result<
     found.ok_or_else(|| {
         first_error.unwrap_or_else(|| Error::unsupported("the device has no such handle", "use another mode"))
     })
+}
+
+/// Makes what was insisted on, or else the first rung that no driver refuses, noting why the ones above were skipped.
+fn walk_down<C: Copy + std::fmt::Display, T>(
+    insisted: Option<C>,
+    ladder: &[C],
+    skipped: &mut Vec<Error>,
+    make: impl Fn(C) -> Result<T>,
+) -> Result<(C, T)> {
+    let mut rung = 0;
+    loop {
+        let choice = insisted.unwrap_or(ladder[rung]);
+        match make(choice) {
+            Err(error) if insisted.is_none() && rung + 1 < ladder.len() && is_refusal(&error) => {
+                skipped.push(error.context(choice))
+            }
+            result => return result.map(|made| (choice, made)),
+        }
+        rung += 1;
+    }
 }
 
 /// Whether a driver turned down one way of sharing, so that another is worth trying.

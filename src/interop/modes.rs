@@ -78,4 +78,21 @@ pub enum Flow {
     ToStream,
     /// Each side sees what the other wrote. The stream starts.
     Both,
+    /// Vulkan writes, the stream changes that, and Vulkan reads the result in a [`return_turn`](crate::Ring::return_turn).
+    /// The slot is then Vulkan's to write again.
+    RoundTrip,
+}
+
+/// What a ring does when one side is faster than the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Policy {
+    /// The slots go round in order, and nothing is skipped. A full ring holds the producer up.
+    EveryFrame,
+    /// For a display. The producer never waits for the consumer, who gets the newest frame that has finished on the
+    /// device, or the last one again. It needs three slots and one direction.
+    ///
+    /// The producer gets the slots in no fixed order, and writes each whole. The consumer only reads. While the producer
+    /// is queued ahead of its device, each further slot gives the consumer more and fresher frames.
+    NewestFrame,
 }

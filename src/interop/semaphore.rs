@@ -101,16 +101,27 @@ impl SharedSemaphore {
 
 /// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
 pub(super) fn wait_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value: u64, what: &str) -> Result<()> {
-    let (start, timeout) = (Instant::now(), stream.device().timeout());
+    let timeout = stream.device().timeout();
+    if reaches_on_host(timeline, stream, value, timeout)? { Ok(()) } else { Err(Error::timeout(what, timeout)) }
+}
+
+/// The same for at most `timeout`. It says whether the value was reached.
+pub(super) fn reaches_on_host(
+    timeline: &vulkan::Semaphore,
+    stream: &Stream,
+    value: u64,
+    timeout: Duration,
+) -> Result<bool> {
+    let (start, spin) = (Instant::now(), timeout.min(Duration::from_micros(500)));
     // Waking from a driver's wait takes tens of microseconds, and most of these are over within one switch of the GPU.
-    while !timeline.is_software() && timeline.value()? < value && start.elapsed() < Duration::from_micros(500) {
+    while !timeline.is_software() && timeline.value()? < value && start.elapsed() < spin {
         std::thread::yield_now();
     }
-    while !timeline.reaches(value, timeout.min(Duration::from_millis(250)))? {
+    while !timeline.reaches(value, timeout.saturating_sub(start.elapsed()).min(Duration::from_millis(250)))? {
         stream.check_alive()?;
         if start.elapsed() >= timeout {
-            return Err(Error::timeout(what, timeout));
+            return Ok(false);
         }
     }
-    Ok(())
+    Ok(true)
 }

@@ -1,14 +1,17 @@
-//! A ring's semaphores: which one carries each signal, and how to tell when Vulkan has finished with them.
+//! A ring's semaphores: which one carries each signal, and how the host can tell that one has arrived.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use super::turns::{Side, Signal};
-use super::{Context, SharedSemaphore, SyncMode};
+use super::semaphore::{reaches_on_host, wait_on_host};
+use super::turns::{Side, Signal, Step};
+use super::{Context, Policy, RingDesc, SharedSemaphore, SyncMode};
 use crate::freeing::Drain;
-use crate::hip::{Stream, Watch};
+use crate::hip::{Event, Stream, Watch};
+use crate::util::lock;
 use crate::vulkan::{self, Point, Rescue};
-use crate::{Result, SemaphoreKind};
+use crate::{ErrorKind, Result, SemaphoreKind};
 
 pub(super) struct Signals {
     pub mode: SyncMode,
@@ -16,6 +19,8 @@ pub(super) struct Signals {
     /// A plain timeline that Vulkan signals too, if its own signal cannot be followed: the host cannot see a binary
     /// semaphore, and the validation layer takes work for pending even after a wait on an exported timeline.
     finished: Option<vulkan::Semaphore>,
+    /// For each slot, a mark at the end of the stream's last turn, where the host must know of that and cannot see it.
+    marks: Vec<Mutex<Event>>,
     /// The latest value of the stream's that a submit waits for.
     awaited: AtomicU64,
     stream: Watch,
@@ -36,7 +41,7 @@ struct Pair {
 }
 
 impl Signals {
-    pub fn new(context: &Context, stream: &Stream, mode: SyncMode, slots: usize) -> Result<Arc<Self>> {
+    pub fn new(context: &Context, stream: &Stream, mode: SyncMode, desc: &RingDesc) -> Result<Arc<Self>> {
         // A bridge's thread carries only the stream's signals.
         let vulkans_mode = if mode == SyncMode::Bridge { SyncMode::Host } else { mode };
         let pair = || {
@@ -46,32 +51,88 @@ impl Signals {
             })
         };
         let semaphores = match mode {
-            SyncMode::Binary => Semaphores::Binary((0..slots).map(|_| pair()).collect::<Result<_>>()?),
+            SyncMode::Binary => Semaphores::Binary((0..desc.slots).map(|_| pair()).collect::<Result<_>>()?),
             _ => Semaphores::Timelines(pair()?),
         };
         let device = context.vulkan().clone();
         let needs_another = mode == SyncMode::Binary || mode == SyncMode::Timeline && device.is_validated();
         let finished = needs_another.then(|| vulkan::Semaphore::new(&device, SemaphoreKind::Timeline)).transpose()?;
-        let signals = Arc::new(Self { mode, semaphores, finished, awaited: 0.into(), stream: stream.watch(), device });
+        let needs_marks = mode == SyncMode::Binary && desc.policy == Policy::NewestFrame;
+        let marks = (0..desc.slots).filter(|_| needs_marks).map(|_| Mutex::default()).collect();
+        let signals =
+            Arc::new(Self { mode, semaphores, finished, marks, awaited: 0.into(), stream: stream.watch(), device });
         context.vulkan().add_rescuer(Arc::<Self>::downgrade(&signals));
         Ok(signals)
     }
 
-    pub fn carrying(&self, signal: Signal) -> &SharedSemaphore {
+    fn semaphore(&self, from: Side, slot: usize) -> &SharedSemaphore {
         let pair = match &self.semaphores {
             Semaphores::Timelines(pair) => pair,
-            Semaphores::Binary(slots) => &slots[signal.slot],
+            Semaphores::Binary(slots) => &slots[slot],
         };
-        match signal.from {
+        match from {
             Side::Stream => &pair.stream,
             Side::Vulkan => &pair.vulkan,
         }
     }
 
+    /// The semaphore that carries `signal`. A binary one cannot carry a signal that nothing will use up.
+    fn carrying(&self, signal: Signal) -> Option<&SharedSemaphore> {
+        (signal.awaited || self.mode != SyncMode::Binary).then(|| self.semaphore(signal.from, signal.slot))
+    }
+
     /// A timeline that counts Vulkan's finished turns.
     pub fn finished(&self) -> &vulkan::Semaphore {
-        let own = Signal { from: Side::Vulkan, slot: 0, value: 0 };
-        self.finished.as_ref().unwrap_or(self.carrying(own).vulkan())
+        self.finished.as_ref().unwrap_or(self.semaphore(Side::Vulkan, 0).vulkan())
+    }
+
+    /// Whether a signal has happened. One of the stream's must be its latest for that slot.
+    pub fn has_arrived(&self, signal: Signal) -> Result<bool> {
+        match (signal.from, self.marks.get(signal.slot)) {
+            (Side::Vulkan, _) => Ok(self.finished().value()? >= signal.value),
+            (Side::Stream, Some(mark)) => lock(mark).query(),
+            (Side::Stream, None) => Ok(self.semaphore(Side::Stream, 0).vulkan().value()? >= signal.value),
+        }
+    }
+
+    /// Takes a step for the stream, unless that has to wait on the host for longer than `timeout`.
+    ///
+    /// # Safety
+    /// As for [`SharedSemaphore::wait`].
+    pub unsafe fn take_step(&self, step: Step, stream: &Stream, timeout: Duration) -> Result<bool> {
+        let Step::Wait(signal) = step else {
+            return match stream.synchronize_within(timeout) {
+                Err(error) if error.kind() == ErrorKind::Timeout => Ok(false),
+                result => result.map(|()| true),
+            };
+        };
+        let semaphore = self.semaphore(signal.from, signal.slot);
+        match self.mode.imports() {
+            // SAFETY: the caller's promise.
+            Some(_) => unsafe { semaphore.wait(stream, signal.value) }.map(|()| true),
+            None => reaches_on_host(semaphore.vulkan(), stream, signal.value, timeout),
+        }
+    }
+
+    /// Queues one of the stream's signals.
+    ///
+    /// # Safety
+    /// As for [`SharedSemaphore::signal`].
+    pub unsafe fn give(&self, signal: Signal, stream: &Stream) -> Result<()> {
+        // The mark comes first, since a signal cannot be taken back if it fails. The last signal has been used up by then.
+        if let Some(mark) = self.marks.get(signal.slot) {
+            lock(mark).record(stream)?;
+        }
+        // SAFETY: the caller's promise.
+        self.carrying(signal).map_or(Ok(()), |semaphore| unsafe { semaphore.signal(stream, signal.value) })
+    }
+
+    /// With a bridge, waits until its thread has given the stream's signal `value`.
+    pub fn wait_for_bridge(&self, value: u64, stream: &Stream) -> Result<()> {
+        if self.mode != SyncMode::Bridge {
+            return Ok(());
+        }
+        wait_on_host(self.semaphore(Side::Stream, 0).vulkan(), stream, value, "the stream's signal to Vulkan")
     }
 
     /// Calls `submit` with the waits and the signals of a Vulkan turn.
@@ -81,12 +142,13 @@ impl Signals {
         done: Signal,
         submit: impl FnOnce(&[Point], &[Point]) -> Result<()>,
     ) -> Result<()> {
-        let point = |signal| self.carrying(signal).vulkan().at(signal.value);
-        match &self.finished {
-            None => submit(wait.map(point).as_slice(), &[point(done)]),
-            Some(finished) => submit(wait.map(point).as_slice(), &[point(done), finished.at(done.value)]),
+        let point = |signal: Signal| self.carrying(signal).map(|semaphore| semaphore.vulkan().at(signal.value));
+        let waits = wait.and_then(point);
+        match (point(done), self.finished.as_ref().map(|finished| finished.at(done.value))) {
+            (Some(done), Some(finished)) => submit(waits.as_slice(), &[done, finished]),
+            (done, finished) => submit(waits.as_slice(), done.or(finished).as_slice()),
         }?;
-        self.awaited.fetch_max(wait.map_or(0, |wait| wait.value), SeqCst);
+        self.awaited.fetch_max(wait.filter(|wait| wait.from == Side::Stream).map_or(0, |wait| wait.value), SeqCst);
         Ok(())
     }
 

@@ -43,7 +43,7 @@ impl<T: Pod> Slot<T> {
         self.hip().set_held_by(stream, true);
         match self {
             // SAFETY: the caller's promise.
-            Slot::Staged(buffer, Flow::ToStream | Flow::Both) => unsafe { buffer.receive(stream) },
+            Slot::Staged(buffer, Flow::ToStream | Flow::Both | Flow::RoundTrip) => unsafe { buffer.receive(stream) },
             _ => Ok(()),
         }
     }
@@ -51,7 +51,7 @@ impl<T: Pod> Slot<T> {
     /// # Safety
     /// The stream has acquired this slot, and Vulkan's next turn will wait for what this queues.
     pub unsafe fn stream_release(&self, stream: &Stream) -> Result<()> {
-        if let Slot::Staged(buffer, Flow::ToVulkan | Flow::Both) = self {
+        if let Slot::Staged(buffer, Flow::ToVulkan | Flow::Both | Flow::RoundTrip) = self {
             // SAFETY: the caller's promise.
             unsafe { buffer.send(stream) }?;
         }
@@ -66,7 +66,9 @@ impl<T: Pod> Slot<T> {
         unsafe {
             match self {
                 Slot::Shared(buffer) => buffer.acquire(commands),
-                Slot::Staged(buffer, Flow::ToVulkan | Flow::Both) => buffer.vulkan.copy_from(commands, &buffer.mapped),
+                Slot::Staged(buffer, Flow::ToVulkan | Flow::Both | Flow::RoundTrip) => {
+                    buffer.vulkan.copy_from(commands, &buffer.mapped)
+                }
                 Slot::Staged(_, Flow::ToStream) => {}
             }
         }
@@ -79,7 +81,9 @@ impl<T: Pod> Slot<T> {
         unsafe {
             match self {
                 Slot::Shared(buffer) => buffer.release(commands),
-                Slot::Staged(buffer, Flow::ToStream | Flow::Both) => buffer.mapped.copy_from(commands, &buffer.vulkan),
+                Slot::Staged(buffer, Flow::ToStream | Flow::Both | Flow::RoundTrip) => {
+                    buffer.mapped.copy_from(commands, &buffer.vulkan)
+                }
                 Slot::Staged(_, Flow::ToVulkan) => {}
             }
         }

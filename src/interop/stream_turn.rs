@@ -2,15 +2,15 @@
 
 use bytemuck::Pod;
 
-use super::signals::Signals;
-use super::slot::Slot;
-use super::turns::{Step, Turns};
+use super::ring_core::Core;
+use super::turns::{Side, Taken};
 use crate::Result;
-use crate::hip::{Slice, Stream};
+use crate::hip::Slice;
 
 /// The stream's turn with a slot. Queue work on its [`slice`](Self::slice), then [`hand_over`](Self::hand_over).
 ///
-/// Dropping it hands over too, and logs any error. The slot cannot be used afterwards:
+/// Dropping it hands over too, and logs any error; but a half's turn that is dropped by a panic ends that half. The slot
+/// cannot be used afterwards:
 ///
 /// ```compile_fail,E0505
 /// # fn f(ring: &mut vkhip::Ring<u32>, stream: &vkhip::hip::Stream) -> vkhip::Result<()> {
@@ -52,38 +52,30 @@ use crate::hip::{Slice, Stream};
 /// ```
 #[must_use = "dropping a turn hands the slot over at once"]
 pub struct StreamTurn<'a, T: Pod> {
-    turns: &'a mut Turns,
-    slot: &'a Slot<T>,
-    index: usize,
-    signals: &'a Signals,
-    stream: &'a Stream,
+    core: &'a Core<T>,
+    turn: Taken,
+    of_a_half: bool,
 }
 
 impl<'a, T: Pod> StreamTurn<'a, T> {
-    pub(super) fn take(
-        turns: &'a mut Turns,
-        slots: &'a [Slot<T>],
-        signals: &'a Signals,
-        stream: &'a Stream,
-    ) -> Result<Self> {
-        let index = turns.take_for_stream(|step| match step {
-            // SAFETY: `Turns` names only a signal that has been queued, and only until it has been waited for.
-            Step::Wait(signal) => unsafe { signals.carrying(signal).wait(stream, signal.value) },
-            Step::Synchronize => stream.synchronize(),
-        })?;
-        // SAFETY: the stream has just waited for the slot.
-        unsafe { slots[index].stream_acquire(stream) }?;
-        Ok(Self { turns, slot: &slots[index], index, signals, stream })
+    /// The ring or the half stays mutably borrowed for `'a`, so this is the stream's only turn.
+    pub(super) fn new(core: &'a Core<T>, turn: Taken, of_a_half: bool) -> Self {
+        Self { core, turn, of_a_half }
     }
 
     /// Which slot this is.
     pub fn index(&self) -> usize {
-        self.index
+        self.turn.slot
+    }
+
+    /// Whether this is the [newest frame](crate::Policy::NewestFrame), and the stream has had it before.
+    pub fn is_repeat(&self) -> bool {
+        self.turn.is_repeat
     }
 
     /// The slot. Only the ring's own stream may use it. Its [`ptr`](Slice::ptr) is the same at every turn.
     pub fn slice(&self) -> Slice<'_, T> {
-        self.slot.hip().into()
+        self.core.slots[self.index()].hip().into()
     }
 
     /// Queues the signal that gives the slot to Vulkan. If that fails, the slot stays with the stream.
@@ -92,23 +84,31 @@ impl<'a, T: Pod> StreamTurn<'a, T> {
     }
 
     fn signal(&mut self) -> Result<()> {
-        // SAFETY: this turn acquired the slot, and Vulkan's next will wait for this signal. Turns are numbered upwards on
+        let Core { slots, board, signals, stream, .. } = self.core;
+        let signal = board.look(|turns| turns.signal_of(self.turn));
+        // SAFETY: this turn acquired the slot, and Vulkan's next comes after this signal. Signals are numbered upwards on
         // one stream, and a binary semaphore's last signal was used up by one side's wait or the other's.
-        self.turns.hand_over(|signal| unsafe {
-            self.slot.stream_release(self.stream)?;
-            self.signals.carrying(signal).signal(self.stream, signal.value)
-        })
+        unsafe {
+            slots[self.index()].stream_release(stream)?;
+            signals.give(signal, stream)?;
+        }
+        board.change(|turns| turns.give(self.turn));
+        Ok(())
     }
 }
 
 impl<T: Pod> Drop for StreamTurn<'_, T> {
     fn drop(&mut self) {
+        if self.of_a_half && std::thread::panicking() {
+            // The frame may be half written.
+            return self.core.board.leave(Side::Stream);
+        }
         self.signal().unwrap_or_else(|error| error.log_in_drop("a stream's turn"));
     }
 }
 
 impl<T: Pod> std::fmt::Debug for StreamTurn<'_, T> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("StreamTurn").field("index", &self.index).finish_non_exhaustive()
+        f.debug_struct("StreamTurn").field("index", &self.index()).finish_non_exhaustive()
     }
 }

@@ -1,14 +1,15 @@
 //! Vulkan's turn with one slot: a submit that waits for the stream, works, and signals.
 
+use std::sync::Arc;
+
 use ash::vk;
 use bytemuck::Pod;
 
 use super::SyncMode;
-use super::semaphore::wait_on_host;
-use super::signals::Signals;
+use super::board::Board;
+use super::ring_core::Core;
 use super::slot::Slot;
-use super::turns::Turns;
-use crate::hip::Stream;
+use super::turns::{Side, Signal, Step, Taken};
 use crate::vulkan::{self, Point};
 use crate::{Error, ErrorKind, Result};
 
@@ -16,7 +17,7 @@ use crate::{Error, ErrorKind, Result};
 ///
 /// Record [`acquire`](Self::acquire), your own commands and [`release`](Self::release), then [`submit`](Self::submit).
 /// For tests and tools, [`read`](Self::read) and [`write`](Self::write) do all of that. Dropping it passes the slot on
-/// untouched. It cannot be submitted twice:
+/// untouched, except that no round trip starts and no newest frame is made. It cannot be submitted twice:
 ///
 /// ```compile_fail,E0382
 /// # fn f(ring: &mut vkhip::Ring<u32>) -> vkhip::Result<()> {
@@ -27,27 +28,49 @@ use crate::{Error, ErrorKind, Result};
 /// ```
 #[must_use = "dropping a turn passes the slot on untouched"]
 pub struct VulkanTurn<'a, T: Pod> {
-    turns: &'a mut Turns,
+    core: &'a Core<T>,
     slot: &'a Slot<T>,
-    index: usize,
-    signals: &'a Signals,
-    stream: &'a Stream,
+    turn: Taken,
+    _skip: Option<SkipOnDrop>,
+}
+
+/// Tells the other half at once of a turn that was not submitted. A whole ring finds that out when it is next used.
+///
+/// It has no lifetime, so that a turn borrows its ring only until its last use. It may therefore be dropped after a later
+/// turn has begun, and holds its own turn's ticket to tell.
+struct SkipOnDrop {
+    board: Arc<Board>,
+    ticket: u64,
+}
+
+impl Drop for SkipOnDrop {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return self.board.leave(Side::Vulkan);
+        }
+        self.board.change(|turns| {
+            if turns.ticket() == self.ticket {
+                turns.skip_vulkans();
+            }
+        });
+    }
 }
 
 impl<'a, T: Pod> VulkanTurn<'a, T> {
-    pub(super) fn take(
-        turns: &'a mut Turns,
-        slots: &'a [Slot<T>],
-        signals: &'a Signals,
-        stream: &'a Stream,
-    ) -> Result<Self> {
-        let index = turns.take_for_vulkan()?;
-        Ok(Self { turns, slot: &slots[index], index, signals, stream })
+    /// The ring or the half stays mutably borrowed for `'a`, so this is Vulkan's only turn.
+    pub(super) fn new(core: &'a Core<T>, turn: Taken, of_a_half: bool) -> Self {
+        let skip = || SkipOnDrop { board: core.board.clone(), ticket: core.board.look(|turns| turns.ticket()) };
+        Self { core, slot: &core.slots[turn.slot], turn, _skip: of_a_half.then(skip) }
     }
 
     /// Which slot this is.
     pub fn index(&self) -> usize {
-        self.index
+        self.turn.slot
+    }
+
+    /// Whether this is the [newest frame](crate::Policy::NewestFrame), and Vulkan has submitted a turn with it before.
+    pub fn is_repeat(&self) -> bool {
+        self.turn.is_repeat
     }
 
     /// The slot.
@@ -80,13 +103,7 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
     /// All that a present waits for must have been submitted, and the bridge's signal is not until the stream gets to
     /// it. So in that mode this waits for the stream. In the others it does nothing.
     pub fn prepare_to_present(&self) -> Result<()> {
-        match self.turns.vulkan_waits_for() {
-            Some(signal) if self.signals.mode == SyncMode::Bridge => {
-                let timeline = self.signals.carrying(signal).vulkan();
-                wait_on_host(timeline, self.stream, signal.value, "the stream's signal to Vulkan")
-            }
-            _ => Ok(()),
-        }
+        self.waits_for().map_or(Ok(()), |signal| self.core.signals.wait_for_bridge(signal.value, &self.core.stream))
     }
 
     /// Submits `commands` to the context's queue, with the ring's wait and signal and any of your own.
@@ -110,8 +127,24 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
     /// the second, and uses the slot only between `acquire` and `release`. If it fails, it has submitted nothing. Every
     /// turn of a ring goes to the same queue.
     pub unsafe fn submit_with(self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
-        self.turns.submit(|wait, done| self.signals.submit(wait, done, submit))?;
-        if self.signals.mode == SyncMode::Host { self.wait_for_submit() } else { Ok(()) }
+        self.queue(submit)?;
+        if self.core.signals.mode == SyncMode::Host { self.core.wait_for_vulkan("Vulkan's submit") } else { Ok(()) }
+    }
+
+    fn waits_for(&self) -> Option<Signal> {
+        match self.core.board.look(|turns| turns.next_step(self.turn)) {
+            Some(Step::Wait(signal)) => Some(signal),
+            // The stream takes all of a slot's steps before it hands that over.
+            Some(Step::Synchronize) | None => None,
+        }
+    }
+
+    /// Ends the turn, if `submit` succeeds.
+    fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
+        let done = self.core.board.look(|turns| turns.signal_of(self.turn));
+        self.core.signals.submit(self.waits_for(), done, submit)?;
+        self.core.board.change(|turns| turns.give(self.turn));
+        Ok(())
     }
 
     /// Has Vulkan copy the slot to the host, and waits for that.
@@ -144,11 +177,6 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
         self.slot.vulkan().device()
     }
 
-    /// If the stream has faulted, this gives its error and not a timeout.
-    fn wait_for_submit(&self) -> Result<()> {
-        wait_on_host(self.signals.finished(), self.stream, self.turns.submitted(), "Vulkan's submit")
-    }
-
     fn host_buffer(&self) -> Result<vulkan::Buffer> {
         vulkan::Buffer::mapped(self.device(), self.slot.vulkan().bytes())
     }
@@ -168,9 +196,8 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
                 self
             };
             device.run_once(record, |commands, turn| {
-                let submit = |waits: &[Point], signals: &[Point]| device.submit(&[commands], waits, signals);
-                turn.turns.submit(|wait, done| turn.signals.submit(wait, done, submit))?;
-                turn.wait_for_submit()
+                turn.queue(|waits, signals| device.submit(&[commands], waits, signals))?;
+                turn.core.wait_for_vulkan("Vulkan's submit")
             })
         };
         match result {
@@ -185,6 +212,6 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
 
 impl<T: Pod> std::fmt::Debug for VulkanTurn<'_, T> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("VulkanTurn").field("index", &self.index).finish_non_exhaustive()
+        f.debug_struct("VulkanTurn").field("index", &self.index()).finish_non_exhaustive()
     }
 }

@@ -16,11 +16,11 @@ fn every_case_passes_or_says_why_it_cannot_run_and_the_report_has_the_pictures()
     let results = folder.run("check --json --report page.html").json();
     let (passed, unsupported) = (with_status(&results, "pass"), with_status(&results, "unsupported"));
     assert!(results["passed"] == true && passed.iter().all(|row| !row.1.is_empty()), "{results:#}");
-    // Only the ten cases that import semaphores may be out of reach, and on NVIDIA not even those.
+    // Only the cases that import semaphores may be out of reach, and on NVIDIA not even those.
     let imports_semaphores = |case: &str| case.contains("timeline") || case.contains("binary");
     assert!(unsupported.iter().all(|(case, _)| imports_semaphores(case) && backend() != "nvidia"), "{unsupported:#?}");
     let devices = results["devices"].as_array().unwrap().len();
-    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 36 } else { 34 }, "{results:#}");
+    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 60 } else { 58 }, "{results:#}");
 
     let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
     assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 12 * devices);
@@ -58,7 +58,7 @@ fn caught(sabotage: &str, arguments: &str, kinds: &[&str], least: usize) {
 #[test]
 fn each_sabotage_fails_its_own_cases_and_no_others() {
     caught("no-wait", "--scene ripple --precision f32 --matmul library", &["ordering"], 8);
-    caught("no-release", "--scene ripple --precision f32 --matmul library", &["ordering"], 8);
+    caught("no-release", "--scene ripple --precision f32 --matmul library", &["ordering", "split"], 20);
     caught("wrong-matmul", "--frames 8", &["matmul", "oracle", "picture"], 11);
 }
 

@@ -13,6 +13,7 @@ mod copies;
 mod dropping;
 mod foreign;
 mod graphs;
+mod halves;
 mod kernels;
 mod matmul;
 #[cfg(target_os = "linux")]

@@ -1,10 +1,10 @@
 //! The turns against a model of two queues, with seeded random sequences of calls, failures and schedules.
 //!
-//! The model knows nothing of turn numbers or steps. It has semaphores as Vulkan defines them, and requires that each
-//! slot is used in the order in which the host gave it out, and that both queues can always finish.
+//! The model knows nothing of steps or policies' rules. It has semaphores as Vulkan defines them, and requires that each
+//! slot is used in the order in which the host gave it out, and that both queues can always finish. The two sides hold
+//! their turns at the same time, as a split ring's do.
 
 use std::collections::{HashMap, VecDeque};
-use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -23,64 +23,81 @@ enum Work {
 
 struct Model {
     random: Rng,
+    turns: Turns,
     binary: bool,
-    stream: VecDeque<Work>,
-    vulkan: VecDeque<Work>,
-    /// A timeline for each side, or a binary semaphore for each side and slot, which is 0 or 1.
-    semaphores: HashMap<(bool, usize), u64>,
+    flow: Flow,
+    policy: Policy,
+    /// For each side: its queue, its last signal that has run, and the turn that its thread is in.
+    queues: [VecDeque<Work>; 2],
+    reached: [u64; 2],
+    held: [Option<Taken>; 2],
+    /// Whether each side's binary semaphore for each slot is signalled.
+    flags: HashMap<(usize, usize), bool>,
     uses_queued: Vec<usize>,
     uses_run: Vec<usize>,
-    /// The slots that each side can take, the next first.
-    streams_slots: VecDeque<usize>,
-    vulkans_slots: VecDeque<usize>,
+    /// With every frame: the slots that each lane can take, the next first.
+    lanes: [VecDeque<usize>; 3],
+    /// With the newest: the producer's signal for each slot, and the consumer's last frame.
+    frames: Vec<u64>,
+    seen: u64,
 }
 
 impl Model {
-    fn new(seed: u64) -> (Self, Turns) {
+    fn new(seed: u64, policy: Policy, flows: &[Flow], slots: std::ops::RangeInclusive<usize>) -> Self {
         let mut random = Rng::with_seed(seed);
-        let (slots, binary, vulkan_starts) = (random.usize(1..=4), random.bool(), random.bool());
-        let model = Self {
+        let (slots, binary, flow) = (random.usize(slots), random.bool(), flows[random.usize(..flows.len())]);
+        let mut lanes: [VecDeque<usize>; 3] = Default::default();
+        lanes[usize::from(matches!(flow, Flow::ToStream | Flow::RoundTrip))].extend(0..slots);
+        Self {
             random,
+            turns: Turns::new(slots, flow, policy, binary),
             binary,
-            stream: VecDeque::new(),
-            vulkan: VecDeque::new(),
-            semaphores: HashMap::new(),
+            flow,
+            policy,
+            queues: Default::default(),
+            reached: [0; 2],
+            held: [None; 2],
+            flags: HashMap::new(),
             uses_queued: vec![0; slots],
             uses_run: vec![0; slots],
-            streams_slots: (0..slots).filter(|_| !vulkan_starts).collect(),
-            vulkans_slots: (0..slots).filter(|_| vulkan_starts).collect(),
-        };
-        (model, Turns::new(slots, if vulkan_starts { Side::Vulkan } else { Side::Stream }, binary))
+            lanes,
+            frames: vec![0; slots],
+            seen: 0,
+        }
     }
 
-    fn queue(&mut self, side: Side) -> &mut VecDeque<Work> {
-        if side == Side::Stream { &mut self.stream } else { &mut self.vulkan }
+    fn producer(&self) -> Lane {
+        if self.flow == Flow::ToStream { Lane::Vulkan } else { Lane::Stream }
     }
 
-    fn semaphore(&mut self, signal: Signal) -> &mut u64 {
-        let slot = if self.binary { signal.slot } else { 0 };
-        self.semaphores.entry((signal.from == Side::Stream, slot)).or_default()
+    fn consumer(&self) -> Lane {
+        if self.flow == Flow::ToStream { Lane::Stream } else { Lane::Vulkan }
     }
 
     /// Runs one side's next piece of work, unless it has none or must wait.
     fn run(&mut self, side: Side) -> bool {
-        let binary = self.binary;
-        let Some(&work) = self.queue(side).front() else { return false };
+        let Some(&work) = self.queues[side as usize].front() else { return false };
         match work {
-            Work::Wait(signal) if *self.semaphore(signal) < if binary { 1 } else { signal.value } => return false,
-            Work::Wait(signal) if binary => *self.semaphore(signal) = 0,
+            Work::Wait(signal) if self.binary => {
+                if self.flags.insert((signal.from as usize, signal.slot), false) != Some(true) {
+                    return false;
+                }
+            }
+            Work::Wait(signal) if self.reached[signal.from as usize] < signal.value => return false,
             Work::Wait(_) => {}
             Work::Use { slot, after } => {
                 assert_eq!(self.uses_run[slot], after, "{side:?} used slot {slot} out of turn");
                 self.uses_run[slot] += 1;
             }
             Work::Signal(signal) => {
-                let value = if binary { 1 } else { signal.value };
-                assert!(*self.semaphore(signal) < value, "{signal:?} does not raise its semaphore");
-                *self.semaphore(signal) = value;
+                assert!(self.reached[side as usize] < signal.value, "{signal:?} does not raise its timeline");
+                self.reached[side as usize] = signal.value;
+                if self.binary && signal.awaited {
+                    assert_ne!(self.flags.insert((side as usize, signal.slot), true), Some(true), "signalled twice");
+                }
             }
         }
-        self.queue(side).pop_front().is_some()
+        self.queues[side as usize].pop_front().is_some()
     }
 
     /// Runs both sides, in any order, until `done`.
@@ -88,93 +105,169 @@ impl Model {
         while !done(self) {
             let [first, second] =
                 if self.random.bool() { [Side::Stream, Side::Vulkan] } else { [Side::Vulkan, Side::Stream] };
-            assert!(self.run(first) || self.run(second), "both hang: {:?} and {:?}", self.stream, self.vulkan);
+            assert!(self.run(first) || self.run(second), "both hang: {:?}", self.queues);
         }
+    }
+
+    fn finish(&mut self) {
+        self.run_until(|model| model.queues.iter().all(VecDeque::is_empty));
     }
 
     /// One call in five fails, or times out, and queues nothing.
-    fn call(&mut self) -> Result<()> {
-        if self.random.usize(..5) == 0 { Err(Error::timeout("the model", Duration::ZERO)) } else { Ok(()) }
+    fn fails(&mut self) -> bool {
+        self.random.usize(..5) == 0
     }
 
-    fn use_slot(&mut self, side: Side, slot: usize) {
-        let after = self.uses_queued[slot];
-        self.uses_queued[slot] += 1;
-        self.queue(side).push_back(Work::Use { slot, after });
+    fn queue_wait(&mut self, side: Side, signal: Signal) {
+        let is_blocking = signal.from != side && self.reached[signal.from as usize] < signal.value;
+        assert!(!(is_blocking && self.policy == Policy::NewestFrame), "{side:?} waits for the other side");
+        self.queues[side as usize].push_back(Work::Wait(signal));
     }
 
-    fn stream_turn(&mut self, turns: &mut Turns) {
-        let taken = turns.take_for_stream(|step| {
-            self.call()?;
-            match step {
-                Step::Wait(signal) => self.stream.push_back(Work::Wait(signal)),
-                Step::Synchronize => self.run_until(|model| model.stream.is_empty()),
+    fn queue_use(&mut self, turn: Taken) {
+        let after = self.uses_queued[turn.slot];
+        self.uses_queued[turn.slot] += 1;
+        self.queues[turn.lane.side() as usize].push_back(Work::Use { slot: turn.slot, after });
+    }
+
+    fn begin(&mut self, lane: Lane, may_fail: bool) {
+        let (reached, side) = (self.reached, lane.side());
+        let taken = self.turns.take(lane, |signal| Ok(reached[signal.from as usize] >= signal.value)).unwrap();
+        match self.policy {
+            Policy::EveryFrame => assert_eq!(taken.map(|turn| turn.slot), self.lanes[lane as usize].front().copied()),
+            _ => assert!(taken.is_some() || lane != self.producer() && self.seen == 0, "{lane:?} has no slot"),
+        }
+        let Some(turn) = taken else { return };
+        assert_ne!(Some(turn.slot), self.held[1 - side as usize].map(|other| other.slot), "both have one slot");
+        while let Some(step) = self.turns.next_step(turn).filter(|_| side == Side::Stream) {
+            if may_fail && self.fails() {
+                return;
             }
-            Ok(())
-        });
-        let slot = match taken {
-            Ok(slot) => slot,
-            Err(error) => return assert_eq!(error.cause().contains("every slot"), self.streams_slots.is_empty()),
+            match step {
+                Step::Wait(signal) => self.queue_wait(side, signal),
+                Step::Synchronize => self.run_until(|model| model.queues[Side::Stream as usize].is_empty()),
+            }
+            self.turns.step_taken(turn);
+        }
+        if side == Side::Stream {
+            self.queue_use(turn);
+        }
+        self.held[side as usize] = Some(turn);
+    }
+
+    /// If it does not succeed, the stream keeps its slot, and Vulkan's turn is skipped.
+    fn end(&mut self, side: Side, succeeds: bool) {
+        let Some(turn) = self.held[side as usize].take() else { return };
+        if succeeds {
+            if side == Side::Vulkan {
+                if let Some(Step::Wait(signal)) = self.turns.next_step(turn) {
+                    self.queue_wait(side, signal);
+                }
+                self.queue_use(turn);
+            }
+            let signal = self.turns.signal_of(turn);
+            self.queues[side as usize].push_back(Work::Signal(signal));
+            self.turns.give(turn);
+            self.note_frame(turn, signal);
+        } else if side == Side::Vulkan {
+            self.turns.skip_vulkans();
+        }
+        let next = match (turn.lane, self.flow) {
+            (Lane::Stream, _) | (Lane::Vulkan, Flow::RoundTrip) if !succeeds => return,
+            (Lane::Stream, Flow::RoundTrip) => Lane::Return,
+            (Lane::Vulkan, _) => Lane::Stream,
+            _ => Lane::Vulkan,
         };
-        assert_eq!(Some(&slot), self.streams_slots.front());
-        self.use_slot(Side::Stream, slot);
-        // A turn that is dropped hands over too. One that is forgotten does not.
-        let forgotten = self.random.usize(..6) == 0;
-        if !forgotten
-            && turns.hand_over(|signal| self.call().map(|()| self.stream.push_back(Work::Signal(signal)))).is_ok()
-        {
-            self.vulkans_slots.extend(self.streams_slots.pop_front());
+        let slot = self.lanes[turn.lane as usize].pop_front();
+        self.lanes[next as usize].extend(slot);
+    }
+
+    fn note_frame(&mut self, turn: Taken, signal: Signal) {
+        if turn.lane == self.producer() {
+            self.frames[turn.slot] = signal.value;
+        } else if self.policy == Policy::NewestFrame {
+            let frame = self.frames[turn.slot];
+            assert!(frame >= self.seen.max(1) && turn.is_repeat == (frame == self.seen), "{frame} after {}", self.seen);
+            self.seen = frame;
         }
     }
 
-    fn vulkan_turn(&mut self, turns: &mut Turns) {
-        let expected = self.vulkans_slots.pop_front();
-        assert_eq!(turns.take_for_vulkan().ok(), expected);
-        let Some(slot) = expected else { return };
-        self.streams_slots.push_back(slot);
-        let dropped_or_forgotten = self.random.usize(..4) == 0;
-        if !dropped_or_forgotten {
-            let _ = turns.submit(|wait, signal| {
-                self.call()?;
-                self.vulkan.extend(wait.map(Work::Wait));
-                self.use_slot(Side::Vulkan, slot);
-                self.vulkan.push_back(Work::Signal(signal));
-                Ok(())
-            });
-        }
+    fn whole_turn(&mut self, lane: Lane) {
+        self.begin(lane, false);
+        self.end(lane.side(), true);
     }
 
-    /// What a ring waits for before it frees its slots must come after all of Vulkan's work.
-    fn check_last_signal(&self, turns: &Turns) {
-        if let Some(last) = self.vulkan.back() {
-            assert!(matches!(last, Work::Signal(signal) if signal.value == turns.submitted()), "{last:?}");
+    /// Makes 400 random calls, and gives how many uses of slots they led to.
+    fn play(&mut self) -> usize {
+        // Either side may be much slower than the other, and than the host.
+        let speeds = [Side::Stream, Side::Vulkan].map(|side| (side, self.random.usize(1..6)));
+        for _ in 0..400 {
+            let returns = self.flow == Flow::RoundTrip && self.random.bool();
+            let lane = [Lane::Stream, if returns { Lane::Return } else { Lane::Vulkan }][self.random.usize(..2)];
+            let succeeds = !self.fails();
+            match self.held[lane.side() as usize] {
+                Some(_) => self.end(lane.side(), succeeds),
+                None => self.begin(lane, true),
+            }
+            for (side, speed) in speeds {
+                (0..self.random.usize(..speed)).for_each(|_| _ = self.run(side));
+            }
+            if self.policy == Policy::EveryFrame {
+                assert_eq!(self.turns.ready_for(lane), self.lanes[lane as usize].len());
+            }
+            // What a ring waits for before it frees its slots must come after all of Vulkan's work.
+            if let Some(last) = self.queues[Side::Vulkan as usize].back() {
+                assert!(matches!(last, Work::Signal(signal) if signal.value == self.turns.submitted()), "{last:?}");
+            }
         }
+        [Side::Stream, Side::Vulkan].into_iter().for_each(|side| self.end(side, true));
+        self.finish();
+        assert_eq!(self.uses_run, self.uses_queued);
+        self.uses_run.iter().sum()
     }
+}
+
+fn newest(seed: u64) -> Model {
+    Model::new(seed, Policy::NewestFrame, &[Flow::ToVulkan, Flow::ToStream], 3..=5)
 }
 
 #[test]
 fn whatever_is_taken_dropped_forgotten_or_fails_slots_are_used_in_order_and_nothing_hangs() {
-    let mut uses = 0;
-    for seed in 0..2000 {
-        let (mut model, mut turns) = Model::new(seed);
-        // Either side may be much slower than the other, and than the host.
-        let speeds = [Side::Stream, Side::Vulkan].map(|side| (side, model.random.usize(1..8)));
-        for _ in 0..200 {
-            if model.random.bool() {
-                model.stream_turn(&mut turns)
-            } else {
-                model.vulkan_turn(&mut turns)
-            }
-            for (side, speed) in speeds {
-                (0..model.random.usize(..speed)).for_each(|_| _ = model.run(side));
-            }
-            assert_eq!(turns.ready_for(Side::Stream), model.streams_slots.len(), "seed {seed}");
-            assert_eq!(turns.ready_for(Side::Vulkan), model.vulkans_slots.len(), "seed {seed}");
-            model.check_last_signal(&turns);
-        }
-        model.run_until(|model| model.stream.is_empty() && model.vulkan.is_empty());
-        assert_eq!(model.uses_run, model.uses_queued, "seed {seed}");
-        uses += model.uses_run.iter().sum::<usize>();
-    }
+    let flows = [Flow::ToVulkan, Flow::ToStream, Flow::Both, Flow::RoundTrip];
+    let uses: usize = (0..2000).map(|seed| Model::new(seed, Policy::EveryFrame, &flows, 1..=4).play()).sum();
     assert!(uses > 100_000, "only {uses} turns got through");
+}
+
+#[test]
+fn with_the_newest_frame_neither_side_waits_frames_never_go_back_and_the_last_arrives() {
+    for seed in 0..2000 {
+        let mut model = newest(seed);
+        assert!(model.play() > 50);
+        let (producer, consumer) = (model.producer(), model.consumer());
+        // The stream may have been left in a turn.
+        [consumer, producer].into_iter().for_each(|lane| model.whole_turn(lane));
+        model.finish();
+        assert!(model.turns.has_news_for(consumer));
+        model.whole_turn(consumer);
+        assert!(
+            model.seen == *model.frames.iter().max().unwrap() && !model.turns.has_news_for(consumer),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_producer_that_stays_twenty_frames_ahead_does_not_starve_the_consumer() {
+    for seed in 0..20 {
+        let (mut model, mut fresh) = (newest(seed), 0);
+        let (producer, consumer) = (model.producer(), model.consumer());
+        for frame in 1..=1000u64 {
+            model.whole_turn(producer);
+            model.run_until(|model| model.reached[producer.side() as usize] >= frame.saturating_sub(20));
+            let before = model.seen;
+            model.whole_turn(consumer);
+            fresh += usize::from(model.seen > before);
+        }
+        assert!(fresh >= 40 && model.seen > 880, "seed {seed}: {fresh} frames, up to {}", model.seen);
+    }
 }

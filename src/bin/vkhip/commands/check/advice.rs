@@ -21,7 +21,9 @@ pub fn for_failure(row: &Row, table: &[Row], patience: Duration) -> String {
     let names = |flag| own.is_some_and(|help| help.contains(flag));
     match row.kind {
         None => own.unwrap_or("find the driver at fault by trying each --backend, and reinstall it").into(),
-        Some(Case::ImportMemory | Case::ImportSemaphore(_) | Case::Ordering(..)) if !names("VKHIP_LOG") => {
+        Some(Case::ImportMemory | Case::ImportSemaphore(_) | Case::Ordering(..) | Case::Split(..))
+            if !names("VKHIP_LOG") =>
+        {
             another_handoff(&device)
         }
         Some(Case::Matmul(engine, _)) => another_matmul(&device, engine),

@@ -6,6 +6,7 @@ use vkhip::hip::blas::Engine;
 use vkhip::{Flow, Memory, SyncMode};
 
 use super::request::CheckRequest;
+use super::split::Pattern;
 use crate::engine::Sabotage;
 use crate::scenes::{self, Precision, Scene};
 
@@ -18,6 +19,7 @@ pub enum Case {
     ImportMemory,
     ImportSemaphore(SyncMode),
     Ordering(Memory, SyncMode, Flow),
+    Split(Memory, SyncMode, Pattern),
     Matmul(Engine, Precision),
     Oracle(&'static Scene),
     Picture(&'static Scene),
@@ -30,10 +32,12 @@ impl Case {
         cases.extend(
             SyncMode::ALL.iter().filter(|sync| sync.imports().is_some()).map(|&sync| Case::ImportSemaphore(sync)),
         );
-        for (&memory, &sync) in
-            Memory::ALL.iter().flat_map(|memory| SyncMode::ALL.iter().map(move |sync| (memory, sync)))
-        {
+        let handoffs = || Memory::ALL.iter().flat_map(|&memory| SyncMode::ALL.iter().map(move |&sync| (memory, sync)));
+        for (memory, sync) in handoffs() {
             cases.extend([Flow::ToVulkan, Flow::ToStream].map(|flow| Case::Ordering(memory, sync, flow)));
+        }
+        for (memory, sync) in handoffs() {
+            cases.extend(Pattern::ALL.map(|pattern| Case::Split(memory, sync, pattern)));
         }
         cases.extend(Precision::ALL.iter().map(|&precision| Case::Matmul(Engine::Library, precision)));
         cases.push(Case::Matmul(Engine::Builtin, Precision::F32));
@@ -44,12 +48,16 @@ impl Case {
     }
 
     pub fn sync(self) -> Option<SyncMode> {
-        if let Case::ImportSemaphore(sync) | Case::Ordering(_, sync, _) = self { Some(sync) } else { None }
+        match self {
+            Case::ImportSemaphore(sync) | Case::Ordering(_, sync, _) | Case::Split(_, sync, _) => Some(sync),
+            _ => None,
+        }
     }
 
     /// The case that must have passed for this one to be worth running.
     pub fn needs(self) -> Option<Case> {
-        if let Case::Ordering(_, sync, _) = self { sync.imports().map(|_| Case::ImportSemaphore(sync)) } else { None }
+        let imports = self.sync().filter(|sync| sync.imports().is_some());
+        imports.filter(|_| !matches!(self, Case::ImportSemaphore(_))).map(Case::ImportSemaphore)
     }
 
     /// Whether it is within what the request narrows the run to.
@@ -57,7 +65,7 @@ impl Case {
         let job = &request.job;
         let within = match self {
             Case::ImportMemory => job.memory != Some(Memory::Staged),
-            Case::Ordering(memory, ..) => job.memory.is_none_or(|asked| asked == memory),
+            Case::Ordering(memory, ..) | Case::Split(memory, ..) => job.memory.is_none_or(|asked| asked == memory),
             Case::Matmul(engine, precision) => {
                 job.matmul.is_none_or(|asked| asked == engine) && job.precision.is_none_or(|asked| asked == precision)
             }
@@ -78,7 +86,8 @@ impl Case {
     pub fn is_broken_by(self, sabotage: Sabotage) -> bool {
         match sabotage {
             Sabotage::WrongMatmul => matches!(self, Case::Matmul(..) | Case::Oracle(_) | Case::Picture(_)),
-            Sabotage::NoWait | Sabotage::NoRelease => matches!(self, Case::Ordering(..)),
+            Sabotage::NoWait => matches!(self, Case::Ordering(..)),
+            Sabotage::NoRelease => matches!(self, Case::Ordering(..) | Case::Split(..)),
         }
     }
 }
@@ -94,6 +103,7 @@ impl fmt::Display for Case {
             Case::ImportSemaphore(sync) => write!(f, "import: {sync} semaphore"),
             Case::Ordering(memory, sync, Flow::ToVulkan) => write!(f, "ordering: {memory}, {sync}, to Vulkan"),
             Case::Ordering(memory, sync, _) => write!(f, "ordering: {memory}, {sync}, to stream"),
+            Case::Split(memory, sync, pattern) => write!(f, "split: {memory}, {sync}, {}", pattern.name()),
             Case::Matmul(Engine::Builtin, precision) => write!(f, "matmul: {precision}, built in"),
             Case::Matmul(_, precision) => write!(f, "matmul: {precision}"),
             Case::Oracle(scene) => write!(f, "oracle: {}", scene.name),

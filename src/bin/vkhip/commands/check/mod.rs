@@ -19,6 +19,8 @@ mod report;
 mod request;
 mod results;
 mod serve;
+mod sides;
+mod split;
 mod verdict;
 
 pub use ask::run;

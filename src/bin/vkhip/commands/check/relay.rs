@@ -12,7 +12,7 @@ use super::brake::Brake;
 use crate::engine::Sabotage;
 
 pub const WORDS: usize = 256;
-const BYTES: u64 = 4 * WORDS as u64;
+pub const BYTES: u64 = 4 * WORDS as u64;
 /// The logs hold this many frames, and are checked whenever they are full.
 pub const LAP: usize = 1024;
 
@@ -39,7 +39,7 @@ pub struct Relay {
     slots: Vec<vk::Buffer>,
     stream: Stream,
     stream_log: hip::Buffer<u32>,
-    vulkan: VulkanSide,
+    vulkan: VulkanWork,
     to_vulkan: bool,
     stamps: Stamps,
     /// How long a slow stream dawdles.
@@ -47,7 +47,7 @@ pub struct Relay {
     sabotage: Option<Sabotage>,
 }
 
-struct VulkanSide {
+struct VulkanWork {
     device: Device,
     /// Enough for a lap, and for the head start that Vulkan has when it writes.
     commands: Commands,
@@ -58,16 +58,20 @@ struct VulkanSide {
 
 /// What each frame is filled with. Fresh memory often holds an earlier relay's log, so each relay has stamps of its own.
 #[derive(Clone, Copy)]
-struct Stamps(u32);
+pub struct Stamps(u32);
 
 impl Stamps {
-    fn new() -> Self {
+    pub fn new() -> Self {
         // Far from zero, whatever the frame.
         Self(0x4000_0000 | RandomState::new().hash_one(()) as u32 >> 2)
     }
 
-    fn of(self, frame: usize) -> u32 {
+    pub fn of(self, frame: usize) -> u32 {
         self.0.wrapping_add(frame as u32)
+    }
+
+    pub fn frame_of(self, stamp: u32) -> usize {
+        stamp.wrapping_sub(self.0) as usize
     }
 }
 
@@ -83,7 +87,7 @@ impl Relay {
         let least = Duration::from_millis(if device.info().is_software() { 12 } else { 3 });
         let delay = (3 * empty_lap(&mut ring, to_vulkan)?).clamp(least, Duration::from_millis(200));
 
-        let vulkan = VulkanSide {
+        let vulkan = VulkanWork {
             device: device.clone(),
             commands: Commands::new(device, LAP + slots.len())?,
             log: device.keep(vulkan::Buffer::mapped(device, LAP as u64 * BYTES)?),
@@ -145,7 +149,7 @@ impl Relay {
 
     /// Records Vulkan's work for its next turn: copying the slot to the log, or stamping it.
     fn record(&mut self) -> Result<vk::CommandBuffer> {
-        let VulkanSide { device, commands, log, turns, .. } = &mut self.vulkan;
+        let VulkanWork { device, commands, log, turns, .. } = &mut self.vulkan;
         let (frame, slot, work) = (*turns, *turns % self.slots.len(), commands[*turns % commands.len()]);
         let entry = vk::BufferCopy { src_offset: 0, dst_offset: (frame % LAP) as u64 * BYTES, size: BYTES };
         *turns += 1;
@@ -182,7 +186,7 @@ impl Relay {
     }
 }
 
-impl VulkanSide {
+impl VulkanWork {
     /// # Safety
     /// As for [`Device::submit`].
     unsafe fn submit_out_of_turn(&mut self, work: vk::CommandBuffer) -> Result<()> {

@@ -56,9 +56,9 @@ enum Evidence {
 impl Evidence {
     fn by(rows: &[&Row]) -> Self {
         let shown = |row: &&Row| match row.kind.filter(|_| row.passed()) {
-            Some(Case::Ordering(Memory::Shared, ..)) => Evidence::Interop,
+            Some(Case::Ordering(Memory::Shared, ..) | Case::Split(Memory::Shared, ..)) => Evidence::Interop,
             Some(Case::ImportMemory) => Evidence::Sharing,
-            Some(Case::Ordering(..) | Case::ImportSemaphore(_)) => Evidence::Copies,
+            Some(Case::Ordering(..) | Case::Split(..) | Case::ImportSemaphore(_)) => Evidence::Copies,
             _ => Evidence::Nothing,
         };
         rows.iter().map(shown).max().unwrap_or(Evidence::Nothing)

@@ -1,0 +1,67 @@
+//! What a ring is to be.
+
+use super::{Flow, Memory, Policy, SyncMode};
+use crate::{Error, Result};
+
+const MAX_SLOTS: usize = 64;
+
+/// What a [`Ring`](super::Ring) is to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RingDesc {
+    pub(super) len: usize,
+    pub(super) slots: usize,
+    pub(super) flow: Flow,
+    pub(super) policy: Policy,
+    pub(super) sync: Option<SyncMode>,
+    pub(super) memory: Option<Memory>,
+}
+
+impl RingDesc {
+    /// Three slots of `len` elements, from the stream to Vulkan, in the best way that the devices have.
+    pub fn new(len: usize) -> Self {
+        Self { len, slots: 3, flow: Flow::ToVulkan, policy: Policy::EveryFrame, sync: None, memory: None }
+    }
+
+    /// How many slots: 1 to 64.
+    ///
+    /// A GPU takes a few hundred microseconds to switch from one API to the other and back. A ring of k slots pays that
+    /// once in k frames, and can delay a frame by k. Two or three suit a window.
+    pub fn slots(self, slots: usize) -> Self {
+        Self { slots, ..self }
+    }
+
+    /// Which way the data goes.
+    pub fn flow(self, flow: Flow) -> Self {
+        Self { flow, ..self }
+    }
+
+    /// What happens when one side is faster than the other.
+    pub fn policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// Insists on a sync mode. With `None`, the best that works is taken.
+    pub fn sync(self, sync: impl Into<Option<SyncMode>>) -> Self {
+        Self { sync: sync.into(), ..self }
+    }
+
+    /// Insists on a memory path. With `None`, the best that works is taken.
+    pub fn memory(self, memory: impl Into<Option<Memory>>) -> Self {
+        Self { memory: memory.into(), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let Self { slots, flow, policy, .. } = *self;
+        if !(1..=MAX_SLOTS).contains(&slots) {
+            return Err(Error::invalid(
+                format!("a ring cannot have {slots} slots"),
+                format!("give it 1 to {MAX_SLOTS}"),
+            ));
+        }
+        if policy == Policy::NewestFrame && (slots < 3 || !matches!(flow, Flow::ToVulkan | Flow::ToStream)) {
+            let cause = format!("a ring of {slots} slots with the flow {flow:?} cannot keep the newest frame");
+            return Err(Error::invalid(cause, "give it three slots or more, and one direction"));
+        }
+        Ok(())
+    }
+}
