@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vkhip::ash::vk;
-use vkhip::hip::{self, ExternalSemaphore, Stream};
+use vkhip::hip::{self, Event, ExternalSemaphore, Stream};
 use vkhip::{Context, Memory, SemaphoreKind, SyncMode, vulkan};
 
 const LEN: usize = 1024;
@@ -38,17 +38,18 @@ fn main() -> vkhip::Result<()> {
         (Arc::new(vulkan::Semaphore::new(vulkan, SemaphoreKind::Timeline)?), None)
     };
 
-    // 5. The stream writes the first half, then signals 1. With no import, a host function signals for it.
+    // 5. The stream writes the first half, then signals 1. With no import it records an event, and a thread signals for it
+    // once that has passed. A host function could signal too, but would stall the stream.
     stream.fill(mapped.slice(..LEN / 2)?, 7)?;
-    // SAFETY: the timeline is at 0, and its only other signal, of 2, waits for this one.
-    unsafe {
-        match &imported {
-            Some(imported) => imported.signal(&stream, 1)?,
-            None => {
-                let timeline = timeline.clone();
-                stream.host_fn(move || timeline.signal(1).expect("Vulkan takes the signal"))?;
-            }
-        }
+    let mut bridge = None;
+    if let Some(imported) = &imported {
+        // SAFETY: the timeline is at 0, and its only other signal, of 2, waits for this one.
+        unsafe { imported.signal(&stream, 1) }?;
+    } else {
+        let (mut written, timeline) = (Event::new(), timeline.clone());
+        written.record(&stream)?;
+        // SAFETY: the same.
+        bridge = Some(std::thread::spawn(move || written.synchronize().and_then(|()| unsafe { timeline.signal(1) })));
     }
 
     // 6. Vulkan waits for 1, takes the buffer over, copies the first half to the second, gives it back and signals 2.
@@ -74,6 +75,8 @@ fn main() -> vkhip::Result<()> {
         };
         vulkan.run_once(record, |commands, ()| vulkan.submit(&[commands], &[timeline.at(1)], &[timeline.at(2)]))?;
     }
+
+    bridge.map_or(Ok(()), |thread| thread.join().expect("the thread does not panic"))?;
 
     // 7. The stream waits for 2, and reads. With no import, this thread waits for it.
     match &imported {

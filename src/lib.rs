@@ -63,6 +63,8 @@ mod interop;
 mod sys;
 mod util;
 pub mod vulkan;
+#[cfg(feature = "wgpu-31")]
+pub mod wgpu;
 
 pub use error::{Error, ErrorKind, Result};
 pub use handle::{ExternalHandle, ExternalMemory, HandleKind, SemaphoreKind};

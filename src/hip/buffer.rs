@@ -243,6 +243,11 @@ impl<'a, T: Pod> Slice<'a, T> {
         DevicePtr(self.span.address, PhantomData)
     }
 
+    /// All but its first `count` elements.
+    pub(crate) fn skip(self, count: usize) -> Self {
+        self.slice(count.min(self.len)..).unwrap_or(self)
+    }
+
     pub(super) fn span(&self) -> Span<'a> {
         self.span
     }

@@ -50,7 +50,7 @@ impl<T: Pod> SharedBuffer<T> {
         self.vulkan.raw()
     }
 
-    pub(super) fn vulkan_buffer(&self) -> &vulkan::Buffer {
+    pub(super) fn vulkan_buffer(&self) -> &Arc<vulkan::Buffer> {
         &self.vulkan
     }
 

@@ -32,9 +32,7 @@ impl Context {
     /// Opens one pair of what [`ContextDesc::survey`] gave.
     pub fn of_pair(instance: &vulkan::Instance, pair: &Pair, desc: &ContextDesc) -> Result<Self> {
         let hip = desc.open_hip(pair)?;
-        let context = Self::from_devices(desc.open_vulkan(instance, pair)?, hip);
-        desc.timeout.inspect(|&timeout| context.set_timeout(timeout));
-        Ok(context)
+        Ok(desc.join(desc.open_vulkan(instance, pair)?, hip))
     }
 
     /// Opens the best compute device for a Vulkan device that you have: the same GPU if possible.
@@ -45,7 +43,11 @@ impl Context {
         Ok(Self { index: None, ..context })
     }
 
-    fn first_of(survey: Survey, desc: &ContextDesc, open: impl Fn(&Pair) -> Result<Self>) -> Result<Self> {
+    pub(crate) fn first_of(
+        survey: Survey,
+        desc: &ContextDesc,
+        mut open: impl FnMut(&Pair) -> Result<Self>,
+    ) -> Result<Self> {
         let mut skipped: Vec<_> = survey.surprises().filter(|_| !desc.insists_on_a_device()).collect();
         let choices = desc.choices(&survey)?;
         for &index in &choices {

@@ -20,14 +20,14 @@ use crate::vulkan::{self, Features, Validation};
 /// ```
 #[derive(Clone, Debug)]
 pub struct ContextDesc {
-    backends: Vec<Backend>,
+    pub(crate) backends: Vec<Backend>,
     device: Option<String>,
     needs_compiler: bool,
     instance_extensions: Extensions,
     extensions: Extensions,
     features: Features,
     validation: Option<Validation>,
-    pub(super) timeout: Option<Duration>,
+    timeout: Option<Duration>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -141,12 +141,28 @@ impl ContextDesc {
         self.device.is_some()
     }
 
-    pub(super) fn open_hip(&self, pair: &Pair) -> Result<hip::Device> {
+    pub(crate) fn open_hip(&self, pair: &Pair) -> Result<hip::Device> {
         let hip = hip::Device::open(&pair.hip)?;
         if self.needs_compiler && hip.info().compiles_kernels {
             hip.compiler()?;
         }
         Ok(hip)
+    }
+
+    pub(crate) fn join(&self, vulkan: vulkan::Device, hip: hip::Device) -> super::Context {
+        let context = super::Context::from_devices(vulkan, hip);
+        self.timeout.inspect(|&timeout| context.set_timeout(timeout));
+        context
+    }
+
+    /// Whether it asks for anything of the Vulkan instance or device.
+    #[cfg(feature = "wgpu-31")]
+    pub(crate) fn sets_up_vulkan(&self) -> bool {
+        let has_any = |extensions: &Extensions| !extensions.to_enable(|_| true).is_empty();
+        has_any(&self.extensions)
+            || has_any(&self.instance_extensions)
+            || self.validation.is_some()
+            || !self.features.names().is_empty()
     }
 
     pub(super) fn open_vulkan(&self, instance: &vulkan::Instance, pair: &Pair) -> Result<vulkan::Device> {

@@ -3,9 +3,11 @@
 mod board;
 mod bridge;
 mod buffer;
+mod carrier;
 mod context;
 mod desc;
 mod halves;
+mod image;
 mod modes;
 mod pairing;
 mod ring;
@@ -24,11 +26,14 @@ pub use buffer::SharedBuffer;
 pub use context::Context;
 pub use desc::ContextDesc;
 pub use halves::{StreamHalf, VulkanHalf};
-pub use modes::{Flow, Memory, Policy, SyncMode};
+pub use image::{ImageDesc, SharedImage};
+pub use modes::{Flow, ImagePath, Memory, Policy, SyncMode};
 pub use pairing::{Link, Pair, Survey};
-pub use ring::Ring;
-pub use ring_desc::RingDesc;
+pub use ring::{ImageRing, Ring};
+pub use ring_desc::{Buffers, Images, RingDesc};
 pub use semaphore::SharedSemaphore;
+#[cfg(feature = "wgpu-31")]
+pub(crate) use slot::Slot;
 pub use stream_turn::StreamTurn;
 pub use vulkan_turn::VulkanTurn;
 

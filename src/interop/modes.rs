@@ -83,6 +83,48 @@ pub enum Flow {
     RoundTrip,
 }
 
+impl Flow {
+    pub(super) fn reaches_vulkan(self) -> bool {
+        self != Flow::ToStream
+    }
+
+    pub(super) fn reaches_stream(self) -> bool {
+        self != Flow::ToVulkan
+    }
+}
+
+/// How an image's pixels get from one side to the other. A kernel sees a pointer and a row pitch on every path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImagePath {
+    /// They do not move: the image has linear tiling, and the compute side maps its memory.
+    Linear,
+    /// The compute side has a shared buffer, which Vulkan copies to and from an optimally tiled image.
+    Copied,
+    /// The same, with a buffer that is [staged](Memory::Staged) through the host.
+    Staged,
+}
+
+impl ImagePath {
+    /// Every path, the best first.
+    pub const ALL: &[ImagePath] = &[ImagePath::Linear, ImagePath::Copied, ImagePath::Staged];
+
+    /// Whether it shares memory.
+    pub fn memory(self) -> Memory {
+        if self == ImagePath::Staged { Memory::Staged } else { Memory::Shared }
+    }
+}
+
+impl fmt::Display for ImagePath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            ImagePath::Linear => "linear",
+            ImagePath::Copied => "copied",
+            ImagePath::Staged => "staged",
+        })
+    }
+}
+
 /// What a ring does when one side is faster than the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

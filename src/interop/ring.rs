@@ -1,14 +1,17 @@
-//! A few buffers that the stream and Vulkan take turns with. `turns` has the rules for that.
+//! A few buffers or images that the stream and Vulkan take turns with. `turns` has the rules for that.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
 
 use super::ring_core::Core;
-use super::slot::Slot;
 use super::turns::{Lane, Taken, Turns};
-use super::{Context, Flow, Memory, RingDesc, StreamHalf, StreamTurn, SyncMode, VulkanHalf, VulkanTurn, walk_down};
+use super::{
+    Buffers, Context, Flow, ImagePath, Images, Memory, RingDesc, StreamHalf, StreamTurn, SyncMode, VulkanHalf,
+    VulkanTurn,
+};
 use crate::hip::Stream;
 use crate::{Error, Result};
 
@@ -19,30 +22,63 @@ use crate::{Error, Result};
 /// that fails, cannot hang the other side. To give each side a thread of its own, [`split`](Self::split) it.
 ///
 /// Dropping a ring waits for both sides' work on it. If that fails it is leaked, with a warning in the log.
-pub struct Ring<T: Pod> {
+pub struct Ring<T: Pod, K = Buffers> {
+    kind: PhantomData<K>,
     core: Core<T>,
-    memory: Memory,
     skipped: Vec<Error>,
 }
 
+/// A ring of [images](crate::SharedImage). `T` is a pixel or a channel.
+///
+/// ```
+/// use vkhip::{Context, ImageDesc, ImageRing, RingDesc, ash::vk, hip::Stream};
+///
+/// let context = Context::new()?;
+/// let stream = Stream::new(context.hip())?;
+/// let image = ImageDesc::new([3, 2], vk::Format::R8G8B8A8_UNORM);
+/// let mut ring = ImageRing::<[u8; 4]>::new(&context, &stream, &RingDesc::images(image))?;
+///
+/// let turn = ring.stream_turn()?;
+/// let second_row = turn.slice().slice(turn.pitch()..)?;
+/// stream.fill(second_row, [255; 4])?;
+/// turn.hand_over()?;
+/// assert_eq!(ring.vulkan_turn()?.read()?, [[[0; 4]; 3], [[255; 4]; 3]].concat());
+/// # Ok::<(), vkhip::Error>(())
+/// ```
+pub type ImageRing<T> = Ring<T, Images>;
+
 impl<T: Pod> Ring<T> {
+    /// Vulkan's buffer of each slot, for writing descriptor sets in advance. A turn's `index` picks among them.
+    pub fn vulkan_buffers(&self) -> impl ExactSizeIterator<Item = vk::Buffer> {
+        self.core.slots.iter().map(|slot| slot.buffer().raw())
+    }
+}
+
+impl<T: Pod> ImageRing<T> {
+    /// Vulkan's image and view of each slot, for making descriptor sets and framebuffers in advance.
+    pub fn vulkan_images(&self) -> impl ExactSizeIterator<Item = (vk::Image, vk::ImageView)> {
+        self.core.slots.iter().map(|slot| (slot.image().vulkan(), slot.image().view()))
+    }
+
+    /// The path in use.
+    pub fn path(&self) -> ImagePath {
+        self.core.slots[0].image().path()
+    }
+}
+
+impl<T: Pod, K> Ring<T, K> {
     /// Makes a ring between `stream` and the context's Vulkan queue. Its slots' contents are unspecified at first.
-    pub fn new(context: &Context, stream: &Stream, desc: &RingDesc) -> Result<Self> {
-        let (mut skipped, mut memory) = (Vec::new(), Memory::Shared);
-        let make_slots = |memory| (0..desc.slots).map(|_| Slot::new(context, desc.len, memory, desc.flow)).collect();
-        let core = Core::new(context, stream, desc, &mut skipped, |skipped| {
-            let slots;
-            (memory, slots) = walk_down(desc.memory, Memory::ALL, skipped, make_slots)?;
-            Ok(slots)
-        })?;
-        Ok(Self { core, memory, skipped })
+    pub fn new(context: &Context, stream: &Stream, desc: &RingDesc<K>) -> Result<Self> {
+        let mut skipped = Vec::new();
+        let core = Core::new(context, stream, desc, &mut skipped)?;
+        Ok(Self { kind: PhantomData, core, skipped })
     }
 
     /// Takes the next slot for the stream, which waits until Vulkan is done with it.
     ///
     /// In the bridge and host modes that wait is on the calling thread, as it is in the binary mode after a dropped
     /// Vulkan turn. It is an error if Vulkan has every slot.
-    pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T>> {
+    pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T, K>> {
         self.take(Lane::Stream).map(|turn| StreamTurn::new(&self.core, turn, false))
     }
 
@@ -50,12 +86,12 @@ impl<T: Pod> Ring<T> {
     ///
     /// It does not wait: the submit will. The exception is the first of the [newest frames](crate::Policy::NewestFrame),
     /// which has to finish.
-    pub fn vulkan_turn(&mut self) -> Result<VulkanTurn<'_, T>> {
+    pub fn vulkan_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
         self.take(Lane::Vulkan).map(|turn| VulkanTurn::new(&self.core, turn, false))
     }
 
     /// Takes the next slot that has come back from the stream, in a [`Flow::RoundTrip`]. It is an error if none has.
-    pub fn return_turn(&mut self) -> Result<VulkanTurn<'_, T>> {
+    pub fn return_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
         self.take(Lane::Return).map(|turn| VulkanTurn::new(&self.core, turn, false))
     }
 
@@ -96,10 +132,15 @@ impl<T: Pod> Ring<T> {
     /// assert_eq!(consumer.turn().unwrap_err().kind(), ErrorKind::Disconnected);
     /// # Ok::<(), vkhip::Error>(())
     /// ```
-    pub fn split(self) -> (StreamHalf<T>, VulkanHalf<T>) {
+    pub fn split(self) -> (StreamHalf<T, K>, VulkanHalf<T, K>) {
         self.core.board.look(Turns::skip_vulkans);
         let core = Arc::new(self.core);
         (StreamHalf::new(core.clone()), VulkanHalf::new(core))
+    }
+
+    #[cfg(feature = "wgpu-31")]
+    pub(crate) fn all_slots(&self) -> &[super::Slot<T>] {
+        &self.core.slots
     }
 
     /// How many slots it has.
@@ -114,17 +155,12 @@ impl<T: Pod> Ring<T> {
 
     /// The memory path in use.
     pub fn memory(&self) -> Memory {
-        self.memory
+        self.core.slots[0].memory()
     }
 
     /// Why better modes and paths were passed over, if any were.
     pub fn skipped(&self) -> &[Error] {
         &self.skipped
-    }
-
-    /// Vulkan's buffer of each slot, for writing descriptor sets in advance. A turn's `index` picks among them.
-    pub fn vulkan_buffers(&self) -> impl ExactSizeIterator<Item = vk::Buffer> {
-        self.core.slots.iter().map(|slot| slot.vulkan().raw())
     }
 
     /// Records what [`VulkanTurn::acquire`] would for the slot with this index, for commands that are recorded in advance.
@@ -168,9 +204,9 @@ impl<T: Pod> Ring<T> {
     }
 }
 
-impl<T: Pod> std::fmt::Debug for Ring<T> {
+impl<T: Pod, K> std::fmt::Debug for Ring<T, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let (slots, sync) = (self.slots(), self.sync());
-        f.debug_struct("Ring").field("slots", &slots).field("sync", &sync).field("memory", &self.memory).finish()
+        f.debug_struct("Ring").field("slots", &slots).field("sync", &sync).field("memory", &self.memory()).finish()
     }
 }

@@ -24,20 +24,13 @@ pub(super) struct Core<T: Pod> {
 }
 
 impl<T: Pod> Core<T> {
-    /// `make_slots` and this both add to `skipped`.
-    pub fn new(
-        context: &Context,
-        stream: &Stream,
-        desc: &RingDesc,
-        skipped: &mut Vec<Error>,
-        make_slots: impl FnOnce(&mut Vec<Error>) -> Result<Vec<Slot<T>>>,
-    ) -> Result<Self> {
+    pub fn new<K>(context: &Context, stream: &Stream, desc: &RingDesc<K>, skipped: &mut Vec<Error>) -> Result<Self> {
         context.hip().require_own("the stream", stream.device())?;
         desc.check()?;
         let (mode, signals) =
             walk_down(desc.sync, SyncMode::ALL, skipped, |mode| Signals::new(context, stream, mode, desc))?;
         let board = Arc::new(Board::new(Turns::new(desc.slots, desc.flow, desc.policy, mode == SyncMode::Binary)));
-        Ok(Self { slots: make_slots(skipped)?, board, signals, stream: stream.clone(), flow: desc.flow })
+        Ok(Self { slots: Slot::all(context, desc, skipped)?, board, signals, stream: stream.clone(), flow: desc.flow })
     }
 
     /// Waits until `lane` has a slot and, for the stream, until that is ready to use. `None` if that takes over `timeout`.

@@ -1,25 +1,63 @@
 //! What a ring is to be.
 
-use super::{Flow, Memory, Policy, SyncMode};
+use std::marker::PhantomData;
+
+use super::{Flow, ImageDesc, Memory, Policy, SyncMode};
 use crate::{Error, Result};
 
 const MAX_SLOTS: usize = 64;
 
+/// Marks a ring whose slots are buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Buffers {}
+
+/// Marks a ring whose slots are images.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Images {}
+
 /// What a [`Ring`](super::Ring) is to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RingDesc {
-    pub(super) len: usize,
+pub struct RingDesc<K = Buffers> {
+    pub(super) shape: Shape,
     pub(super) slots: usize,
     pub(super) flow: Flow,
     pub(super) policy: Policy,
     pub(super) sync: Option<SyncMode>,
     pub(super) memory: Option<Memory>,
+    kind: PhantomData<K>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Buffer(usize),
+    Image(ImageDesc),
 }
 
 impl RingDesc {
     /// Three slots of `len` elements, from the stream to Vulkan, in the best way that the devices have.
     pub fn new(len: usize) -> Self {
-        Self { len, slots: 3, flow: Flow::ToVulkan, policy: Policy::EveryFrame, sync: None, memory: None }
+        Self::of(Shape::Buffer(len))
+    }
+}
+
+impl RingDesc<Images> {
+    /// The same with an image in each slot, for an [`ImageRing`](super::ImageRing).
+    pub fn images(image: ImageDesc) -> Self {
+        Self::of(Shape::Image(image))
+    }
+}
+
+impl<K> RingDesc<K> {
+    fn of(shape: Shape) -> Self {
+        Self {
+            shape,
+            slots: 3,
+            flow: Flow::ToVulkan,
+            policy: Policy::EveryFrame,
+            sync: None,
+            memory: None,
+            kind: PhantomData,
+        }
     }
 
     /// How many slots: 1 to 64.

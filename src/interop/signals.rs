@@ -41,7 +41,7 @@ struct Pair {
 }
 
 impl Signals {
-    pub fn new(context: &Context, stream: &Stream, mode: SyncMode, desc: &RingDesc) -> Result<Arc<Self>> {
+    pub fn new<K>(context: &Context, stream: &Stream, mode: SyncMode, desc: &RingDesc<K>) -> Result<Arc<Self>> {
         // A bridge's thread carries only the stream's signals.
         let vulkans_mode = if mode == SyncMode::Bridge { SyncMode::Host } else { mode };
         let pair = || {

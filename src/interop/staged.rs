@@ -19,14 +19,14 @@ pub(super) struct StagedBuffer<T> {
     pub hip: hip::Buffer<T>,
     pinned: hip::Buffer<T>,
     pub mapped: Arc<vulkan::Buffer>,
-    pub vulkan: vulkan::Buffer,
+    pub vulkan: Arc<vulkan::Buffer>,
 }
 
 impl<T: Pod> StagedBuffer<T> {
     pub fn new(context: &Context, len: usize) -> Result<Self> {
         let bytes = crate::util::bytes_of::<T>(len)? as u64;
         Ok(Self {
-            vulkan: context.hip().making_room(|| vulkan::Buffer::local(context.vulkan(), bytes))?,
+            vulkan: Arc::new(context.hip().making_room(|| vulkan::Buffer::local(context.vulkan(), bytes))?),
             mapped: Arc::new(vulkan::Buffer::mapped(context.vulkan(), bytes)?),
             hip: hip::Buffer::new(context.hip(), len)?,
             pinned: hip::Buffer::new_in(context.hip(), len, Place::Pinned)?,

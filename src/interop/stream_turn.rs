@@ -1,9 +1,12 @@
 //! The stream's turn with one slot: wait for Vulkan, work, signal.
 
+use std::marker::PhantomData;
+
 use bytemuck::Pod;
 
 use super::ring_core::Core;
 use super::turns::{Side, Taken};
+use super::{Buffers, Images};
 use crate::Result;
 use crate::hip::Slice;
 
@@ -51,16 +54,17 @@ use crate::hip::Slice;
 /// # }
 /// ```
 #[must_use = "dropping a turn hands the slot over at once"]
-pub struct StreamTurn<'a, T: Pod> {
+pub struct StreamTurn<'a, T: Pod, K = Buffers> {
+    kind: PhantomData<K>,
     core: &'a Core<T>,
     turn: Taken,
     of_a_half: bool,
 }
 
-impl<'a, T: Pod> StreamTurn<'a, T> {
+impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
     /// The ring or the half stays mutably borrowed for `'a`, so this is the stream's only turn.
     pub(super) fn new(core: &'a Core<T>, turn: Taken, of_a_half: bool) -> Self {
-        Self { core, turn, of_a_half }
+        Self { kind: PhantomData, core, turn, of_a_half }
     }
 
     /// Which slot this is.
@@ -75,7 +79,7 @@ impl<'a, T: Pod> StreamTurn<'a, T> {
 
     /// The slot. Only the ring's own stream may use it. Its [`ptr`](Slice::ptr) is the same at every turn.
     pub fn slice(&self) -> Slice<'_, T> {
-        self.core.slots[self.index()].hip().into()
+        self.core.slots[self.index()].slice()
     }
 
     /// Queues the signal that gives the slot to Vulkan. If that fails, the slot stays with the stream.
@@ -97,7 +101,19 @@ impl<'a, T: Pod> StreamTurn<'a, T> {
     }
 }
 
-impl<T: Pod> Drop for StreamTurn<'_, T> {
+impl<T: Pod> StreamTurn<'_, T, Images> {
+    /// From the start of one row of the [`slice`](Self::slice) to the start of the next, in elements.
+    pub fn pitch(&self) -> usize {
+        self.core.slots[self.index()].image().pitch()
+    }
+
+    /// The image's width and height, in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.core.slots[self.index()].image().size()
+    }
+}
+
+impl<T: Pod, K> Drop for StreamTurn<'_, T, K> {
     fn drop(&mut self) {
         if self.of_a_half && std::thread::panicking() {
             // The frame may be half written.
@@ -107,7 +123,7 @@ impl<T: Pod> Drop for StreamTurn<'_, T> {
     }
 }
 
-impl<T: Pod> std::fmt::Debug for StreamTurn<'_, T> {
+impl<T: Pod, K> std::fmt::Debug for StreamTurn<'_, T, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("StreamTurn").field("index", &self.index()).finish_non_exhaustive()
     }

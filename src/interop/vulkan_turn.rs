@@ -1,15 +1,16 @@
 //! Vulkan's turn with one slot: a submit that waits for the stream, works, and signals.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
 
-use super::SyncMode;
 use super::board::Board;
 use super::ring_core::Core;
 use super::slot::Slot;
 use super::turns::{Side, Signal, Step, Taken};
+use super::{Buffers, Images, SyncMode};
 use crate::vulkan::{self, Point};
 use crate::{Error, ErrorKind, Result};
 
@@ -27,9 +28,10 @@ use crate::{Error, ErrorKind, Result};
 /// # }
 /// ```
 #[must_use = "dropping a turn passes the slot on untouched"]
-pub struct VulkanTurn<'a, T: Pod> {
+pub struct VulkanTurn<'a, T: Pod, K = Buffers> {
+    kind: PhantomData<K>,
     core: &'a Core<T>,
-    slot: &'a Slot<T>,
+    pub(crate) slot: &'a Slot<T>,
     turn: Taken,
     _skip: Option<SkipOnDrop>,
 }
@@ -56,11 +58,30 @@ impl Drop for SkipOnDrop {
     }
 }
 
-impl<'a, T: Pod> VulkanTurn<'a, T> {
+impl<T: Pod> VulkanTurn<'_, T> {
+    /// The slot.
+    pub fn buffer(&self) -> vk::Buffer {
+        self.slot.buffer().raw()
+    }
+}
+
+impl<T: Pod> VulkanTurn<'_, T, Images> {
+    /// The slot. Between `acquire` and `release` it is in its [layout](crate::ImageDesc::layout).
+    pub fn image(&self) -> vk::Image {
+        self.slot.image().vulkan()
+    }
+
+    /// A view of all of it, or null if it is only for transfers.
+    pub fn view(&self) -> vk::ImageView {
+        self.slot.image().view()
+    }
+}
+
+impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     /// The ring or the half stays mutably borrowed for `'a`, so this is Vulkan's only turn.
     pub(super) fn new(core: &'a Core<T>, turn: Taken, of_a_half: bool) -> Self {
         let skip = || SkipOnDrop { board: core.board.clone(), ticket: core.board.look(|turns| turns.ticket()) };
-        Self { core, slot: &core.slots[turn.slot], turn, _skip: of_a_half.then(skip) }
+        Self { kind: PhantomData, core, slot: &core.slots[turn.slot], turn, _skip: of_a_half.then(skip) }
     }
 
     /// Which slot this is.
@@ -73,12 +94,7 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
         self.turn.is_repeat
     }
 
-    /// The slot.
-    pub fn buffer(&self) -> vk::Buffer {
-        self.slot.vulkan().raw()
-    }
-
-    /// Records what must come before your use of the slot: a barrier, or with staged memory a copy.
+    /// Records what must come before your use of the slot: barriers, and any copy that its path needs.
     ///
     /// What this and [`release`](Self::release) record depends on the slot alone, so it may be recorded once and reused.
     ///
@@ -127,7 +143,10 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
     /// the second, and uses the slot only between `acquire` and `release`. If it fails, it has submitted nothing. Every
     /// turn of a ring goes to the same queue.
     pub unsafe fn submit_with(self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
-        self.queue(submit)?;
+        self.queue(submit).and_then(|()| self.wait_in_host_mode())
+    }
+
+    pub(crate) fn wait_in_host_mode(&self) -> Result<()> {
         if self.core.signals.mode == SyncMode::Host { self.core.wait_for_vulkan("Vulkan's submit") } else { Ok(()) }
     }
 
@@ -140,16 +159,16 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
     }
 
     /// Ends the turn, if `submit` succeeds.
-    fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
+    pub(crate) fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
         let done = self.core.board.look(|turns| turns.signal_of(self.turn));
         self.core.signals.submit(self.waits_for(), done, submit)?;
         self.core.board.change(|turns| turns.give(self.turn));
         Ok(())
     }
 
-    /// Has Vulkan copy the slot to the host, and waits for that.
+    /// Has Vulkan copy the slot to the host, and waits for that. An image's rows come with no gaps.
     pub fn read(self) -> Result<Vec<T>> {
-        let mut data = crate::util::zeros(self.slot.hip().len())?;
+        let mut data = crate::util::zeros(self.slot.len())?;
         let host = self.host_buffer()?;
         let host = self.copy(host, true)?;
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
@@ -160,7 +179,7 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
 
     /// Has Vulkan copy `data`, which is as long as the slot, into it, and waits for that.
     pub fn write(self, data: &[T]) -> Result<()> {
-        let len = self.slot.hip().len();
+        let len = self.slot.len();
         if data.len() != len {
             return Err(Error::invalid(
                 format!("cannot write {} elements to a slot of {len}", data.len()),
@@ -174,24 +193,23 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
     }
 
     fn device(&self) -> &'a vulkan::Device {
-        self.slot.vulkan().device()
+        self.slot.device()
     }
 
     fn host_buffer(&self) -> Result<vulkan::Buffer> {
-        vulkan::Buffer::mapped(self.device(), self.slot.vulkan().bytes())
+        vulkan::Buffer::mapped(self.device(), (self.slot.len() * size_of::<T>()) as u64)
     }
 
     fn copy(self, host: vulkan::Buffer, to_host: bool) -> Result<vulkan::Buffer> {
         // In the bridge's mode, a stream that has faulted or stalled shows here, before anything has been submitted.
         self.prepare_to_present()?;
-        let (device, slot) = (self.device(), self.slot.vulkan());
-        let (to, from) = if to_host { (&host, slot) } else { (slot, &host) };
+        let device = self.device();
         // SAFETY: the commands use the slot between `acquire` and `release`. The ring keeps the slot until they have run,
         // and `host` is kept if they may not have.
         let result = unsafe {
             let record = |commands| {
                 self.acquire(commands);
-                to.copy_from(commands, from);
+                self.slot.copy(commands, &host, to_host);
                 self.release(commands);
                 self
             };
@@ -210,7 +228,7 @@ impl<'a, T: Pod> VulkanTurn<'a, T> {
     }
 }
 
-impl<T: Pod> std::fmt::Debug for VulkanTurn<'_, T> {
+impl<T: Pod, K> std::fmt::Debug for VulkanTurn<'_, T, K> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("VulkanTurn").field("index", &self.index()).finish_non_exhaustive()
     }

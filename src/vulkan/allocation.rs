@@ -4,8 +4,8 @@ use std::alloc::Layout;
 
 use ash::vk;
 
-use super::{Check, Device};
-use crate::{Error, ErrorKind, Result};
+use super::{Check, Device, export};
+use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, HandleKind, Result};
 
 #[derive(Debug)]
 pub(super) struct Allocation {
@@ -24,6 +24,32 @@ impl Allocation {
         Self::empty(device).allocate(needs, &[vk::MemoryPropertyFlags::DEVICE_LOCAL], info)
     }
 
+    /// Memory that can be exported as `kind`, for the buffer or image in `dedicated`.
+    pub fn shared(
+        device: &Device,
+        needs: vk::MemoryRequirements,
+        kind: HandleKind,
+        mut dedicated: vk::MemoryDedicatedAllocateInfo,
+    ) -> Result<Self> {
+        if kind == HandleKind::HostPointer {
+            return Self::imported_from_host(device, needs);
+        }
+        // Some drivers insist on a dedicated allocation for sharing, and all allow one.
+        let mut exported = vk::ExportMemoryAllocateInfo::default().handle_types(export::memory_type(device, kind)?);
+        Self::local(device, needs, vk::MemoryAllocateInfo::default().push_next(&mut dedicated).push_next(&mut exported))
+    }
+
+    /// # Safety
+    /// It was made [`shared`](Self::shared) as `kind`, and this is its first export.
+    pub unsafe fn export(&self, kind: HandleKind) -> Result<ExternalMemory> {
+        let handle = match kind {
+            HandleKind::HostPointer => ExternalHandle::HostPointer(self.address),
+            // SAFETY: the caller's promise.
+            _ => unsafe { export::memory(&self.device, self.raw, kind) }?,
+        };
+        Ok(ExternalMemory { handle, allocation_bytes: self.bytes, dedicated: kind != HandleKind::HostPointer })
+    }
+
     /// Memory that the host can read and write.
     pub fn mapped(device: &Device, needs: vk::MemoryRequirements) -> Result<Self> {
         let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
@@ -36,7 +62,7 @@ impl Allocation {
     }
 
     /// The host's memory, which Vulkan imports. The device has `VK_EXT_external_memory_host` enabled.
-    pub fn imported_from_host(device: &Device, mut needs: vk::MemoryRequirements) -> Result<Self> {
+    fn imported_from_host(device: &Device, mut needs: vk::MemoryRequirements) -> Result<Self> {
         let flag = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
         let mut limits = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
         let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);

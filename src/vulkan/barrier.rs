@@ -2,7 +2,8 @@
 
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 
-use super::{Buffer, Device};
+use super::image::WHOLE;
+use super::{BareImage, Buffer, Device, Image};
 
 impl Device {
     /// Records a barrier between all earlier commands and all later ones. The host sees the earlier writes too, once it
@@ -30,16 +31,78 @@ impl Device {
         from: vk::ImageLayout,
         to: vk::ImageLayout,
     ) {
+        // SAFETY: the caller's promise.
+        unsafe { self.image_barrier(commands, image, [from, to], [vk::QUEUE_FAMILY_IGNORED; 2]) }
+    }
+
+    /// # Safety
+    /// As for [`transition`](Self::transition).
+    unsafe fn image_barrier(
+        &self,
+        commands: vk::CommandBuffer,
+        image: vk::Image,
+        layouts: [vk::ImageLayout; 2],
+        families: [u32; 2],
+    ) {
         let barrier = vk::ImageMemoryBarrier::default()
             .image(image)
-            .subresource_range(super::image::WHOLE)
-            .old_layout(from)
-            .new_layout(to)
+            .subresource_range(WHOLE)
+            .old_layout(layouts[0])
+            .new_layout(layouts[1])
+            .src_queue_family_index(families[0])
+            .dst_queue_family_index(families[1])
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE);
         let all = Stage::ALL_COMMANDS;
         // SAFETY: the caller's promise.
         unsafe { self.raw().cmd_pipeline_barrier(commands, all, all, Default::default(), &[], &[], &[barrier]) };
+    }
+}
+
+impl BareImage {
+    /// Records discarding its contents, for zeros in the layout `GENERAL`.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass. Vulkan owns the image, which may be transferred to.
+    pub(crate) unsafe fn start_as_zeros(&self, commands: vk::CommandBuffer) {
+        let (device, general) = (self.device(), vk::ImageLayout::GENERAL);
+        // SAFETY: the caller's promise.
+        unsafe {
+            device.transition(commands, self.raw(), vk::ImageLayout::UNDEFINED, general);
+            device.raw().cmd_clear_color_image(commands, self.raw(), general, &Default::default(), &[WHOLE]);
+            device.barrier(commands);
+        }
+    }
+
+    /// Records a barrier that moves it between queue families.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass, and the image is in the layout `GENERAL`.
+    pub(crate) unsafe fn change_owner(&self, commands: vk::CommandBuffer, from_family: u32, to_family: u32) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.device().barrier(commands);
+            self.device().image_barrier(commands, self.raw(), [vk::ImageLayout::GENERAL; 2], [from_family, to_family]);
+        }
+    }
+
+    /// Records a copy to or from `buffer`, which holds its rows with no gaps, with barriers on both sides.
+    ///
+    /// # Safety
+    /// As for [`change_owner`](Self::change_owner). Vulkan owns both, and the image may be transferred that way.
+    pub(crate) unsafe fn copy(&self, commands: vk::CommandBuffer, buffer: &Buffer, to_buffer: bool) {
+        let (device, [width, height], general) = (self.device(), self.size(), vk::ImageLayout::GENERAL);
+        let extent = vk::Extent3D { width, height, depth: 1 };
+        let whole = [vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent)];
+        // SAFETY: the caller's promise.
+        unsafe {
+            device.barrier(commands);
+            match to_buffer {
+                true => device.raw().cmd_copy_image_to_buffer(commands, self.raw(), general, buffer.raw(), &whole),
+                false => device.raw().cmd_copy_buffer_to_image(commands, buffer.raw(), self.raw(), general, &whole),
+            }
+            device.barrier(commands);
+        }
     }
 }
 

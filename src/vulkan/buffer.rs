@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::allocation::Allocation;
 use super::{Check, Device, export};
-use crate::{Error, ExternalHandle, ExternalMemory, HandleKind, Result};
+use crate::{Error, ExternalMemory, HandleKind, Result};
 
 /// A Vulkan buffer, with every usage of Vulkan 1.0. To share one, most code wants [`SharedBuffer`](crate::SharedBuffer).
 ///
@@ -32,32 +32,14 @@ impl Buffer {
                 &mut answer,
             )
         };
-        let on_host = kind == HandleKind::HostPointer;
-        let needed = if on_host {
-            vk::ExternalMemoryFeatureFlags::IMPORTABLE
-        } else {
-            vk::ExternalMemoryFeatureFlags::EXPORTABLE
-        };
-        if !answer.external_memory_properties.external_memory_features.contains(needed) {
+        if !export::is_shareable(flag, answer.external_memory_properties) {
             return Err(Error::unsupported(format!("the Vulkan driver cannot share buffers as {kind:?}"), "update it"));
         }
-
-        if on_host {
-            let buffer = Self::create(device, bytes, flag, |_, needs| Allocation::imported_from_host(device, needs))?;
-            let (handle, allocation_bytes) = (ExternalHandle::HostPointer(buffer.memory.address), buffer.memory.bytes);
-            return Ok((buffer, ExternalMemory { handle, allocation_bytes, dedicated: false }));
-        }
         let buffer = Self::create(device, bytes, flag, |raw, needs| {
-            // Some drivers insist on a dedicated allocation for sharing, and all allow one.
-            let mut dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(raw);
-            let mut exported = vk::ExportMemoryAllocateInfo::default().handle_types(flag);
-            let info = vk::MemoryAllocateInfo::default().push_next(&mut dedicated).push_next(&mut exported);
-            Allocation::local(device, needs, info)
+            Allocation::shared(device, needs, kind, vk::MemoryDedicatedAllocateInfo::default().buffer(raw))
         })?;
         // SAFETY: the memory has just been allocated to be exported so.
-        let handle = unsafe { export::memory(device, buffer.memory.raw, kind) }?;
-        let allocation_bytes = buffer.memory.bytes;
-        Ok((buffer, ExternalMemory { handle, allocation_bytes, dedicated: true }))
+        unsafe { buffer.memory.export(kind) }.map(|memory| (buffer, memory))
     }
 
     /// Allocates at least one byte of device memory that is not shared, with unspecified contents.

@@ -10,7 +10,7 @@ use ash::vk;
 
 use super::gate::Gate;
 use super::instance::Origin;
-use super::queue::{Queue, Rescue};
+use super::queue::{Landlord, Queue, Rescue};
 use super::{Check, DeviceInfo, Features, Instance, export, info};
 use crate::freeing::unless_in_use;
 use crate::util::Timeout;
@@ -214,7 +214,7 @@ impl Device {
     /// Hold it briefly. Meanwhile this thread's own submits through this crate fail, and other threads' wait.
     ///
     /// # Panics
-    /// If this thread holds it already. [`try_queue`](Self::try_queue) returns an error instead.
+    /// If this thread holds it already, or it is wgpu's. [`try_queue`](Self::try_queue) returns an error instead.
     pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
         self.0.queue.lock(Duration::MAX).unwrap_or_else(|error| panic!("{error}"))
     }
@@ -269,6 +269,16 @@ impl Device {
     /// Succeeds once none of the work submitted so far can touch memory again, even if that is because it failed.
     pub(crate) fn drain(&self) -> Result<()> {
         self.0.queue.drain(self.raw(), self.gate(), self.timeout())
+    }
+
+    /// From now on, nothing here touches the queue itself.
+    #[cfg(feature = "wgpu-31")]
+    pub(crate) fn set_landlord(&self, landlord: impl Landlord + 'static) {
+        self.0.queue.landlord.get_or_init(|| Box::new(landlord));
+    }
+
+    pub(super) fn landlord(&self) -> Option<&dyn Landlord> {
+        self.0.queue.landlord.get().map(Box::as_ref)
     }
 
     pub(crate) fn add_rescuer(&self, rescuer: Weak<dyn Rescue>) {

@@ -23,6 +23,14 @@ pub(super) fn memory_type(device: &Device, kind: HandleKind) -> Result<vk::Exter
     device.require(extension).map(|()| flag)
 }
 
+/// Whether the driver's answer allows sharing by `handle`. Host memory is imported, and all else exported.
+pub(super) fn is_shareable(handle: vk::ExternalMemoryHandleTypeFlags, answer: vk::ExternalMemoryProperties) -> bool {
+    answer.external_memory_features.contains(match handle {
+        vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT => vk::ExternalMemoryFeatureFlags::IMPORTABLE,
+        _ => vk::ExternalMemoryFeatureFlags::EXPORTABLE,
+    })
+}
+
 /// Vulkan's name for a semaphore of this kind, if the device has the extension for it.
 pub(super) fn semaphore_type(device: &Device, kind: HandleKind) -> Result<vk::ExternalSemaphoreHandleTypeFlags> {
     use vk::ExternalSemaphoreHandleTypeFlags as Type;

@@ -54,7 +54,7 @@ impl Features {
     }
 
     /// The names of those that are on. ash has no list of a struct's fields but the one that it prints.
-    fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         let name_if_on = |line: &str| {
             let (name, value) = line.trim().trim_end_matches(',').split_once(": ")?;
             value.parse::<u32>().is_ok_and(|value| value != 0).then(|| name.to_owned())

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::allocation::Allocation;
-use super::{Check, Device, Kept};
-use crate::{Error, Result};
+use super::{BareImage, Device, Kept};
+use crate::Result;
 
 pub(super) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
     aspect_mask: vk::ImageAspectFlags::COLOR,
@@ -21,15 +20,7 @@ pub(super) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
 /// It starts as zeros, and always stays in the layout `GENERAL`. Clones are the same image, and dropping the last waits for
 /// the device's queue.
 #[derive(Clone, Debug)]
-pub struct Image(Arc<Kept<Parts>>);
-
-#[derive(Debug)]
-struct Parts {
-    raw: vk::Image,
-    view: vk::ImageView,
-    size: [u32; 2],
-    memory: Allocation,
-}
+pub struct Image(Arc<Kept<BareImage>>);
 
 impl Image {
     /// Its one layer, for copies.
@@ -46,59 +37,25 @@ impl Image {
         use vk::ImageUsageFlags as Usage;
         let usage =
             Usage::STORAGE | Usage::SAMPLED | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let (name, [width, height]) = (&device.info().name, size);
-        let most = largest_side(device, format, usage)?;
-        if size.contains(&0) || width.max(height) > most {
-            let cause = format!("an image on {name:?} has 1 to {most} pixels a side, not {width} × {height}");
-            return Err(Error::unsupported(cause, "change the image's size"));
-        }
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
-            .format(format)
-            .extent(vk::Extent3D { width, height, depth: 1 })
-            .mip_levels(1)
-            .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(usage);
-        let raw = device.raw();
-        // SAFETY: the device has the format and the size, and the memory meets the image's needs and lives as long. The
-        // commands clear an image that nothing else has yet, and it is kept until they have run.
-        unsafe {
-            let image = raw.create_image(&info, None).check("vkCreateImage")?;
-            let mut parts =
-                device.keep(Parts { raw: image, view: Default::default(), size, memory: Allocation::empty(device) });
-            parts.memory = Allocation::local(device, raw.get_image_memory_requirements(image), Default::default())?;
-            raw.bind_image_memory(image, parts.memory.raw, 0).check("vkBindImageMemory")?;
-            let info = vk::ImageViewCreateInfo::default()
-                .image(image)
-                .view_type(vk::ImageViewType::TYPE_2D)
-                .format(format)
-                .subresource_range(WHOLE);
-            parts.view = raw.create_image_view(&info, None).check("vkCreateImageView")?;
-
-            let clear = |commands| {
-                device.transition(commands, image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
-                raw.cmd_clear_color_image(commands, image, vk::ImageLayout::GENERAL, &Default::default(), &[WHOLE]);
-                device.barrier(commands);
-            };
-            device.run_once(clear, |commands, ()| device.submit(&[commands], [], []))?;
-            Ok(Self(Arc::new(parts)))
-        }
+        let image = device.keep(BareImage::local(device, size, format, usage)?);
+        // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
+        unsafe { device.run(|commands| image.start_as_zeros(commands)) }?;
+        Ok(Self(Arc::new(image)))
     }
 
     /// The image itself.
     pub fn raw(&self) -> vk::Image {
-        self.0.raw
+        self.0.raw()
     }
 
     /// A view of all of it.
     pub fn view(&self) -> vk::ImageView {
-        self.0.view
+        self.0.view()
     }
 
     /// Its width and height.
     pub fn size(&self) -> [u32; 2] {
-        self.0.size
+        self.0.size()
     }
 
     /// Records filling it with red, green, blue and alpha, after all earlier commands.
@@ -106,7 +63,7 @@ impl Image {
     /// # Safety
     /// `commands` is its device's, and is recording outside a render pass. The image lives until they have run.
     pub unsafe fn clear(&self, commands: vk::CommandBuffer, colour: [f32; 4]) {
-        let (device, colour) = (self.0.memory.device(), vk::ClearColorValue { float32: colour });
+        let (device, colour) = (self.0.device(), vk::ClearColorValue { float32: colour });
         // SAFETY: the caller's promise.
         unsafe {
             device.barrier(commands);
@@ -140,7 +97,7 @@ impl Image {
             dst_offsets: corners(size),
         };
         let (device, filter) =
-            (self.0.memory.device(), if size == self.size() { vk::Filter::NEAREST } else { vk::Filter::LINEAR });
+            (self.0.device(), if size == self.size() { vk::Filter::NEAREST } else { vk::Filter::LINEAR });
         // SAFETY: the caller's promise.
         unsafe {
             device.barrier(commands);
@@ -157,46 +114,9 @@ impl Image {
     }
 }
 
-fn largest_side(device: &Device, format: vk::Format, usage: vk::ImageUsageFlags) -> Result<u32> {
-    // Later formats need extensions or features, and some have several planes.
-    let plain = vk::Format::R4G4_UNORM_PACK8.as_raw()..=vk::Format::E5B9G9R9_UFLOAT_PACK32.as_raw();
-    let (instance, physical, tiling) = (device.instance().raw(), device.info().physical, vk::ImageTiling::OPTIMAL);
-    // SAFETY: the physical device is the instance's, and it is asked only of Vulkan 1.0's formats.
-    let limits = plain.contains(&format.as_raw()).then(|| unsafe {
-        instance.get_physical_device_image_format_properties(
-            physical,
-            format,
-            vk::ImageType::TYPE_2D,
-            tiling,
-            usage,
-            Default::default(),
-        )
-    });
-    match limits {
-        None | Some(Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED)) => Err(Error::unsupported(
-            format!("{:?} cannot write, sample and draw to {format:?}", device.info().name),
-            "use another format",
-        )),
-        Some(limits) => limits
-            .check("vkGetPhysicalDeviceImageFormatProperties")
-            .map(|limits| limits.max_extent.width.min(limits.max_extent.height)),
-    }
-}
-
 impl PartialEq for Image {
     /// Whether they are clones of one image.
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Drop for Parts {
-    fn drop(&mut self) {
-        let raw = self.memory.device().raw();
-        // SAFETY: `Kept` has waited for the queue. A null view may be destroyed.
-        unsafe {
-            raw.destroy_image_view(self.view, None);
-            raw.destroy_image(self.raw, None);
-        }
     }
 }

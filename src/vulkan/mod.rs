@@ -1,10 +1,11 @@
 //! The little Vulkan that sharing and showing need, on top of [`ash`].
 //!
-//! [`Instance`] and [`Device`] either create their objects or wrap the caller's. [`Buffer`] and [`Semaphore`] can be
-//! exported. For all else, use the raw handles; [`Owned`] frees one once the queue has finished with it. Vulkan 1.2 is
+//! [`Instance`] and [`Device`] either create their objects or wrap the caller's. [`Buffer`], [`BareImage`] and
+//! [`Semaphore`] can be exported. For all else, use the raw handles; [`Owned`] frees one once the queue has finished with it. Vulkan 1.2 is
 //! required.
 
 mod allocation;
+mod bare_image;
 mod barrier;
 mod buffer;
 mod commands;
@@ -22,6 +23,7 @@ mod semaphore;
 mod submit;
 mod validation;
 
+pub use bare_image::BareImage;
 pub use buffer::Buffer;
 pub use commands::Commands;
 pub use device::Device;
@@ -31,6 +33,8 @@ pub use image::Image;
 pub use info::DeviceInfo;
 pub use instance::Instance;
 pub use owned::{Destroy, Kept, Owned};
+#[cfg(feature = "wgpu-31")]
+pub(crate) use queue::Landlord;
 pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;
 pub use submit::Point;

@@ -1,6 +1,7 @@
 //! A device's one queue: its lock, and waiting until it is idle.
 
-use std::sync::{Mutex, MutexGuard, Weak};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Mutex, MutexGuard, OnceLock, Weak};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -21,7 +22,17 @@ pub(crate) trait Rescue: Send + Sync {
     fn rescue(&self);
 }
 
+/// A library that owns the queue, and submits to it under a lock of its own. So we must go through it.
+pub(crate) trait Landlord: Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn name(&self) -> &'static str;
+    /// Submits what `record` records.
+    fn submit(&self, record: &mut dyn FnMut(vk::CommandBuffer)) -> Result<()>;
+    /// Waits for all that has been submitted.
+    fn wait_idle(&self, timeout: Duration) -> Result<()>;
+}
+
 pub(super) struct Queue {
+    pub landlord: OnceLock<Box<dyn Landlord>>,
     /// Callers can write through the lock's guard, so the handle that counts is kept outside it.
     raw: vk::Queue,
     lock: Mutex<vk::Queue>,
@@ -34,6 +45,7 @@ pub(super) struct Queue {
 impl Queue {
     pub fn new(raw: vk::Queue) -> Self {
         Self {
+            landlord: OnceLock::new(),
             raw,
             lock: Mutex::new(raw),
             holder: Mutex::default(),
@@ -44,6 +56,12 @@ impl Queue {
 
     /// Locks it, and waits for that for at most `timeout`.
     pub fn lock(&self, timeout: Duration) -> Result<MutexGuard<'_, vk::Queue>> {
+        if let Some(name) = self.landlord.get().map(|landlord| landlord.name()) {
+            return Err(Error::invalid(
+                format!("this device's queue belongs to {name}"),
+                format!("submit through {name}"),
+            ));
+        }
         let (us, mut guard) = (thread::current().id(), None);
         poll(timeout, || {
             let mut holder = lock(&self.holder);
@@ -84,6 +102,10 @@ impl Queue {
 
     /// `vkQueueWaitIdle` with a timeout: an empty submit's fence is signalled after all that came before it.
     fn wait(&self, device: &ash::Device, gate: &Gate, timeout: Duration, meanwhile: impl Fn()) -> Result<()> {
+        if let Some(landlord) = self.landlord.get() {
+            meanwhile();
+            return landlord.wait_idle(timeout);
+        }
         let start = Instant::now();
         // SAFETY: the queue is locked for the submit. The fence is this function's own, and is leaked while it may be pending.
         unsafe {

@@ -68,6 +68,18 @@ impl Device {
         unsafe { self.raw().queue_submit(*self.try_queue()?, &[info], vk::Fence::null()) }.check("vkQueueSubmit")
     }
 
+    /// Submits what `record` records, with no semaphores, and waits until the queue is idle. It works on any device.
+    ///
+    /// # Safety
+    /// The commands are valid, and all that they use is [kept](Self::keep).
+    pub(crate) unsafe fn run(&self, mut record: impl FnMut(vk::CommandBuffer)) -> Result<()> {
+        match self.landlord() {
+            Some(landlord) => landlord.submit(&mut record).and_then(|()| self.wait_idle()),
+            // SAFETY: the caller's promise.
+            None => unsafe { self.run_once(record, |commands, ()| self.submit(&[commands], [], [])) },
+        }
+    }
+
     /// Records a command buffer with `record`, has `submit` submit it, and waits until the queue is idle. What `record`
     /// returns is passed to `submit`. This is for setting up and reading back, not for frames.
     ///

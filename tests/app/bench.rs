@@ -11,6 +11,7 @@ fn every_part_gives_each_of_its_times_and_none_is_zero() {
     let rows = report["results"].as_array().unwrap();
     for (part, times, count) in [
         ("handoff", &["frame_us", "calling_thread_us"][..], 2),
+        ("images", &["frame_us"], 3),
         ("matmul", &["product_us"], if on_gpu() { 2 } else { 1 }),
         ("scenes", &["step_us", "draw_us", "frame_us"], 4),
     ] {

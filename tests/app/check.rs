@@ -20,7 +20,7 @@ fn every_case_passes_or_says_why_it_cannot_run_and_the_report_has_the_pictures()
     let imports_semaphores = |case: &str| case.contains("timeline") || case.contains("binary");
     assert!(unsupported.iter().all(|(case, _)| imports_semaphores(case) && backend() != "nvidia"), "{unsupported:#?}");
     let devices = results["devices"].as_array().unwrap().len();
-    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 60 } else { 58 }, "{results:#}");
+    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 63 } else { 61 }, "{results:#}");
 
     let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
     assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 12 * devices);

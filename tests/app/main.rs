@@ -12,6 +12,8 @@ mod desktop;
 mod display;
 #[cfg(target_os = "linux")]
 mod endings;
+#[cfg(target_os = "linux")]
+mod examples;
 mod files;
 mod fluid;
 #[cfg(target_os = "linux")]

@@ -79,3 +79,32 @@ fn what_the_vendors_compiler_made_is_loaded_unless_it_is_cut_short_or_for_anothe
         assert_refused(load(&compile(other)), Unsupported, "for another card");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a GPU"]
+fn cudarcs_pointer_and_stream_serve_a_matmul_and_a_kernel() {
+    use cudarc::driver::{CudaContext, DevicePtr};
+    use vkhip::hip::Stream;
+    use vkhip::hip::blas::{Matmul, MatmulDesc, Operands};
+
+    let device = gpu_stream().device().clone();
+    if device.info().backend != Backend::Nvidia {
+        return cannot_run("cudarc is for NVIDIA");
+    }
+    let their_stream = CudaContext::new(device.info().index as usize).unwrap().new_stream().unwrap();
+    let theirs =
+        std::sync::Arc::new(their_stream.clone_htod(&[0f32, 1.0, 2.0, 3.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0]).unwrap());
+    let address = theirs.device_ptr(&their_stream).0;
+    // SAFETY: the stream outlives ours and orders all the work, and the owner holds ten floats.
+    let (stream, ours) = unsafe {
+        let stream = Stream::from_raw(&device, their_stream.cu_stream().cast()).unwrap();
+        (stream, Buffer::from_raw(&device, (address + 4) as *mut f32, 9, theirs.clone()).unwrap())
+    };
+    let (a, c, sums) = (ours.slice(..4).unwrap(), ours.slice(4..8).unwrap(), Buffer::<f64>::new(&device, 2).unwrap());
+    let matmul = Matmul::<f32>::new(&stream, &MatmulDesc::new(2, 2, 2).alignment(4)).unwrap();
+    matmul.run(&stream, Operands::new(a, a, c)).and_then(|()| stream.fill(ours.slice(8..)?, 5.0)).unwrap();
+    launch_mixed(&stream, &crate::arguments::mixed(&device), &sums, &c).unwrap();
+    assert_eq!(their_stream.clone_dtoh(&*theirs).unwrap()[5..], [7.0, 10.0, 15.0, 22.0, 5.0]);
+    assert_eq!(stream.download(&sums).unwrap(), [4328.0, 4331.0]);
+}

@@ -12,8 +12,10 @@ mod contexts;
 mod copies;
 mod dropping;
 mod foreign;
+mod formats;
 mod graphs;
 mod halves;
+mod images;
 mod kernels;
 mod matmul;
 #[cfg(target_os = "linux")]
@@ -29,3 +31,5 @@ mod sharing;
 mod stand_in;
 mod streams;
 mod support;
+#[cfg(feature = "wgpu-31")]
+mod with_wgpu;

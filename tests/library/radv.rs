@@ -1,9 +1,10 @@
 //! What the `amd` back end asks of Vulkan, asked of AMD's real driver.
 
-use vkhip::vulkan::{Buffer, Device, Instance, Semaphore};
+use vkhip::vulkan::{BareImage, Buffer, Device, Instance, Semaphore};
 use vkhip::{ExternalHandle, HandleKind, SemaphoreKind};
 
 use crate::alone::{alone_with, is_alone};
+use crate::formats::{FORMATS, USES};
 use crate::noop::{CARDS, pretend};
 
 /// Runs the calling test once for each card.
@@ -37,6 +38,21 @@ fn real_debian_radv_exports_memory_and_both_kinds_of_semaphore() {
         for kind in [SemaphoreKind::Timeline, SemaphoreKind::Binary] {
             let (_semaphore, handle) = Semaphore::export(device, kind, HandleKind::OpaqueFd).unwrap();
             assert!(matches!(handle, ExternalHandle::OpaqueFd(_)));
+        }
+    });
+}
+
+/// No HIP runs here, so it is what RADV offers, and not that the rows arrive.
+#[test]
+#[ignore = "needs Debian's RADV: run scripts/amd"]
+fn real_debian_radv_exports_a_linear_image_of_every_format_and_use() {
+    on_each_card(|device| {
+        for ((format, pixel), usage) in FORMATS.into_iter().flat_map(|format| USES.map(|usage| (format, usage))) {
+            let (_image, memory, rows) =
+                BareImage::export(device, [801, 701], format, usage, HandleKind::OpaqueFd).unwrap();
+            assert!(
+                rows.row_pitch >= 801 * pixel as u64 && rows.offset + 701 * rows.row_pitch <= memory.allocation_bytes
+            );
         }
     });
 }

@@ -66,6 +66,12 @@ pub fn count_warnings() {
     let _ = log::set_logger(&LOG).map(|()| log::set_max_level(log::LevelFilter::Warn));
 }
 
+#[cfg(feature = "wgpu-31")]
+pub fn warnings() -> usize {
+    count_warnings();
+    WARNINGS.load(Ordering::SeqCst)
+}
+
 /// How many warnings there have been since the last call.
 pub fn take_warnings() -> usize {
     assert!(is_alone(), "other tests would see the warnings too");

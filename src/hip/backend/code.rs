@@ -82,7 +82,7 @@ pub(super) fn damaged(reason: impl std::fmt::Display) -> Error {
 }
 
 fn not_gpu_code(cause: &str) -> Error {
-    let help = "compile with `hipcc --genco` or `nvcc --fatbin`, or give source to `Module::compile`";
+    let help = "have hipcc make a code object or nvcc a fatbin, or give source to `Module::compile`";
     Error::invalid(format!("it is not GPU code: {cause}"), help)
 }
 

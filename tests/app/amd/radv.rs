@@ -41,7 +41,7 @@ fn real_debian_radv_runs_nothing_so_no_case_or_figure_that_needs_vulkan_passes()
 
     let sabotaged = run("navi31", "check --json --sabotage no-wait --scene testcard").json();
     assert!(sabotaged["advice"].as_str().unwrap().contains("not by the sabotage"), "{sabotaged:#}");
-    for part in ["handoff", "scenes"] {
+    for part in ["handoff", "images", "scenes"] {
         run("navi31", &format!("bench --json --only {part}")).refused(1, "a result was wrong", "vkhip check");
     }
 }

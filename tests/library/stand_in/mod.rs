@@ -3,6 +3,7 @@
 
 mod faults;
 mod guest;
+mod images;
 mod loading;
 mod trials;
 
@@ -46,13 +47,17 @@ fn the_gpu_tests_pass_on_rocm_except_for_the_two_that_need_semaphores() {
 
 #[test]
 fn the_gpu_tests_pass_on_a_rocm_that_imports_semaphores() {
-    let not_run = gpu_tests(Machine::rocm_6(), "semaphores=work", &["--skip=random_matmuls", "--skip=copies::"]);
+    let not_run = gpu_tests(
+        Machine::rocm_6(),
+        "semaphores=work",
+        &["--skip=random_matmuls", "--skip=copies::", "--skip=images::", "--skip=with_wgpu::"],
+    );
     assert_eq!(not_run, [""; 0]);
 }
 
 #[test]
 fn the_gpu_tests_pass_on_cuda_whose_frees_wait_for_the_whole_gpu() {
-    assert_eq!(gpu_tests(Machine::cuda_13(), "frees-wait", &["--test-threads=1"]), [""; 0]);
+    assert_eq!(gpu_tests(Machine::cuda_13(), "frees-wait", &["--test-threads=1", "--skip=every_format"]), [""; 0]);
 }
 
 #[test]

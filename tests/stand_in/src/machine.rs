@@ -56,6 +56,7 @@ impl Machine {
     /// | `blas=6.2`, `only-f32` | hipBLASLt has that ROCm's version, or no kernels for short inputs |
     /// | `nearly-full` | 1 MiB is free, so creating a hipBLASLt handle exits the process |
     /// | `no-import` | importing memory fails, with the code for a lack of memory |
+    /// | `no-linear`, `wrong-pitch` | Vulkan exports no images, or gives too small a pitch for them |
     /// | `closes-descriptor` | an import takes the descriptor over, as CUDA's does |
     /// | `semaphores=work`, `=error`, `=hang` | in place of aborting on an import; CUDA's always work |
     /// | `semaphores=ignore-waits`, `=signal-early` | they import, and the stream keeps no order with Vulkan |

@@ -152,6 +152,18 @@ export! {
         stream.inbox.send(Box::new(move || _ = mark.set(Instant::now()))).unwrap();
     }
 
+    fn hipEventSynchronize(event: hipEvent_t) {
+        while hipEventQuery(event) == hipError_t::hipErrorNotReady {
+            std::thread::yield_now();
+        }
+    }
+
+    fn hipStreamSynchronize(stream: hipStream_t) {
+        while hipStreamQuery(stream) == hipError_t::hipErrorNotReady {
+            std::thread::yield_now();
+        }
+    }
+
     fn hipEventQuery(event: hipEvent_t) {
         // HIP reads the event's stream, and so that must still be there. CUDA does not.
         let stream = get::<Event>(event).stream.load(SeqCst);

@@ -39,6 +39,7 @@ twins! {
     cuStreamCreate(to: *mut CUstream, flags: c_uint) = hipStreamCreateWithFlags;
     cuStreamDestroy_v2(stream: CUstream) = hipStreamDestroy;
     cuStreamQuery(stream: CUstream) = hipStreamQuery;
+    cuStreamSynchronize(stream: CUstream) = hipStreamSynchronize;
     cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint) = hipStreamWaitEvent;
     cuLaunchHostFunc(stream: CUstream, function: CUhostFn, data: *mut c_void) = hipLaunchHostFunc;
     cuEventCreate(to: *mut CUevent, flags: c_uint) = hipEventCreateWithFlags;
@@ -69,12 +70,6 @@ export! {
         let idle = cuStreamQuery(stream);
         require!(idle != CUresult::CUDA_ERROR_NOT_READY, "a free on a busy stream is not stood in for");
         memory::free(address as _, false);
-    }
-
-    fn cuStreamSynchronize(stream: CUstream) {
-        while cuStreamQuery(stream) == CUresult::CUDA_ERROR_NOT_READY {
-            std::thread::yield_now();
-        }
     }
 
     fn cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, bytes: usize, stream: CUstream) {

@@ -85,6 +85,27 @@ wrappers! {
         }
     }
 
+    fn vkGetPhysicalDeviceImageFormatProperties2(
+        device: vk::PhysicalDevice, query: *const vk::PhysicalDeviceImageFormatInfo2, to: *mut vk::ImageFormatProperties2,
+    ) -> vk::Result {
+        let code = inner()(device, &vk::PhysicalDeviceImageFormatInfo2 { p_next: std::ptr::null(), ..*query }, to);
+        if let Some(sharing) = find::<vk::ExternalImageFormatProperties>(to).filter(|_| habit("no-linear").is_none()) {
+            (*sharing).external_memory_properties = vk::ExternalMemoryProperties::default()
+                .external_memory_features(vk::ExternalMemoryFeatureFlags::EXPORTABLE)
+                .compatible_handle_types(vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD | vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT);
+        }
+        code
+    }
+
+    fn vkGetImageSubresourceLayout(
+        device: vk::Device, image: vk::Image, level: *const vk::ImageSubresource, to: *mut vk::SubresourceLayout,
+    ) {
+        inner()(device, image, level, to);
+        if habit("wrong-pitch").is_some() {
+            (*to).row_pitch -= 16;
+        }
+    }
+
     fn vkGetPhysicalDeviceExternalSemaphoreProperties(
         _device: vk::PhysicalDevice, query: *const vk::PhysicalDeviceExternalSemaphoreInfo, to: *mut vk::ExternalSemaphoreProperties,
     ) {

@@ -1,6 +1,7 @@
 //! `vkhip bench`: medians with their spread, of work whose results are checked.
 
 mod handoff;
+mod images;
 mod matmul;
 mod request;
 mod scene;
@@ -27,6 +28,7 @@ pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<()
     for part in asked_or(request.only.or(request.scene.map(|_| Part::Scenes)), Part::ALL) {
         match part {
             Part::Handoff => handoff::rows(&mut table, &request.job, &machine),
+            Part::Images => images::rows(&mut table, request, &machine),
             Part::Matmul => matmul::rows(&mut table, &request.job, &machine),
             Part::Scenes => scene::rows(&mut table, request, &machine),
         }?;

@@ -14,16 +14,18 @@ pub struct BenchRequest {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Handoff,
+    Images,
     Matmul,
     Scenes,
 }
 
 impl Part {
-    pub const ALL: &[Part] = &[Part::Handoff, Part::Matmul, Part::Scenes];
+    pub const ALL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Scenes];
 
     pub fn name(self) -> &'static str {
         match self {
             Part::Handoff => "handoff",
+            Part::Images => "images",
             Part::Matmul => "matmul",
             Part::Scenes => "scenes",
         }

@@ -20,7 +20,8 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Opti
     report.map_or(Ok(()), check_writable)?;
     let cases: Vec<_> = Case::all().into_iter().filter(|case| case.is_wanted(request)).collect();
     if cases.is_empty() {
-        let help = "give part of a name, such as library, import, ordering, split, matmul, oracle, picture or leaks";
+        let help =
+            "give part of a name, such as library, import, ordering, split, image, matmul, oracle, picture or leaks";
         return Err(Failure::usage(
             format!("no case is named like {:?}", request.only.as_deref().unwrap_or_default()),
             help,

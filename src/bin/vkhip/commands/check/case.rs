@@ -3,7 +3,7 @@
 use std::fmt;
 
 use vkhip::hip::blas::Engine;
-use vkhip::{Flow, Memory, SyncMode};
+use vkhip::{Flow, ImagePath, Memory, SyncMode};
 
 use super::request::CheckRequest;
 use super::split::Pattern;
@@ -20,6 +20,7 @@ pub enum Case {
     ImportSemaphore(SyncMode),
     Ordering(Memory, SyncMode, Flow),
     Split(Memory, SyncMode, Pattern),
+    Image(ImagePath),
     Matmul(Engine, Precision),
     Oracle(&'static Scene),
     Picture(&'static Scene),
@@ -39,6 +40,7 @@ impl Case {
         for (memory, sync) in handoffs() {
             cases.extend(Pattern::ALL.map(|pattern| Case::Split(memory, sync, pattern)));
         }
+        cases.extend(ImagePath::ALL.iter().map(|&path| Case::Image(path)));
         cases.extend(Precision::ALL.iter().map(|&precision| Case::Matmul(Engine::Library, precision)));
         cases.push(Case::Matmul(Engine::Builtin, Precision::F32));
         cases.extend(scenes::ALL.iter().filter(|scene| scene.oracle.is_some()).map(|&scene| Case::Oracle(scene)));
@@ -66,6 +68,7 @@ impl Case {
         let within = match self {
             Case::ImportMemory => job.memory != Some(Memory::Staged),
             Case::Ordering(memory, ..) | Case::Split(memory, ..) => job.memory.is_none_or(|asked| asked == memory),
+            Case::Image(path) => job.memory.is_none_or(|asked| asked == path.memory()),
             Case::Matmul(engine, precision) => {
                 job.matmul.is_none_or(|asked| asked == engine) && job.precision.is_none_or(|asked| asked == precision)
             }
@@ -104,6 +107,7 @@ impl fmt::Display for Case {
             Case::Ordering(memory, sync, Flow::ToVulkan) => write!(f, "ordering: {memory}, {sync}, to Vulkan"),
             Case::Ordering(memory, sync, _) => write!(f, "ordering: {memory}, {sync}, to stream"),
             Case::Split(memory, sync, pattern) => write!(f, "split: {memory}, {sync}, {}", pattern.name()),
+            Case::Image(path) => write!(f, "image: {path}"),
             Case::Matmul(Engine::Builtin, precision) => write!(f, "matmul: {precision}, built in"),
             Case::Matmul(_, precision) => write!(f, "matmul: {precision}"),
             Case::Oracle(scene) => write!(f, "oracle: {}", scene.name),

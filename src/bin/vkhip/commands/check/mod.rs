@@ -8,6 +8,7 @@ mod ask;
 mod brake;
 mod case;
 mod details;
+mod images;
 mod inventory;
 mod leaks;
 mod matmul;

@@ -9,7 +9,7 @@ use super::details::{self, Details};
 use super::inventory::{self, Inventory};
 use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
-use super::{leaks, matmul, ordering, picture, split};
+use super::{images, leaks, matmul, ordering, picture, split};
 use crate::draw::Quality;
 use crate::engine::{Hardware, Job, Machine, Runner, Sabotage};
 use crate::scenes::{Scene, Settings};
@@ -75,6 +75,7 @@ fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome,
         Case::ImportSemaphore(sync) => round_trip(&context, Memory::Staged, sync)?,
         Case::Ordering(memory, sync, flow) => ordering::check(&context, request, memory, sync, flow)?,
         Case::Split(memory, sync, pattern) => split::check(&context, request, memory, sync, pattern)?,
+        Case::Image(path) => images::check(&context, path)?,
         Case::Matmul(engine, precision) => matmul::check(&context, request.job.sabotage, engine, precision)?,
         Case::Oracle(scene) => oracle(job_for(scene, request), machine)?,
         Case::Picture(scene) => picture::check(job_for(scene, request), machine)?,

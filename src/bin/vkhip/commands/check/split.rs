@@ -34,7 +34,7 @@ impl Pattern {
     }
 }
 
-struct Run {
+struct Passage {
     desc: RingDesc,
     flow: Flow,
     policy: Policy,
@@ -62,7 +62,7 @@ pub fn check(
     {
         for &flow in flows {
             let desc = RingDesc::new(WORDS).memory(memory).sync(sync).flow(flow).policy(policy).slots(slots);
-            let run = Run { desc, flow, policy, frames, slow, sabotage: request.job.sabotage };
+            let run = Passage { desc, flow, policy, frames, slow, sabotage: request.job.sabotage };
             if let Some(fault) = run.fault(context)? {
                 return Ok(Outcome::judge(false, format!("{fault}, with {} slow", slow.name())));
             }
@@ -72,7 +72,7 @@ pub fn check(
     Ok(Outcome::pass(format!("{total} frames, none torn or out of order")))
 }
 
-impl Run {
+impl Passage {
     /// What was wrong with the first frame that was.
     fn fault(&self, context: &Context) -> Result<Option<String>> {
         let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);

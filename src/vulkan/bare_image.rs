@@ -1,0 +1,194 @@
+//! An image with an allocation to itself, which may be exported.
+
+use ash::vk::{self, FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
+
+use super::allocation::Allocation;
+use super::image::WHOLE;
+use super::{Check, Device, export};
+use crate::{Error, ExternalMemory, HandleKind, Result};
+
+/// Each use of an image, and the feature that its format needs for that.
+const USES: [(Usage, Feature); 5] = [
+    (Usage::TRANSFER_SRC, Feature::TRANSFER_SRC),
+    (Usage::TRANSFER_DST, Feature::TRANSFER_DST),
+    (Usage::SAMPLED, Feature::SAMPLED_IMAGE),
+    (Usage::STORAGE, Feature::STORAGE_IMAGE),
+    (Usage::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT),
+];
+
+/// A 2-D colour image and its view, in the layout `UNDEFINED` at first. Most code wants a
+/// [`SharedImage`](crate::SharedImage), or an [`Image`](super::Image).
+///
+/// Whoever submits work that uses it must keep it until that work has run, as [`Device::keep`] does.
+#[derive(Debug)]
+pub struct BareImage {
+    raw: vk::Image,
+    view: vk::ImageView,
+    size: [u32; 2],
+    memory: Allocation,
+}
+
+impl BareImage {
+    /// Makes a linear image of `[width, height]` and exports its memory as `kind`. It also says where the rows lie in that.
+    pub fn export(
+        device: &Device,
+        size: [u32; 2],
+        format: vk::Format,
+        usage: Usage,
+        kind: HandleKind,
+    ) -> Result<(Self, ExternalMemory, vk::SubresourceLayout)> {
+        let image = Self::create(device, size, format, usage, Some(kind))?;
+        let only_level = vk::ImageSubresource::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+        // SAFETY: the image is linear, and its memory has just been allocated to be exported so.
+        unsafe {
+            let (memory, rows) =
+                (image.memory.export(kind)?, device.raw().get_image_subresource_layout(image.raw, only_level));
+            Ok((image, memory, rows))
+        }
+    }
+
+    /// Makes an optimally tiled one that is not shared.
+    pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
+        Self::create(device, size, format, usage, None)
+    }
+
+    fn create(
+        device: &Device,
+        size: [u32; 2],
+        format: vk::Format,
+        usage: Usage,
+        shared_as: Option<HandleKind>,
+    ) -> Result<Self> {
+        let handle = shared_as.map(|kind| export::memory_type(device, kind)).transpose()?.unwrap_or_default();
+        let tiling = if shared_as.is_some() { vk::ImageTiling::LINEAR } else { vk::ImageTiling::OPTIMAL };
+        let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(handle);
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(format)
+            .extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 })
+            .mip_levels(1)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .tiling(tiling)
+            .usage(usage);
+        check_format(device, &info)?;
+        check_size_and_handle(device, &info, handle)?;
+        let info = if shared_as.is_some() { info.push_next(&mut external) } else { info };
+
+        let raw = device.raw();
+        // SAFETY: the device has this format, use, size and handle, and the memory meets the image's needs and lives as long.
+        unsafe {
+            let made = raw.create_image(&info, None).check("vkCreateImage")?;
+            let mut image = Self { raw: made, view: vk::ImageView::null(), size, memory: Allocation::empty(device) };
+            let needs = raw.get_image_memory_requirements(made);
+            image.memory = match shared_as {
+                Some(kind) => {
+                    Allocation::shared(device, needs, kind, vk::MemoryDedicatedAllocateInfo::default().image(made))
+                }
+                None => Allocation::local(device, needs, Default::default()),
+            }?;
+            raw.bind_image_memory(made, image.memory.raw, 0).check("vkBindImageMemory")?;
+            if usage.intersects(Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT) {
+                let info =
+                    vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(WHOLE);
+                image.view =
+                    raw.create_image_view(&info.image(made).format(format), None).check("vkCreateImageView")?;
+            }
+            Ok(image)
+        }
+    }
+
+    /// The image itself.
+    pub fn raw(&self) -> vk::Image {
+        self.raw
+    }
+
+    /// A view of all of it, or null if it is only for transfers.
+    pub fn view(&self) -> vk::ImageView {
+        self.view
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        self.memory.device()
+    }
+}
+
+/// Refuses a format, or a use of it, by name.
+fn check_format(device: &Device, info: &vk::ImageCreateInfo) -> Result<()> {
+    let vk::ImageCreateInfo { format, tiling, usage, .. } = *info;
+    // Later formats need extensions or features, and some have several planes.
+    let plain = vk::Format::R4G4_UNORM_PACK8..=vk::Format::E5B9G9R9_UFLOAT_PACK32;
+    let known = USES.iter().fold(Usage::empty(), |all, (usage, _)| all | *usage);
+    if !plain.contains(&format) || usage.is_empty() || !known.contains(usage) {
+        let help = "use a plain colour format, as a texture, storage, a colour attachment or for transfers";
+        return Err(Error::unsupported(format!("an image cannot have {format:?} with the uses [{usage:?}]"), help));
+    }
+    // SAFETY: the physical device is the instance's, and it is asked only of Vulkan 1.0's formats.
+    let has = unsafe { device.instance().raw().get_physical_device_format_properties(device.info().physical, format) };
+    let mut needs: Vec<_> = USES.iter().filter(|(one, _)| usage.contains(*one)).map(|&(_, feature)| feature).collect();
+    // Code that uses the image takes these for granted wherever an optimal one has them.
+    let extras = [
+        (Usage::SAMPLED, Feature::SAMPLED_IMAGE_FILTER_LINEAR),
+        (Usage::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT_BLEND),
+    ];
+    needs.extend(
+        extras.iter().filter(|(one, _)| usage.contains(*one)).map(|&(_, extra)| extra & has.optimal_tiling_features),
+    );
+    let offered =
+        if tiling == vk::ImageTiling::LINEAR { has.linear_tiling_features } else { has.optimal_tiling_features };
+    match needs.into_iter().find(|&feature| !offered.contains(feature)) {
+        None => Ok(()),
+        Some(missing) => {
+            let cause = format!("{:?} lacks {missing:?} for {format:?} with {tiling:?} tiling", device.info().name);
+            Err(Error::unsupported(cause, "use another format, or do without that use"))
+        }
+    }
+}
+
+fn check_size_and_handle(
+    device: &Device,
+    info: &vk::ImageCreateInfo,
+    handle: vk::ExternalMemoryHandleTypeFlags,
+) -> Result<()> {
+    let vk::ImageCreateInfo { format, tiling, usage, extent: vk::Extent3D { width, height, .. }, .. } = *info;
+    let mut external = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(handle);
+    let query =
+        vk::PhysicalDeviceImageFormatInfo2::default().ty(info.image_type).format(format).tiling(tiling).usage(usage);
+    let mut sharing = vk::ExternalImageFormatProperties::default();
+    let mut answer = vk::ImageFormatProperties2::default().push_next(&mut sharing);
+    let (instance, physical, name) = (device.instance().raw(), device.info().physical, &device.info().name);
+    // SAFETY: the physical device is the instance's, and has the handle's extension if there is a handle.
+    let asked = unsafe {
+        instance.get_physical_device_image_format_properties2(physical, &query.push_next(&mut external), &mut answer)
+    };
+    let most = answer.image_format_properties.max_extent;
+    let can_share = handle.is_empty() || export::is_shareable(handle, sharing.external_memory_properties);
+    if asked == Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) || asked.is_ok() && !can_share {
+        let verb = if handle.is_empty() { "make" } else { "share" };
+        let cause = format!("{name:?} cannot {verb} {format:?} with {tiling:?} tiling for [{usage:?}]");
+        return Err(Error::unsupported(cause, "use another format, or do without a use"));
+    }
+    asked.check("vkGetPhysicalDeviceImageFormatProperties2")?;
+    let most = most.width.min(most.height);
+    if width.min(height) == 0 || width.max(height) > most {
+        let cause = format!("an image on {name:?} has 1 to {most} pixels a side, not {width} × {height}");
+        return Err(Error::unsupported(cause, "change the image's size"));
+    }
+    Ok(())
+}
+
+impl Drop for BareImage {
+    fn drop(&mut self) {
+        let raw = self.device().raw();
+        // SAFETY: whoever submitted work on it has waited for that work. A null view may be destroyed.
+        unsafe {
+            raw.destroy_image_view(self.view, None);
+            raw.destroy_image(self.raw, None);
+        }
+    }
+}

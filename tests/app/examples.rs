@@ -1,0 +1,68 @@
+//! The examples check their own results. This runs each, with validation, on the CPU and on the stand-in, or on the GPU.
+
+use std::process::Command;
+
+use hip_stand_in::Machine;
+
+use crate::desktop::Desktop;
+use crate::support::{Folder, on_gpu, program, start};
+
+fn passes(command: &mut Command, folder: &Folder) -> String {
+    let ended =
+        start(command.current_dir(folder.path("")).env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")).end();
+    let said = ended.text() + &ended.stderr;
+    assert!(
+        ended.status == Some(0) && !said.contains("Validation Error") && !said.contains("stand-in: leak"),
+        "{command:?}: {said}"
+    );
+    said
+}
+
+#[test]
+fn every_example_passes_and_so_does_its_hip() {
+    let (desktop, machine) = (Desktop::new(), Machine::rocm_6());
+    let names = [
+        "minimal",
+        "own_kernel",
+        "threads",
+        "own_device",
+        "vulkan_to_hip",
+        "by_hand",
+        "image",
+        "window 5",
+        "vertices 5",
+    ];
+    for line in names.into_iter().chain(cfg!(feature = "wgpu-31").then_some("wgpu")) {
+        let mut words = line.split(' ');
+        let file = program().with_file_name("examples").join(words.next().unwrap());
+        assert!(file.exists(), "{} has not been built: run all the tests, or add --examples", file.display());
+        let mut command = Command::new(file);
+        passes(command.args(words).env("DISPLAY", &desktop.display).env_remove("WAYLAND_DISPLAY"), &desktop.folder);
+        if !on_gpu() {
+            let said =
+                passes(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace"), &desktop.folder);
+            assert!(said.contains("call hipImportExternalMemory"), "{line} did not use the stand-in: {said}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's ROCm: run scripts/amd"]
+fn real_debian_headers_compile_the_cpp_example_which_passes_on_the_stand_in() {
+    let (folder, machine) = (Folder::new(), Machine::rocm_6());
+    let headers = std::path::PathBuf::from(std::env::var_os("VKHIP_TEST_DEBIAN").unwrap()).join("usr/include");
+    let mut compiler = Command::new("g++");
+    compiler.args(["-Wall", "-Werror", "-D__HIP_PLATFORM_AMD__", "examples/interop.cpp", "-isystem"]).arg(headers);
+    compiler.arg(machine.root().join("lib/driver.so")).args(["-lvulkan", "-o"]).arg(folder.path("interop"));
+    start(&mut compiler).end().succeeded();
+
+    let run = |habits, arguments: &[&str]| {
+        let mut command = Command::new(folder.path("interop"));
+        start(machine.prepare(command.args(arguments), folder.path("").as_ref(), habits)).end()
+    };
+    for (habits, arguments) in [("", &[][..]), ("", &["1"]), ("semaphores=work", &["3", "timeline"])] {
+        let ended = run(habits, arguments).succeeded();
+        assert!(ended.text().contains("a handoff takes") && !ended.stderr.contains("stand-in:"), "{ended:?}");
+    }
+    assert!(run("wrong-product", &[]).stderr.contains("failed: a right product"));
+}
