@@ -27,6 +27,12 @@ fn main() {
 fn run() -> Result<()> {
     #[cfg(feature = "bindgen")]
     bindings::regenerate()?;
+    #[cfg(feature = "viewer")]
+    {
+        // A GPU compiles the same source at run time.
+        println!("cargo::rerun-if-changed=src/viewer/kernels.c");
+        cc::Build::new().file("src/viewer/kernels.c").std("c11").opt_level(3).try_compile("viewer_kernels")?;
+    }
     #[cfg(feature = "demo")]
     {
         commit::announce();

@@ -62,6 +62,8 @@ mod identity;
 mod interop;
 mod sys;
 mod util;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 pub mod vulkan;
 #[cfg(feature = "wgpu-31")]
 pub mod wgpu;

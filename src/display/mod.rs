@@ -60,6 +60,7 @@
 mod canvas;
 mod copy;
 mod event_loop;
+mod ffmpeg;
 mod file;
 mod frame;
 mod frames;

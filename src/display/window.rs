@@ -1,5 +1,6 @@
 //! A window: its events, the pace of its frames, and showing each.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use winit::dpi::{LogicalSize, PhysicalSize};
@@ -70,6 +71,7 @@ pub struct Window {
     fallback_reason: Option<Error>,
     canvas: Canvas,
     largest_side: u32,
+    title: String,
     vsync: bool,
     /// The time between the screen's pictures, and the earliest that the next frame may start.
     interval: Duration,
@@ -103,6 +105,7 @@ impl Window {
             fallback_reason,
             canvas,
             largest_side,
+            title: desc.title.clone(),
             vsync: true,
             interval,
             next_frame: Instant::now(),
@@ -129,6 +132,14 @@ impl Window {
     /// winit's window, for its title, cursor, full screen and so on.
     pub fn winit(&self) -> &winit::window::Window {
         &self.opened.native.0
+    }
+
+    /// Sets its title. Unlike winit's own call, this does not panic if the window or its display has just gone.
+    pub fn set_title(&mut self, title: &str) {
+        if self.title != title && self.is_open() {
+            self.title = title.into();
+            let _ = catch_unwind(AssertUnwindSafe(|| self.winit().set_title(&title.replace('\0', " "))));
+        }
     }
 
     /// The oldest event that has not been read. It waits for one until `deadline`, or with `None` until the window closes.

@@ -243,6 +243,17 @@ impl<'a, T: Pod> Slice<'a, T> {
         DevicePtr(self.span.address, PhantomData)
     }
 
+    #[cfg(feature = "viewer")]
+    pub(crate) fn as_bytes(self) -> Slice<'a, u8> {
+        Slice { span: self.span, len: self.span.bytes, element: PhantomData }
+    }
+
+    /// Unlike [`ptr`](Self::ptr), it does not count as giving the address out.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn address(&self) -> Address {
+        self.span.address
+    }
+
     /// All but its first `count` elements.
     pub(crate) fn skip(self, count: usize) -> Self {
         self.slice(count.min(self.len)..).unwrap_or(self)

@@ -73,6 +73,11 @@ impl Device {
         self.0.timeout.set(timeout);
     }
 
+    /// For a thread of ours: its calls no longer spoil a graph that another library is capturing meanwhile.
+    pub(crate) fn ignore_other_captures(&self) -> Result<()> {
+        self.runtime()?.ignore_other_captures()
+    }
+
     pub(super) fn runtime(&self) -> Result<&Arc<dyn Runtime>> {
         host::refuse_inside().map(|()| &self.0.runtime)
     }

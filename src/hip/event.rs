@@ -39,6 +39,11 @@ impl Event {
 
     /// Puts the mark after the work now queued on `stream`. Waits that are queued already keep the old mark.
     pub fn record(&mut self, stream: &Stream) -> Result<()> {
+        // HIP reads an event's stream when it is queried, and one that is being visited may have gone by then.
+        self.record_on(stream.home()?)
+    }
+
+    pub(super) fn record_on(&mut self, stream: &Stream) -> Result<()> {
         let (runtime, handle) = stream.uncaptured("an event")?;
         if let Some(recorded) = &mut self.recorded {
             stream.device().require_own("the event", &recorded.device)?;

@@ -48,6 +48,7 @@ mod semaphore;
 mod source;
 mod stream;
 mod users;
+mod visit;
 
 pub use argument::{Argument, ByValue};
 pub use buffer::{Buffer, DevicePtr, Place, Slice};

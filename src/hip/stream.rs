@@ -9,7 +9,8 @@ use super::allocation::Allocation;
 use super::backend::{Address, Handle, Lease, Runtime};
 use super::graph::Captured;
 use super::queue::Queue;
-use super::{Buffer, Device, Slice, Users, host};
+use super::visit::Visit;
+use super::{Buffer, Device, Event, Slice, Users, host};
 use crate::freeing::has_stopped;
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
@@ -27,9 +28,12 @@ struct Inner {
     borrowed: bool,
     failure: Failure,
     helpers: host::Helpers,
+    /// What this waits for at the end of a visit.
+    end_of_visit: Mutex<Event>,
     scratch: Mutex<Scratch>,
     /// On the stream that `Graph::capture` makes: what the graph must keep alive, or `None` once the capture is over.
     capture: Option<Mutex<Option<Captured>>>,
+    visit: Option<Visit>,
 }
 
 /// What matmuls need beside their operands. They run one after another on a stream, so they can share it.
@@ -84,7 +88,7 @@ impl Stream {
     pub(super) fn create(device: &Device, capture: Option<Captured>) -> Result<Self> {
         let handle = device.runtime()?.stream_create()?;
         // SAFETY: it is new, and ours to destroy.
-        unsafe { Self::from_handle(device, handle, false, capture) }
+        unsafe { Self::from_handle(device, handle, false, capture, None) }
     }
 
     /// Borrows another library's `hipStream_t` or `CUstream`. Dropping this waits for it, and does not destroy it.
@@ -97,16 +101,24 @@ impl Stream {
     /// ring made with it, and its owner does not capture it meanwhile.
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { Self::from_handle(device, Handle::new(raw), true, None) }
+        unsafe { Self::from_handle(device, Handle::new(raw), true, None, None) }
     }
 
     /// # Safety
     /// `handle` is a stream of this device. If it is `borrowed` it outlives this value, and otherwise this destroys it.
-    unsafe fn from_handle(device: &Device, handle: Handle, borrowed: bool, capture: Option<Captured>) -> Result<Self> {
+    pub(super) unsafe fn from_handle(
+        device: &Device,
+        handle: Handle,
+        borrowed: bool,
+        capture: Option<Captured>,
+        visit: Option<Visit>,
+    ) -> Result<Self> {
+        // What a visit uses counts as used by its home, which will wait for it.
+        let number = visit.as_ref().map_or_else(|| device.next_stream_number(), |visit| visit.home.number());
         // SAFETY: the caller's promise, and `Drop` closes the queue or gives it back.
-        let queue = Arc::new(unsafe { Queue::new(device.runtime()?, handle, device.next_stream_number()) });
+        let queue = Arc::new(unsafe { Queue::new(device.runtime()?, handle, number) });
         // Nothing runs on a stream that is being captured, and asking whether it has would spoil the capture.
-        if capture.is_none() {
+        if capture.is_none() && visit.is_none() {
             device.add_queue(&queue);
         }
         Ok(Self(Arc::new(Inner {
@@ -116,8 +128,10 @@ impl Stream {
             borrowed,
             failure: Failure::default(),
             helpers: host::Helpers::default(),
+            end_of_visit: Mutex::default(),
             scratch: Mutex::default(),
             capture: capture.map(|capture| Mutex::new(Some(capture))),
+            visit,
         })))
     }
 
@@ -250,7 +264,16 @@ impl Stream {
                 _ => allocation.admit(self)?,
             }
         }
+        self.0.visit.iter().for_each(Visit::note_work);
         work(&**runtime, self.0.handle)
+    }
+
+    pub(super) fn end_of_visit(&self) -> std::sync::MutexGuard<'_, Event> {
+        lock(&self.0.end_of_visit)
+    }
+
+    pub(super) fn as_visit(&self) -> Option<&Visit> {
+        self.0.visit.as_ref()
     }
 
     /// The state of the capture, if this is a graph's stream.

@@ -30,8 +30,10 @@ struct Signal {
 impl Bridge {
     pub fn new(device: &hip::Device, timeline: Arc<vulkan::Semaphore>) -> Result<Self> {
         let ((sender, signals), spare) = (mpsc::channel(), Arc::<Mutex<Vec<Event>>>::default());
-        let used = spare.clone();
+        let (used, hip) = (spare.clone(), device.clone());
         let relay = move || {
+            // If the device has failed, the first event will say so.
+            drop((hip.ignore_other_captures(), hip));
             for Signal { event, value, failure } in signals {
                 // SAFETY: whoever called `signal` promised that the values rise.
                 let signal = || unsafe { timeline.signal(value) };

@@ -19,7 +19,7 @@ mod slot;
 mod staged;
 mod stream_turn;
 pub mod trial;
-mod turns;
+pub(crate) mod turns;
 mod vulkan_turn;
 
 pub use buffer::SharedBuffer;

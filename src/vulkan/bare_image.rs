@@ -159,13 +159,13 @@ fn check_size_and_handle(
     let mut external = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(handle);
     let query =
         vk::PhysicalDeviceImageFormatInfo2::default().ty(info.image_type).format(format).tiling(tiling).usage(usage);
+    // NVIDIA refuses every format if this is there with no handle in it.
+    let query = if handle.is_empty() { query } else { query.push_next(&mut external) };
     let mut sharing = vk::ExternalImageFormatProperties::default();
     let mut answer = vk::ImageFormatProperties2::default().push_next(&mut sharing);
     let (instance, physical, name) = (device.instance().raw(), device.info().physical, &device.info().name);
     // SAFETY: the physical device is the instance's, and has the handle's extension if there is a handle.
-    let asked = unsafe {
-        instance.get_physical_device_image_format_properties2(physical, &query.push_next(&mut external), &mut answer)
-    };
+    let asked = unsafe { instance.get_physical_device_image_format_properties2(physical, &query, &mut answer) };
     let most = answer.image_format_properties.max_extent;
     let can_share = handle.is_empty() || export::is_shareable(handle, sharing.external_memory_properties);
     if asked == Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) || asked.is_ok() && !can_share {

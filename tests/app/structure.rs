@@ -31,7 +31,7 @@ fn imports_point_down(root: &str, layers: &[&str]) {
 #[test]
 fn imports_point_one_way() {
     imports_point_down("src/bin/vkhip", &["cli", "commands", "engine", "scenes", "draw", "files", "terminal"]);
-    imports_point_down("src", &["display", "wgpu", "interop", "hip", "vulkan", "sys"]);
+    imports_point_down("src", &["viewer", "display", "wgpu", "interop", "hip", "vulkan", "sys"]);
 }
 
 /// Each name that a `use` brings in, with the path that it comes by.

@@ -31,5 +31,7 @@ mod sharing;
 mod stand_in;
 mod streams;
 mod support;
+#[cfg(feature = "viewer")]
+mod viewing;
 #[cfg(feature = "wgpu-31")]
 mod with_wgpu;

@@ -96,7 +96,8 @@ fn frames_stay_in_order_while_wgpu_makes_submits_of_its_own() {
 fn wgpu_never_clears_what_the_stream_wrote_even_after_a_use_out_of_turn() {
     with_gpu(|gpu, stream| {
         let image = image_desc([5, 3], TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT).unwrap();
-        for &path in ImagePath::ALL {
+        // Not every driver draws on a linear image, so the first is whichever works best.
+        for path in [None, Some(ImagePath::Copied), Some(ImagePath::Staged)] {
             let desc = RingDesc::images(image.path(path)).slots(1).flow(Flow::Both);
             let (mut ring, row) = (ImageRing::<u32>::new(gpu.context(), stream, &desc).unwrap(), readable(gpu, 5));
             let texture = gpu.textures(&ring).unwrap().remove(0);
@@ -108,7 +109,7 @@ fn wgpu_never_clears_what_the_stream_wrote_even_after_a_use_out_of_turn() {
                     pass(&texture, encoder);
                 });
                 gpu.submit(ring.vulkan_turn().unwrap(), work).unwrap();
-                assert_eq!(read(gpu, &row), [frame; 5], "{path}");
+                assert_eq!(read(gpu, &row), [frame; 5], "{path:?}");
                 gpu.queue().submit(commands(gpu, |encoder| first_row(&texture, &row, encoder)));
             }
             ring.stream_turn().unwrap().hand_over().unwrap();

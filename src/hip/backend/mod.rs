@@ -195,6 +195,14 @@ pub(crate) trait Runtime: Send + Sync {
     fn captures_cooperative_launches(&self) -> bool {
         true
     }
+    /// Whether work on another library's stream would go into a graph, or spoil one.
+    unsafe fn is_capturing(&self, _stream: Handle) -> Result<bool> {
+        Ok(false)
+    }
+    /// By default, a query or an allocation on any thread spoils another library's capture. This exempts the calling thread.
+    fn ignore_other_captures(&self) -> Result<()> {
+        Ok(())
+    }
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()>;
     /// Ends the capture and gives a graph that is ready to launch.
     unsafe fn end_capture(&self, stream: Handle) -> Result<Handle>;

@@ -16,14 +16,14 @@ use super::{Flow, Policy};
 use crate::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Stream,
     Vulkan,
 }
 
 /// A kind of turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Lane {
+pub(crate) enum Lane {
     Stream,
     Vulkan,
     /// Vulkan's second turn of a round trip.
@@ -38,7 +38,7 @@ impl Lane {
 
 /// What one side signals at the end of its turn with a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Signal {
+pub(crate) struct Signal {
     pub from: Side,
     pub slot: usize,
     /// Each side numbers its signals from 1.
@@ -49,7 +49,7 @@ pub(super) struct Signal {
 
 /// What must be done before a slot is used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(crate) enum Step {
     Wait(Signal),
     /// The host waits for the stream.
     ///
@@ -60,7 +60,7 @@ pub(super) enum Step {
 
 /// A turn under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Taken {
+pub(crate) struct Taken {
     pub lane: Lane,
     pub slot: usize,
     /// Whether this side had the same frame in its last turn.
@@ -72,7 +72,7 @@ enum Order {
     Newest(Newest),
 }
 
-pub(super) struct Turns {
+pub(crate) struct Turns {
     order: Order,
     /// For each slot.
     next_steps: Vec<Option<Step>>,

@@ -31,6 +31,8 @@ pub const SYMBOLS: &[&str] = &[
     "hipEventRecord",
     "hipEventQuery",
     "hipEventElapsedTime",
+    "hipStreamIsCapturing",
+    "hipThreadExchangeStreamCaptureMode",
     "hipStreamBeginCapture",
     "hipStreamEndCapture",
     "hipGraphInstantiateWithFlags",
@@ -571,6 +573,10 @@ pub const hipStreamCaptureModeGlobal: hipStreamCaptureMode = 0;
 pub const hipStreamCaptureModeThreadLocal: hipStreamCaptureMode = 1;
 pub const hipStreamCaptureModeRelaxed: hipStreamCaptureMode = 2;
 pub type hipStreamCaptureMode = ::std::os::raw::c_uint;
+pub const hipStreamCaptureStatusNone: hipStreamCaptureStatus = 0;
+pub const hipStreamCaptureStatusActive: hipStreamCaptureStatus = 1;
+pub const hipStreamCaptureStatusInvalidated: hipStreamCaptureStatus = 2;
+pub type hipStreamCaptureStatus = ::std::os::raw::c_uint;
 pub struct Api {
     __library: ::libloading::Library,
     pub hipInit: Result<unsafe extern "C" fn(flags: ::std::os::raw::c_uint) -> hipError_t, ::libloading::Error>,
@@ -811,6 +817,12 @@ pub struct Api {
     >,
     pub hipStreamEndCapture:
         Result<unsafe extern "C" fn(stream: hipStream_t, pGraph: *mut hipGraph_t) -> hipError_t, ::libloading::Error>,
+    pub hipStreamIsCapturing: Result<
+        unsafe extern "C" fn(stream: hipStream_t, pCaptureStatus: *mut hipStreamCaptureStatus) -> hipError_t,
+        ::libloading::Error,
+    >,
+    pub hipThreadExchangeStreamCaptureMode:
+        Result<unsafe extern "C" fn(mode: *mut hipStreamCaptureMode) -> hipError_t, ::libloading::Error>,
     pub hipGraphDestroy: Result<unsafe extern "C" fn(graph: hipGraph_t) -> hipError_t, ::libloading::Error>,
     pub hipGraphInstantiateWithFlags: Result<
         unsafe extern "C" fn(
@@ -887,6 +899,9 @@ impl Api {
         let hipLaunchHostFunc = unsafe { __library.get(b"hipLaunchHostFunc\0") }.map(|sym| *sym);
         let hipStreamBeginCapture = unsafe { __library.get(b"hipStreamBeginCapture\0") }.map(|sym| *sym);
         let hipStreamEndCapture = unsafe { __library.get(b"hipStreamEndCapture\0") }.map(|sym| *sym);
+        let hipStreamIsCapturing = unsafe { __library.get(b"hipStreamIsCapturing\0") }.map(|sym| *sym);
+        let hipThreadExchangeStreamCaptureMode =
+            unsafe { __library.get(b"hipThreadExchangeStreamCaptureMode\0") }.map(|sym| *sym);
         let hipGraphDestroy = unsafe { __library.get(b"hipGraphDestroy\0") }.map(|sym| *sym);
         let hipGraphInstantiateWithFlags = unsafe { __library.get(b"hipGraphInstantiateWithFlags\0") }.map(|sym| *sym);
         let hipGraphLaunch = unsafe { __library.get(b"hipGraphLaunch\0") }.map(|sym| *sym);
@@ -938,6 +953,8 @@ impl Api {
             hipLaunchHostFunc,
             hipStreamBeginCapture,
             hipStreamEndCapture,
+            hipStreamIsCapturing,
+            hipThreadExchangeStreamCaptureMode,
             hipGraphDestroy,
             hipGraphInstantiateWithFlags,
             hipGraphLaunch,

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rocmrc::hip::sys::{
     hipError_t, hipEvent_t, hipGraph_t, hipGraphExec_t, hipHostFn_t, hipStream_t, hipStreamCaptureMode,
+    hipStreamCaptureStatus,
 };
 
 use crate::faults::{ON_A_STREAM, device_is_lost};
@@ -151,6 +152,15 @@ export! {
         // It is not counted as work, so that whoever sees it set finds the stream idle.
         stream.inbox.send(Box::new(move || _ = mark.set(Instant::now()))).unwrap();
     }
+
+    fn hipStreamIsCapturing(stream: hipStream_t, to: *mut hipStreamCaptureStatus) {
+        *to = match get::<Stream>(stream).capture.lock().unwrap().is_some() {
+            true => hipStreamCaptureStatus::hipStreamCaptureStatusActive,
+            false => hipStreamCaptureStatus::hipStreamCaptureStatusNone,
+        };
+    }
+
+    fn hipThreadExchangeStreamCaptureMode(_mode: *mut hipStreamCaptureMode) {}
 
     fn hipEventSynchronize(event: hipEvent_t) {
         while hipEventQuery(event) == hipError_t::hipErrorNotReady {

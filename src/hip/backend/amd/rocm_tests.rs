@@ -57,7 +57,9 @@ fn real_rocm_compiles_every_kernel_for_five_architectures() {
         sources.push(builtin_source(&Problem::new(&desc, input, output).unwrap()));
     }
 
-    sources.push(std::fs::read_to_string("tests/library/dialect.hip").unwrap());
+    sources.extend(
+        ["tests/library/dialect.hip", "src/viewer/kernels.c"].map(|file| std::fs::read_to_string(file).unwrap()),
+    );
 
     for architecture in ["gfx90a:sramecc+:xnack-", "gfx942", "gfx1030", "gfx1100", "gfx1201"] {
         for source in &sources {

@@ -174,6 +174,21 @@ impl Runtime for Amd {
         self.hip.version >= Some((7, 2))
     }
 
+    unsafe fn is_capturing(&self, stream: Handle) -> Result<bool> {
+        let (api, mut status) = (self.current()?, hipStreamCaptureStatusNone);
+        // SAFETY: the caller's stream is live, and it writes one status.
+        let code = unsafe { call_unchecked!(api, hipStreamIsCapturing(stream.get(), &mut status)) }?;
+        // That is what the default stream says while one that it would wait for is being captured.
+        Ok(code == hipErrorStreamCaptureImplicit
+            || api.check("hipStreamIsCapturing", code).map(|()| status != hipStreamCaptureStatusNone)?)
+    }
+
+    fn ignore_other_captures(&self) -> Result<()> {
+        let mut mode = hipStreamCaptureModeRelaxed;
+        // SAFETY: it swaps one value.
+        unsafe { call!(self.current()?, hipThreadExchangeStreamCaptureMode(&mut mode)) }
+    }
+
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
         // SAFETY: the caller's stream is live. In the relaxed mode other threads may still allocate, but `captures` has a limit.
         captures::begin(|| unsafe {

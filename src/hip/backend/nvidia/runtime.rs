@@ -174,6 +174,21 @@ impl Runtime for Nvidia {
         made(|time| unsafe { call!(self.current()?, cuEventElapsedTime(time, start.get(), end.get())) })
     }
 
+    unsafe fn is_capturing(&self, stream: Handle) -> Result<bool> {
+        let (api, mut status) = (self.current()?, CU_STREAM_CAPTURE_STATUS_NONE);
+        // SAFETY: the caller's stream is live, and it writes one status.
+        let code = unsafe { call_unchecked!(api, cuStreamIsCapturing(stream.get(), &mut status)) }?;
+        // That is what the default stream says while one that it would wait for is being captured.
+        Ok(code == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
+            || api.check("cuStreamIsCapturing", code).map(|()| status != CU_STREAM_CAPTURE_STATUS_NONE)?)
+    }
+
+    fn ignore_other_captures(&self) -> Result<()> {
+        let mut mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: it swaps one value.
+        unsafe { call!(self.current()?, cuThreadExchangeStreamCaptureMode(&mut mode)) }
+    }
+
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
         // SAFETY: the caller's stream is live. The relaxed mode lets every thread go on allocating meanwhile.
         unsafe { call!(self.current()?, cuStreamBeginCapture_v2(stream.get(), CU_STREAM_CAPTURE_MODE_RELAXED)) }

@@ -40,6 +40,8 @@ twins! {
     cuStreamDestroy_v2(stream: CUstream) = hipStreamDestroy;
     cuStreamQuery(stream: CUstream) = hipStreamQuery;
     cuStreamSynchronize(stream: CUstream) = hipStreamSynchronize;
+    cuStreamIsCapturing(stream: CUstream, to: *mut CUstreamCaptureStatus) = hipStreamIsCapturing;
+    cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) = hipThreadExchangeStreamCaptureMode;
     cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint) = hipStreamWaitEvent;
     cuLaunchHostFunc(stream: CUstream, function: CUhostFn, data: *mut c_void) = hipLaunchHostFunc;
     cuEventCreate(to: *mut CUevent, flags: c_uint) = hipEventCreateWithFlags;

@@ -1,0 +1,34 @@
+//! Keeping a Python object until the device has copied its memory, and letting go of it from any thread.
+
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use pyo3::prelude::*;
+
+static IS_PENDING: AtomicBool = AtomicBool::new(false);
+
+pub struct Owner(Option<Py<PyAny>>);
+
+impl Owner {
+    pub fn new(object: &Bound<PyAny>) -> Self {
+        Self(Some(object.clone().unbind()))
+    }
+}
+
+impl Drop for Owner {
+    /// The viewer's thread must not wait for the GIL. Without it, PyO3 puts the release off until a thread next attaches,
+    /// which may be never, and a tensor may be large. So the interpreter is asked to do that when it next can.
+    fn drop(&mut self) {
+        extern "C" fn attach(_: *mut c_void) -> c_int {
+            IS_PENDING.store(false, SeqCst);
+            Python::try_attach(|_| ());
+            0
+        }
+        self.0 = None;
+        if !IS_PENDING.swap(true, SeqCst) {
+            // SAFETY: any thread may call it without the GIL. The package closes every viewer before the interpreter goes.
+            let has_no_room = unsafe { pyo3::ffi::Py_AddPendingCall(Some(attach), std::ptr::null_mut()) } != 0;
+            IS_PENDING.fetch_and(!has_no_room, SeqCst);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+"""The tests run on the installed wheel. With VKHIP_TEST_GPU set, they use PyTorch, CuPy and JAX on a GPU too."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageGrab
+
+ON_GPU = "VKHIP_TEST_GPU" in os.environ
+needs_gpu = pytest.mark.skipif(not ON_GPU, reason="needs a GPU: run scripts/test --gpu")
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+
+def eventually(what, test, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := test()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def picture_in(path):
+    return np.asarray(Image.open(path))
+
+
+class Script:
+    """A Python program in a folder of its own, with no display unless it is given one."""
+
+    def __init__(self, folder, source, **variables):
+        (folder / "script.py").write_text("import sys, time, numpy as np, vkhip\n" + textwrap.dedent(source))
+        environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY")}
+        environment |= {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])} | variables
+        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen([sys.executable, "-u", "script.py"], cwd=folder, env=environment, **pipes)
+
+    def go_on(self):
+        """Answers one `input()`."""
+        print(file=self.process.stdin, flush=True)
+
+    def end(self, status=0):
+        out, errors = self.process.communicate(timeout=100)
+        assert self.process.returncode == status, errors
+        return out, errors
+
+
+@pytest.fixture
+def script(tmp_path):
+    started = []
+    yield lambda source, **variables: started.append(Script(tmp_path, source, **variables)) or started[-1]
+    for each in started:
+        each.process.kill()
+
+
+class Desktop:
+    def __init__(self, home):
+        arguments = "Xvfb -displayfd 1 -screen 0 1400x1100x24 -nolisten tcp -noreset".split()
+        self.server = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
+        self.display = ":" + self.server.stdout.readline().strip()
+        self.corners = {}
+        self.variables = os.environ | {"DISPLAY": self.display, "HOME": str(home)}
+        self.manager = subprocess.Popen(["openbox", "--startup", "touch ready"], env=self.variables)
+        eventually("the window manager", (home / "ready").exists)
+
+    def do(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.run(command, env=self.variables, capture_output=True, text=True).stdout.strip()
+
+    def window(self, title):
+        return eventually(f"the window {title}", lambda: self.do("search", "--onlyvisible", "--name", f"^{title}"))
+
+    def shot(self, window):
+        size = dict(line.split("=") for line in self.do("getwindowgeometry", "--shell", window).splitlines())
+        # The window's own corner is best found by putting the pointer there, since a frame shifts what xdotool reports.
+        if window not in self.corners:
+            self.do("mousemove", "--window", window, 0, 0)
+            self.corners[window] = [int(word[2:]) for word in self.do("getmouselocation").split()[:2]]
+        x, y = self.corners[window]
+        box = (x, y, x + int(size["WIDTH"]), y + int(size["HEIGHT"]))
+        return np.asarray(ImageGrab.grab(box, xdisplay=self.display).convert("RGB"))
+
+    def until_title(self, window, words):
+        eventually(f"{words!r} in the title", lambda: words in self.do("getwindowname", window))
+
+
+@pytest.fixture
+def desktop(tmp_path_factory):
+    desktop = Desktop(tmp_path_factory.mktemp("home"))
+    yield desktop
+    desktop.manager.kill()
+    desktop.server.kill()

@@ -1,0 +1,160 @@
+"""imshow for arrays on AMD and NVIDIA GPUs, with no copy to the host.
+
+    import vkhip
+    vkhip.imshow(x)  # returns at once
+    vkhip.wait()     # until the windows are closed
+
+`x` is from PyTorch, CuPy, JAX or NumPy, or anything else with DLPack or a buffer.
+"""
+
+import atexit
+import os
+import threading
+import time
+import warnings
+from typing import Any, Self
+
+import numpy as np
+
+from . import _vkhip
+from ._export import export
+
+__all__ = ["Picture", "Viewer", "close", "imshow", "render", "wait"]
+
+_viewers: set["Viewer"] = set()
+_by_name: dict[str, "Viewer"] = {}
+_said: set[str] = set()
+_rendering = threading.Lock()
+
+
+class Viewer:
+    """A window with a thread of its own, which opens at the first `show`, and lasts until it is closed.
+
+    With no display it warns once, and keeps `vkhip-NAME.png` up to date instead. `record` is a file for every frame
+    that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. `size` is the window's width and height at first.
+    """
+
+    def __init__(
+        self, name: str = "imshow", *, record: str | os.PathLike[str] | None = None, size: tuple[int, int] | None = None
+    ) -> None:
+        self._viewer = _vkhip.Viewer(name, size, None if record is None else os.path.abspath(record))
+        _viewers.add(self)
+
+    @property
+    def is_open(self) -> bool:
+        """False once it has been closed, by the user or by `close`."""
+        if self in _viewers and self._viewer.has_ended():
+            self.close()
+        return self in _viewers
+
+    def show(
+        self,
+        array: object,
+        cmap: str | None = None,
+        *,
+        vmin: float | None = None,
+        vmax: float | None = None,
+        layout: str | None = None,
+        stream: object = None,
+    ) -> None:
+        """As `imshow`. Once it has been closed, this does nothing."""
+        if self in _viewers:
+            self._show(array, _vkhip.Style(cmap or "viridis", vmin, vmax, layout), stream)
+
+    def _show(self, array: object, style: _vkhip.Style, stream: object) -> None:
+        for notice in self._viewer.show(*export(array, stream), style):
+            if notice not in _said:
+                _said.add(notice)
+                warnings.warn(f"vkhip: {notice}", RuntimeWarning, stacklevel=3)
+
+    def close(self) -> None:
+        """Draws the last array, closes the window, and finishes the recording."""
+        if self in _viewers and not self._viewer.has_ended():
+            # Unlike closing, this wait can be ended by Ctrl-C.
+            self._viewer.flush()
+        _viewers.discard(self)
+        self._viewer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def imshow(
+    array: object,
+    cmap: str | None = None,
+    *,
+    name: str = "imshow",
+    vmin: float | None = None,
+    vmax: float | None = None,
+    layout: str | None = None,
+    stream: object = None,
+) -> None:
+    """Shows `array` as it is now in the window called `name`, which opens if need be. It does not wait for the GPU.
+
+    array: HW, or HWC or CHW with 1, 3 or 4 channels. One more axis in front makes a batch, which is shown as a grid.
+    cmap: viridis, magma, inferno, plasma, cividis, turbo, gray or coolwarm, with `_r` to reverse it.
+    vmin, vmax: the ends of the colour map; by default the least and greatest finite values. As in matplotlib, these
+        and `cmap` do not apply to three or four channels, which run from 0 to 1, or for integers to 255.
+    layout: "hw", "hwc" or "chw". By default the channels are the last axis if that could be so.
+    stream: the stream to copy the array on; by default the framework's current one.
+    """
+    style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
+    viewer = _by_name.get(name)
+    if viewer is None or not viewer.is_open:
+        viewer = _by_name[name] = Viewer(name)
+    viewer._show(array, style, stream)
+
+
+def wait() -> None:
+    """Waits until the user has closed every window. With no display, it waits until the files are up to date."""
+    while any(viewer.is_open and viewer._viewer.has_open_window() for viewer in list(_viewers)):
+        time.sleep(0.05)
+    for viewer in list(_viewers):
+        viewer._viewer.flush()
+
+
+def close(name: str | None = None) -> None:
+    """Closes the window of `imshow` that is called `name`, or else every window."""
+    for viewer in list(_viewers):
+        if name is None or viewer is _by_name.get(name):
+            viewer.close()
+
+
+class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
+    """A NumPy array of uint8, [height, width, 3], which shows itself in Jupyter."""
+
+    def _repr_png_(self) -> bytes | None:
+        # A slice or a sum of one has this class too.
+        if self.dtype != np.uint8 or self.ndim != 3 or self.shape[2] != 3 or self.size == 0:
+            return None
+        return _vkhip.png(self.shape[1], self.shape[0], self.tobytes())
+
+
+def render(
+    array: object,
+    cmap: str | None = None,
+    *,
+    vmin: float | None = None,
+    vmax: float | None = None,
+    layout: str | None = None,
+    stream: object = None,
+) -> Picture:
+    """The picture that `imshow` would show, with a pixel for each element. It needs no window, and waits for the GPU."""
+    style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
+    device, source, address = export(array, stream)
+    with _rendering:
+        width, height, rgb = device.render(source, address, style)
+    return np.frombuffer(rgb, np.uint8).reshape(height, width, 3).view(Picture)
+
+
+@atexit.register
+def _close_all(process: int = os.getpid()) -> None:
+    """Their threads must not outlive the interpreter. A forked child has none of them."""
+    while _viewers and os.getpid() == process:
+        try:
+            _viewers.pop().close()
+        except Exception as error:
+            warnings.warn(f"vkhip: {error}", RuntimeWarning, stacklevel=1)

@@ -1,0 +1,168 @@
+//! An array in a device's memory, and how to copy it.
+
+use std::any::Any;
+
+use super::kernels::Gather;
+use super::{Element, Number};
+use crate::hip::{Argument, Slice};
+use crate::{Error, Result};
+
+/// The most elements that an array may have: a picture of 16,384 × 16,384.
+pub const MOST_ELEMENTS: usize = 1 << 28;
+
+/// An array to show: where it is, its type, and its shape and strides. It has two to four axes.
+pub struct Array<'a> {
+    memory: Memory<'a>,
+    /// From the start of that memory to the first element, and along each axis, in bytes.
+    first: i64,
+    strides: Vec<i64>,
+    pub(super) shape: Vec<usize>,
+    pub(super) number: Number,
+    swapped: bool,
+}
+
+enum Memory<'a> {
+    Ours(Slice<'a, u8>),
+    Foreign(u64, Box<dyn Any + Send>),
+}
+
+impl<'a> Array<'a> {
+    /// The start of `slice`, with the last axis varying fastest.
+    pub fn new<T: Element>(slice: impl Into<Slice<'a, T>>, shape: &[usize]) -> Result<Self> {
+        check_shape(shape)?;
+        Self::strided(slice, 0, shape, &packed_strides(shape, 1))
+    }
+
+    /// An array whose first element is `slice[first]`. Its `strides` are in elements, and may be negative or zero.
+    pub fn strided<T: Element>(
+        slice: impl Into<Slice<'a, T>>,
+        first: usize,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Result<Self> {
+        let slice = slice.into();
+        check_strides(shape, strides)?;
+        let reaches = || shape.iter().zip(strides).map(|(&size, &stride)| (size as i128 - 1) * stride as i128);
+        let lowest = first as i128 + reaches().filter(|&reach| reach < 0).sum::<i128>();
+        let highest = first as i128 + reaches().filter(|&reach| reach > 0).sum::<i128>();
+        if lowest < 0 || highest >= slice.len() as i128 {
+            let cause = format!(
+                "an array of {shape:?} reaches from element {lowest} to {highest}, and the slice has {}",
+                slice.len()
+            );
+            return Err(Error::invalid(cause, "check its shape and strides"));
+        }
+        // The stride of an axis with one element may be anything, and is never used.
+        let strides = strides.iter().map(|&stride| (stride as i64).wrapping_mul(size_of::<T>() as i64)).collect();
+        let (memory, first) = (Memory::Ours(slice.as_bytes()), (first * size_of::<T>()) as i64);
+        Ok(Self { memory, first, strides, shape: shape.into(), number: T::NUMBER, swapped: false })
+    }
+
+    /// Another library's array, whose first element is at `address`. Its `strides` are in bytes, or `None` for packed rows.
+    /// `owner` is dropped, on any thread, once the array has been copied.
+    ///
+    /// # Safety
+    /// The device that shows it can read every element for as long as `owner` lives.
+    pub unsafe fn from_raw(
+        address: u64,
+        number: Number,
+        shape: &[usize],
+        strides: Option<&[isize]>,
+        owner: impl Any + Send,
+    ) -> Result<Self> {
+        check_shape(shape)?;
+        let strides = strides.map_or_else(|| packed_strides(shape, number.bytes()), Vec::from);
+        check_strides(shape, &strides)?;
+        let (memory, strides) =
+            (Memory::Foreign(address, Box::new(owner)), strides.iter().map(|&stride| stride as i64).collect());
+        Ok(Self { memory, first: 0, strides, shape: shape.into(), number, swapped: false })
+    }
+
+    /// Says that each element's bytes are in the other order than this machine's.
+    pub fn byte_swapped(self) -> Self {
+        Self { swapped: true, ..self }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    pub(super) fn argument(&self) -> &dyn Argument {
+        match &self.memory {
+            Memory::Ours(slice) => slice,
+            Memory::Foreign(address, _) => address,
+        }
+    }
+
+    pub(super) fn into_owner(self) -> Option<Box<dyn Any + Send>> {
+        if let Memory::Foreign(_, owner) = self.memory { Some(owner) } else { None }
+    }
+
+    /// The job that copies it, and each axis's stride in the copy, in elements.
+    ///
+    /// The copy has its axes in the order in which they lie in memory, so that both sides are read and written in runs.
+    pub(super) fn gather(&self) -> (Gather, Vec<usize>) {
+        let mut axes: Vec<_> = (0..self.shape.len()).filter(|&axis| self.shape[axis] > 1).collect();
+        axes.sort_by_key(|&axis| self.strides[axis].unsigned_abs());
+        let bytes = self.number.bytes();
+        let mut job = Gather {
+            first: self.first,
+            count: self.len() as u32,
+            bytes: bytes as u32,
+            swapped: self.swapped.into(),
+            ..Gather::default()
+        };
+        let (mut strides, mut step, mut has_gaps) = (vec![0; self.shape.len()], 1, false);
+        for (place, &axis) in axes.iter().enumerate() {
+            (job.axes, job.sizes[place], job.strides[place]) =
+                (place as u32 + 1, self.shape[axis] as u32, self.strides[axis]);
+            has_gaps |= self.strides[axis] != (step * bytes) as i64;
+            strides[axis] = step;
+            step *= self.shape[axis];
+        }
+        let start = match &self.memory {
+            Memory::Ours(slice) => slice.address(),
+            Memory::Foreign(address, _) => *address,
+        } + self.first as u64;
+        job.aligned =
+            job.strides.iter().fold(start, |all, &stride| all | stride as u64).is_multiple_of(bytes as u64).into();
+        // Most arrays are one run, which goes fastest in large pieces.
+        if !has_gaps && !self.swapped && (start | (self.len() * bytes) as u64).is_multiple_of(16) {
+            job = Gather { count: (self.len() * bytes / 16) as u32, bytes: 16, axes: 1, strides: [16, 0, 0, 0], ..job };
+        }
+        (job, strides)
+    }
+}
+
+fn check_shape(shape: &[usize]) -> Result<()> {
+    let len = shape.iter().try_fold(1usize, |len, &size| len.checked_mul(size));
+    let (problem, help) = match len {
+        _ if !(2..=4).contains(&shape.len()) => {
+            ("it does not have 2, 3 or 4 axes", "reshape it, or take a slice of it")
+        }
+        _ if shape.contains(&0) => ("it is empty", "give it at least one element"),
+        Some(..=MOST_ELEMENTS) => return Ok(()),
+        _ => ("it has more than 268,435,456 elements", "show a part of it, or every second row and column"),
+    };
+    Err(Error::invalid(format!("cannot show an array of {shape:?}: {problem}"), help))
+}
+
+fn check_strides(shape: &[usize], strides: &[isize]) -> Result<()> {
+    if shape.len() != strides.len() {
+        return Err(Error::invalid(
+            format!("an array of {shape:?} cannot have the strides {strides:?}"),
+            "give one for each axis",
+        ));
+    }
+    check_shape(shape)
+}
+
+fn packed_strides(shape: &[usize], element: usize) -> Vec<isize> {
+    (1..=shape.len()).map(|next| (element * shape[next..].iter().product::<usize>()) as isize).collect()
+}
+
+impl std::fmt::Debug for Array<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Array").field("number", &self.number).field("shape", &self.shape).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,68 @@
+//! The kinds of number that an array may hold.
+
+use bytemuck::{Pod, pod_read_unaligned};
+use half::{bf16, f16};
+
+/// An element type that can be shown.
+pub trait Element: Pod {
+    /// Its kind of number.
+    const NUMBER: Number;
+}
+
+macro_rules! numbers {
+    ($($variant:ident = $type:ident),*) => {
+        /// What an array's elements are.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Number {
+            /// A byte that is true unless it is 0.
+            Bool,
+            $(#[doc = concat!("`", stringify!($type), "`.")] $variant),*
+        }
+
+        impl Number {
+            /// The size of one.
+            pub fn bytes(self) -> usize {
+                match self {
+                    Number::Bool => 1,
+                    $(Number::$variant => size_of::<$type>()),*
+                }
+            }
+
+            pub(super) fn name(self) -> &'static str {
+                match self {
+                    Number::Bool => "bool",
+                    $(Number::$variant => stringify!($type)),*
+                }
+            }
+
+            /// The value in these bytes, with as many digits as tell it from every other.
+            pub(super) fn exact(self, bytes: &[u8]) -> String {
+                match self {
+                    Number::Bool => (bytes[0] != 0).to_string(),
+                    $(Number::$variant => format!("{:?}", pod_read_unaligned::<$type>(bytes))),*
+                }
+            }
+        }
+
+        $(impl Element for $type {
+            const NUMBER: Number = Number::$variant;
+        })*
+    };
+}
+
+// In the order of the kernels' own list.
+numbers!(
+    U8 = u8,
+    I8 = i8,
+    U16 = u16,
+    I16 = i16,
+    U32 = u32,
+    I32 = i32,
+    U64 = u64,
+    I64 = i64,
+    F16 = f16,
+    Bf16 = bf16,
+    F32 = f32,
+    F64 = f64
+);

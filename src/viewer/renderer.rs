@@ -1,0 +1,72 @@
+//! An array's picture, with no window.
+
+use super::inbox::Inbox;
+use super::kernels::Kernels;
+use super::painter::Painter;
+use super::{Array, Style};
+use crate::display::Picture;
+use crate::hip::{Device, Stream};
+use crate::util::poll;
+use crate::{Error, Result};
+
+/// Makes the pictures that a [`Viewer`](super::Viewer) would show, with a pixel for each element. It needs no Vulkan.
+///
+/// ```
+/// use vkhip::hip::{Backend, Buffer, Device, Stream};
+/// use vkhip::viewer::{Array, Renderer, Style};
+///
+/// let stream = Stream::new(&Device::open(&Backend::Cpu.devices()?[0])?)?;
+/// let values = Buffer::from_slice(&stream, &[-3i16, 5])?;
+/// let style = Style::new().cmap("gray".parse()?);
+/// let picture = Renderer::new(stream.device())?.render(&stream, Array::new(&values, &[1, 2])?, &style)?;
+/// assert_eq!(picture.pixels(), [[0, 0, 0, 255], [255; 4]]);
+/// # Ok::<(), vkhip::Error>(())
+/// ```
+pub struct Renderer {
+    kernels: Kernels,
+    inbox: Inbox,
+    painter: Painter,
+}
+
+impl Renderer {
+    /// Compiles its kernels.
+    pub fn new(device: &Device) -> Result<Self> {
+        let kernels = Kernels::load(device)?;
+        Ok(Self { inbox: Inbox::new(kernels.clone()), painter: Painter::new(device, kernels.clone())?, kernels })
+    }
+
+    /// The picture of `array` as it is after the work now queued on `stream`. It waits for that.
+    pub fn render(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<Picture> {
+        self.start(stream, array, style).and_then(|()| self.finish())
+    }
+
+    /// The first half of [`render`](Self::render), which only queues a copy.
+    pub fn start(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<()> {
+        self.inbox.put(stream, array, style)
+    }
+
+    /// Whether that copy has run.
+    pub fn is_ready(&self) -> Result<bool> {
+        self.inbox.is_settled()
+    }
+
+    /// The second half, for the last array that was started.
+    pub fn finish(&mut self) -> Result<Picture> {
+        let timeout = self.painter.stream.device().timeout();
+        if !poll(timeout, || self.is_ready())? {
+            return Err(Error::timeout("the work that makes the array", timeout));
+        }
+        // A fresh inbox holds no memory.
+        let snapshot = std::mem::replace(&mut self.inbox, Inbox::new(self.kernels.clone())).take()?;
+        let ranged = self
+            .painter
+            .find_range(snapshot.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?)?;
+        self.painter.picture(&ranged)
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("device", self.painter.stream.device()).finish_non_exhaustive()
+    }
+}
