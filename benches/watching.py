@@ -51,6 +51,13 @@ def microseconds(call: Callable[[], object]) -> float:
     return statistics.median(times) * 1e6
 
 
+def report(name: str, watch: Callable[[], object], interval: float) -> None:
+    # Each run is beside one with no watching, since the GPU's clock drifts.
+    runs = [(steps_a_second(lambda: None, 0), steps_a_second(watch, interval)) for _ in range(RUNS)]
+    losses = sorted(100 * (1 - watched / alone) for alone, watched in runs)
+    print(f"{name:36} loses {losses[RUNS // 2]:.1f}% ({losses[0]:.1f}–{losses[-1]:.1f}) of {runs[0][0]:.0f} steps/s")
+
+
 def main() -> None:
     with vkhip.Viewer("watching", size=(1920, 1080)) as viewer:
         ways: dict[str, tuple[Callable[[], object], float]] = {
@@ -65,14 +72,13 @@ def main() -> None:
             viewer.show(picture)
             steps_a_second(lambda: None, 0)
         for name, (watch, interval) in ways.items():
-            # Each run is beside one with no watching, since the GPU's clock drifts.
-            runs = [(steps_a_second(lambda: None, 0), steps_a_second(watch, interval)) for _ in range(RUNS)]
-            losses = sorted(100 * (1 - watched / alone) for alone, watched in runs)
-            print(
-                f"{name:36} loses {losses[RUNS // 2]:.1f}% ({losses[0]:.1f}–{losses[-1]:.1f}) of {runs[0][0]:.0f} steps/s"
-            )
+            report(name, watch, interval)
         call, export = microseconds(lambda: viewer.show(picture)), microseconds(lambda: picture.__dlpack__(stream=-1))
         print(f"a call takes {call:.1f} µs of the host's time, of which __dlpack__ is {export:.1f}")
+    # What is left with a tiny window is the copy at the call. The difference is painting, and presenting by copy.
+    with vkhip.Viewer("watching", size=(160, 90)) as small:
+        small.show(picture)
+        report("vkhip in a window of 160 × 90", lambda: small.show(picture), 1 / 60)
 
 
 main()

@@ -28,11 +28,15 @@
 //! |---|---|
 //! | open a pair of devices | [`Context::new`]; [`ContextDesc`] to choose; [`Context::for_vulkan`] with a device of your own |
 //! | pass frames back and forth | [`Ring`], [`StreamTurn`], [`VulkanTurn`] |
+//! | do so on two threads, or at two rates | [`Ring::split`], [`Policy`] |
+//! | share images | [`ImageRing`], [`SharedImage`] |
 //! | order things yourself | [`SharedBuffer`], [`SharedSemaphore`] |
 //! | export and import yourself | [`vulkan::Buffer::export`] and [`hip::Buffer::import`]; [`vulkan::Semaphore::export`] and [`hip::ExternalSemaphore::import`] |
 //! | copy, launch kernels, multiply matrices | [`hip`], [`hip::blas`] |
 //! | try a sync mode that may crash the driver | [`trial`] |
 //! | open a window, or save pictures and video | the module `display`, which is a feature |
+//! | show an array while it is being computed | the module `viewer`, which is a feature |
+//! | draw with wgpu | the module `wgpu`, which is the feature `wgpu-31` |
 //!
 //! # Design
 //!

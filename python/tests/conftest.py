@@ -1,6 +1,7 @@
 """The tests run on the installed wheel. With VKHIP_TEST_GPU set, they use PyTorch, CuPy and JAX on a GPU too."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -35,7 +36,7 @@ class Script:
         (folder / "script.py").write_text("import sys, time, numpy as np, vkhip\n" + textwrap.dedent(source))
         environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY")}
         environment |= {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])} | variables
-        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen([sys.executable, "-u", "script.py"], cwd=folder, env=environment, **pipes)
 
     def go_on(self):
@@ -45,7 +46,8 @@ class Script:
     def end(self, status=0):
         out, errors = self.process.communicate(timeout=100)
         assert self.process.returncode == status, errors
-        return out, errors
+        # NVIDIA's driver has Xlib complain of a display without GLX, and cannot present to one.
+        return out, re.sub(r"Xlib:.*\n|.*presents by copy\n.*\n", "", errors)
 
 
 @pytest.fixture
@@ -58,7 +60,7 @@ def script(tmp_path):
 
 class Desktop:
     def __init__(self, home):
-        arguments = "Xvfb -displayfd 1 -screen 0 1400x1100x24 -nolisten tcp -noreset".split()
+        arguments = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1100x24", "-nolisten", "tcp", "-noreset"]
         self.server = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
         self.display = ":" + self.server.stdout.readline().strip()
         self.corners = {}
@@ -68,7 +70,7 @@ class Desktop:
 
     def do(self, *words):
         command = ["xdotool", *map(str, words)]
-        return subprocess.run(command, env=self.variables, capture_output=True, text=True).stdout.strip()
+        return subprocess.run(command, env=self.variables, capture_output=True, text=True, check=False).stdout.strip()
 
     def window(self, title):
         return eventually(f"the window {title}", lambda: self.do("search", "--onlyvisible", "--name", f"^{title}"))

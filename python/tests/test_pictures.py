@@ -11,7 +11,20 @@ from conftest import needs_gpu, picture_in
 import vkhip
 
 MAPS = ["viridis", "magma", "inferno", "plasma", "cividis", "turbo", "gray", "coolwarm", "magma_r"]
-TYPES = "bool uint8 int8 uint16 int16 uint32 int32 uint64 int64 float16 float32 float64".split()
+TYPES = [
+    "bool",
+    "uint8",
+    "int8",
+    "uint16",
+    "int16",
+    "uint32",
+    "int32",
+    "uint64",
+    "int64",
+    "float16",
+    "float32",
+    "float64",
+]
 random = np.random.default_rng(0)
 
 
@@ -128,3 +141,10 @@ def test_a_picture_shows_itself_in_jupyter():
 def test_refusals(call, x, keywords, error, words):
     with pytest.raises(error, match=words):
         call(x, **keywords)
+
+
+def test_a_mask_changes_no_colours():
+    colours = np.arange(24, dtype=np.uint8).reshape(2, 4, 3) * 10
+    assert (vkhip.render(np.ma.masked_array(colours)) == colours).all()
+    with pytest.raises(ValueError, match="masked integer"):
+        vkhip.render(np.ma.masked_greater(colours, 100))

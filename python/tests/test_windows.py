@@ -134,3 +134,17 @@ def test_what_is_missing_is_named(script):
         1
     )
     assert out == "(2, 2, 3)\n" and "RuntimeError" in errors and "install your GPU's Vulkan driver" in errors
+
+
+def test_a_forked_child_exits_cleanly_and_leaves_the_viewer_to_its_parent(script, tmp_path):
+    program = script(
+        """
+        import os, sys
+        vkhip.imshow(np.zeros((2, 2)), "gray", vmin=0, vmax=1)
+        if os.fork() == 0:
+            sys.exit(0)
+        assert os.wait()[1] == 0
+        vkhip.imshow(np.ones((2, 2)), "gray", vmin=0, vmax=1)
+        """
+    )
+    assert "panic" not in program.end()[1] and (picture_in(tmp_path / "vkhip-imshow.png") == 255).all()

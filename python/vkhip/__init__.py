@@ -153,8 +153,8 @@ def render(
 @atexit.register
 def _close_all(process: int = os.getpid()) -> None:
     """Their threads must not outlive the interpreter. A forked child has none of them."""
-    while _viewers and os.getpid() == process:
+    for viewer in list(_viewers) if os.getpid() == process else []:
         try:
-            _viewers.pop().close()
-        except Exception as error:
+            viewer.close()
+        except (OSError, RuntimeError, ValueError, MemoryError) as error:
             warnings.warn(f"vkhip: {error}", RuntimeWarning, stacklevel=1)

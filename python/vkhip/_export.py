@@ -84,11 +84,20 @@ def _address_of(stream: Any) -> int:
     return address
 
 
+def _unmasked(array: Any) -> Any:
+    """What is masked becomes NaN."""
+    if not np.ma.is_masked(array) or array.dtype.kind not in "biuf":
+        return array.data
+    if array.dtype.kind in "iu" and array.ndim > 2:
+        raise ValueError("a masked integer array may be colours from 0 to 255\nhelp: make it floats, from 0 to 1")
+    return array.astype(float).filled(np.nan)
+
+
 def _from_host(array: Any, stream: object) -> Export:
     if stream is not None:
         raise ValueError("an array on the host has no stream")
     if isinstance(array, np.ma.MaskedArray):
-        array = array.astype(float).filled(np.nan)
+        array = _unmasked(array)
     refusal = None
     if hasattr(array, "__dlpack__"):
         try:

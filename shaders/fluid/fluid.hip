@@ -207,3 +207,18 @@ KERNEL(Divide) {
     float value = a.modes[i] * a.scale / (a.eigenvalues[x] + a.eigenvalues[y] + 1e-6f), limit = a.limit / (y ? y : 1);
     store(a.solved, a.format, i, flushed(clamped(value, -limit, limit), 1e-12f));
 }
+
+// Keeps the largest |psi| on the two centrelines that is above `most`. A flow that diverges fills the box, so it shows there.
+typedef struct {
+    const float* psi;
+    float* excess;
+    float most;
+    int size;
+} Watch;
+
+KERNEL(Watch) {
+    if (y > 0) return;
+    float size = fabsf(a.psi[a.size / 2 * a.size + x]), other = fabsf(a.psi[x * a.size + a.size / 2]);
+    // Written so that NaN counts as above.
+    if (!(size <= a.most && other <= a.most)) a.excess[x] = most_of(a.excess[x], most_of(size, other));
+}

@@ -59,7 +59,12 @@ fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
             File::options().write(true).open(path).and_then(|_| path.canonicalize().map(Some))
         }
         Ok(_) => Ok(None),
-        Err(_) => std::path::absolute(path).map(Some),
+        // A link to nothing says where the new file belongs. A loop of links is another error, so this ends.
+        Err(error) if error.kind() == io::ErrorKind::NotFound => match path.read_link() {
+            Ok(target) => destination(&path.with_file_name("").join(target)),
+            Err(_) => std::path::absolute(path).map(Some),
+        },
+        Err(error) => Err(error),
     }
 }
 

@@ -73,8 +73,8 @@ pub struct Window {
     largest_side: u32,
     title: String,
     vsync: bool,
-    /// The time between the screen's pictures, and the earliest that the next frame may start.
-    interval: Duration,
+    refresh_rate: f64,
+    /// The earliest that the next frame may start.
     next_frame: Instant,
     /// Last, since the presenter uses it.
     opened: Opened,
@@ -96,10 +96,8 @@ impl Window {
         let size = opened.mailbox.news().size;
         let (presenter, fallback_reason) = Presenter::new(device, &opened.native, size, desc.present, desc.trusted)?;
 
-        // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock, a little fast.
         let millihertz = opened.native.0.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        let interval =
-            Duration::from_secs_f64(990.0 / f64::from(millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000)));
+        let refresh_rate = f64::from(millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000)) / 1000.0;
         Ok(Self {
             presenter,
             fallback_reason,
@@ -107,7 +105,7 @@ impl Window {
             largest_side,
             title: desc.title.clone(),
             vsync: true,
-            interval,
+            refresh_rate,
             next_frame: Instant::now(),
             opened,
         })
@@ -127,6 +125,11 @@ impl Window {
     /// The width and height of its inside, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.opened.mailbox.news().size
+    }
+
+    /// How many pictures a second the screen that it opened on shows, or 60 if that does not say.
+    pub fn refresh_rate(&self) -> f64 {
+        self.refresh_rate
     }
 
     /// winit's window, for its title, cursor, full screen and so on.
@@ -170,7 +173,8 @@ impl Window {
             self.next_frame = now + WHILE_HIDDEN;
             return Ok(false);
         }
-        let interval = if self.vsync { self.interval } else { Duration::ZERO };
+        // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock, a little fast.
+        let interval = if self.vsync { Duration::from_secs_f64(0.99 / self.refresh_rate) } else { Duration::ZERO };
         self.next_frame = (self.next_frame + interval).clamp(now, now + interval);
 
         let size = self.size();

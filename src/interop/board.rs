@@ -37,6 +37,10 @@ impl Board {
         self.announce(|state| change(&mut state.turns));
     }
 
+    pub fn has_left(&self, side: Side) -> bool {
+        lock(&self.state).gone[side as usize].is_some()
+    }
+
     /// Notes that `side` will take no more turns.
     pub fn leave(&self, side: Side) {
         let how = if std::thread::panicking() { "has panicked" } else { "has been dropped" };

@@ -9,7 +9,7 @@ use super::board::Board;
 use super::semaphore::wait_on_host;
 use super::signals::Signals;
 use super::slot::Slot;
-use super::turns::{Lane, Taken, Turns};
+use super::turns::{Lane, Side, Taken, Turns};
 use super::{Context, Flow, RingDesc, SyncMode, walk_down};
 use crate::freeing::unless_in_use;
 use crate::hip::{Stream, host};
@@ -41,6 +41,10 @@ impl<T: Pod> Core<T> {
         if lane != Lane::Stream {
             // Its last turn may have been forgotten.
             self.board.change(Turns::skip_vulkans);
+        }
+        if lane != Lane::Stream && self.board.has_left(Side::Stream) {
+            // A frame that it left behind is still awaited, and after a fault would be for ever.
+            self.stream.check_alive()?;
         }
         let start = Instant::now();
         let take = |turns: &mut Turns| turns.take(lane, |signal| self.signals.has_arrived(signal));

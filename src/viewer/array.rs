@@ -40,6 +40,7 @@ impl<'a> Array<'a> {
         shape: &[usize],
         strides: &[isize],
     ) -> Result<Self> {
+        const { assert!(size_of::<T>() == T::NUMBER.bytes(), "an element has the size of its NUMBER") };
         let slice = slice.into();
         check_strides(shape, strides)?;
         let reaches = || shape.iter().zip(strides).map(|(&size, &stride)| (size as i128 - 1) * stride as i128);

@@ -88,6 +88,8 @@ impl Viewer {
                 {
                     notices.push(format!("{}, so each picture is staged through the host", error.cause()));
                 }
+                let by_copy = window.fallback_reason();
+                notices.extend(by_copy.map(|error| format!("{}, so the window presents by copy", error.cause())));
                 Output::Screen(Box::new(Screen::new(context, window, &desc.title, &desc.stem())))
             }
             Err(error) if error.kind() == ErrorKind::NoDisplay => {

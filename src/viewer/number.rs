@@ -5,7 +5,7 @@ use half::{bf16, f16};
 
 /// An element type that can be shown.
 pub trait Element: Pod {
-    /// Its kind of number.
+    /// Its kind of number, which must have its size.
     const NUMBER: Number;
 }
 
@@ -22,7 +22,7 @@ macro_rules! numbers {
 
         impl Number {
             /// The size of one.
-            pub fn bytes(self) -> usize {
+            pub const fn bytes(self) -> usize {
                 match self {
                     Number::Bool => 1,
                     $(Number::$variant => size_of::<$type>()),*

@@ -98,8 +98,16 @@ pub(super) fn watch(shared: Arc<Shared>, mut painter: Painter, mut output: Outpu
         }
         // A copy that never finishes must not keep the thread.
         let has_waited = |since: &mut Instant| since.elapsed() > painter.stream.device().timeout();
-        if asked == STOP && (is_flushing || has_waited(stopping_since.get_or_insert_with(Instant::now))) {
+        if asked == STOP && is_flushing {
             return Ok(());
+        }
+        if asked == STOP && has_waited(stopping_since.get_or_insert_with(Instant::now)) {
+            let cause = "the viewer closed without its last array, which the device had yet to copy";
+            return Err(crate::Error::new(
+                crate::ErrorKind::Timeout,
+                cause,
+                "call `flush` first, with a longer timeout",
+            ));
         }
     }
 }

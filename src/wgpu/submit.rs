@@ -81,7 +81,8 @@ impl<T: Pod, K> AnyTurn for VulkanTurn<'_, T, K> {
 impl Gpu {
     /// Submits `commands` with the turn's waits, barriers and signals, and so ends the turn.
     ///
-    /// If wgpu refuses the commands, its reason is the error, and the slot passes on with what it held. With the bridge,
+    /// If wgpu refuses the commands, its reason is the error, and the slot passes on with what it held, which a
+    /// consumer of the newest frame takes for a new one. With the bridge,
     /// this first waits for the stream to finish with the slot.
     pub fn submit(&self, turns: impl Turns, commands: impl IntoIterator<Item = CommandBuffer>) -> Result<()> {
         let (List(turns), theirs) = (turns.list(), Vec::from_iter(commands));

@@ -68,3 +68,18 @@ fn a_child_that_hangs_in_a_driver_does_not_outlive_its_parent() {
         assert!(folder.names().is_empty());
     }
 }
+
+#[test]
+fn under_nohup_a_hang_up_is_ignored() {
+    let folder = Folder::new();
+    let program = folder.command("render --size 16 --resolution 8x8 --frames 999999 --out frames/%d.png");
+    let running =
+        start(Command::new("nohup").arg(program.get_program()).args(program.get_args()).current_dir(folder.path("")));
+    let frames = || folder.path("frames").read_dir().map_or(0, Iterator::count);
+    eventually("a frame", || (frames() > 1).then_some(()));
+    signal(&running, "HUP");
+    let so_far = frames();
+    eventually("more frames", || (frames() > so_far + 50).then_some(()));
+    signal(&running, "TERM");
+    assert_eq!(running.end().status, Some(130));
+}

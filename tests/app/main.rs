@@ -16,6 +16,7 @@ mod endings;
 mod examples;
 mod files;
 mod fluid;
+mod names;
 #[cfg(target_os = "linux")]
 #[path = "../common/noop.rs"]
 mod noop;

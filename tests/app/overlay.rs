@@ -14,6 +14,15 @@ fn open<'a>(desktop: &'a Desktop, arguments: &str, scale: &str) -> Window<'a> {
         .show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace").env("WINIT_X11_SCALE_FACTOR", scale))
 }
 
+const VULKAN: [u8; 3] = [160, 140, 255];
+const RACE: [u8; 3] = [255, 70, 70];
+
+/// How many pixels of the timeline, in a window of 720 × 440, have this colour.
+fn in_the_timeline(shot: &image::RgbImage, colour: [u8; 3]) -> usize {
+    let is_coloured = |pixel: &image::Rgb<u8>| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 4);
+    shot.enumerate_pixels().filter(|&(x, y, pixel)| x > 335 && y > 355 && is_coloured(pixel)).count()
+}
+
 impl Window<'_> {
     /// Where a control is, once it has been laid out afresh. Moving the pointer wakes a paused window.
     fn find(&self, control: &str) -> [u32; 2] {
@@ -102,9 +111,11 @@ impl Window<'_> {
 #[test]
 fn clicks_go_through_every_scene_and_mode() {
     let desktop = Desktop::new();
-    let window = open(&desktop, "--size 256 --resolution 520x480", "1");
+    let window = open(&desktop, "--size 256 --resolution 720x440", "1");
     let syncs: &[_] =
         if backend() == "nvidia" { &["binary", "timeline", "host", "bridge"] } else { &["host", "bridge"] };
+    window.prints("host sync", || window.click("host"));
+    window.prints("bridge sync", || window.click("bridge"));
     for (scene, precision) in [("fluid", "bf16"), ("quantum", "f16"), ("ripple", "tf32"), ("testcard", "f32")] {
         window.prints(&format!("{scene} 256 × 256"), || window.click(scene));
         window.prints(&format!("{scene} 256 × 256 in {precision}"), || window.click(precision));
@@ -118,12 +129,7 @@ fn clicks_go_through_every_scene_and_mode() {
     window.prints("testcard 512 × 512", || window.click("512"));
     window.prints("testcard 512 × 512", || window.click("8"));
     // The lanes are drawn in these colours, and eight slots have one each.
-    window.until("the timeline", |shot| {
-        shot.enumerate_pixels()
-            .filter(|(x, _, pixel)| *x > 340 && pixel.0.iter().zip([160, 140, 255]).all(|(a, b)| a.abs_diff(b) < 4))
-            .count()
-            > 100
-    });
+    window.until("the timeline", |shot| in_the_timeline(shot, VULKAN) > 100);
     window.click("vsync");
     assert!(window.end("Escape").text().contains("had 0 bad frames"));
 }
@@ -131,7 +137,7 @@ fn clicks_go_through_every_scene_and_mode() {
 #[test]
 fn changing_the_handoff_builds_no_pipeline_again() {
     let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
-    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 520x400");
+    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x440");
     machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.pause(true);
@@ -146,12 +152,12 @@ fn changing_the_handoff_builds_no_pipeline_again() {
 #[test]
 fn a_choice_that_the_machine_lacks_does_nothing_and_says_why() {
     let desktop = Desktop::new();
-    let window = open(&desktop, "--backend cpu --size 16 --resolution 520x400 --set rain=0", "1");
+    let window = open(&desktop, "--backend cpu --size 16 --resolution 720x440 --set rain=0", "1");
     window.pause(true);
     let ([x, y], before) = (window.find("timeline"), window.until("a picture", |_| true));
     window.send(&format!("mousemove --window ID {x} {y}"));
     window.until("the reason", |shot| {
-        changed(shot, &before).iter().filter(|at| at.1 > y + 8 && at.0 < 260).count() > 400
+        changed(shot, &before).iter().filter(|at| at.1 > y + 8 && at.0 < 270).count() > 400
     });
     window.send("click 1");
     window.prints("host sync", || window.click("host"));
@@ -162,7 +168,9 @@ fn a_choice_that_the_machine_lacks_does_nothing_and_says_why() {
 fn on_a_dense_screen_the_overlay_is_twice_the_size_and_its_buttons_and_sliders_work() {
     let desktop = Desktop::new();
     let window = open(&desktop, "--scene quantum --size 64 --resolution 1000x900 --set dt=0 --dump end.npy", "2");
-    assert!(window.find("testcard")[0] > 340);
+    // It is 500 points wide, so the panels are folded away.
+    window.click("controls");
+    assert!(window.find("quantum")[0] > 280);
     window.click("pause");
     eventually("a pause", || window.send("getwindowname ID").contains("paused").then_some(()));
     window.click("none");
@@ -171,8 +179,9 @@ fn on_a_dense_screen_the_overlay_is_twice_the_size_and_its_buttons_and_sliders_w
 
     let folder = &desktop.folder;
     window.prints("wrote vkhip-quantum-1.png", || window.click("screenshot"));
-    folder.run("render --scene quantum --size 64 --resolution 1000x900 --set dt=0 --set walls=none --frames 1");
+    folder.run("render --scene quantum --size 64 --resolution 1000x900 --set dt=0 --frames 1");
     assert!(changed(&folder.picture("vkhip-quantum-1.png"), &folder.picture("vkhip.png")).is_empty());
+    window.click("dt");
     (0..3).for_each(|_| window.click("step"));
     window.prints("wrote vkhip-quantum-2.png", || window.click("screenshot"));
     assert!(
@@ -185,6 +194,8 @@ fn on_a_dense_screen_the_overlay_is_twice_the_size_and_its_buttons_and_sliders_w
     window.until("the overlay to go", |shot| changed(shot, &plain).is_empty());
     window.send("key f");
     window.until("the full screen", |shot| shot.dimensions() == (1400, 1100));
+    window.send("key Escape");
+    window.until("the window again", |shot| shot.dimensions() == (1000, 900));
     window.end("Escape");
 }
 
@@ -219,4 +230,41 @@ fn a_paused_or_minimised_window_draws_nothing() {
     goes_quiet("a minimised window to idle");
     window.prints("control", || _ = window.send("windowactivate --sync ID"));
     window.end("Escape");
+}
+
+#[test]
+fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
+    let desktop = Desktop::new();
+    desktop.folder.write_field("slope.npy", 40, |x, _| 0.01 * x);
+    // Validation would rightly complain.
+    let mut command =
+        desktop.folder.command("--load slope.npy --resolution 720x440 --set rain=0 --set dt=0 --dump end.npy");
+    let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
+    window.click("ripple");
+    let sound = window.until("the timeline", |shot| in_the_timeline(shot, VULKAN) > 50);
+    assert_eq!(in_the_timeline(&sound, RACE), 0);
+    for sabotage in ["no-wait", "no-release"] {
+        window.prints("testcard 40", || window.click(sabotage));
+        window.until("a race", |shot| in_the_timeline(shot, RACE) > 10);
+        window.prints("ripple 40", || window.click("off"));
+        window.until("no race", |shot| in_the_timeline(shot, RACE) == 0 && in_the_timeline(shot, VULKAN) > 50);
+    }
+    window.prints("testcard 40", || window.click("wrong-matmul"));
+    // The click on the current scene started nothing.
+    assert_eq!(window.end("Escape").stderr.matches("ripple 40").count(), 3);
+    assert!((desktop.folder.field("end.npy")[39] - 0.009875).abs() < 1e-4);
+}
+
+#[test]
+fn the_dump_is_written_however_the_window_goes() {
+    for ending in ["windowclose ID", "windowkill ID", "windowminimize --sync ID"] {
+        let desktop = Desktop::new();
+        let frames = if ending.contains("minimize") { 300 } else { 999_999 };
+        let window = open(&desktop, &format!("--size 16 --resolution 200x200 --frames {frames} --dump end.npy"), "1");
+        window.find("controls");
+        window.send(ending);
+        let ended = window.program.end();
+        assert!(ended.status == Some(0) && !ended.stderr.contains("panicked"), "{ending}: {ended:?}");
+        assert_eq!(desktop.folder.field("end.npy").len(), 256);
+    }
 }

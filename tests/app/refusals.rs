@@ -1,6 +1,8 @@
 //! What a user is told when something is wrong: a cause and a cure, the right status, and no files left behind.
 
-use crate::support::{Folder, on_gpu, start};
+use std::process::Command;
+
+use crate::support::{Folder, on_gpu, program, start};
 
 #[test]
 fn wrong_usage_is_two_lines_and_status_2() {
@@ -28,7 +30,13 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("check --set rain=0", "--set does not apply", "leave it out"),
         ("bench --load in.npy", "--load does not apply", "leave it out"),
         ("render --sise 64", "'--sise'", "--size"),
-        ("render --out pool.jpg", "not a PNG", ".png"),
+        ("render --out pool.gif", "not a PNG", ".png"),
+        ("render --out pool%d.mp4", "not a PNG", ".png"),
+        ("render --out x.png --dump x.png", "a name for pictures", ".npy"),
+        ("render --out x --dump ./x", "--dump would replace ./x", "another name"),
+        ("render --out x%d --dump x7", "--dump would replace x7", "another name"),
+        ("render --out - --dump /dev/stdout", "cannot share standard output", "a file"),
+        ("--dump x%d.npy", "cannot dump each one", "vkhip render"),
     ] {
         start(&mut folder.command(arguments)).end().refused(2, cause, cure);
     }
@@ -46,6 +54,7 @@ fn what_the_machine_cannot_do_is_two_lines_and_status_1() {
         ("render --backend cpu --matmul builtin", "for GPUs", "--matmul library"),
         ("render --scene fluid --precision bf16 --size 513", "unstable in bf16 above size 512", "--precision f32"),
         ("render --out nowhere/pool.png", "cannot write nowhere/pool.png", "create its folder"),
+        ("render --size 16 --set rain=1000 --set dt=1 --set steps=11", "11000 drops a frame", "fewer steps"),
         ("render --dump .", "cannot write .", "choose a file"),
         ("render --load nothing.npy", "cannot load nothing.npy", "numpy.save"),
     ] {
@@ -146,7 +155,7 @@ fn real_rocm_5_is_too_old() {
 #[test]
 fn each_shell_gets_completions_for_the_commands_and_their_values() {
     for shell in ["bash", "zsh", "fish"] {
-        let script = Folder::new().run(&format!("completions {shell}")).text();
+        let script = start(Command::new(program()).args(["completions", shell])).end().succeeded().text();
         assert!(["bench", "sabotage", "testcard"].iter().all(|word| script.contains(word)), "{shell}");
     }
 }
@@ -180,4 +189,19 @@ fn devices_lists_the_same_machine_as_text_and_as_json() {
     .end()
     .succeeded();
     assert!(by_name.stderr.contains("(cpu)"));
+}
+
+#[test]
+fn an_option_that_a_command_has_no_use_for_is_warned_of_and_is_not_in_its_help() {
+    let folder = Folder::new();
+    for (arguments, unused, used) in [
+        ("devices --load x.npy", "--load", "--backend"),
+        ("--size 16 check --only matmul", "--size", "--sabotage"),
+        ("render --size 16 --resolution 8x8 --present copy", "--present", "--dump"),
+    ] {
+        let ended = start(&mut folder.command(arguments)).end();
+        assert!(ended.status == Some(0) && ended.stderr.contains(&format!("no use for {unused};")), "{ended:?}");
+        let help = folder.run(&format!("{arguments} --help")).text();
+        assert!(help.contains(used) && !help.contains(unused), "{help}");
+    }
 }

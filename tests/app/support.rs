@@ -147,6 +147,15 @@ pub fn error(got: &[f32], expected: &[f64]) -> f64 {
 pub fn start(command: &mut Command) -> Running {
     let output = TempDir::new().unwrap();
     let [stdout, stderr] = ["stdout", "stderr"].map(|name| std::fs::File::create(output.path().join(name)).unwrap());
+    // A shell's background job ignores Ctrl-C, and the program would inherit that.
+    #[cfg(unix)]
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        });
+    }
     let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn();
     Running {
         child: child.unwrap_or_else(|error| panic!("{command:?} does not start; scripts/test installs it: {error}")),

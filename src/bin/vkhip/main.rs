@@ -10,7 +10,7 @@
 //! | `scenes` | The simulations, which compute into a ring's slot. |
 //! | `draw` | Turns a slot into a picture. |
 //! | `files` | Fields and pictures, in and out. |
-//! | `terminal` | Printing, and errors as a user reads them. |
+//! | `terminal` | Printing, errors as a user reads them, and Ctrl-C. |
 
 mod cli;
 mod commands;
@@ -25,16 +25,12 @@ use std::process::ExitCode;
 
 use terminal::Failure;
 
-/// What a shell reports for a process that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
-
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKHIP_LOG", "vkhip=warn"))
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
     vkhip::trial::serve();
-    ctrlc::set_handler(interrupt)
-        .unwrap_or_else(|error| log::warn!("Ctrl-C may leave a draft of a file behind: {error}"));
+    terminal::end_cleanly_on_signals();
     match cli::run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,
@@ -43,11 +39,4 @@ fn main() -> ExitCode {
             ExitCode::from(failure.status())
         }
     }
-}
-
-/// Ends the process at once, wherever that is, but leaves no half-written file and no child behind.
-fn interrupt() {
-    vkhip::display::stop_writing_files();
-    vkhip::trial::end_every_child();
-    vkhip::trial::exit_now(INTERRUPTED)
 }

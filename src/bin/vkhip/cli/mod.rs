@@ -1,6 +1,7 @@
 //! The command line. Its options become plain structs here, and nothing below names them.
 
 mod options;
+mod relevance;
 mod requests;
 mod values;
 
@@ -15,6 +16,15 @@ use crate::terminal::{Failure, print};
 pub fn run() -> Result<(), Failure> {
     let options = Options::from_command_line()?;
     let hardware = options.hardware();
+    // `check` and `bench` refuse some options outright, which is all that needs saying then.
+    match &options.command {
+        Some(Verb::Check { only, .. }) => drop(options.check(only.clone())?),
+        Some(Verb::Bench { only, .. }) => drop(options.bench(*only)?),
+        _ => {}
+    }
+    if !options.unused.is_empty() {
+        log::warn!("this command has no use for {}; its --help lists what it takes", options.unused.join(", "));
+    }
     match &options.command {
         None => window::run(&hardware, options.window()?),
         Some(Verb::Render { out }) => render::run(&hardware, options.run()?, out),

@@ -11,6 +11,7 @@ use vkhip::hip::Backend;
 use vkhip::hip::blas::Engine;
 use vkhip::{Memory, SyncMode};
 
+use super::relevance;
 use super::values::{auto_or, described, one_of, presents, resolution, seconds, whole};
 use crate::commands::bench::Part;
 use crate::commands::render::DEFAULT_FILE;
@@ -30,6 +31,9 @@ type Auto<T> = Option<T>;
 pub struct Options {
     #[command(subcommand)]
     pub command: Option<Verb>,
+    /// The options that were given, and that the command has no use for.
+    #[arg(skip)]
+    pub unused: Vec<String>,
 
     /// What to simulate [default: ripple]
     #[arg(long, global = true, help_heading = "Scene", ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
@@ -60,7 +64,8 @@ pub struct Options {
     /// The size of the picture, or of the window at first [default: 1280x800, or 880x550 on a software device]
     #[arg(long, global = true, help_heading = "Output", value_name = "WxH", value_parser = resolution)]
     pub resolution: Option<[u32; 2]>,
-    /// Saves the last frame's main field, as Vulkan read it, indexed [y, x]
+    /// Saves the last frame's main field, as Vulkan read it, indexed [y, x]. - is standard output; with `render`, a number
+    /// such as %04d in the name saves every frame
     #[arg(long, global = true, help_heading = "Output", value_name = "FILE.npy")]
     pub dump: Option<PathBuf>,
     /// How the picture gets to the window
@@ -107,8 +112,9 @@ pub struct Options {
 pub enum Verb {
     /// Draws frames without a window, and saves the last or all of them
     Render {
-        /// The last frame as a PNG; every frame, if the name has a number such as %04d; or - for a Y4M video
-        #[arg(long, value_name = "FILE.png|NAME%04d.png|-", default_value = DEFAULT_FILE)]
+        /// The last frame as a .png or .jpg; every frame, if the name has a number such as %04d; or a video: .mp4 (needs
+        /// ffmpeg), .y4m, or - for Y4M on standard output
+        #[arg(long, value_name = "FILE", default_value = DEFAULT_FILE)]
         out: PathBuf,
     },
     /// Lists the pairs of devices that can run, the best first
@@ -157,13 +163,16 @@ pub enum Verb {
 impl Options {
     /// Parses the command line. For `--help` and `--version` it prints, and exits.
     pub fn from_command_line() -> Result<Self, Failure> {
-        let command = Self::command().after_long_help(parameter_help());
-        let parsed = command.try_get_matches().and_then(|matches| Self::from_arg_matches(&matches));
-        let mut options = parsed.map_err(|error| match error.kind() {
+        let with_keys = |command: clap::Command| command.after_long_help(parameter_help());
+        let mut program = relevance::hide_unused(with_keys(Self::command()).mut_subcommand("render", with_keys));
+        let parsed = program.try_get_matches_from_mut(std::env::args_os());
+        let parsed = parsed.and_then(|given| Ok((Self::from_arg_matches(&given)?, given)));
+        let (mut options, given) = parsed.map_err(|error| match error.kind() {
             Complaint::DisplayHelp | Complaint::DisplayVersion => error.exit(),
             _ => two_lines(&error),
         })?;
         options.set = every_set();
+        options.unused = relevance::unused(&program, &given);
         Ok(options)
     }
 }

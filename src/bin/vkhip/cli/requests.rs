@@ -1,6 +1,5 @@
 //! From the options to what each command is asked for.
 
-use vkhip::display::check_writable;
 use vkhip::vulkan::Validation;
 
 use super::options::Options;
@@ -9,6 +8,7 @@ use crate::commands::bench::{BenchRequest, Part};
 use crate::commands::check::CheckRequest;
 use crate::commands::window::WindowRequest;
 use crate::engine::{Hardware, Job};
+use crate::files::Dump;
 use crate::scenes::{self, Field, Settings};
 use crate::terminal::Failure;
 
@@ -29,7 +29,7 @@ impl Options {
     pub fn run(&self) -> Result<Run, Failure> {
         let mut job = self.job();
         job.settings = Settings::parse(job.scene.parameters, &self.set)?;
-        self.dump.as_deref().map_or(Ok(()), check_writable)?;
+        let dump = self.dump.as_deref().map(Dump::new).transpose()?;
         self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
         if let (Some(asked), Some(loaded)) = (self.size, job.size)
             && asked != loaded
@@ -43,7 +43,7 @@ impl Options {
                 "use `vkhip check`, or --scene testcard",
             ));
         }
-        Ok(Run { job, frames: self.frames, resolution: self.resolution, dump: self.dump.clone() })
+        Ok(Run { job, frames: self.frames, resolution: self.resolution, loaded: self.load.clone(), dump })
     }
 
     pub fn window(&self) -> Result<WindowRequest, Failure> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use super::run::{Run, conclude};
+use super::run::{Run, conclude, dump_field};
 use crate::draw::Quality;
 use crate::engine::{Hardware, Machine, Runner, summary};
 use crate::files::Output;
@@ -13,15 +13,20 @@ use crate::terminal::{Failure, print, progress, tell};
 pub const DEFAULT_FILE: &str = "vkhip.png";
 
 pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
-    let (job, mut output) = (run.job, Output::new(out)?);
+    let mut output = Output::new(out)?;
+    run.check_names(Some(&output.name))?;
+    output.prepare()?;
+    let (job, mut dump) = (run.job, run.dump);
+    let dumps_every_frame = dump.as_ref().is_some_and(|dump| dump.name.is_numbered());
+    let saves_every_frame = output.takes_every_frame() || dumps_every_frame;
     let machine = Machine::open(hardware, hardware.desc(), job.sync)?;
     let resolution = run.resolution.unwrap_or(machine.default_resolution());
     // Whoever loads, dumps or sets the steps is counting frames, and expects one.
-    let counting = job.start.is_some() || run.dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;
+    let counting = job.start.is_some() || dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;
     let portrait = if counting { 1 } else { job.scene.portrait_frame };
-    let frames = run.frames.unwrap_or(if output.takes_every_frame() { 240 } else { portrait });
+    let frames = run.frames.unwrap_or(if saves_every_frame { 240 } else { portrait });
     // Frames that were asked for are all drawn, saved or not, so that the rate below is that of whole frames.
-    let draw_all = run.frames.is_some() || output.takes_every_frame() || job.scene.field == Field::Stamp;
+    let draw_all = run.frames.is_some() || saves_every_frame || job.scene.field == Field::Stamp;
     let (pictures, each) = if draw_all { (frames, 1) } else { (1, frames) };
 
     let mut runner = Runner::new(job, &machine, Quality::new(machine.draws_on_cpu()))?;
@@ -30,26 +35,25 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
     tell(summary(&runner, &machine) + if lowered { "; resolution lowered for a software device" } else { "" });
 
     let (progress, start) = (progress(pictures), Instant::now());
-    let mut elapsed = start.elapsed();
     for picture in 0..pictures {
         canvas.draw(|frame| runner.frame(each, frame)).map_err(|error| runner.explain(error))?;
         if output.takes_every_frame() || picture + 1 == pictures {
             runner.finish()?;
-            elapsed = start.elapsed();
-            output.write(&canvas.picture()?)?;
+            runner.work.simulation.verify()?;
+            output.write(canvas.picture()?)?;
+        }
+        if let Some(dump) = dump.as_mut().filter(|_| dumps_every_frame) {
+            dump_field(&mut runner, dump)?;
         }
         progress.inc(1);
     }
+    // The rate counts writing where every frame is written, and is otherwise that of drawing alone.
+    let drawn = start.elapsed();
+    let written = output.finish()?;
+    let elapsed = if saves_every_frame { start.elapsed() } else { drawn };
     drop(progress);
 
-    let say = |line: String| {
-        if output.is_standard_output() {
-            tell(line);
-            return Ok(());
-        }
-        print(line)
-    };
     let rate = format!(": {frames} frames at {:.1} a second", frames as f64 / elapsed.as_secs_f64());
-    say(format!("wrote {output}, {} × {}{}", resolution[0], resolution[1], if pictures > 1 { &rate } else { "" }))?;
-    conclude(&mut runner, run.dump.as_deref())?.into_iter().try_for_each(say)
+    print(format!("wrote {written}, {} × {}{}", resolution[0], resolution[1], if pictures > 1 { &rate } else { "" }))?;
+    conclude(&mut runner, dump)?.into_iter().try_for_each(print)
 }

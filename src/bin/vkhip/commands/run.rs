@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::engine::{Job, Runner};
-use crate::files;
+use crate::files::{Dump, Name, Start};
 use crate::scenes::Field;
 use crate::terminal::Failure;
 
@@ -12,17 +12,62 @@ pub struct Run {
     pub job: Job,
     pub frames: Option<usize>,
     pub resolution: Option<[u32; 2]>,
-    /// Where to save the last frame's field.
-    pub dump: Option<PathBuf>,
+    /// The file that the job starts from.
+    pub loaded: Option<PathBuf>,
+    pub dump: Option<Dump>,
 }
 
-/// What is left to do after the last frame: the dump, and the test card's verdict. It gives lines to print.
-pub fn conclude(runner: &mut Runner, dump: Option<&Path>) -> Result<Vec<String>, Failure> {
+impl Run {
+    /// Refuses names that would destroy the loaded file or each other, and makes sure that the dump can be written.
+    pub fn check_names(&self, out: Option<&Name>) -> Result<(), Failure> {
+        let dump = self.dump.as_ref().map(|dump| &dump.name);
+        let refuse = |writer: &str, file: &Path, owner: &str| {
+            let cause = format!("{writer} would replace {}, which {owner}", file.display());
+            Err(Failure::usage(cause, format!("give {writer} another name")))
+        };
+        if let Some(loaded) = &self.loaded {
+            if out.is_some_and(|out| out.may_replace(loaded)) {
+                return refuse("--out", loaded, "--load reads");
+            }
+            // An array may be dumped over itself, to go on from next time.
+            let is_picture = matches!(self.job.start.as_deref(), Some(Start::Picture(_)));
+            if is_picture && dump.is_some_and(|dump| dump.may_replace(loaded)) {
+                return refuse("--dump", loaded, "--load reads");
+            }
+        }
+        match (out, dump) {
+            (Some(Name::StandardOutput), Some(Name::StandardOutput)) => {
+                Err(Failure::usage("--out and --dump cannot share standard output", "give one of them a file"))
+            }
+            (Some(out), Some(dump)) if dump.may_replace(&out.path(0)) || out.may_replace(&dump.path(0)) => {
+                refuse("--dump", &dump.path(0), "--out writes")
+            }
+            _ => Ok(dump.map_or(Ok(()), |dump| dump.prepare(0))?),
+        }
+    }
+}
+
+/// Saves the field as it is now, unless the simulation has diverged.
+pub fn dump_field(runner: &mut Runner, dump: &mut Dump) -> Result<(), Failure> {
+    runner.work.simulation.verify()?;
+    let largest = match runner.job.scene.field {
+        Field::Real(largest) | Field::Complex(largest) => largest,
+        Field::Stamp => f64::INFINITY,
+    };
+    dump.write(&runner.field(0)?, runner.sizing.grid.size, largest)
+}
+
+/// What is left to do after the last frame: the dump, and the verdict on the run. It gives lines to print.
+pub fn conclude(runner: &mut Runner, dump: Option<Dump>) -> Result<Vec<String>, Failure> {
     runner.finish()?;
+    runner.work.simulation.verify()?;
     let mut lines = Vec::new();
-    if let Some(path) = dump {
-        files::save_field(path, &runner.field(0)?, runner.sizing.grid.size)?;
-        lines.push(format!("wrote {}", path.display()));
+    if let Some(mut dump) = dump {
+        // Numbered dumps were written with their frames.
+        if !dump.name.is_numbered() {
+            dump_field(runner, &mut dump)?;
+        }
+        lines.push(format!("wrote {}", dump.describe()));
     }
     if runner.job.scene.field == Field::Stamp {
         let ((right, all), cells) = (runner.work.renderer.right_frames()?, runner.sizing.grid.size.pow(2));

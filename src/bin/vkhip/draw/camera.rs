@@ -13,6 +13,8 @@ pub struct Camera {
     focus: f32,
     /// In a window narrower than this it sees more above and below, rather than less of the scene.
     aspect: f32,
+    /// The part of the picture that the scene is fitted into, as two corners from 0 to 1. The rest shows its surroundings.
+    pub stage: [Vec2; 2],
 }
 
 /// The ray through a point of the picture is `forward + u · right + v · up`, with u and v from −1 to 1.
@@ -24,9 +26,12 @@ pub struct Rays {
 }
 
 impl Camera {
-    pub const OBLIQUE: Self = Self { yaw: -0.31, pitch: 0.8, distance: 1.84, focus: -0.13, aspect: 1.5 };
+    pub const WHOLE_PICTURE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
+    pub const OBLIQUE: Self =
+        Self { yaw: -0.31, pitch: 0.8, distance: 1.84, focus: -0.13, aspect: 1.5, stage: Self::WHOLE_PICTURE };
     /// The square nearly fills the picture.
-    pub const OVERHEAD: Self = Self { yaw: 0.0, pitch: FRAC_PI_2, distance: 1.62, focus: 0.0, aspect: 1.0 };
+    pub const OVERHEAD: Self =
+        Self { yaw: 0.0, pitch: FRAC_PI_2, distance: 1.62, focus: 0.0, aspect: 1.0, stage: Self::WHOLE_PICTURE };
 
     /// Turns by these angles, in radians. It stays above the deck.
     pub fn orbit(&mut self, by: Vec2) {
@@ -43,14 +48,15 @@ impl Camera {
         let level = Vec3::new(self.yaw.sin(), self.yaw.cos(), 0.0);
         let back = level * self.pitch.cos() + Vec3::Z * self.pitch.sin();
         let up = Vec3::Z * self.pitch.cos() - level * self.pitch.sin();
-        let aspect = width as f32 / height as f32;
+        let [corner, opposite] = self.stage;
+        let (share, centre) = (opposite - corner, corner + opposite - 1.0);
+        let aspect = width as f32 * share.x / (height as f32 * share.y);
         let half_height = 0.33 * (self.aspect / aspect).max(1.0);
-        Rays {
-            eye: Vec3::new(0.5, 0.5, self.focus) + back * self.distance,
-            right: Vec3::new(level.y, -level.x, 0.0) * half_height * aspect,
-            up: up * half_height,
-            forward: -back,
-        }
+        let right = Vec3::new(level.y, -level.x, 0.0) * half_height * aspect / share.x;
+        let up = up * half_height / share.y;
+        let eye = Vec3::new(0.5, 0.5, self.focus) + back * self.distance;
+        // The ray through the stage's centre is the one that goes straight ahead.
+        Rays { eye, right, up, forward: -back - centre.x * right + centre.y * up }
     }
 
     /// The point of the unit square that is under a pixel, if one is.

@@ -1,29 +1,21 @@
-//! When each side waited and worked, from the stream's events and Vulkan's timestamps. It never waits for either.
+//! Timing frames, by the stream's events and Vulkan's timestamps. It never waits for a frame.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
-use vkhip::Result;
 use vkhip::ash::vk;
 use vkhip::display::Frame;
 use vkhip::hip::{Event, Stream};
-use vkhip::vulkan::Device;
+use vkhip::{Context, Result};
 
+use super::clock::{Anchor, Clock};
 use super::timestamps::{self, Timestamps};
+use super::timing::{Timing, Turn};
 
 /// How many finished frames are remembered.
 const KEPT: usize = 60;
 
-/// One frame, in seconds on the stream's clock.
-#[derive(Clone, Copy)]
-pub struct Timing {
-    pub slot: usize,
-    /// When the stream began to wait for the slot, had it, had computed, and had handed it over.
-    pub stream: [f64; 4],
-    /// When Vulkan began to wait for the stream, had its signal, had the data, and had drawn.
-    pub vulkan: [f64; 4],
-}
-
-/// A point in the stream's turn, after the one at which it began to wait.
+/// A point in the stream's turn.
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     HasSlot,
@@ -31,7 +23,7 @@ pub(super) enum Mark {
     HandedOver { slot: usize },
 }
 
-/// A point in Vulkan's turn, after the one at which it had the stream's signal.
+/// A point in Vulkan's turn, after its start.
 #[derive(Clone, Copy)]
 pub(super) enum Stamp {
     HasData = 1,
@@ -41,59 +33,70 @@ pub(super) enum Stamp {
 /// It times the frames of one canvas or window.
 pub struct Meter {
     timestamps: Option<Timestamps>,
+    clock: Clock,
     under_way: VecDeque<Pending>,
-    /// The latest finished frame's first mark, and its time.
-    clock: Option<(Event, f64)>,
-    /// Here `vulkan` is still on Vulkan's own clock.
+    /// Those of finished frames, to be used again.
+    spare_events: Vec<Event>,
     finished: VecDeque<Timing>,
 }
 
-#[derive(Default)]
 struct Pending {
     number: u64,
-    /// Set with its last mark.
-    slot: Option<usize>,
-    marks: [Event; 4],
+    anchor: Rc<Anchor>,
+    /// Three marks for each of the stream's turns, and the slot of each.
+    marks: Vec<Event>,
+    slots: Vec<usize>,
 }
 
 impl Meter {
-    pub fn new(device: &Device) -> Result<Self> {
-        let timestamps = Timestamps::new(device)?;
-        Ok(Self { timestamps, under_way: VecDeque::new(), clock: None, finished: VecDeque::new() })
+    pub fn new(context: &Context) -> Result<Self> {
+        Ok(Self {
+            timestamps: Timestamps::new(context.vulkan())?,
+            clock: Clock::new(context.hip())?,
+            under_way: VecDeque::new(),
+            spare_events: Vec::new(),
+            finished: VecDeque::new(),
+        })
     }
 
-    /// Reads what has finished, and puts the next frame's first mark on each side.
-    pub(super) fn begin_frame(&mut self, stream: &Stream, frame: &mut Frame) -> Result<()> {
-        // A finished frame's events are used again.
-        let mut next = Pending::default();
-        while let Some(oldest) = self.under_way.front() {
+    /// Whether the two sides' times are on one clock by measurement. If not, a race cannot be seen.
+    pub fn is_calibrated(&self) -> bool {
+        self.timestamps.as_ref().is_some_and(Timestamps::is_calibrated)
+    }
+
+    /// Reads what has finished, and puts the next frame's first timestamp.
+    pub(super) fn begin_frame(&mut self, frame: &mut Frame) -> Result<()> {
+        while let Some(oldest) = self.under_way.pop_front() {
             let is_overwritten = oldest.number + timestamps::FRAMES <= frame.number();
-            let has_finished = oldest.number < frame.finished() && oldest.marks[3].query()?;
+            let has_finished =
+                oldest.number < frame.finished() && oldest.marks.last().map_or(Ok(true), Event::query)?;
             if !is_overwritten && !has_finished {
+                self.under_way.push_front(oldest);
                 break;
             }
-            next = self.under_way.pop_front().unwrap_or_default();
             if !is_overwritten {
-                self.finish(&mut next)?;
+                self.finish(&oldest)?;
             }
+            self.spare_events.extend(oldest.marks);
         }
-        next.marks[0].record(stream)?;
-        if let Some(timestamps) = &self.timestamps {
-            // SAFETY: the commands are recording, and this is the frame's first reading.
-            unsafe { timestamps.write(frame.commands()?, frame.number(), 0) };
-        }
-        self.under_way.push_back(Pending { number: frame.number(), slot: None, marks: next.marks });
+        let Some(timestamps) = &self.timestamps else { return Ok(()) };
+        // SAFETY: the commands are recording, and this is the frame's first reading.
+        unsafe { timestamps.write(frame.commands()?, frame.number(), 0) };
+        let anchor = self.clock.anchor(timestamps)?;
+        self.under_way.push_back(Pending { number: frame.number(), anchor, marks: Vec::new(), slots: Vec::new() });
         Ok(())
     }
 
-    /// Marks the latest frame on the stream, unless that has all its marks.
+    /// Marks the latest frame on the stream. Each turn gets its three marks in order.
     pub(super) fn mark(&mut self, stream: &Stream, mark: Mark) -> Result<()> {
-        let Some(frame) = self.under_way.back_mut().filter(|frame| frame.slot.is_none()) else { return Ok(()) };
-        match mark {
-            Mark::HasSlot => frame.marks[1].record(stream),
-            Mark::Computed => frame.marks[2].record(stream),
-            Mark::HandedOver { slot } => frame.marks[3].record(stream).map(|()| frame.slot = Some(slot)),
+        let Some(frame) = self.under_way.back_mut() else { return Ok(()) };
+        let mut event = self.spare_events.pop().unwrap_or_default();
+        event.record(stream)?;
+        frame.marks.push(event);
+        if let Mark::HandedOver { slot } = mark {
+            frame.slots.push(slot);
         }
+        Ok(())
     }
 
     /// # Safety
@@ -105,36 +108,32 @@ impl Meter {
         }
     }
 
-    fn finish(&mut self, frame: &mut Pending) -> Result<()> {
-        let (Some(timestamps), Some(slot)) = (&self.timestamps, frame.slot) else { return Ok(()) };
-        let Some([signalled, acquired, drawn]) = timestamps.read(frame.number)? else { return Ok(()) };
-        let since = |mark: &Event, start: &Event| mark.elapsed_since(start).map(|elapsed| elapsed.as_secs_f64());
-        let (mut spare, start) = match self.clock.take() {
-            Some((before, time)) => since(&frame.marks[0], &before).map(|elapsed| (before, time + elapsed))?,
-            None => (Event::new(), 0.0),
-        };
-        let mut stream = [start; 4];
-        for (time, mark) in stream.iter_mut().zip(&frame.marks).skip(1) {
-            *time += since(mark, &frame.marks[0])?;
+    fn finish(&mut self, frame: &Pending) -> Result<()> {
+        let Some(timestamps) = self.timestamps.as_ref().filter(|_| !frame.slots.is_empty()) else { return Ok(()) };
+        let Some([started, acquired, drawn]) = timestamps.read(frame.number)? else { return Ok(()) };
+        let before = self.finished.back();
+        let mut stream_free = before.and_then(|before| before.turns.last()).map(|turn| turn.times[3]);
+        let mut turns = Vec::new();
+        for (&slot, marks) in frame.slots.iter().zip(frame.marks.as_chunks::<3>().0) {
+            let [had, computed, handed_over] = marks.each_ref().map(|mark| frame.anchor.time_of(mark));
+            let (had, computed, handed_over) = (had?, computed?, handed_over?);
+            let free = stream_free.replace(handed_over).unwrap_or(had).min(had);
+            turns.push(Turn { slot, times: [free, had, computed, handed_over] });
         }
-        std::mem::swap(&mut spare, &mut frame.marks[0]);
-        self.clock = Some((spare, start));
-        let before = self.finished.back().map_or(f64::MIN, |before| before.vulkan[3]);
-        self.finished.push_back(Timing { slot, stream, vulkan: [before, signalled, acquired, drawn] });
+        let vulkan_free = before.map_or(started, |before| before.vulkan[3].min(started));
+        self.finished.push_back(Timing { turns, vulkan: [vulkan_free, started, acquired, drawn] });
         self.finished.drain(..self.finished.len().saturating_sub(KEPT));
         Ok(())
     }
 
     /// The latest frames, the oldest first.
     ///
-    /// The two APIs have no clock in common. Vulkan cannot start before the stream has handed over, so its times are
-    /// moved by the least that makes that so. Its wait counts from when the stream started on the frame.
+    /// Unless it [is calibrated](Self::is_calibrated), Vulkan's times are moved by the least that puts each frame after
+    /// its handover. That assumes the order that one would like to see.
     pub fn timings(&self) -> Vec<Timing> {
-        let shift = self.finished.iter().map(|frame| frame.stream[3] - frame.vulkan[1]).fold(f64::MIN, f64::max);
-        let align = |frame: &Timing| {
-            let [free, signalled, acquired, drawn] = frame.vulkan.map(|time| time + shift);
-            Timing { vulkan: [free.max(frame.stream[0]).min(signalled), signalled, acquired, drawn], ..*frame }
-        };
+        let gaps = self.finished.iter().map(|frame| frame.own().times[3] - frame.vulkan[1]);
+        let shift = if self.is_calibrated() { 0.0 } else { gaps.fold(f64::MIN, f64::max) };
+        let align = |frame: &Timing| Timing { vulkan: frame.vulkan.map(|time| time + shift), ..frame.clone() };
         self.finished.iter().map(align).collect()
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Job`] says what to run, and a [`Machine`] on what. A [`Runner`] makes the ring, the simulation and the renderer for
 //! them. `frame.rs` is the frame itself.
 
+mod clock;
 mod frame;
 mod job;
 mod machine;
@@ -13,12 +14,14 @@ mod sizing;
 mod start;
 mod summary;
 mod timestamps;
+mod timing;
 mod work;
 
 pub use job::{Job, MAX_SLOTS};
 pub use machine::{Hardware, Machine, ourselves};
-pub use meter::{Meter, Timing};
+pub use meter::Meter;
 pub use runner::Runner;
 pub use sabotage::Sabotage;
 pub use sizing::Sizing;
 pub use summary::summary;
+pub use timing::Timing;

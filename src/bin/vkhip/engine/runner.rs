@@ -8,7 +8,7 @@ use vkhip::{ErrorKind, Result, Ring, RingDesc};
 use super::start::{self, Started};
 use super::work::Work;
 use super::{Job, Machine, Sizing, frame};
-use crate::draw::{Quality, Renderer};
+use crate::draw::{Camera, Quality, Renderer};
 use crate::scenes::Field;
 use crate::terminal::Failure;
 
@@ -21,7 +21,7 @@ pub struct Runner {
     /// Why the matmul library was passed over, or its short precision.
     pub(super) skipped: Option<vkhip::Error>,
     /// Whether the built-in kernel multiplies.
-    pub(super) builtin: bool,
+    builtin: bool,
 }
 
 fn new_ring(job: &Job, sizing: &Sizing, machine: &Machine, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
@@ -41,6 +41,12 @@ impl Runner {
         let renderer = Renderer::new(machine.context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
         let work = Work { simulation, stream, renderer, camera: job.scene.camera, meter: None };
         Ok(Self { ring, work, job, sizing, skipped, builtin })
+    }
+
+    /// What multiplies: the library's name and version, or our own kernel.
+    pub fn matmul_name(&self, machine: &Machine) -> String {
+        let library = if self.builtin { None } else { machine.context.hip().matmul_library().ok() };
+        library.map_or("the built-in matmul".into(), |library| library.to_string())
     }
 
     pub fn ring(&self) -> &Ring<f32> {
@@ -99,7 +105,9 @@ impl Runner {
     pub fn picture(&mut self, frames: usize, size: [u32; 2]) -> Result<Picture> {
         let mut canvas = self.canvas(size)?;
         let (meter, most_pixels) = (self.work.meter.take(), self.work.renderer.quality.most_pixels.take());
+        let stage = std::mem::replace(&mut self.work.camera.stage, Camera::WHOLE_PICTURE);
         let drawn = canvas.draw(|frame| self.frame(frames, frame));
+        self.work.camera.stage = stage;
         self.work.meter = meter;
         self.work.renderer.quality.most_pixels = most_pixels;
         drawn.and_then(|()| self.finish()).and_then(|()| canvas.picture())

@@ -36,7 +36,7 @@ impl Sabotage {
     }
 
     /// Refuses a sabotage of the test card that would change nothing.
-    pub(super) fn check_has_effect(self, ring: &Ring<f32>) -> Result<(), Failure> {
+    pub fn check_has_effect(self, ring: &Ring<f32>) -> Result<(), Failure> {
         if self == Sabotage::NoWait && ring.sync() == SyncMode::Host {
             return Err(Failure::usage(
                 "with host sync the caller has waited before Vulkan submits",
@@ -111,7 +111,7 @@ unsafe fn record(turn: &VulkanTurn<f32>, work: &mut Work, frame: &mut Frame) -> 
 fn lap(ring: &mut Ring<f32>, work: &mut Work) -> Result<()> {
     for _ in 0..ring.slots() {
         compute(ring, work, 1, None)?;
-        drop(ring.vulkan_turn()?);
+        work.handed_over(ring.vulkan_turn()?.index())?;
     }
     ring.synchronize()
 }

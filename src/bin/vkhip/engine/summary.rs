@@ -6,8 +6,7 @@ use super::{Machine, Runner, Sizing};
 
 pub fn summary(runner: &Runner, machine: &Machine) -> String {
     let (context, Sizing { grid, precision, .. }) = (&machine.context, runner.sizing);
-    let library = if runner.builtin { None } else { context.hip().matmul_library().ok() };
-    let matmul = library.map_or("the built-in matmul".into(), |library| library.to_string());
+    let matmul = runner.matmul_name(machine);
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let drawn_by = if context.link() == Link::SameGpu { String::new() } else { format!(", drawn by {}", vulkan.name) };
     let (name, size, memory, sync) = (runner.job.scene.name, grid.size, runner.ring().memory(), runner.ring().sync());

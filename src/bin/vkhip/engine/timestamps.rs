@@ -1,6 +1,7 @@
 //! The queue's own clock: three readings for each recent frame.
 
 use vkhip::Result;
+use vkhip::ash::ext::calibrated_timestamps;
 use vkhip::ash::vk;
 use vkhip::vulkan::{Check, Device, Owned};
 
@@ -12,6 +13,8 @@ pub struct Timestamps {
     device: Device,
     pool: Owned<vk::QueryPool>,
     seconds_a_tick: f64,
+    /// Reads the clock from the host, if the driver can.
+    calibration: Option<calibrated_timestamps::Device>,
 }
 
 fn first_query(frame: u64) -> u32 {
@@ -30,7 +33,30 @@ impl Timestamps {
             .query_count(READINGS * FRAMES as u32);
         // SAFETY: the device has timestamps, and the pool is new.
         let pool = unsafe { device.own(device.raw().create_query_pool(&info, None).check("vkCreateQueryPool")?) };
-        Ok(Some(Self { device: device.clone(), pool, seconds_a_tick: f64::from(limits.timestamp_period) * 1e-9 }))
+        let calibration = device
+            .has_enabled(calibrated_timestamps::NAME)
+            .then(|| calibrated_timestamps::Device::new(device.instance().raw(), device.raw()));
+        let seconds_a_tick = f64::from(limits.timestamp_period) * 1e-9;
+        Ok(Some(Self { device: device.clone(), pool, seconds_a_tick, calibration }))
+    }
+
+    pub fn is_calibrated(&self) -> bool {
+        self.calibration.is_some()
+    }
+
+    /// What the clock says at this moment, if it [is calibrated](Self::is_calibrated).
+    pub fn now(&self) -> Result<Option<f64>> {
+        let Some(calibration) = &self.calibration else { return Ok(None) };
+        let clocks = [vk::CalibratedTimestampInfoEXT::default().time_domain(vk::TimeDomainEXT::DEVICE)];
+        // SAFETY: the extension is enabled, and with it every device has this clock.
+        let (ticks, _) =
+            unsafe { calibration.get_calibrated_timestamps(&clocks) }.check("vkGetCalibratedTimestampsEXT")?;
+        Ok(Some(self.seconds(ticks[0])))
+    }
+
+    fn seconds(&self, ticks: u64) -> f64 {
+        // Some clocks count nanoseconds since 1970, which is too many digits for an f64.
+        (ticks % (1 << 52)) as f64 * self.seconds_a_tick
     }
 
     /// Records reading number `which` of a frame.
@@ -56,7 +82,6 @@ impl Timestamps {
             Err(vk::Result::NOT_READY) => return Ok(None),
             result => result.check("vkGetQueryPoolResults")?,
         }
-        // Some clocks count nanoseconds since 1970, which is too many digits for an f64.
-        Ok(Some(ticks.map(|ticks| (ticks % (1 << 52)) as f64 * self.seconds_a_tick)))
+        Ok(Some(ticks.map(|ticks| self.seconds(ticks))))
     }
 }

@@ -21,7 +21,7 @@ impl Work {
     /// Call this before the stream's turn.
     pub fn begin(&mut self, frame: &mut Frame) -> Result<()> {
         self.renderer.aim_at(frame.target())?;
-        self.time(|meter, stream| meter.begin_frame(stream, frame))
+        self.time(|meter, _| meter.begin_frame(frame))
     }
 
     pub fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
@@ -30,11 +30,16 @@ impl Work {
         self.time(|meter, stream| meter.mark(stream, Mark::Computed))
     }
 
+    /// Ends the timing of the stream's turn. [`draw`](Self::draw) does so too.
+    pub fn handed_over(&mut self, slot: usize) -> Result<()> {
+        self.time(|meter, stream| meter.mark(stream, Mark::HandedOver { slot }))
+    }
+
     /// # Safety
     /// As for [`Renderer::record`], and [`begin`](Self::begin) has been called for this frame.
     pub unsafe fn draw(&mut self, slot: usize, frame: &mut Frame) -> Result<()> {
         let commands = frame.commands()?;
-        self.time(|meter, stream| meter.mark(stream, Mark::HandedOver { slot }))?;
+        self.handed_over(slot)?;
         // SAFETY: the caller's promise.
         unsafe {
             self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::HasData));

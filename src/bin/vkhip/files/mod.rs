@@ -1,9 +1,15 @@
 //! Fields and pictures, in and out.
 
+mod dump;
+mod name;
 mod npy;
 mod output;
+mod photo;
 mod start;
+mod writers;
 
-pub use npy::{SIZES, save_field};
+pub use dump::Dump;
+pub use name::Name;
+pub use npy::SIZES;
 pub use output::Output;
 pub use start::Start;

@@ -1,7 +1,6 @@
 //! Square fields in NumPy's format.
 
 use std::io::{self, Cursor};
-use std::path::Path;
 
 use npyz::num_complex::Complex;
 use npyz::{AutoSerialize, DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
@@ -18,8 +17,8 @@ pub struct Array {
     pub imaginary: Option<Vec<f32>>,
 }
 
-/// Saves one plane as real numbers, or two as complex ones.
-pub fn save_field(path: &Path, planes: &[f32], size: usize) -> vkhip::Result<()> {
+/// Writes one plane as real numbers, or two as complex ones.
+pub fn write(out: &mut dyn io::Write, planes: &[f32], size: usize) -> io::Result<()> {
     fn write<T: AutoSerialize>(
         out: &mut dyn io::Write,
         size: usize,
@@ -29,10 +28,10 @@ pub fn save_field(path: &Path, planes: &[f32], size: usize) -> vkhip::Result<()>
         writer.extend(values)?;
         writer.finish()
     }
-    vkhip::display::write_file(path, |out| match planes.split_at(size * size) {
+    match planes.split_at(size * size) {
         (real, []) => write(out, size, real.iter().copied()),
         (real, imaginary) => write(out, size, real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im))),
-    })
+    }
 }
 
 /// A field whose parts are within `largest`, and real unless `complex`; or else what is wrong with the file.

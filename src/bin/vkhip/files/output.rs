@@ -1,93 +1,129 @@
-//! `--out`: one PNG, a numbered PNG for each frame, or a Y4M video on standard output.
+//! `--out`: one picture, a numbered picture for each frame, or a video.
 
-use std::fmt;
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use vkhip::display::{Picture, Video, check_writable};
+use image::ExtendedColorType;
+use image::codecs::jpeg::JpegEncoder;
+use vkhip::display::{Picture, Video};
 
-use crate::terminal::Failure;
+use super::Name;
+use super::writers::Writers;
+use crate::terminal::{Failure, keep_standard_output_for_data};
+
+/// The endings of the pictures that can be written. A name with no ending is a PNG's.
+pub(super) const PICTURES: &[&str] = &["png", "jpg", "jpeg"];
+const JPEG_QUALITY: u8 = 92;
+/// The pictures that are being encoded at one time take no more than this many bytes, unless one alone does.
+const MOST_BYTES: usize = 1 << 29;
 
 pub struct Output {
-    kind: Kind,
+    pub name: Name,
+    is_video: bool,
+    video: Arc<Mutex<Option<Video>>>,
+    writers: Option<Writers>,
     written: usize,
 }
 
-enum Kind {
-    Picture(PathBuf),
-    Sequence { before: String, digits: usize, after: String },
-    Video(Video),
-}
-
 impl Output {
-    /// Reads `--out`, and makes sure that it can be written.
-    pub fn new(out: &Path) -> Result<Self, Failure> {
-        if out == Path::new("-") {
-            if io::stdout().is_terminal() {
+    /// Reads `--out`. It touches no file.
+    pub fn new(given: &Path) -> Result<Self, Failure> {
+        let name = Name::new(given);
+        let is_video = match name.ending().as_deref() {
+            None => given == Path::new("-"),
+            Some(ending) if PICTURES.contains(&ending) => false,
+            Some(ending) if !name.is_numbered() && (ending == "y4m" || Video::BY_FFMPEG.contains(&ending)) => true,
+            Some(_) => {
                 return Err(Failure::usage(
-                    "--out - writes a video, and this is a terminal",
-                    "pipe it: vkhip render --out - | ffmpeg -i - pool.mp4",
+                    format!("--out {} is not a PNG's name, a JPEG's or one video's", given.display()),
+                    "end it in .png, .jpg, .mp4 or .y4m",
                 ));
             }
-            return Ok(Self { kind: Kind::Video(Video::new(io::stdout(), "standard output")), written: 0 });
+        };
+        if let Name::StandardOutput = name {
+            if io::stdout().is_terminal() {
+                return Err(Failure::usage(
+                    format!("--out {} writes pictures, and this is a terminal", given.display()),
+                    "pipe it, as in vkhip render --out - | ffplay -, or name a file",
+                ));
+            }
+            keep_standard_output_for_data();
         }
-        if out.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("png")) {
-            return Err(Failure::usage(
-                format!("--out {} is not a PNG's name", out.display()),
-                "end it in .png, or use --out - for a video",
-            ));
+        Ok(Self { name, is_video, video: Arc::default(), writers: None, written: 0 })
+    }
+
+    /// Fails now, before any work, if it could not be written. That includes a video that needs ffmpeg and lacks it.
+    pub fn prepare(&mut self) -> vkhip::Result<()> {
+        self.name.prepare(0)?;
+        // ffmpeg leaves the file alone until it has a frame. A Y4M file is begun with its first.
+        if self.is_video && self.name.ending().is_some_and(|ending| ending != "y4m") {
+            self.video = Arc::new(Mutex::new(Some(start_video(&self.name)?)));
         }
-        let output = Self { kind: out.to_str().and_then(sequence).unwrap_or(Kind::Picture(out.into())), written: 0 };
-        let first = output.path(0);
-        if let (Kind::Sequence { .. }, Some(folder)) = (&output.kind, first.parent()) {
-            std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))?;
-        }
-        check_writable(&first)?;
-        Ok(output)
+        Ok(())
     }
 
     pub fn takes_every_frame(&self) -> bool {
-        !matches!(self.kind, Kind::Picture(_))
+        self.is_video || self.name.is_numbered()
     }
 
-    pub fn is_standard_output(&self) -> bool {
-        matches!(self.kind, Kind::Video(_))
-    }
-
-    fn path(&self, frame: usize) -> PathBuf {
-        match &self.kind {
-            Kind::Picture(path) => path.clone(),
-            Kind::Sequence { before, digits, after } => format!("{before}{frame:0digits$}{after}").into(),
-            Kind::Video(_) => "standard output".into(),
-        }
-    }
-
-    pub fn write(&mut self, picture: &Picture) -> vkhip::Result<()> {
-        match &mut self.kind {
-            Kind::Video(video) => video.write(picture),
-            _ => picture.save(self.path(self.written)),
-        }?;
+    /// Hands a picture to other threads, which encode and write it while the next is drawn.
+    pub fn write(&mut self, picture: Picture) -> vkhip::Result<()> {
+        let writers = match self.writers.take() {
+            Some(writers) => writers,
+            None => self.start_writers(size_of_val(picture.pixels()))?,
+        };
+        self.writers.insert(writers).write(self.written, picture)?;
         self.written += 1;
         Ok(())
     }
-}
 
-impl fmt::Display for Output {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.kind {
-            Kind::Sequence { .. } if self.written > 1 => {
-                write!(f, "{} to {}", self.path(0).display(), self.path(self.written - 1).display())
-            }
-            _ => self.path(0).display().fmt(f),
+    fn start_writers(&self, bytes_each: usize) -> vkhip::Result<Writers> {
+        let (name, video) = (self.name.clone(), self.video.clone());
+        if self.is_video {
+            // One thread keeps the frames in order.
+            return Writers::start(1, move |_, picture| {
+                let mut video = video.lock().unwrap_or_else(PoisonError::into_inner);
+                let started = video.take().map_or_else(|| start_video(&name), Ok)?;
+                video.insert(started).write(picture)
+            });
         }
+        let cores = if name.is_numbered() { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+        Writers::start(cores.min(MOST_BYTES / bytes_each).max(1), move |frame, picture| {
+            match name.ending().as_deref() {
+                Some("jpg" | "jpeg") => name.write(frame, |out| write_jpeg(out, picture)),
+                _ => picture.png().and_then(|png| name.write(frame, |out| out.write_all(&png))),
+            }
+        })
+    }
+
+    /// Waits until all is written, and says where.
+    pub fn finish(self) -> vkhip::Result<String> {
+        self.writers.map_or(Ok(()), |mut writers| writers.finish())?;
+        self.video.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Video::finish)?;
+        Ok(self.name.describe(self.written))
     }
 }
 
-/// A name with `%d` or `%04d` in it, as ffmpeg has them. Any other `%` is just a character.
-fn sequence(name: &str) -> Option<Kind> {
-    name.rmatch_indices('%').find_map(|(at, _)| {
-        let (digits, after) = name[at + 1..].split_once('d')?;
-        let digits = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|&digits| digits <= 20)? };
-        Some(Kind::Sequence { before: name[..at].into(), digits, after: after.into() })
-    })
+fn start_video(name: &Name) -> vkhip::Result<Video> {
+    match name {
+        Name::StandardOutput => Ok(Video::new(standard_output()?, "standard output")),
+        _ => Video::create(name.path(0)),
+    }
+}
+
+/// Rust's own handle searches all that it is given for the ends of lines, which a video has no use for.
+fn standard_output() -> vkhip::Result<std::fs::File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    handle.map(Into::into).map_err(|error| vkhip::Error::writing("standard output", error))
+}
+
+fn write_jpeg(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+    let [width, height] = picture.size();
+    let rgb: Vec<_> = picture.pixels().iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let mut encoder = JpegEncoder::new_with_quality(out, JPEG_QUALITY);
+    encoder.encode(rgb.as_flattened(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
 }

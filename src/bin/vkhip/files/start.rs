@@ -1,19 +1,16 @@
 //! `--load`: a field, or a picture to make one from.
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageReader, Rgb};
 
 use super::npy::{self, Array};
+use super::photo::Photo;
 use crate::terminal::Failure;
 
 /// The largest field, in the widest type, with its header.
 const MAX_BYTES: u64 = 8192 * 8192 * 16 + (1 << 16);
-
-/// Cropped to a square, and laid on black.
-type Photo = ImageBuffer<Rgb<u16>, Vec<u16>>;
 
 pub enum Start {
     /// Indexed `[y, x]`.
@@ -53,7 +50,7 @@ impl Start {
                     real,
                     imaginary,
                 }),
-                false => decode(&bytes).map(Start::Picture).map_err(|error| error.to_string().replace('\n', " ")),
+                false => Photo::decode(&bytes).map(Start::Picture),
             }
         };
         let help = "give a square array of finite numbers from numpy.save, or a PNG or JPEG";
@@ -78,19 +75,4 @@ impl Start {
     pub fn brightness(&self, size: usize) -> Vec<f32> {
         self.colours(size).into_iter().map(|[red, green, blue]| 0.2126 * red + 0.7152 * green + 0.0722 * blue).collect()
     }
-}
-
-fn decode(bytes: &[u8]) -> image::ImageResult<Photo> {
-    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut picture = DynamicImage::from_decoder(decoder)?;
-    picture.apply_orientation(orientation);
-    let side = picture.width().min(picture.height());
-    let square =
-        picture.crop_imm((picture.width() - side) / 2, (picture.height() - side) / 2, side, side).into_rgba16();
-    Ok(ImageBuffer::from_fn(side, side, |x, y| {
-        let [red, green, blue, alpha] = square[(x, y)].0.map(u32::from);
-        Rgb([red, green, blue].map(|channel| (channel * alpha / 65535) as u16))
-    }))
 }

@@ -12,9 +12,9 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
-use vkhip::Result;
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Buffer, Slice, Stream};
+use vkhip::{Error, ErrorKind, Result};
 
 use super::kernels::{self, Kernels};
 use super::settings::{Parameter, Settings};
@@ -38,6 +38,7 @@ const FADE: Parameter = Parameter::new("fade", 0.22, 0.0..=100.0, "How fast the 
 
 pub const SCENE: Scene = Scene {
     name: "fluid",
+    about: "Dye in a stirred box. Matmuls solve for the flow.",
     hint: "Drag to stir.",
     parameters: &[VISCOSITY, DRAG, LID, DT, Parameter::STEPS, CLAMP, STIR, FADE],
     planes: 4,
@@ -62,8 +63,10 @@ pub const SCENE: Scene = Scene {
     start: super::in_any_precision!(Fluid),
 };
 
-/// What the diffusion's residual is multiplied by. Beyond 16,000 it saturates f16, and is corrected over several steps.
-const DIFFUSION_SCALE: f32 = 4.0;
+/// The kernels hold the vorticity and its residual within this.
+const LIMIT: f64 = 1e7;
+/// ψ is looked at for divergence at the end of a frame, and after this many steps.
+const WATCH_EVERY: usize = 16;
 /// The brush goes on for this many steps after the pointer's last move, and no faster than this.
 const HOLD: u32 = 20;
 const TOP_SPEED: f32 = 5.0;
@@ -89,6 +92,10 @@ struct Fluid<T> {
     /// How far the automatic brush has gone along its path, which also sets the colour.
     phase: f64,
     pointer: Pointer,
+    /// The highest speed that the lid, the brush or a loaded field has had. No flow is faster, so no |ψ| is above half of it.
+    top_speed: f64,
+    /// For each node of the centrelines, the largest |ψ| that was beyond that speed, or 0.
+    excess: Buffer<f32>,
 }
 
 #[derive(Default)]
@@ -122,6 +129,8 @@ impl<T: Element> Fluid<T> {
             settings: Settings::default(),
             phase: 1000.0 * fastrand::Rng::with_seed(setup.seed).f64(),
             pointer: Pointer::default(),
+            top_speed: 0.0,
+            excess: setup.zeros(size)?,
         };
         let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), kernels::format::<T>());
         // SAFETY: the kernel writes a plane and a row, which is what the buffers hold.
@@ -130,11 +139,15 @@ impl<T: Element> Fluid<T> {
         fluid.tune(setup.settings).map(|()| fluid)
     }
 
-    fn load(&self, start: &Start) -> Result<()> {
+    fn load(&mut self, start: &Start) -> Result<()> {
         let size = self.size;
         if let Start::Field { real, .. } = start {
             let inside = |cell: usize| [cell % size, cell / size].iter().all(|index| (1..size - 1).contains(index));
             let psi: Vec<_> = (0..size * size).map(|cell| if inside(cell) { real[cell] } else { 0.0 }).collect();
+            // With no forcing the energy only falls, and twice the root mean square of the speed bounds |ψ| with room.
+            let squares =
+                |step: usize| psi.iter().zip(&psi[step..]).map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>();
+            self.top_speed = 2.0 * (squares(1) + squares(size)).sqrt();
             self.stream.upload(&self.psi, &psi)?;
             let vorticity = hip::Vorticity { w: self.w.ptr(), psi: self.psi.ptr(), size: size as i32 };
             // SAFETY: both buffers hold a plane.
@@ -182,6 +195,11 @@ impl<T: Element> Fluid<T> {
         let ((at, velocity), colour) = (brush.unwrap_or_default(), colour((0.23 * self.phase).fract() as f32));
         let (size, grid, format, s) =
             (self.size as i32, [self.size; 2], kernels::format::<T>(), self.diffusion_number());
+        self.top_speed = self.top_speed.max(lid.abs()).max(velocity.length().into());
+        // A wall's vorticity is up to 4 N times the speed, and the residual 1 + 4 s times that. Were it to saturate f16, the
+        // correction would point the wrong way, and grow.
+        let largest_residual = (1.0 + 4.0 * s) * 4.0 * self.size as f64 * self.top_speed;
+        let diffusion_scale = scale_for(largest_residual.min(LIMIT)).min(4.0);
         let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
         let advect = hip::Advect {
             w,
@@ -204,7 +222,7 @@ impl<T: Element> Fluid<T> {
             red: colour.x,
             green: colour.y,
             blue: colour.z,
-            scale: DIFFUSION_SCALE,
+            scale: diffusion_scale,
             clamp: self.settings.get(&CLAMP) as i32,
             format,
             plane_stride: self.plane_stride as i32,
@@ -225,7 +243,7 @@ impl<T: Element> Fluid<T> {
             kernels.launch([self.size, 4], hip::Walls { w, psi, lid: lid as f32, fraction, size })?;
             kernels.launch(grid, advect)?;
             to_short.run(0.5, diffusion, &self.residual, 0.0, halfway)?;
-            to_f32.run(2.0 / DIFFUSION_SCALE, halfway, diffusion, 1.0, &self.w)?;
+            to_f32.run(2.0 / diffusion_scale, halfway, diffusion, 1.0, &self.w)?;
 
             kernels.launch(grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })?;
             to_short.run(shrink, sines, &self.residual, 0.0, halfway)?;
@@ -245,7 +263,17 @@ fn colour(turn: f32) -> Vec3 {
 
 impl<T: Element> Simulation for Fluid<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
-        (0..frames * self.settings.get(&Parameter::STEPS) as usize).try_for_each(|_| self.step())?;
+        let steps = frames * self.settings.get(&Parameter::STEPS) as usize;
+        for step in 1..=steps {
+            self.step()?;
+            if step == steps || step % WATCH_EVERY == 0 {
+                let (psi, excess, most) = (self.psi.ptr(), self.excess.ptr(), self.top_speed as f32);
+                // SAFETY: ψ is a plane, and the excess a row.
+                unsafe {
+                    self.kernels.launch([self.size, 1], hip::Watch { psi, excess, most, size: self.size as i32 })
+                }?;
+            }
+        }
         self.stream.copy(slot.slice(..self.psi.len())?, &self.psi)?;
         self.stream.copy(slot.slice(self.plane_stride..)?, &self.dye[0])
     }
@@ -263,6 +291,15 @@ impl<T: Element> Simulation for Fluid<T> {
         let brush = if going { self.pointer.brush } else { upright(from.unwrap_or(to)) };
         self.pointer = Pointer { brush, target: upright(to), steps_left: HOLD };
         Ok(())
+    }
+
+    fn verify(&self) -> Result<()> {
+        let peak = super::worst(self.stream.download(&self.excess)?.into_iter().map(f64::from));
+        if peak == 0.0 {
+            return Ok(());
+        }
+        let cause = format!("the fluid diverged: |ψ| reached {peak:.3e}, which takes more speed than anything gave it");
+        Err(Error::new(ErrorKind::Unsupported, cause, "--set a smaller dt, or use --precision f32"))
     }
 
     /// How bright the streamlines are. Without the automatic brush there may be no dye to show the flow.

@@ -20,3 +20,5 @@ pub use settings::{Parameter, Settings};
 pub use setup::{Precision, Product, Setup};
 
 pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
+/// The scene that notices a broken handoff.
+pub const TEST_CARD: &Scene = &testcard::SCENE;

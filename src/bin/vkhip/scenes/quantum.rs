@@ -31,6 +31,7 @@ const WALLS: Parameter = Parameter::choice("walls", &["slits", "none"], "What st
 
 pub const SCENE: Scene = Scene {
     name: "quantum",
+    about: "A particle's wave meets two slits. Matmuls move it.",
     hint: "Drag to paint walls, and with Shift to erase them.",
     parameters: &[DT, Parameter::STEPS, ABSORB, WAVENUMBER, WALLS],
     planes: 3,

@@ -11,9 +11,9 @@
 use std::f32::consts::PI;
 
 use glam::Vec2;
-use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, Slice};
+use vkhip::{Error, ErrorKind, Result};
 
 use super::kernels::{self, Kernels};
 use super::settings::{Parameter, Settings};
@@ -36,6 +36,7 @@ const RAIN: Parameter = Parameter::new("rain", 8.0, 0.0..=1000.0, "Drops a simul
 
 pub const SCENE: Scene = Scene {
     name: "ripple",
+    about: "Rain on a pool. Matmuls add up its waves, and light is traced through them.",
     hint: "Click or drag on the water.",
     parameters: &[GRAVITY, TENSION, DEPTH, VISCOSITY, DT, Parameter::STEPS, RAIN],
     planes: 3,
@@ -68,8 +69,8 @@ pub const SCENE: Scene = Scene {
 
 /// The pool opens as if it had been raining for this many seconds.
 const OPENING: f64 = 4.0;
-/// Of the drops that fall in one frame, only the latest are added. It takes a frame of many seconds to reach this.
-const MAX_DROPS: usize = 256;
+/// Each drop is a launch, so a frame of more than this many is refused.
+const MOST_DROPS: f64 = 1e4;
 /// The smallest drop reaches mode 212. Unless a field was loaded, the modes beyond stay exactly zero, and are left out.
 const RAIN_MODES: usize = 224;
 /// How far a white pixel of a loaded picture stands above a black one.
@@ -155,7 +156,7 @@ impl<T: Element> Ripple<T> {
         self.gathered += rain * seconds;
         let count = self.gathered as usize;
         self.gathered = self.gathered.fract();
-        for earlier in (0..count.min(MAX_DROPS)).rev() {
+        for earlier in (0..count).rev() {
             let centre = Vec2::new(self.random.f32(), self.random.f32()) * 0.84 + 0.08;
             let radius = 0.009 + 0.009 * self.random.f32();
             let age = ((earlier as f64 + self.gathered) / rain).min(seconds);
@@ -177,9 +178,24 @@ impl<T: Element> Ripple<T> {
         unsafe { self.kernels.launch([reached; 2], splash) }
     }
 
-    /// Takes `steps` steps, and writes A. It gives the power of two that A has been multiplied by.
-    fn advance(&mut self, steps: f64) -> Result<f32> {
-        self.let_it_rain(steps * self.settings.get(&DT))?;
+    /// Takes a frame's steps, each after its own rain, so that how steps are grouped into frames changes nothing. The
+    /// steps between drops are one launch. It gives what [`advance`](Self::advance) does.
+    fn frame(&mut self) -> Result<f32> {
+        let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
+        let mut dry_steps = 0;
+        for _ in 0..self.settings.get(&Parameter::STEPS) as usize {
+            let a_drop_falls = self.gathered + rain * dt >= 1.0;
+            if a_drop_falls && dry_steps > 0 {
+                self.advance(std::mem::take(&mut dry_steps))?;
+            }
+            self.let_it_rain(dt)?;
+            dry_steps += 1;
+        }
+        self.advance(dry_steps)
+    }
+
+    /// Takes `steps` steps with no rain, and writes A. It gives the power of two that A has been multiplied by.
+    fn advance(&mut self, steps: usize) -> Result<f32> {
         // A row of modes sums to at most 2 √(2 N) times the root mean square, so neither A nor C A can overflow.
         let scale = super::scale_for(2.0 * (2.0 * self.modes as f64).sqrt() * self.energy);
         let (state, turn, amplitudes) = (self.state.ptr(), self.turn.ptr(), self.amplitudes.ptr().cast());
@@ -216,9 +232,8 @@ fn analyse(setup: &Setup, kernels: &Kernels, heights: &[f32], state: &Buffer<f32
 
 impl<T: Element> Simulation for Ripple<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
-        let steps = if frames == 0 { 0.0 } else { self.settings.get(&Parameter::STEPS) };
-        (1..frames).try_for_each(|_| self.advance(steps).map(drop))?;
-        let unscale = self.advance(steps)?.recip();
+        (1..frames).try_for_each(|_| self.frame().map(drop))?;
+        let unscale = if frames == 0 { self.advance(0) } else { self.frame() }?.recip();
 
         let (d_a, third_plane) = (self.halfway.slice(self.size * self.modes..)?, slot.slice(2 * self.plane_stride..)?);
         self.along_y.run(1.0, &self.bases, &self.amplitudes, 0.0, &self.halfway)?;
@@ -227,6 +242,11 @@ impl<T: Element> Simulation for Ripple<T> {
     }
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
+        let drops = settings.get(&RAIN) * settings.get(&DT) * settings.get(&Parameter::STEPS);
+        if drops > MOST_DROPS {
+            let cause = format!("rain × dt × steps is {drops:.0} drops a frame, and the limit is {MOST_DROPS}");
+            return Err(Error::new(ErrorKind::Unsupported, cause, "use fewer steps and more --frames, or less rain"));
+        }
         self.settings = settings.clone();
         let [gravity, tension, depth, viscosity, dt] =
             [GRAVITY, TENSION, DEPTH, VISCOSITY, DT].map(|key| settings.get(&key));

@@ -14,6 +14,8 @@ pub(super) const ANY_SIZE: [usize; 4] = [usize::MAX; 4];
 
 pub struct Scene {
     pub name: &'static str,
+    /// What it simulates, in a sentence.
+    pub about: &'static str,
     /// What the pointer does, or else what there is to see.
     pub hint: &'static str,
     pub parameters: &'static [Parameter],
@@ -73,6 +75,10 @@ pub trait Simulation {
     /// Takes up new values of its parameters, and goes on from where it is.
     fn tune(&mut self, settings: &Settings) -> Result<()>;
     fn touch(&mut self, touch: Touch) -> Result<()>;
+    /// Fails if the simulation has diverged. It may wait for the stream.
+    fn verify(&self) -> Result<()> {
+        Ok(())
+    }
     /// The shader's `view.parameter`.
     fn view_parameter(&self) -> f32;
 }

@@ -15,6 +15,7 @@ mod hip {
 
 pub const SCENE: Scene = Scene {
     name: "testcard",
+    about: "A matmul writes the frame's number in every cell, and Vulkan checks each one.",
     hint: "Cells that Vulkan reads too early or too late are red. The lower number counts bad frames.",
     parameters: &[],
     planes: 1,

@@ -161,8 +161,70 @@ fn every_parameter_stays_finite_at_both_ends_of_its_range() {
             if on_gpu() && corner % 16 != 15 {
                 continue; // Each start compiles its kernels.
             }
-            let planes = Bench::new(scene, 17, *precision, &settings, None).planes(20);
+            // A step of the ripple may have 10,000 drops.
+            let frames = if scene.name == "ripple" { 2 } else { 20 };
+            let planes = Bench::new(scene, 17, *precision, &settings, None).planes(frames);
             assert!(planes.iter().all(|value| value.is_finite()), "{} in {precision} with {settings:?}", scene.name);
         }
     }
+}
+
+#[test]
+fn steps_give_the_same_field_however_they_are_grouped_into_frames() {
+    for (scene, set) in [
+        (&ripple::SCENE, "rain=8"),
+        (&ripple::SCENE, "rain=1000"),
+        (&fluid::SCENE, "lid=1"),
+        (&quantum::SCENE, "dt=1e-4"),
+    ] {
+        let [one_frame, many] = [("steps=120", 1), ("steps=1", 120)].map(|(steps, frames)| {
+            let settings = Settings::parse(scene.parameters, [set, steps]).unwrap();
+            Bench::new(scene, 32, Precision::F32, &settings, None).planes(frames)
+        });
+        let difference = worst(one_frame.iter().zip(&many).map(|(a, b)| f64::from(a - b)));
+        assert!(difference < 1e-6 * worst(many.iter().map(|&a| a.into())), "{} with {set}", scene.name);
+    }
+}
+
+/// Much of the range is chaotic, where no two roundings agree for long. So each case is also run in f32 with its lid and
+/// its step changed by as much as f16 rounds, and f16 may stray ten times as far as that does.
+#[test]
+fn over_its_whole_range_the_fluid_in_f16_follows_f32_or_says_that_it_diverged() {
+    let (mut random, mut wrong, mut held) = (fastrand::Rng::with_seed(16), Vec::new(), 0);
+    let (size, cases) = if on_gpu() { (1024, 60) } else { (48, 40) };
+    let defaults = Settings::default();
+    for case in 0..cases {
+        let mut between = |least: f64, most: f64| least * (most / least).powf(random.f64());
+        let (viscosity, dt, lid) = match case {
+            0 => (1.0, 1.0, 1.0),
+            _ => (between(1e-6, 1.0), between(1e-3, 1.0), between(0.01, 10.0)),
+        };
+        let (drag, stir) = (between(0.01, 10.0), between(0.1, 10.0));
+        let set = |nudge: f64| {
+            let (dt, lid) = (dt * nudge, lid * nudge);
+            format!("viscosity={viscosity} dt={dt} lid={lid} drag={drag} stir={stir}")
+        };
+        let run = |precision, nudge| {
+            let mut bench = Bench::new(&fluid::SCENE, size, precision, &defaults, None);
+            bench.simulation.tune(&Settings::parse(fluid::SCENE.parameters, set(nudge).split(' ')).unwrap()).unwrap();
+            let psi = bench.planes(200)[..size * size].to_vec();
+            bench.simulation.verify().ok().map(|()| psi)
+        };
+        let (exact, short) = (run(Precision::F32, 1.0), run(Precision::F16, 1.0));
+        let (Some(exact), Some(short)) = (&exact, &short) else {
+            println!("{}: f32 held: {}, f16 held: {}", set(1.0), exact.is_some(), short.is_some());
+            assert!(case > 0);
+            continue;
+        };
+        let error = |psi: &[f32]| {
+            worst(psi.iter().zip(exact).map(|(a, b)| f64::from(a - b))) / worst(exact.iter().map(|&a| a.into()))
+        };
+        held += 1;
+        let sensitivity = || run(Precision::F32, 0.9995).map_or(f64::INFINITY, |nudged| error(&nudged));
+        if error(short) > 0.03 && error(short) > 10.0 * sensitivity() {
+            wrong.push(format!("{}: off by {:.2}", set(1.0), error(short)));
+        }
+    }
+    println!("{held} of {cases} cases held");
+    assert!(wrong.is_empty() && held > cases * 3 / 4, "{wrong:#?}");
 }

@@ -1,9 +1,11 @@
-//! Printing, and errors as a user reads them.
+//! Printing, errors as a user reads them, and Ctrl-C.
 
 mod advice;
 mod failure;
 mod print;
+mod signals;
 
 pub use advice::advice;
 pub use failure::Failure;
-pub use print::{print, progress, tell};
+pub use print::{keep_standard_output_for_data, print, progress, tell};
+pub use signals::end_cleanly_on_signals;

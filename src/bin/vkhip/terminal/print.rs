@@ -2,10 +2,18 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Failure;
+
+static STANDARD_OUTPUT_HAS_DATA: AtomicBool = AtomicBool::new(false);
+
+/// From now on [`print`] writes to standard error, so that no text gets into a video or an array.
+pub fn keep_standard_output_for_data() {
+    STANDARD_OUTPUT_HAS_DATA.store(true, Ordering::Relaxed);
+}
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
 pub fn tell(line: impl Display) {
@@ -14,6 +22,10 @@ pub fn tell(line: impl Display) {
 
 /// Writes a result to standard output. A reader that has left, as `head` does, has had all that it wanted.
 pub fn print(text: impl Display) -> Result<(), Failure> {
+    if STANDARD_OUTPUT_HAS_DATA.load(Ordering::Relaxed) {
+        tell(text);
+        return Ok(());
+    }
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(vkhip::Error::writing("standard output", error).into())

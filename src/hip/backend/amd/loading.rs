@@ -45,7 +45,7 @@ impl Loadable {
     fn of_code_object(code: &[u8], card: &str) -> Result<Self> {
         let metadata = metadata(code).ok_or_else(|| damaged("it has no readable metadata"))?;
         let target = metadata["amdhsa.target"].as_str().map(without_triple).unwrap_or("an unnamed card");
-        if !runs_on(target, card) && !is_generic(target) {
+        if !runs_on(target, card) && !may_run_on(target, card) {
             return Err(for_another_card(target, card));
         }
         let kernels = list(&metadata["amdhsa.kernels"]).iter().map(describe).collect::<Option<_>>();
@@ -74,7 +74,9 @@ impl Loadable {
                 Self::of_code_object(code, card)
             }
             Some(_) => Err(damaged("its entry for this card is no code object")),
-            None if targets.iter().any(|target| is_generic(target)) => Ok(Self { code: bundle.into(), kernels: None }),
+            None if targets.iter().any(|target| may_run_on(target, card)) => {
+                Ok(Self { code: bundle.into(), kernels: None })
+            }
             None => Err(for_another_card(&targets.join(" and "), card)),
         }
     }
@@ -112,7 +114,14 @@ fn runs_on(target: &str, card: &str) -> bool {
     target.split(':').all(|needed| card.split(':').any(|has| has == needed))
 }
 
-/// Only HIP knows which cards these run on.
-fn is_generic(target: &str) -> bool {
-    target.contains("generic") || target.contains("spirv")
+/// For SPIR-V, or a family's target such as `gfx10-3-generic`. Only HIP knows which of the family's cards that runs on.
+fn may_run_on(target: &str, card: &str) -> bool {
+    let family = target.split_once("-generic").map(|(family, _)| family.replace('-', ""));
+    target.contains("spirv") || family.is_some_and(|family| card.starts_with(&family))
+}
+
+#[test]
+fn a_generic_target_is_for_its_own_family_alone() {
+    assert!(may_run_on("gfx10-3-generic", "gfx1030") && may_run_on("gfx9-generic:xnack-", "gfx906:xnack-"));
+    assert!(!may_run_on("gfx11-generic", "gfx90a") && !may_run_on("gfx10-3-generic", "gfx1010"));
 }

@@ -73,7 +73,7 @@ fn measure(job: Job, machine: &Machine, resolution: [u32; 2]) -> Result<Figures,
     })?;
 
     // One frame at a time, so that the stream does not cut in on the drawing.
-    runner.work.meter = Some(Meter::new(machine.context.vulkan())?);
+    runner.work.meter = Some(Meter::new(&machine.context)?);
     (0..8).try_for_each(|_| canvas.draw(|frame| runner.frame(0, frame)).and_then(|()| runner.finish()))?;
     let draw =
         Spread::of(runner.work.meter.iter().flat_map(Meter::timings).map(|timing| timing.vulkan[3] - timing.vulkan[2]));

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use glam::Vec2;
 use vkhip::{Memory, SyncMode};
 
-use crate::engine::Job;
-use crate::scenes::{Parameter, Precision, Scene, Touch};
+use crate::engine::{Job, Sabotage};
+use crate::scenes::{Parameter, Precision, Scene, TEST_CARD, Touch};
 
 #[derive(Clone)]
 pub enum Action {
-    Quit,
+    /// Leaves the full screen, or else quits.
+    Escape,
     Pause,
     Step,
     Screenshot,
@@ -29,6 +30,8 @@ pub enum Action {
     Scene(&'static Scene),
     Size(usize),
     Precision(Precision),
+    /// Shows a sabotage on the test card, or goes back to the scene.
+    Break(Option<Sabotage>),
     // These keep it going.
     Sync(SyncMode),
     Memory(Memory),
@@ -42,6 +45,7 @@ impl Action {
         match *self {
             // Only the test card can be sabotaged.
             Action::Scene(scene) => Job { sabotage: None, ..job.with_scene(scene) },
+            Action::Break(sabotage) => Job { sabotage, ..job.with_scene(TEST_CARD) },
             // A picture suits any size, and a field only its own.
             Action::Size(size) => Job {
                 size: Some(size),

@@ -1,7 +1,7 @@
 //! An open window with a scene running in it.
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use vkhip::display::Window;
 use vkhip::display::winit::event::WindowEvent;
@@ -11,14 +11,19 @@ use super::action::Action;
 use super::input::Input;
 use super::open::{WindowRequest, title};
 use super::overlay::{self, Overlay, Shown};
-use super::pace::Pace;
+use super::pace::{Pace, RATE};
+use super::programme::Programme;
 use crate::commands::run::conclude;
 use crate::draw::Quality;
 use crate::engine::{Machine, Runner, summary};
+use crate::files::Dump;
 use crate::terminal::{Failure, print, tell};
 
+/// How often a running simulation is asked whether it has diverged.
+const VERIFY_EVERY: Duration = Duration::from_secs(1);
+
 pub struct Demo {
-    runner: Runner,
+    programme: Programme,
     overlay: Overlay,
     window: Window,
     machine: Machine,
@@ -37,12 +42,16 @@ pub struct Demo {
     /// When the first picture had been drawn, and when the latest began if the scene has been running since.
     started: Option<Instant>,
     latest: Option<Instant>,
+    verified: Instant,
 }
 
 impl Demo {
-    pub fn new((machine, runner, window): (Machine, Runner, Window), request: &WindowRequest) -> Self {
-        Self {
-            runner,
+    pub fn new((machine, runner, window): (Machine, Runner, Window), request: &WindowRequest) -> Result<Self, Failure> {
+        // What is counted or saved must not depend on the screen, and a software device cannot keep up with a fast one.
+        let keeps_to_60 = request.run.frames.is_some() || request.run.dump.is_some() || machine.lacks_a_gpu();
+        let pace = Pace::for_screen(if keeps_to_60 { RATE } else { window.refresh_rate() });
+        Ok(Self {
+            programme: Programme::new(runner, pace.time_scale())?,
             overlay: Overlay::new(&window, request.overlay),
             window,
             machine,
@@ -51,13 +60,14 @@ impl Demo {
             paused: false,
             stale: true,
             steps: 0,
-            pace: Pace::default(),
+            pace,
             frames: 0,
             last_frame: request.run.frames,
             pictures: 0,
             started: None,
             latest: None,
-        }
+            verified: Instant::now(),
+        })
     }
 
     /// Acts on events until a picture is due, and draws it. A paused window only waits for events.
@@ -80,37 +90,39 @@ impl Demo {
         if self.quitting || self.overlay.take(&self.window, event, self.input.pointer()) {
             return Ok(());
         }
-        let (camera, size) = (&self.runner.work.camera, self.window.size());
+        let (camera, size) = (&self.programme.runner.work.camera, self.window.size());
         self.input.read(event, |pixel| camera.pick(pixel, size)).map_or(Ok(()), |action| self.act(action))
     }
 
     fn act(&mut self, action: Action) -> Result<(), Failure> {
-        let (work, window) = (&mut self.runner.work, &mut self.window);
+        let (work, window) = (&mut self.programme.runner.work, &mut self.window);
         self.stale = true;
         match action {
-            Action::Quit => self.quitting = true,
+            Action::Escape if window.winit().fullscreen().is_none() => self.quitting = true,
+            Action::Escape | Action::FullScreen => {
+                window.winit().set_fullscreen(window.winit().fullscreen().xor(Some(Fullscreen::Borderless(None))))
+            }
             Action::Orbit(by) => work.camera.orbit(by),
             Action::Zoom(notches) => work.camera.zoom(notches),
             Action::Touch(touch) => work.simulation.touch(touch)?,
             Action::Pause => self.set_paused(!self.paused, 0),
             Action::Step => self.set_paused(true, self.steps + 1),
-            Action::FullScreen => {
-                window.winit().set_fullscreen(window.winit().fullscreen().xor(Some(Fullscreen::Borderless(None))))
-            }
             Action::Vsync => window.set_vsync(!window.vsync() || !window.can_skip_vsync())?,
             Action::Overlay => self.overlay.toggle(),
-            Action::Set(parameter, value) => {
-                self.runner.job.settings.set(parameter, value);
-                work.simulation.tune(&self.runner.job.settings)?;
-            }
             // What follows can fail and leave the window running.
+            Action::Set(parameter, value) => {
+                if let Err(refusal) = self.programme.set(parameter, value) {
+                    self.overlay.announce(Err(refusal));
+                }
+            }
             Action::Screenshot => {
                 let saved = self.screenshot();
                 self.overlay.announce(saved.map(|path| Some(format!("wrote {}", path.display()))));
             }
+            change if self.programme.has(&change) => {}
             change => {
-                let changed = self.change(&change);
-                changed.iter().for_each(|()| tell(summary(&self.runner, &self.machine)));
+                let changed = self.programme.change(&change, &self.machine);
+                changed.iter().for_each(|()| tell(summary(&self.programme.runner, &self.machine)));
                 self.overlay.announce(changed.map(|()| None));
                 self.set_paused(self.paused, self.steps);
             }
@@ -123,76 +135,98 @@ impl Demo {
         self.paused = paused;
         self.steps = steps;
         self.latest = None;
-        self.window.winit().set_title(&title(&self.runner, paused));
-    }
-
-    /// The new simulation or handoff is made whole before the old one goes.
-    fn change(&mut self, change: &Action) -> Result<(), Failure> {
-        let (mut job, old) = (change.applied_to(&self.runner.job), &mut self.runner);
-        match change {
-            Action::Sync(_) | Action::Memory(_) | Action::Slots(_) => return old.rewire(job, &self.machine),
-            Action::Load(path) => job.load(path)?,
-            _ => {}
-        }
-        let mut new = Runner::new(job, &self.machine, old.work.renderer.quality)?;
-        if !matches!(change, Action::Scene(_) | Action::Reset) {
-            new.work.camera = old.work.camera;
-        }
-        *old = new;
-        Ok(())
+        self.window.set_title(&title(&self.programme.runner, paused));
     }
 
     /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
     fn screenshot(&mut self) -> Result<PathBuf, Failure> {
-        let mut names = (1..).map(|number| PathBuf::from(format!("vkhip-{}-{number}.png", self.runner.job.scene.name)));
+        let mut names =
+            (1..).map(|number| PathBuf::from(format!("vkhip-{}-{number}.png", self.programme.runner.job.scene.name)));
         let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
         let size = Quality::new(self.machine.draws_on_cpu()).resolution(self.window.size());
-        self.runner.picture(0, size)?.save(&path)?;
+        self.programme.runner.picture(0, size)?.save(&path)?;
         Ok(path)
     }
 
     fn redraw(&mut self) -> Result<(), Failure> {
         if self.window.is_hidden() {
-            self.latest = None;
             // It draws nothing, and says when to look again.
             self.window.draw(|_| Ok(()))?;
-            return Ok(());
+            return self.go_on_unseen();
         }
         self.stale = false;
         let now = Instant::now();
+        let before = self.latest;
         let elapsed = self.latest.replace(now).map(|latest| now - latest).filter(|_| !self.paused);
         let shown = Shown { machine: &self.machine, window: &self.window, paused: self.paused, elapsed };
-        for action in self.overlay.run(&mut self.runner, shown)? {
+        for action in self.overlay.run(&mut self.programme, shown)? {
             self.act(action)?;
         }
 
         let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.pace.frames(elapsed)) };
-        let frames = due.min(self.last_frame.map_or(usize::MAX, |last| last - self.frames));
-        self.window.set_frames_in_flight(self.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
+        let frames = due.min(self.frames_left());
+        self.window.set_frames_in_flight(self.programme.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
         let drawn = self.window.draw(|frame| {
-            self.runner.frame(frames, frame)?;
+            self.programme.runner.frame(frames, frame)?;
             // SAFETY: no more frames than it allows are under way.
             unsafe { self.overlay.paint(frame) }
         });
-        if drawn.map_err(|error| self.runner.explain(error))? {
+        if drawn.map_err(|error| self.programme.runner.explain(error))? {
             self.frames += frames;
             self.pictures += 1;
             self.steps = 0;
             self.started.get_or_insert_with(Instant::now);
+            self.verify()
         } else {
             self.stale = true;
+            self.latest = before;
+            self.go_on_unseen()
         }
+    }
+
+    fn frames_left(&self) -> usize {
+        self.last_frame.map_or(usize::MAX, |last| last - self.frames)
+    }
+
+    /// A window that cannot be seen rests, unless it is counting `--frames`.
+    fn go_on_unseen(&mut self) -> Result<(), Failure> {
+        if self.last_frame.is_none() || self.paused {
+            self.latest = None;
+            return Ok(());
+        }
+        let now = Instant::now();
+        let seconds = self.latest.replace(now).map_or(0.0, |latest| (now - latest).as_secs_f64().min(0.5));
+        let frames = ((seconds * RATE).ceil() as usize).min(self.frames_left());
+        self.programme.runner.picture(frames, [16, 10])?;
+        self.frames += frames;
         Ok(())
     }
 
+    /// A simulation that has diverged ends a counted run, and pauses any other.
+    fn verify(&mut self) -> Result<(), Failure> {
+        if self.paused || self.verified.elapsed() < VERIFY_EVERY {
+            return Ok(());
+        }
+        self.verified = Instant::now();
+        match self.programme.runner.work.simulation.verify() {
+            Err(error) if self.last_frame.is_none() => {
+                self.overlay.announce(Err(error.into()));
+                self.set_paused(true, 0);
+                Ok(())
+            }
+            verdict => Ok(verdict?),
+        }
+    }
+
     /// Finishes the frames under way, and writes what was asked for at the end.
-    pub fn close(mut self, dump: Option<&Path>) -> Result<(), Failure> {
-        self.runner.finish()?;
+    pub fn close(mut self, dump: Option<Dump>) -> Result<(), Failure> {
+        self.programme.unpark();
+        self.programme.runner.finish()?;
         if let Some(started) = self.started.filter(|_| self.pictures > 1 && self.last_frame.is_some()) {
             let Self { frames, pictures, .. } = self;
             let rate = (pictures - 1) as f64 / started.elapsed().as_secs_f64();
             print(format_args!("showed {frames} frames in {pictures} pictures, {rate:.1} a second"))?;
         }
-        conclude(&mut self.runner, dump)?.into_iter().try_for_each(print)
+        conclude(&mut self.programme.runner, dump)?.into_iter().try_for_each(print)
     }
 }

@@ -16,10 +16,10 @@ pub const KEYS: &[(&str, &str)] = &[
     ("S", "screenshot"),
     ("F", "full screen"),
     ("V", "vsync"),
-    ("H", "hide these panels"),
+    ("H", "hide or show the panels"),
     ("Arrows, right drag", "orbit"),
     ("+, -, wheel", "zoom"),
-    ("Esc", "quit"),
+    ("Esc", "leave full screen, or quit"),
 ];
 
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl Input {
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 match event.logical_key.as_ref() {
-                    Key::Named(NamedKey::Escape) => Some(Action::Quit),
+                    Key::Named(NamedKey::Escape) if !event.repeat => Some(Action::Escape),
                     Key::Named(NamedKey::Space) if !event.repeat => Some(Action::Pause),
                     Key::Named(NamedKey::ArrowLeft) => Some(Action::Orbit(Vec2::X * 0.05)),
                     Key::Named(NamedKey::ArrowRight) => Some(Action::Orbit(Vec2::X * -0.05)),

@@ -6,6 +6,7 @@ mod input;
 mod open;
 mod overlay;
 mod pace;
+mod programme;
 
 use demo::Demo;
 pub use open::{WindowRequest, serve};
@@ -16,6 +17,9 @@ use crate::engine::Hardware;
 use crate::terminal::{Failure, print};
 
 pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
+    if request.run.dump.as_ref().is_some_and(|dump| dump.name.is_numbered()) {
+        return Err(Failure::usage("a window skips frames, so it cannot dump each one", "use `vkhip render`"));
+    }
     match display::connect() {
         Err(error) if error.kind() == ErrorKind::NoDisplay => {
             render::run(hardware, request.run, render::DEFAULT_FILE.as_ref())?;
@@ -23,7 +27,10 @@ pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
         }
         connected => connected?,
     }
-    let mut demo = Demo::new(open::open(hardware, &request)?, &request);
-    demo.run()?;
-    demo.close(request.run.dump.as_deref())
+    request.run.check_names(None)?;
+    let mut demo = Demo::new(open::open(hardware, &request)?, &request)?;
+    // Whatever went wrong with the window, the field may still be there to dump.
+    let shown = demo.run();
+    let closed = demo.close(request.run.dump);
+    shown.and(closed)
 }

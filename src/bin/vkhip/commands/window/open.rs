@@ -1,5 +1,6 @@
 //! Opening the devices, the scene and the window. A swapchain that may crash the driver is tried in a child process first.
 
+use vkhip::ash::ext::calibrated_timestamps;
 use vkhip::display::{Present, Window, WindowDesc, swapchain_support};
 use vkhip::trial::{self, Child};
 use vkhip::{Context, ContextDesc};
@@ -28,6 +29,7 @@ pub fn title(runner: &Runner, paused: bool) -> String {
 pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Machine, Runner, Window), Failure> {
     let (Run { job, resolution, .. }, present) = (&request.run, request.present);
     let desc = if present == Some(Present::Copy) { hardware.desc() } else { hardware.desc().presenting() };
+    let desc = desc.optional_extensions(&[calibrated_timestamps::NAME]);
     let machine = Machine::open(hardware, desc, job.sync)?;
     let device = machine.context.vulkan();
 

@@ -2,14 +2,19 @@
 
 use std::time::Duration;
 
-use egui::{Button, Color32, Response, RichText, Ui};
+use egui::{Align, Align2, Button, FontId, Layout, RichText, Sense, Ui, vec2};
 use vkhip::display::Window;
-use vkhip::{Memory, SyncMode};
 
+use super::choices::{Choice, Row};
+use super::style::{FAINT, placed};
 use crate::commands::window::action::Action;
 use crate::commands::window::input::KEYS;
-use crate::engine::{Machine, Runner, Sizing};
-use crate::scenes::{self, Parameter, Precision};
+use crate::engine::{Job, Machine};
+use crate::scenes::Parameter;
+
+/// The widths of the columns of labels, in points.
+const LABELS: f32 = 44.0;
+const PARAMETER_LABELS: f32 = 76.0;
 
 /// What the overlay shows, apart from the runner.
 #[derive(Clone, Copy)]
@@ -21,146 +26,105 @@ pub struct Shown<'a> {
     pub elapsed: Option<Duration>,
 }
 
-/// It is made anew after every change.
-#[derive(Default)]
-pub struct Controls {
-    /// How the last change went, and whether that is an error.
-    notice: Option<(String, bool)>,
-    /// Worked out once, since it asks the driver for its free memory.
-    rows: Vec<(&'static str, Vec<Choice>)>,
-}
+pub fn show(ui: &mut Ui, rows: &[Row], job: &Job, shown: Shown, actions: &mut Vec<Action>) {
+    for Row { label: text, choices } in rows {
+        ui.horizontal_top(|ui| {
+            label(ui, text, LABELS);
+            ui.horizontal_wrapped(|ui| buttons(ui, choices, actions));
+        });
+    }
 
-struct Choice {
-    name: String,
-    action: Action,
-    current: bool,
-    /// Why this machine cannot do it.
-    objection: Option<String>,
-}
+    ui.separator();
+    ui.label(job.scene.hint);
+    for parameter in job.scene.parameters {
+        let row = ui.horizontal(|ui| control(ui, parameter, job.settings.get(parameter)));
+        actions.extend(row.inner.map(|value| Action::Set(parameter, value)));
+    }
 
-fn rows(runner: &Runner, Shown { machine, .. }: Shown) -> Vec<(&'static str, Vec<Choice>)> {
-    let choice = |name: &dyn ToString, current: bool, action: Action| {
-        let possible = match action {
-            Action::Sync(sync) => machine.context.check_sync(sync).map_err(Into::into),
-            Action::Memory(memory) if memory == Memory::Shared => {
-                machine.context.check_memory(memory).map_err(Into::into)
+    ui.separator();
+    ui.horizontal_wrapped(|ui| buttons(ui, &commands(shown), actions));
+    let keys = ui.collapsing("Keys", |ui| {
+        egui::Grid::new("keys").show(ui, |ui| {
+            for (key, meaning) in KEYS {
+                ui.label(RichText::new(*key).size(11.0));
+                ui.label(RichText::new(*meaning).size(11.0).color(FAINT));
+                ui.end_row();
             }
-            _ => Sizing::new(&action.applied_to(&runner.job), machine).map(drop),
-        };
-        let objection = possible.err().filter(|_| !current).map(|error| error.parts().0.to_owned());
-        Choice { name: name.to_string(), action, current, objection }
+        })
+    });
+    placed("keys", keys.header_response);
+}
+
+fn commands(Shown { window, paused, .. }: Shown) -> [Choice; 6] {
+    let command = |name: &str, action, current, about: &str| Choice {
+        name: name.into(),
+        about: about.into(),
+        action,
+        current,
+        objection: None,
     };
-    // The usual values, and whatever the command line gave.
-    let with = |usual: &[usize], current: usize| std::collections::BTreeSet::from_iter([usual, &[current]].concat());
-    let (Sizing { grid, precision, slots }, ring) = (runner.sizing, runner.ring());
-    let sizes: &[_] = if machine.computes_on_cpu() { &[64, 128, 256, 512] } else { &[256, 512, 1024, 2048, 4096] };
-    vec![
-        ("", scenes::ALL.iter().map(|&x| choice(&x.name, x.name == runner.job.scene.name, Action::Scene(x))).collect()),
-        ("size", with(sizes, grid.size).into_iter().map(|x| choice(&x, x == grid.size, Action::Size(x))).collect()),
-        ("inputs", Precision::ALL.iter().map(|&x| choice(&x, x == precision, Action::Precision(x))).collect()),
-        ("sync", SyncMode::ALL.iter().map(|&x| choice(&x, x == ring.sync(), Action::Sync(x))).collect()),
-        ("memory", Memory::ALL.iter().map(|&x| choice(&x, x == ring.memory(), Action::Memory(x))).collect()),
-        (
-            "slots",
-            with(&[1, 2, 3, 4, 8], slots).into_iter().map(|x| choice(&x, x == slots, Action::Slots(x))).collect(),
-        ),
+    let objection = (!window.can_skip_vsync()).then(|| "This display always waits for the screen.".into());
+    [
+        command("pause", Action::Pause, paused, "Stop the simulation, or let it go on (Space)."),
+        command("step", Action::Step, false, "Pause, and simulate one frame (.)."),
+        command("reset", Action::Reset, false, "Start again, with the sliders and the camera as they opened (R)."),
+        command("screenshot", Action::Screenshot, false, "Save the scene, without the panels, in this folder (S)."),
+        command("full screen", Action::FullScreen, false, "Fill the screen, or leave it (F)."),
+        Choice {
+            objection,
+            ..command("vsync", Action::Vsync, window.vsync(), "Keep to the screen's rate, or draw flat out (V).")
+        },
     ]
 }
 
-impl Controls {
-    pub fn with_notice(notice: Option<(String, bool)>) -> Self {
-        Self { notice, rows: Vec::new() }
-    }
+/// Faint text in a column of its own, so that it is not taken for a choice.
+fn label(ui: &mut Ui, text: &str, width: f32) -> egui::Response {
+    let (room, response) = ui.allocate_exact_size(vec2(width, ui.spacing().interact_size.y), Sense::hover());
+    ui.painter().text(room.left_center(), Align2::LEFT_CENTER, text, FontId::proportional(11.0), FAINT);
+    response
+}
 
-    pub fn show(&mut self, ui: &mut Ui, runner: &Runner, shown: Shown, actions: &mut Vec<Action>) {
-        if self.rows.is_empty() {
-            self.rows = rows(runner, shown);
-        }
-        let mut button = |ui: &mut Ui, name: &str, on: bool, objection: Option<&str>, action: &Action| {
-            let response = ui.add_enabled(objection.is_none(), Button::selectable(on, name).frame_when_inactive(true));
-            if placed(name, response.on_disabled_hover_text(objection.unwrap_or_default())).clicked() {
-                actions.push(action.clone());
-            }
-        };
-        ui.label(RichText::new(&shown.machine.context.hip().info().name).strong());
-        for (label, choices) in &self.rows {
-            ui.horizontal_wrapped(|ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
-                if !label.is_empty() {
-                    ui.label(RichText::new(*label).small().weak());
-                }
-                for Choice { name, action, current, objection } in choices {
-                    button(ui, name, *current, objection.as_deref(), action);
-                }
-            });
-        }
-        if let Some((text, is_error)) = &self.notice {
-            ui.colored_label(if *is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GREEN }, text);
-        }
+fn button(name: &str, is_on: bool) -> Button<'_> {
+    Button::selectable(is_on, RichText::new(name).size(11.5))
+        .frame_when_inactive(true)
+        .wrap_mode(egui::TextWrapMode::Extend)
+}
 
-        ui.separator();
-        ui.horizontal_wrapped(|ui| {
-            button(ui, "pause", shown.paused, None, &Action::Pause);
-            for (name, action) in [
-                ("step", Action::Step),
-                ("reset", Action::Reset),
-                ("screenshot", Action::Screenshot),
-                ("full screen", Action::FullScreen),
-            ] {
-                button(ui, name, false, None, &action);
-            }
-            let objection = (!shown.window.can_skip_vsync()).then_some("this display always waits for the screen");
-            button(ui, "vsync", shown.window.vsync(), objection, &Action::Vsync);
-        });
-
-        ui.separator();
-        ui.label(runner.job.scene.hint);
-        for parameter in runner.job.scene.parameters {
-            let value = ui.horizontal(|ui| control(ui, parameter, runner.job.settings.get(parameter))).inner;
-            actions.extend(value.map(|value| Action::Set(parameter, value)));
+fn buttons(ui: &mut Ui, choices: &[Choice], actions: &mut Vec<Action>) {
+    ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+    for Choice { name, about, action, current, objection } in choices {
+        let response = ui.add_enabled(objection.is_none(), button(name, *current)).on_hover_text(about);
+        let response = response.on_disabled_hover_text(objection.as_deref().unwrap_or_default());
+        if placed(name, response).clicked() {
+            actions.push(action.clone());
         }
-
-        placed(
-            "keys",
-            ui.collapsing("Keys", |ui| {
-                egui::Grid::new("keys").show(ui, |ui| {
-                    for (key, meaning) in KEYS {
-                        ui.strong(*key);
-                        ui.label(*meaning);
-                        ui.end_row();
-                    }
-                })
-            })
-            .header_response,
-        );
     }
 }
 
-/// A slider, or a row of words. It gives the new value if that was changed.
+/// A slider, a tick or a row of words. It gives the new value if that was changed.
 fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
-    let (Parameter { key, about, slider, whole, words, .. }, mut value) = (parameter, before);
-    for (index, word) in words.iter().enumerate() {
-        placed(word, ui.selectable_value(&mut value, index as f64, *word));
-    }
-    if words.is_empty() {
+    let (Parameter { key, about, slider, whole, words, range, .. }, mut value) = (parameter, before);
+    label(ui, key, PARAMETER_LABELS).on_hover_text(*about);
+    if !words.is_empty() {
+        for (index, word) in words.iter().enumerate() {
+            if placed(word, ui.add(button(word, value == index as f64)).on_hover_text(*about)).clicked() {
+                value = index as f64;
+            }
+        }
+    } else if *whole && *range == (0.0..=1.0) {
+        let mut is_on = value > 0.0;
+        placed(key, ui.checkbox(&mut is_on, "").on_hover_text(*about));
+        value = is_on.into();
+    } else {
         let slider = egui::Slider::new(&mut value, slider.clone())
             .logarithmic(!whole && *slider.start() > 0.0)
             .step_by(if *whole { 1.0 } else { 0.0 })
             .clamping(egui::SliderClamping::Never)
             .show_value(false);
-        placed(key, ui.add(slider));
+        placed(key, ui.add(slider).on_hover_text(*about));
         let plain = value == 0.0 || (0.01..1e4).contains(&value.abs());
         let number = if plain { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.1e}") };
-        ui.label(format!("{key} {number}")).on_hover_text(*about);
-    } else {
-        ui.label(*key).on_hover_text(*about);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(number).size(11.5)));
     }
-    (value != before).then(|| value.clamp(*parameter.range.start(), *parameter.range.end()))
-}
-
-/// Logs where a control is, in pixels, for whoever drives the window from outside.
-fn placed(name: &str, response: Response) -> Response {
-    let centre = response.rect.center() * response.ctx.pixels_per_point();
-    log::trace!(target: "vkhip::window::overlay", "control {name:?} is at {:.0} {:.0}", centre.x, centre.y);
-    response
+    (value != before).then(|| value.clamp(*range.start(), *range.end()))
 }

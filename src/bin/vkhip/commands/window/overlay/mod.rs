@@ -1,8 +1,12 @@
-//! The overlay: `controls` on the left, and on the right `timeline`, which shows what interop is doing.
+//! The overlay: `controls` on the left, a `banner` that says what is going on above the scene, and the `timeline` below it.
 
+mod banner;
+mod choices;
 mod controls;
+mod layout;
 mod painter;
 mod panels;
+mod style;
 mod timeline;
 
 pub use controls::Shown;

@@ -1,29 +1,40 @@
-//! Laying the two panels out, and passing them their input.
+//! Showing the panels, and passing them their input.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, Rect};
 use glam::Vec2;
 use vkhip::display::winit::event::{ElementState, WindowEvent};
 use vkhip::display::{Frame, Window};
 
-use super::controls::{Controls, Shown};
+use super::banner;
+use super::choices::{self, Row};
+use super::controls::{self, Shown};
+use super::layout::{Layout, Tab};
 use super::painter::Painter;
+use super::style::{self, CARD_MARGIN, placed};
 use super::timeline::{self, HISTORY};
 use crate::commands::window::action::Action;
-use crate::engine::{Meter, Runner};
+use crate::commands::window::programme::Programme;
+use crate::draw::Camera;
+use crate::engine::Meter;
 use crate::terminal::{Failure, tell};
 
-/// In points.
-const WIDTH: f32 = 212.0;
+/// How long good news stays up. An error stays until the next change.
+const NOTICE_LIFE: Duration = Duration::from_secs(6);
 
 pub struct Overlay {
     egui: egui_winit::State,
     /// Made when the overlay is first shown.
     painter: Option<Painter>,
     visible: bool,
-    controls: Controls,
+    /// Made anew after every change.
+    rows: Vec<Row>,
+    notice: Option<Notice>,
+    /// In a small window.
+    open_tab: Option<Tab>,
+    started: Instant,
     /// Where the panels are, in pixels.
     panels: Vec<Rect>,
     intervals: VecDeque<f32>,
@@ -32,17 +43,17 @@ pub struct Overlay {
     repaint: bool,
 }
 
+/// How the last change went.
+struct Notice {
+    text: String,
+    is_error: bool,
+    made: Instant,
+}
+
 impl Overlay {
     pub fn new(window: &Window, visible: bool) -> Self {
         let context = egui::Context::default();
-        context.set_theme(egui::Theme::Dark);
-        context.global_style_mut(|style| {
-            (style.spacing.item_spacing, style.spacing.button_padding) = ([5.0, 3.0].into(), [4.0, 1.0].into());
-            (style.spacing.slider_width, style.interaction.selectable_labels) = (84.0, false);
-            (style.animation_time, style.interaction.tooltip_delay) = (0.0, 0.1);
-            style.visuals.selection.bg_fill = Color32::from_rgb(16, 92, 122);
-            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
-        });
+        style::apply(&context);
         let egui = egui_winit::State::new(
             context,
             egui::ViewportId::ROOT,
@@ -55,7 +66,10 @@ impl Overlay {
             egui,
             painter: None,
             visible,
-            controls: Controls::default(),
+            rows: Vec::new(),
+            notice: None,
+            open_tab: None,
+            started: Instant::now(),
             panels: Vec::new(),
             intervals: VecDeque::new(),
             later: Vec::new(),
@@ -84,7 +98,8 @@ impl Overlay {
     pub fn announce(&mut self, result: Result<Option<String>, Failure>) {
         let notice = result.map_or_else(|error| Some((format!("error: {error}"), true)), |text| Some((text?, false)));
         notice.iter().for_each(|(text, _)| tell(text));
-        self.controls = Controls::with_notice(notice);
+        self.notice = notice.map(|(text, is_error)| Notice { text, is_error, made: Instant::now() });
+        self.rows.clear();
         self.repaint = true;
     }
 
@@ -106,7 +121,13 @@ impl Overlay {
     /// The input up to the next press or release. egui sees one state of the pointer in each picture, so on a slow
     /// device it would miss a quick tap on a slider, or take it for one wherever the pointer went next.
     fn input(&mut self, window: &Window) -> egui::RawInput {
-        let mut input = self.egui.take_egui_input(window.winit());
+        // egui's own way asks winit for the size, which panics if the window has just been destroyed.
+        let mut input = self.egui.egui_input_mut().take();
+        let (scale, [width, height]) = (window.winit().scale_factor() as f32, window.size());
+        input.screen_rect =
+            Some(Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width as f32, height as f32) / scale));
+        input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
+        input.time = Some(self.started.elapsed().as_secs_f64());
         self.later.append(&mut input.events);
         let button = self.later.iter().position(|event| matches!(event, egui::Event::PointerButton { .. }));
         input.events.extend(self.later.drain(..button.map_or(self.later.len(), |button| button + 1)));
@@ -114,42 +135,88 @@ impl Overlay {
     }
 
     /// Lays the overlay out for the next picture, and gives what was clicked.
-    pub fn run(&mut self, runner: &mut Runner, shown: Shown) -> vkhip::Result<Vec<Action>> {
-        let (window, device) = (shown.window, shown.machine.context.vulkan());
+    pub fn run(&mut self, programme: &mut Programme, shown: Shown) -> vkhip::Result<Vec<Action>> {
+        let work = &mut programme.runner.work;
         if !self.visible {
-            runner.work.meter = None;
+            (work.meter, work.camera.stage) = (None, Camera::WHOLE_PICTURE);
             return Ok(Vec::new());
         }
+        work.meter = Some(work.meter.take().map_or_else(|| Meter::new(&shown.machine.context), Ok)?);
         self.intervals.extend(shown.elapsed.map(|elapsed| elapsed.as_secs_f32()));
         self.intervals.drain(..self.intervals.len().saturating_sub(HISTORY));
-        let meter = runner.work.meter.take().map_or_else(|| Meter::new(device), Ok)?;
-        let timings = runner.work.meter.insert(meter).timings();
+        self.notice.take_if(|notice| !notice.is_error && notice.made.elapsed() > NOTICE_LIFE);
+        if self.rows.is_empty() {
+            self.rows = choices::rows(programme, shown.machine);
+        }
 
         let (context, mut actions) = (self.egui.egui_ctx().clone(), Vec::new());
-        let mut output = context.run_ui(self.input(window), |ui| {
-            let left = panel(ui, Align2::LEFT_TOP, |ui| self.controls.show(ui, runner, shown, &mut actions));
-            let right =
-                panel(ui, Align2::RIGHT_TOP, |ui| timeline::show(ui, &self.intervals, &timings, runner.sizing.slots));
-            self.panels = vec![left * ui.pixels_per_point(), right * ui.pixels_per_point()];
-        });
-        self.egui.handle_platform_output(window.winit(), std::mem::take(&mut output.platform_output));
+        let output = context.run_ui(self.input(shown.window), |ui| self.show(ui, programme, shown, &mut actions));
         self.repaint = output.viewport_output.values().any(|viewport| viewport.repaint_delay < Duration::from_secs(1));
-        let painter = self.painter.take().map_or_else(|| Painter::new(device), Ok)?;
+        let painter = self.painter.take().map_or_else(|| Painter::new(shown.machine.context.vulkan()), Ok)?;
         self.painter.insert(painter).prepare(&context, output)?;
         Ok(actions)
     }
+
+    fn show(&mut self, ui: &egui::Ui, programme: &mut Programme, shown: Shown, actions: &mut Vec<Action>) {
+        let (window, runner) = (ui.content_rect(), &mut programme.runner);
+        let layout = Layout::new(window, self.open_tab);
+        let share = |corner: egui::Pos2| Vec2::new(corner.x / window.width(), corner.y / window.height());
+        runner.work.camera.stage = [share(layout.stage.min), share(layout.stage.max)];
+
+        let panels = [
+            layout.tabs.map(|place| card(ui, "tabs", place, |ui| tabs(ui, &mut self.open_tab))),
+            layout.banner.map(|place| card(ui, "banner", place, |ui| banner::show(ui, runner, shown.machine))),
+            layout.controls.map(|place| {
+                let contents = |ui: &mut egui::Ui| controls::show(ui, &self.rows, &runner.job, shown, actions);
+                card(ui, "controls", place, |ui| _ = egui::ScrollArea::vertical().show(ui, contents))
+            }),
+            layout.timeline.zip(runner.work.meter.as_ref()).map(|(place, meter)| {
+                let (timings, slots) = (meter.timings(), runner.sizing.slots);
+                card(ui, "timeline", place, |ui| {
+                    timeline::show(ui, &self.intervals, &timings, slots, meter.is_calibrated())
+                })
+            }),
+        ];
+        self.panels = panels.into_iter().flatten().map(|panel| panel * ui.pixels_per_point()).collect();
+        if let Some(notice) = &self.notice {
+            toast(ui, notice, layout.stage);
+        }
+    }
 }
 
-/// A dark card in a corner, which scrolls if the window is too low for it.
-fn panel(ui: &egui::Ui, corner: Align2, contents: impl FnOnce(&mut egui::Ui)) -> Rect {
-    let frame =
-        egui::Frame::new().fill(Color32::from_rgba_unmultiplied(12, 15, 22, 232)).corner_radius(6).inner_margin(8);
-    let height = (ui.content_rect().height() - 32.0).max(20.0);
-    let area =
-        egui::Area::new(egui::Id::new(corner)).anchor(corner, corner.to_sign() * -8.0).default_size([WIDTH, height]);
-    let card = |ui: &mut egui::Ui| {
-        ui.set_width(WIDTH);
-        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, contents);
+/// A card that is as wide as `place`, and no higher. It gives the room that it took.
+fn card(ui: &egui::Ui, name: &str, place: Rect, contents: impl FnOnce(&mut egui::Ui)) -> Rect {
+    let inside = (place.size() - egui::Vec2::splat(2.0 * CARD_MARGIN)).max(egui::Vec2::splat(1.0));
+    let area = egui::Area::new(egui::Id::new(name)).fixed_pos(place.min).default_size(place.size()).constrain(false);
+    let sized = |ui: &mut egui::Ui| {
+        ui.set_width(inside.x);
+        ui.set_max_height(inside.y);
+        contents(ui);
     };
-    area.show(ui, |ui| frame.show(ui, card)).response.rect
+    area.show(ui, |ui| style::card().show(ui, sized)).response.rect
+}
+
+/// What a small window has in place of the panels.
+fn tabs(ui: &mut egui::Ui, open: &mut Option<Tab>) {
+    ui.horizontal(|ui| {
+        for (tab, name) in [(Tab::Controls, "controls"), (Tab::Timeline, "times")] {
+            let button = egui::Button::selectable(*open == Some(tab), name).frame_when_inactive(true);
+            if placed(name, ui.add(button).on_hover_text("Open or close this panel.")).clicked() {
+                *open = Some(tab).filter(|&tab| *open != Some(tab));
+                ui.ctx().request_repaint();
+            }
+        }
+        ui.add(egui::Label::new(egui::RichText::new(banner::HOW_TO_HIDE).size(11.0)).truncate());
+    });
+}
+
+/// A notice floats over the scene, so that it moves no button, and lets clicks through.
+fn toast(ui: &egui::Ui, notice: &Notice, stage: Rect) {
+    let place = stage.center_bottom() - egui::vec2(0.0, CARD_MARGIN);
+    let area = egui::Area::new(egui::Id::new(&notice.text)).pivot(Align2::CENTER_BOTTOM).fixed_pos(place);
+    let colour = if notice.is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GREEN };
+    area.interactable(false).order(egui::Order::Foreground).show(ui, |ui| {
+        ui.set_max_width((stage.width() - 4.0 * CARD_MARGIN).max(1.0));
+        style::card().show(ui, |ui| ui.colored_label(colour, &notice.text));
+    });
 }

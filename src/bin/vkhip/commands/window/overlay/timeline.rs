@@ -1,115 +1,124 @@
-//! What interop is doing: the time between pictures, and what each side and each slot did lately.
+//! What interop is doing: what each side and each slot did lately, and for how long.
 
 use std::collections::VecDeque;
 
-use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Ui, pos2, vec2};
 
+use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, WRONG};
 use crate::engine::Timing;
 
-/// How many pictures' times are plotted.
-pub const HISTORY: usize = 120;
-const STREAM: Color32 = Color32::from_rgb(64, 200, 190);
-const VULKAN: Color32 = Color32::from_rgb(160, 140, 255);
-const COPYING: Color32 = Color32::from_rgb(255, 150, 50);
+/// How many pictures the rate is the mean of.
+pub const HISTORY: usize = 30;
 const WAITING: Color32 = Color32::from_gray(95);
-const TRACK: Color32 = Color32::from_gray(30);
-/// The room for a lane's name.
-const MARGIN: f32 = 44.0;
+const TRACK: Color32 = Color32::from_rgb(26, 31, 42);
+/// In points: the room for a lane's name, for one of its three figures, and the height of a row.
+const NAMES: f32 = 48.0;
+const FIGURE: f32 = 54.0;
+const ROW: f32 = 20.0;
+const ABOUT: &str = "Time runs to the right. The stream is HIP's queue of work, which fills a slot; Vulkan then draws \
+    from it. Thin grey is waiting, orange is the handoff, and red is Vulkan reading a slot that is not its own. The lowest \
+    lanes are the slots. The figures are medians for one frame.";
 
 /// From when to when, and in what colour.
 type Bar = (f64, f64, Color32);
 
-pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: usize) {
-    plot(ui, intervals);
-    ui.separator();
-    let Some(latest) = timings.last() else {
-        ui.weak("No frame has been timed yet.");
-        return;
-    };
-    // The median, of the time from a frame's first step to its last, and of each part.
-    let typical = |part: &dyn Fn(&Timing) -> f64| {
-        let mut times: Vec<_> = timings.iter().rev().take(15).map(part).collect();
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    };
-    let (span, end) = (round_up(1.3 * typical(&|frame| frame.vulkan[3] - frame.stream[0])), latest.vulkan[3]);
-    ui.strong(format!("The last {}", spell(span)));
-    let lane = |ui: &mut Ui, name: &str, height: f32, bars: &dyn Fn(&Timing) -> Vec<Bar>| {
-        let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), height), Sense::hover());
-        let track = response.rect.with_min_x(response.rect.left() + MARGIN);
-        painter.text(
-            response.rect.left_center(),
-            Align2::LEFT_CENTER,
-            name,
-            FontId::proportional(height.min(12.0)),
-            ui.visuals().text_color(),
-        );
-        painter.rect_filled(track, 0, TRACK);
-        let x = |time: f64| track.right() - ((end - time) / span).min(1.0) as f32 * track.width();
+pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: usize, is_calibrated: bool) {
+    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
+    let area = response.on_hover_text(ABOUT).rect;
+    let row = |index: f32| area.with_min_y(area.top() + index * ROW).with_max_y(area.top() + (index + 1.0) * ROW - 3.0);
+    if timings.is_empty() {
+        return write(&painter, row(0.0).left_center(), Align2::LEFT_CENTER, "No frame has been timed yet.", FAINT);
+    }
+    let has_figures = area.width() > NAMES + 6.0 * FIGURE;
+    let right = area.right() - if has_figures { 3.0 * FIGURE } else { 0.0 };
+    let track = |row: Rect| row.with_min_x(area.left() + NAMES).with_max_x(right);
+
+    // It spans the latest frame, from its first work to its last.
+    let last_work = |frame: &Timing| frame.turns.iter().map(|turn| turn.times[3]).fold(frame.vulkan[3], f64::max);
+    let span = round_up(1.3 * typical(timings, |frame| last_work(frame) - frame.own().times[1].min(frame.vulkan[1])));
+    let end = timings.last().map_or(0.0, last_work);
+    let lane = |track: Rect, bars: &dyn Fn(&Timing) -> Vec<Bar>| {
+        painter.rect_filled(track, 2, TRACK);
+        let x = |time: f64| track.right() - ((end - time) / span).clamp(0.0, 1.0) as f32 * track.width();
         for (from, to, colour) in timings.iter().flat_map(bars).filter(|&(from, to, _)| to > from && to > end - span) {
             let bar = Rect::from_x_y_ranges(x(from)..=x(to), track.y_range());
-            painter.rect_filled(if colour == WAITING { bar.shrink2(vec2(0.0, height / 3.0)) } else { bar }, 0, colour);
+            let thinning = if colour == WAITING { track.height() * 0.4 } else { 0.0 };
+            painter.rect_filled(bar.shrink2(vec2(0.0, thinning)), 0, colour);
         }
     };
-    let parts = |[a, b, c, d]: [f64; 4], second, third| vec![(a, b, WAITING), (b, c, second), (c, d, third)];
-    lane(ui, "stream", 20.0, &|frame| parts(frame.stream, STREAM, COPYING));
-    lane(ui, "Vulkan", 20.0, &|frame| parts(frame.vulkan, COPYING, VULKAN));
-    // A slot is the stream's, then full and waiting, then Vulkan's, then free.
-    for slot in 0..slots.min(8) {
-        lane(ui, &format!("slot {slot}"), 9.0, &|&Timing { stream, vulkan, slot: used }| match used == slot {
-            true => {
-                vec![(stream[1], stream[3], STREAM), (stream[3], vulkan[1], WAITING), (vulkan[1], vulkan[3], VULKAN)]
-            }
-            false => Vec::new(),
-        });
+
+    let (heading, colour) = heading(intervals, timings, span, is_calibrated);
+    write(
+        &painter.with_clip_rect(area.with_max_x(right)),
+        row(0.0).left_center(),
+        Align2::LEFT_CENTER,
+        &heading,
+        colour,
+    );
+    for (index, name, colour) in [(1.0, "stream", STREAM), (2.0, "Vulkan", VULKAN), (3.0, "slots", FAINT)] {
+        write(&painter, row(index).left_center(), Align2::LEFT_CENTER, name, colour);
+    }
+    lane(track(row(1.0)), &stream_bars);
+    lane(track(row(2.0)), &vulkan_bars);
+    let (all_slots, shown) = (track(row(3.0)).with_max_y(area.bottom()), slots.min(8));
+    for slot in 0..shown {
+        let top = |slot: usize| all_slots.top() + all_slots.height() * slot as f32 / shown as f32;
+        lane(all_slots.with_min_y(top(slot)).with_max_y(top(slot + 1) - 1.0), &|frame| slot_bars(frame, slot));
     }
 
-    egui::Grid::new("times").min_col_width(46.0).spacing([6.0, 2.0]).show(ui, |ui| {
-        ui.label("");
-        for (heading, colour) in [("working", Color32::WHITE), ("handoff", COPYING), ("waiting", Color32::GRAY)] {
-            ui.colored_label(colour, heading);
+    // Each column is a part of the stream's four times, and a part of Vulkan's.
+    let columns = [("working", TEXT, 1, 2), ("handoff", HANDOFF, 2, 1), ("waiting", FAINT, 0, 0)];
+    for (column, (name, colour, stream, vulkan)) in (1..).zip(columns).filter(|_| has_figures) {
+        let stream = typical(timings, |frame| frame.own().times[stream + 1] - frame.own().times[stream]);
+        let vulkan = typical(timings, |frame| frame.vulkan[vulkan + 1] - frame.vulkan[vulkan]);
+        for (index, text) in [(0.0, name.into()), (1.0, spell(stream)), (2.0, spell(vulkan))] {
+            let place = pos2(right + column as f32 * FIGURE, row(index).center().y);
+            write(&painter, place, Align2::RIGHT_CENTER, &text, colour);
         }
-        ui.end_row();
-        for (name, colour, order) in [("stream", STREAM, [1, 2, 0]), ("Vulkan", VULKAN, [2, 1, 0])] {
-            ui.colored_label(colour, name);
-            for part in order {
-                let times = |frame: &Timing| if colour == STREAM { frame.stream } else { frame.vulkan };
-                ui.label(spell(typical(&|frame| times(frame)[part + 1] - times(frame)[part])));
-            }
-            ui.end_row();
-        }
-    });
+    }
 }
 
-fn plot(ui: &mut Ui, intervals: &VecDeque<f32>) {
-    let latest = || intervals.iter().rev().take(20);
-    let mean = f64::from(latest().sum::<f32>()) / latest().count().max(1) as f64;
-    ui.label(
-        RichText::new(format!(
-            "{:.0} pictures a second, {} each",
-            1.0 / mean.max(1e-9) * f64::from(mean > 0.0),
-            spell(mean)
-        ))
-        .strong(),
-    );
+fn heading(intervals: &VecDeque<f32>, timings: &[Timing], span: f64, is_calibrated: bool) -> (String, Color32) {
+    let races = timings.iter().filter(|frame| frame.is_a_race()).count();
+    if races > 0 {
+        return (format!("Vulkan read out of turn in {races} of the last {} frames", timings.len()), WRONG);
+    }
+    let rate = intervals.len() as f32 / intervals.iter().sum::<f32>().max(1e-9);
+    let doubt = if is_calibrated { "" } else { " · order assumed, not measured" };
+    (format!("{rate:.0} frames a second · the last {}{doubt}", spell(span)), TEXT)
+}
 
-    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 44.0), Sense::hover());
-    let (area, top) = (response.rect, round_up(1.5 * mean));
-    painter.rect_filled(area, 0, TRACK);
-    let point = |(age, &interval): (usize, &f32)| {
-        pos2(
-            area.right() - area.width() * age as f32 / HISTORY as f32,
-            area.bottom() - area.height() * (interval / top as f32).min(1.0),
-        )
+fn stream_bars(frame: &Timing) -> Vec<Bar> {
+    let bars = |[free, had, computed, handed_over]: [f64; 4]| {
+        [(free, had, WAITING), (had, computed, STREAM), (computed, handed_over, HANDOFF)]
     };
-    painter.line(intervals.iter().rev().enumerate().map(point).collect(), Stroke::new(1.0, Color32::from_gray(220)));
-    painter.text(
-        area.left_top() + vec2(3.0, 1.0),
-        Align2::LEFT_TOP,
-        spell(top),
-        FontId::proportional(9.0),
-        Color32::GRAY,
-    );
+    frame.turns.iter().flat_map(|turn| bars(turn.times)).collect()
+}
+
+fn vulkan_bars(frame: &Timing) -> Vec<Bar> {
+    let [free, started, acquired, drawn] = frame.vulkan;
+    let drawing = if frame.is_a_race() { WRONG } else { VULKAN };
+    vec![(free, started, WAITING), (started, acquired, HANDOFF), (acquired, drawn, drawing)]
+}
+
+/// A slot is the stream's, then full and waiting, then Vulkan's, then free.
+fn slot_bars(frame: &Timing, slot: usize) -> Vec<Bar> {
+    let filling =
+        frame.turns.iter().filter(|turn| turn.slot == slot).map(|turn| (turn.times[1], turn.times[3], STREAM));
+    let (own, [_, started, _, drawn]) = (frame.own(), frame.vulkan);
+    let reading = [(own.times[3], started, WAITING), (started, drawn, if frame.is_a_race() { WRONG } else { VULKAN })];
+    reading.into_iter().filter(|_| own.slot == slot).chain(filling).collect()
+}
+
+/// The median over the latest frames, of which there is at least one.
+fn typical(timings: &[Timing], part: impl Fn(&Timing) -> f64) -> f64 {
+    let mut times: Vec<_> = timings.iter().rev().take(15).map(part).collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+fn write(painter: &Painter, place: Pos2, anchor: Align2, text: &str, colour: Color32) {
+    painter.text(place, anchor, text, FontId::proportional(11.5), colour);
 }
 
 /// The next of 1, 2, 5, 10 and so on, so that an axis holds still.

@@ -1,0 +1,42 @@
+//! What the window shows, in a sentence: who computes, with what, into whose memory, and who draws.
+
+use egui::text::LayoutJob;
+use egui::{Align, FontId, Label, Layout, RichText, TextFormat, Ui};
+use vkhip::Memory;
+use vkhip::hip::Backend;
+
+use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, WRONG};
+use crate::engine::{Machine, Runner, summary};
+
+pub const HOW_TO_HIDE: &str = "H hides the panels";
+
+pub fn show(ui: &mut Ui, runner: &Runner, machine: &Machine) {
+    let hip = machine.context.hip().info();
+    let computer = match hip.backend {
+        Backend::Amd => "HIP",
+        Backend::Nvidia => "CUDA, standing in for HIP,",
+        _ => "The CPU, standing in for HIP,",
+    };
+    let (way, place) = match runner.ring().memory() {
+        Memory::Shared => (" runs matmuls straight into ", "Vulkan's memory"),
+        _ => (" runs matmuls, with ", "a copy through the host"),
+    };
+    let mut sentence = LayoutJob::default();
+    for (words, colour) in
+        [(computer, STREAM), (way, TEXT), (place, HANDOFF), (", and ", TEXT), ("Vulkan", VULKAN), (" draws it.", TEXT)]
+    {
+        sentence.append(words, 0.0, TextFormat::simple(FontId::proportional(13.5), colour));
+    }
+    ui.add(Label::new(sentence).truncate()).on_hover_ui(|ui| _ = ui.label(summary(runner, machine)));
+
+    let detail = match runner.job.sabotage {
+        Some(sabotage) => RichText::new(format!("Broken on purpose. {}.", sabotage.about())).color(WRONG),
+        None => {
+            RichText::new(format!("Vulkan–HIP interop · {} · {}", runner.matmul_name(machine), hip.name)).color(FAINT)
+        }
+    };
+    ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        ui.label(RichText::new(HOW_TO_HIDE).size(11.0));
+        ui.with_layout(Layout::left_to_right(Align::Min), |ui| ui.add(Label::new(detail.size(11.0)).truncate()));
+    });
+}

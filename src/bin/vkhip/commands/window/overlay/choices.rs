@@ -1,0 +1,105 @@
+//! The rows of choices, what each means, and which of them this machine lacks.
+
+use std::collections::BTreeSet;
+
+use vkhip::{Memory, SyncMode};
+
+use crate::commands::window::action::Action;
+use crate::commands::window::programme::Programme;
+use crate::engine::{Machine, Sabotage, Sizing};
+use crate::scenes::{self, Precision};
+
+pub struct Row {
+    pub label: &'static str,
+    pub choices: Vec<Choice>,
+}
+
+pub struct Choice {
+    pub name: String,
+    pub about: String,
+    pub action: Action,
+    pub current: bool,
+    /// Why this machine cannot do it.
+    pub objection: Option<String>,
+}
+
+/// It asks the driver for its free memory, so it is not for every picture.
+pub fn rows(programme: &Programme, machine: &Machine) -> Vec<Row> {
+    let row = |label, actions: Vec<Action>| {
+        let choice = |action: Action| {
+            let ((name, about), current) = (describe(&action), programme.has(&action));
+            let objection = objection(&action, programme, machine).filter(|_| !current);
+            Choice { name, about, action, current, objection }
+        };
+        Row { label, choices: actions.into_iter().map(choice).collect() }
+    };
+    // The usual values, and whatever the command line gave.
+    let with = |usual: &[usize], current: usize| BTreeSet::from_iter([usual, &[current]].concat()).into_iter();
+    let Sizing { grid, slots, .. } = programme.runner.sizing;
+    let sizes: &[_] = if machine.computes_on_cpu() { &[64, 128, 256, 512] } else { &[256, 512, 1024, 2048, 4096] };
+    let sabotages = [None].into_iter().chain(Sabotage::ALL.iter().copied().map(Some));
+    vec![
+        row("Scene", scenes::ALL.iter().copied().map(Action::Scene).collect()),
+        row("Grid", with(sizes, grid.size).map(Action::Size).collect()),
+        row("Matmul", Precision::ALL.iter().copied().map(Action::Precision).collect()),
+        row("Sync", SyncMode::ALL.iter().copied().map(Action::Sync).collect()),
+        row("Memory", Memory::ALL.iter().copied().map(Action::Memory).collect()),
+        row("Slots", with(&[1, 2, 3, 4, 8], slots).map(Action::Slots).collect()),
+        row("Break it", sabotages.map(Action::Break).collect()),
+    ]
+}
+
+fn objection(action: &Action, programme: &Programme, machine: &Machine) -> Option<String> {
+    let runner = &programme.runner;
+    let possible = match *action {
+        Action::Sync(sync) => machine.context.check_sync(sync).map_err(Into::into),
+        Action::Memory(Memory::Shared) => machine.context.check_memory(Memory::Shared).map_err(Into::into),
+        Action::Break(sabotage) => sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(runner.ring())),
+        _ => Sizing::new(&action.applied_to(&runner.job), machine).map(drop),
+    };
+    possible.err().map(|error| format!("Not here: {}.", error.parts().0))
+}
+
+/// A choice's name, and its tooltip.
+fn describe(action: &Action) -> (String, String) {
+    let said = |name: &dyn ToString, about: &str| (name.to_string(), about.to_owned());
+    match *action {
+        Action::Scene(scene) => said(&scene.name, scene.about),
+        Action::Size(size) => said(&size, &format!("Start again on a grid of {size} × {size} cells.")),
+        Action::Precision(precision) => said(
+            &precision,
+            match precision {
+                Precision::F32 => "Multiply 32-bit floats: the most exact, and the slowest on a GPU.",
+                Precision::Tf32 => "Multiply floats cut to 11 bits of precision, on the GPU's matrix units.",
+                Precision::F16 => "Multiply 16-bit floats, and sum in 32: fast on a GPU, and good to three digits.",
+                Precision::Bf16 => "Multiply 16-bit floats of wide range, and sum in 32: good to two digits.",
+            },
+        ),
+        Action::Sync(sync) => said(
+            &sync,
+            match sync {
+                SyncMode::Timeline => "The two sides wait for each other on the GPU, by shared semaphores that count.",
+                SyncMode::Binary => {
+                    "The two sides wait for each other on the GPU, by a pair of shared semaphores a slot."
+                }
+                SyncMode::Bridge => "No semaphore is shared. A thread passes each side's signals on to the other.",
+                _ => {
+                    "The program itself waits for one side before it starts the other. It always works, and is slowest."
+                }
+            },
+        ),
+        Action::Memory(Memory::Shared) => said(&"shared", "Both sides use one allocation. Nothing is copied."),
+        Action::Memory(memory) => {
+            said(&memory, "Each side has its own memory, and every frame is copied through the host.")
+        }
+        Action::Slots(1) => said(&1, "One buffer: each side rests while the other works."),
+        Action::Slots(slots) => {
+            said(&slots, &format!("{slots} buffers go round: one is computed while another is drawn."))
+        }
+        Action::Break(Some(sabotage)) => said(
+            &sabotage,
+            &format!("{}. The test card takes over, and turns red where it reads a wrong value.", sabotage.about()),
+        ),
+        _ => said(&"off", "Hand every frame over properly, and go back to the scene."),
+    }
+}

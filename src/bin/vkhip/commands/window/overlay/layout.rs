@@ -1,0 +1,70 @@
+//! Where the panels go, and what that leaves for the scene. All is in points.
+
+use egui::{Rect, Vec2, pos2, vec2};
+
+const GAP: f32 = 8.0;
+const CONTROLS_WIDTH: f32 = 262.0;
+const BANNER_HEIGHT: f32 = 52.0;
+const TIMELINE_HEIGHT: f32 = 104.0;
+const TABS_HEIGHT: f32 = 36.0;
+/// A smaller window folds its panels away behind tabs.
+const ROOMY: Vec2 = vec2(720.0, 440.0);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Controls,
+    Timeline,
+}
+
+/// What is `None` is not shown.
+pub struct Layout {
+    pub banner: Option<Rect>,
+    pub tabs: Option<Rect>,
+    pub controls: Option<Rect>,
+    pub timeline: Option<Rect>,
+    /// Where the scene is fitted. An open tab may cover it.
+    pub stage: Rect,
+}
+
+impl Layout {
+    pub fn new(window: Rect, open: Option<Tab>) -> Self {
+        let inside = window.shrink(GAP);
+        if window.width() < ROOMY.x || window.height() < ROOMY.y {
+            let tabs = inside.with_max_y(inside.top() + TABS_HEIGHT);
+            let below = inside.with_min_y(tabs.bottom() + GAP);
+            return Self {
+                banner: None,
+                tabs: Some(tabs),
+                controls: (open == Some(Tab::Controls)).then(|| below.with_max_x(below.left() + CONTROLS_WIDTH)),
+                timeline: (open == Some(Tab::Timeline)).then(|| below.with_max_y(below.top() + TIMELINE_HEIGHT)),
+                stage: window,
+            };
+        }
+        let controls = inside.with_max_x(inside.left() + CONTROLS_WIDTH);
+        let rest = inside.with_min_x(controls.right() + GAP);
+        let banner = rest.with_max_y(rest.top() + BANNER_HEIGHT);
+        let timeline = rest.with_min_y(rest.bottom() - TIMELINE_HEIGHT);
+        let stage = Rect::from_min_max(pos2(rest.left(), banner.bottom()), pos2(rest.right(), timeline.top()));
+        Self { banner: Some(banner), tabs: None, controls: Some(controls), timeline: Some(timeline), stage }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn panels_never_overlap_and_in_a_roomy_window_leave_the_stage_clear() {
+        for size in [[200.0, 200.0], [719.0, 900.0], [720.0, 440.0], [880.0, 550.0], [1280.0, 800.0], [3000.0, 300.0]] {
+            for open in [None, Some(Tab::Controls), Some(Tab::Timeline)] {
+                let layout = Layout::new(Rect::from_min_size(pos2(0.0, 0.0), size.into()), open);
+                let stage = layout.tabs.is_none().then_some(layout.stage);
+                let parts = [layout.banner, layout.tabs, layout.controls, layout.timeline, stage];
+                let parts: Vec<_> = parts.into_iter().flatten().map(|part| part.shrink(0.1)).collect();
+                for (index, part) in parts.iter().enumerate() {
+                    assert!(parts[..index].iter().all(|other| !other.intersects(*part)), "{size:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! `--dump`: a scene's main field, as an .npy that `--load` takes back.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use vkhip::display::Video;
+
+use super::output::PICTURES;
+use super::{Name, npy};
+use crate::terminal::{Failure, keep_standard_output_for_data};
+
+pub struct Dump {
+    pub name: Name,
+    written: usize,
+}
+
+impl Dump {
+    /// Reads `--dump`. It touches no file.
+    pub fn new(given: &Path) -> Result<Self, Failure> {
+        let name = Name::new(given);
+        let is_for_pictures = |ending: String| [PICTURES, Video::BY_FFMPEG, &["y4m"]].concat().contains(&&*ending);
+        if name.ending().is_some_and(is_for_pictures) {
+            let cause = format!("--dump writes an array, and {} is a name for pictures", given.display());
+            return Err(Failure::usage(cause, "end it in .npy; `vkhip render --out` writes pictures"));
+        }
+        if let Name::StandardOutput = name {
+            if std::io::stdout().is_terminal() {
+                return Err(Failure::usage(
+                    "--dump - writes an array, and this is a terminal",
+                    "pipe it, or name a file",
+                ));
+            }
+            keep_standard_output_for_data();
+        }
+        Ok(Self { name, written: 0 })
+    }
+
+    /// Saves one plane as real numbers, or two as complex ones. `largest` is the most that `--load` takes.
+    pub fn write(&mut self, planes: &[f32], size: usize, largest: f64) -> Result<(), Failure> {
+        if let Some(value) = planes.iter().find(|value| value.is_nan() || f64::from(value.abs()) > largest) {
+            let cause =
+                format!("the field holds {value:e}, which is beyond this scene's ±{largest:e}, so it was not dumped");
+            return Err(Failure::new(cause, "start from smaller values, or --set a smaller dt"));
+        }
+        self.name.write(self.written, |out| npy::write(out, planes, size))?;
+        self.written += 1;
+        Ok(())
+    }
+
+    pub fn describe(&self) -> String {
+        self.name.describe(self.written)
+    }
+}

@@ -1,0 +1,118 @@
+//! What a name on the command line stands for: a file, a numbered file for each frame, or standard output.
+
+use std::path::{Path, PathBuf};
+
+use vkhip::display::check_writable;
+
+const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
+
+#[derive(Clone)]
+pub enum Name {
+    File(PathBuf),
+    Numbered { before: String, digits: usize, after: String },
+    StandardOutput,
+}
+
+impl Name {
+    pub fn new(given: &Path) -> Self {
+        if STANDARD_OUTPUT.iter().any(|name| given == Path::new(name)) {
+            return Name::StandardOutput;
+        }
+        given.to_str().and_then(numbered).unwrap_or(Name::File(given.into()))
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        matches!(self, Name::Numbered { .. })
+    }
+
+    pub fn path(&self, frame: usize) -> PathBuf {
+        match self {
+            Name::File(path) => path.clone(),
+            Name::Numbered { before, digits, after } => format!("{before}{frame:0digits$}{after}").into(),
+            Name::StandardOutput => "standard output".into(),
+        }
+    }
+
+    /// What follows the last dot, in lower case.
+    pub fn ending(&self) -> Option<String> {
+        self.path(0).extension().map(|ending| ending.to_string_lossy().to_lowercase())
+    }
+
+    /// Makes sure that it can be written. Numbered files get their folder made.
+    pub fn prepare(&self, frame: usize) -> vkhip::Result<()> {
+        let path = self.path(frame);
+        match (self, path.parent()) {
+            (Name::StandardOutput, _) => return Ok(()),
+            (Name::Numbered { .. }, Some(folder)) => {
+                std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))?
+            }
+            _ => {}
+        }
+        check_writable(path)
+    }
+
+    /// Writes a file whole, or leaves it untouched.
+    pub fn write(
+        &self,
+        frame: usize,
+        write: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>,
+    ) -> vkhip::Result<()> {
+        if let Name::StandardOutput = self {
+            let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+            let written = write(&mut out).and_then(|()| std::io::Write::flush(&mut out));
+            return written.map_err(|error| vkhip::Error::writing("standard output", error));
+        }
+        // The number may be in a folder's name.
+        if let Some(folder) = self.path(frame).parent().filter(|_| self.is_numbered()) {
+            std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))?;
+        }
+        vkhip::display::write_file(self.path(frame), write)
+    }
+
+    /// Whether writing this could replace `file`, by whatever name or link.
+    pub fn may_replace(&self, file: &Path) -> bool {
+        let file = resolved(file);
+        // Only a frame whose number is in the file's name can be the one.
+        let text = file.to_string_lossy();
+        let runs = text.split(|letter: char| !letter.is_ascii_digit());
+        let numbers = runs.flat_map(|run| (0..run.len()).filter_map(|start| run[start..].parse().ok()));
+        let is_a_device = file.metadata().is_ok_and(|found| !found.is_file());
+        !matches!(self, Name::StandardOutput)
+            && !is_a_device
+            && numbers.chain([0]).any(|frame| resolved(&self.path(frame)) == file)
+    }
+
+    /// Says where `count` frames went.
+    pub fn describe(&self, count: usize) -> String {
+        match self.is_numbered() && count > 1 {
+            true => format!("{} to {}", self.path(0).display(), self.path(count - 1).display()),
+            false => self.path(0).display().to_string(),
+        }
+    }
+}
+
+/// One spelling for every name of a file, which need not exist.
+fn resolved(path: &Path) -> PathBuf {
+    let mut path = std::path::absolute(path).unwrap_or(path.into());
+    // A loop of links is refused when it is written.
+    for _ in 0..40 {
+        let Ok(target) = path.read_link() else { break };
+        path = path.with_file_name("").join(target);
+    }
+    match (path.parent().and_then(|folder| folder.canonicalize().ok()), path.file_name()) {
+        (Some(folder), Some(name)) => folder.join(name),
+        _ => path,
+    }
+}
+
+/// A name with `%d` or `%04d` in it, as ffmpeg has them. Any other `%` is a character, as in `my%20dir` and `50%done`.
+fn numbered(name: &str) -> Option<Name> {
+    name.rmatch_indices('%').find_map(|(at, _)| {
+        let (width, after) = name[at + 1..].split_once('d')?;
+        if !width.starts_with('0') && after.starts_with(char::is_alphabetic) {
+            return None;
+        }
+        let digits = if width.is_empty() { 0 } else { width.parse().ok().filter(|&digits| digits <= 20)? };
+        Some(Name::Numbered { before: name[..at].into(), digits, after: after.into() })
+    })
+}

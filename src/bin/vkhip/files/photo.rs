@@ -1,0 +1,108 @@
+//! A PNG or JPEG to start from. It is held once, as it was decoded, and is cropped and turned as it is read.
+
+use std::io::Cursor;
+
+use image::metadata::Orientation;
+use image::{ColorType, GenericImageView, ImageDecoder, ImageFormat, ImageReader, Rgb};
+
+/// Cameras make up to 200 million.
+const MOST_PIXELS: u64 = 1 << 28;
+
+/// As a [`GenericImageView`] it is the upright picture's middle square, laid on black.
+pub struct Photo {
+    bytes: Vec<u8>,
+    colour: ColorType,
+    /// Before it is turned upright.
+    size: [u32; 2],
+    orientation: Orientation,
+}
+
+impl Photo {
+    /// Or else what is wrong with the file.
+    pub fn decode(file: &[u8]) -> Result<Self, String> {
+        let complaint = |error: image::ImageError| error.to_string().replace('\n', " ");
+        let format = image::guess_format(file).map_err(complaint)?;
+        let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().map_err(complaint)?;
+        let (width, height) = decoder.dimensions();
+        if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+            return Err(format!("it is {width} × {height}, and the limit is {MOST_PIXELS} pixels"));
+        }
+        if format == ImageFormat::Jpeg && !reaches_its_end(file) {
+            return Err("it is cut off".into());
+        }
+        let (colour, needed) = (decoder.color_type(), decoder.total_bytes() as usize);
+        let orientation = decoder.orientation().map_err(complaint)?;
+        let mut bytes = bytemuck::try_zeroed_vec(needed)
+            .map_err(|()| format!("there is no memory for its {width} × {height} pixels, {} MB", needed / 1_000_000))?;
+        decoder.read_image(&mut bytes).map_err(complaint)?;
+        Ok(Self { bytes, colour, size: [width, height], orientation })
+    }
+
+    /// The index in the file of a pixel of the square.
+    fn index(&self, x: u32, y: u32) -> usize {
+        use Orientation::*;
+        let ([width, height], side) = (self.size, self.width());
+        let is_on_its_side = matches!(self.orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+        let (x, y) = if is_on_its_side { (y, x) } else { (x, y) };
+        let (x, y) = (x + (width - side) / 2, y + (height - side) / 2);
+        let mirrors_x = matches!(self.orientation, FlipHorizontal | Rotate180 | Rotate270 | Rotate270FlipH);
+        let mirrors_y = matches!(self.orientation, FlipVertical | Rotate180 | Rotate90 | Rotate270FlipH);
+        let (x, y) = (if mirrors_x { width - 1 - x } else { x }, if mirrors_y { height - 1 - y } else { y });
+        y as usize * width as usize + x as usize
+    }
+}
+
+impl GenericImageView for Photo {
+    type Pixel = Rgb<u16>;
+
+    fn dimensions(&self) -> (u32, u32) {
+        let side = self.size[0].min(self.size[1]);
+        (side, side)
+    }
+
+    fn get_pixel(&self, x: u32, y: u32) -> Rgb<u16> {
+        let (channels, bytes) = (usize::from(self.colour.channel_count()), usize::from(self.colour.bytes_per_pixel()));
+        let pixel = &self.bytes[self.index(x, y) * bytes..];
+        let channel = |index: usize| match bytes == channels {
+            true => u32::from(pixel[index]) * 257,
+            false => u32::from(u16::from_ne_bytes([pixel[2 * index], pixel[2 * index + 1]])),
+        };
+        // Grey and colour each have one channel more with alpha.
+        let alpha = if channels % 2 == 0 { channel(channels - 1) } else { 65535 };
+        let on_black = |index: usize| (channel(if channels < 3 { 0 } else { index }) * alpha / 65535) as u16;
+        Rgb([on_black(0), on_black(1), on_black(2)])
+    }
+}
+
+/// Whether a JPEG has its closing marker. The decoder would fill what is missing with grey, and say nothing.
+fn reaches_its_end(mut rest: &[u8]) -> bool {
+    const END: u8 = 0xd9;
+    loop {
+        rest = match rest {
+            [0xff, END, ..] => return true,
+            // A segment has a length. It is skipped whole, since it may hold a thumbnail with an end of its own.
+            [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => {
+                rest.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
+            }
+            [_, after @ ..] => after,
+            [] => return false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_orientation_gives_the_middle_of_the_upright_picture() {
+        let stored = image::GrayImage::from_fn(7, 4, |x, y| [(10 * y + x) as u8].into());
+        for orientation in (1..=8).filter_map(Orientation::from_exif) {
+            let photo = Photo { bytes: stored.to_vec(), colour: ColorType::L8, size: [7, 4], orientation };
+            let mut upright = image::DynamicImage::from(stored.clone());
+            upright.apply_orientation(orientation);
+            let square = upright.crop_imm((upright.width() - 4) / 2, (upright.height() - 4) / 2, 4, 4).into_rgb16();
+            assert!(photo.pixels().all(|(x, y, pixel)| pixel == square[(x, y)]), "{orientation:?}");
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Ctrl-C, a hang-up and a request to end.
+
+/// What a shell reports for a process that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// A signal that the process was started ignoring, as by `nohup`, stays ignored.
+pub fn end_cleanly_on_signals() {
+    #[cfg(unix)]
+    let ignored: Vec<_> = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].into_iter().filter(is_ignored).collect();
+    ctrlc::set_handler(end).unwrap_or_else(|error| log::warn!("Ctrl-C may leave a draft of a file behind: {error}"));
+    #[cfg(unix)]
+    for signal in ignored {
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+}
+
+#[cfg(unix)]
+fn is_ignored(signal: &libc::c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(*signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Ends the process at once, wherever that is, but leaves no half-written file and no child behind.
+fn end() {
+    vkhip::display::stop_writing_files();
+    vkhip::trial::end_every_child();
+    vkhip::trial::exit_now(INTERRUPTED)
+}
