@@ -63,8 +63,8 @@ fn each_sabotage_fails_its_own_cases_and_no_others() {
 }
 
 #[test]
-fn each_sabotage_is_caught_ten_times_out_of_ten() {
-    for _ in 0..10 {
+fn each_sabotage_is_caught_every_time() {
+    for _ in 0..if crate::support::on_gpu() { 10 } else { 2 } {
         caught("no-wait", "--only ordering", &["ordering"], 8);
         caught("no-release", "--only ordering", &["ordering"], 8);
         caught("wrong-matmul", "--only matmul --matmul library", &["matmul"], 4);

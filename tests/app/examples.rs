@@ -20,7 +20,7 @@ fn passes(command: &mut Command, folder: &Folder) -> String {
 
 #[test]
 fn every_example_passes_and_so_does_its_hip() {
-    let (desktop, machine) = (Desktop::new(), Machine::rocm_6());
+    let (desktop, machine) = (Desktop::new(), (!on_gpu()).then(Machine::rocm_6));
     let names = [
         "minimal",
         "own_kernel",
@@ -38,7 +38,7 @@ fn every_example_passes_and_so_does_its_hip() {
         assert!(file.exists(), "{} has not been built: run all the tests, or add --examples", file.display());
         let mut command = Command::new(file);
         passes(command.args(words).env("DISPLAY", &desktop.display).env_remove("WAYLAND_DISPLAY"), &desktop.folder);
-        if !on_gpu() {
+        if let Some(machine) = &machine {
             let said =
                 passes(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace"), &desktop.folder);
             assert!(said.contains("call hipImportExternalMemory"), "{line} did not use the stand-in: {said}");

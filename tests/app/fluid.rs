@@ -96,3 +96,18 @@ fn a_loaded_picture_is_the_dye_and_stays_upright() {
         [[true, false, false], [false, false, true], [false; 3]]
     );
 }
+
+#[test]
+fn a_long_viscous_step_holds_by_default_and_a_run_that_diverges_fails_and_dumps_nothing() {
+    let folder = Folder::new();
+    let size = if crate::support::on_gpu() { 1024 } else { 48 };
+    let psi =
+        folder.dump(&format!("--scene fluid --size {size} --set viscosity=1 --set dt=1 --set lid=1 --set steps=200"));
+    assert!(psi.iter().all(|value| value.abs() < 0.15) && psi.iter().any(|value| value.abs() > 0.05));
+
+    let wild = "--size 64 --set viscosity=0 --set drag=0 --set clamp=0 --set dt=1 --set lid=10 --set steps=200";
+    let mut command = folder.command(&format!("render --scene fluid --resolution 8x8 --dump wild.npy {wild}"));
+    let ended = crate::support::start(&mut command).end();
+    assert!(ended.status == Some(1) && ended.stderr.contains("the fluid diverged"), "{ended:?}");
+    assert!(!folder.path("wild.npy").exists());
+}

@@ -21,7 +21,8 @@ fn every_option_and_value_is_still_accepted() {
     let (folder, options) = (Folder::new(), include_str!("../released/options.txt"));
     assert!(options.lines().count() > 40);
     for option in options.lines() {
-        start(&mut folder.command(&format!("{option} completions bash"))).end().succeeded();
+        // `completions` has no use for it, and warns.
+        assert_eq!(start(&mut folder.command(&format!("{option} completions bash"))).end().status, Some(0), "{option}");
     }
     start(&mut folder.command("--sync sometimes completions bash")).end().refused(2, "'sometimes'", "bridge");
     folder.run("render --size 16 --resolution 8x8 --out picture.png");

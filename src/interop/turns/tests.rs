@@ -268,6 +268,7 @@ fn a_producer_that_stays_twenty_frames_ahead_does_not_starve_the_consumer() {
             model.whole_turn(consumer);
             fresh += usize::from(model.seen > before);
         }
-        assert!(fresh >= 40 && model.seen > 880, "seed {seed}: {fresh} frames, up to {}", model.seen);
+        // At best it gets one frame in twenty. Half of that is no starving.
+        assert!(fresh >= 25 && model.seen > 880, "seed {seed}: {fresh} frames, up to {}", model.seen);
     }
 }

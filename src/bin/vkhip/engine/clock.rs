@@ -1,6 +1,6 @@
 //! Putting the stream's events on Vulkan's clock.
 //!
-//! An event can only be timed against another. So one is recorded on an idle stream, and Vulkan's clock is read as soon as
+//! An event can only be timed against another. So one is recorded on an idle stream, and Vulkan's clock is read until
 //! it has happened. That event is then an anchor for the rest.
 
 use std::rc::Rc;
@@ -46,12 +46,20 @@ impl Clock {
             return Ok(latest.clone());
         }
         let (mut event, made) = (Event::new(), Instant::now());
+        let now = || timestamps.now().map(|now| now.unwrap_or(self.started.elapsed().as_secs_f64()));
+        // The latest time at which it had not happened. If this thread is held up, the stream's times come out early, which
+        // cannot make a race of a sound handoff.
+        let mut seconds = now()?;
         event.record(&self.idle)?;
-        while !event.query()? && made.elapsed() < SPIN {
+        while made.elapsed() < SPIN {
+            let before_looking = now()?;
+            if event.query()? {
+                break;
+            }
+            seconds = before_looking;
             std::thread::yield_now();
         }
         event.synchronize()?;
-        let seconds = timestamps.now()?.unwrap_or(self.started.elapsed().as_secs_f64());
         Ok(self.latest.insert(Rc::new(Anchor { event, seconds, made })).clone())
     }
 }

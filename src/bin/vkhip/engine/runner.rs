@@ -9,7 +9,7 @@ use super::start::{self, Started};
 use super::work::Work;
 use super::{Job, Machine, Sizing, frame};
 use crate::draw::{Camera, Quality, Renderer};
-use crate::scenes::Field;
+use crate::scenes::{Field, Precision};
 use crate::terminal::Failure;
 
 pub struct Runner {
@@ -37,6 +37,9 @@ impl Runner {
         // Before the scene, so that a mode which cannot be had is refused at once.
         let ring = new_ring(&job, &sizing, machine, &stream)?;
         let Started { simulation, skipped, builtin } = start::simulation(&job, &mut sizing, machine, &stream)?;
+        if sizing.precision != Precision::F32 && (job.scene.needs_f32)(&job.settings, sizing.grid.size) {
+            log::warn!("with these settings {} may be far off in {}; f32 holds", job.scene.name, sizing.precision);
+        }
         let slots = ring.vulkan_buffers().collect();
         let renderer = Renderer::new(machine.context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
         let work = Work { simulation, stream, renderer, camera: job.scene.camera, meter: None };

@@ -26,7 +26,8 @@ impl Sizing {
             (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 }));
         // Short inputs are for matrix units, which only a GPU's library uses.
         let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
-        let precision = job.precision.unwrap_or(if fast && size <= largest(Precision::F16) {
+        let holds = !(job.scene.needs_f32)(&job.settings, size);
+        let precision = job.precision.unwrap_or(if fast && holds && size <= largest(Precision::F16) {
             Precision::F16
         } else {
             Precision::F32

@@ -46,6 +46,8 @@ pub const SCENE: Scene = Scene {
     // Rounding leaves noise in ψ, which the next residual magnifies by N² and rounds again, into the lowest modes. At twice
     // these sizes that loop gains more than it loses.
     largest: [usize::MAX, 4096, 4096, 512],
+    // The diffusion's residual magnifies the rounding of the step before by about 4 s.
+    needs_f32: |settings, size| diffusion_number(settings, size) > 10.0,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/fluid.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 600,
@@ -161,11 +163,6 @@ impl<T: Element> Fluid<T> {
         })
     }
 
-    /// ν dt / h².
-    fn diffusion_number(&self) -> f64 {
-        self.settings.get(&VISCOSITY) * self.settings.get(&DT) * ((self.size - 1) as f64).powi(2)
-    }
-
     /// Moves the brush on by a step. If it is down, this gives its place and its velocity.
     fn brush(&mut self, dt: f64) -> Option<(Vec2, Vec2)> {
         let stir = self.settings.get(&STIR);
@@ -194,7 +191,7 @@ impl<T: Element> Fluid<T> {
         let part = |rate: f64| if brush.is_some() { 1.0 - (-rate * dt).exp() as f32 } else { 0.0 };
         let ((at, velocity), colour) = (brush.unwrap_or_default(), colour((0.23 * self.phase).fract() as f32));
         let (size, grid, format, s) =
-            (self.size as i32, [self.size; 2], kernels::format::<T>(), self.diffusion_number());
+            (self.size as i32, [self.size; 2], kernels::format::<T>(), diffusion_number(&self.settings, self.size));
         self.top_speed = self.top_speed.max(lid.abs()).max(velocity.length().into());
         // A wall's vorticity is up to 4 N times the speed, and the residual 1 + 4 s times that. Were it to saturate f16, the
         // correction would point the wrong way, and grow.
@@ -255,6 +252,11 @@ impl<T: Element> Fluid<T> {
     }
 }
 
+/// s = ν dt / h².
+fn diffusion_number(settings: &Settings, size: usize) -> f64 {
+    settings.get(&VISCOSITY) * settings.get(&DT) * ((size - 1) as f64).powi(2)
+}
+
 /// A bright colour, as linear light, from round the wheel.
 fn colour(turn: f32) -> Vec3 {
     let root = Vec3::new(0.0, 0.36, 0.62).map(|lag| 0.54 + 0.46 * (TAU * (turn - lag)).cos());
@@ -280,7 +282,8 @@ impl<T: Element> Simulation for Fluid<T> {
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
         self.settings = settings.clone();
-        let (diffusion, s, format) = (self.diffusion.ptr().cast(), self.diffusion_number(), kernels::format::<T>());
+        let (diffusion, s, format) =
+            (self.diffusion.ptr().cast(), diffusion_number(&self.settings, self.size), kernels::format::<T>());
         // SAFETY: the kernel writes one plane, which is what the buffer holds.
         unsafe { self.kernels.launch([self.size; 2], hip::Diffusion { diffusion, s, format, size: self.size as i32 }) }
     }

@@ -37,6 +37,7 @@ pub const SCENE: Scene = Scene {
     planes: 3,
     field: Field::Complex(1e25),
     largest: super::ANY_SIZE,
+    needs_f32: |_, _| false,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/quantum.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 220,

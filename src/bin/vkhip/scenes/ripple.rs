@@ -43,6 +43,7 @@ pub const SCENE: Scene = Scene {
     // Above this, sums of heights would overflow f32.
     field: Field::Real(1e30),
     largest: super::ANY_SIZE,
+    needs_f32: |_, _| false,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/ripple.spv")),
         passes: &[

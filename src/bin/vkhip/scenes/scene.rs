@@ -24,6 +24,8 @@ pub struct Scene {
     pub field: Field,
     /// The largest size at which it is stable in each precision, in the order of `Precision::ALL`.
     pub largest: [usize; 4],
+    /// Whether these settings, at this size, need more digits than a short precision has.
+    pub needs_f32: fn(&Settings, usize) -> bool,
     pub drawing: Drawing,
     pub camera: Camera,
     /// The frame that `render` saves, unless told otherwise.

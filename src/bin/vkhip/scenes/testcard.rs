@@ -21,6 +21,7 @@ pub const SCENE: Scene = Scene {
     planes: 1,
     field: Field::Stamp,
     largest: super::ANY_SIZE,
+    needs_f32: |_, _| false,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
         passes: &[(c"inspect", Coverage::Cells), (c"judge", Coverage::Square(1)), (c"draw", Coverage::Pixels)],

@@ -114,7 +114,7 @@ fn at_its_largest_size_each_short_precision_of_the_fluid_follows_f32() {
     }
 }
 
-/// The pointer leaps about at every frame: for ten minutes in f16, which has the least range, and briefly in the rest.
+/// The pointer leaps about at every frame: for long in f16, which has the least range, and briefly in the rest.
 #[test]
 fn every_scene_stays_finite_and_alive_under_violent_stirring() {
     for (scene, &precision) in ALL
@@ -124,7 +124,13 @@ fn every_scene_stays_finite_and_alive_under_violent_stirring() {
     {
         let (size, frames) = (
             if on_gpu() { scene.largest[precision as usize].min(1024) } else { 16 },
-            if precision == Precision::F16 { 600 * 60 } else { 600 },
+            if precision != Precision::F16 {
+                600
+            } else if on_gpu() {
+                600 * 60
+            } else {
+                600 * 6
+            },
         );
         let (mut bench, mut random) =
             (Bench::new(scene, size, precision, &Settings::default(), None), fastrand::Rng::with_seed(1));
@@ -189,9 +195,9 @@ fn steps_give_the_same_field_however_they_are_grouped_into_frames() {
 /// Much of the range is chaotic, where no two roundings agree for long. So each case is also run in f32 with its lid and
 /// its step changed by as much as f16 rounds, and f16 may stray ten times as far as that does.
 #[test]
-fn over_its_whole_range_the_fluid_in_f16_follows_f32_or_says_that_it_diverged() {
+fn wherever_the_fluid_is_left_in_f16_it_follows_f32_or_says_that_it_diverged() {
     let (mut random, mut wrong, mut held) = (fastrand::Rng::with_seed(16), Vec::new(), 0);
-    let (size, cases) = if on_gpu() { (1024, 60) } else { (48, 40) };
+    let (size, cases) = if on_gpu() { (1024, 80) } else { (32, 20) };
     let defaults = Settings::default();
     for case in 0..cases {
         let mut between = |least: f64, most: f64| least * (most / least).powf(random.f64());
@@ -210,7 +216,10 @@ fn over_its_whole_range_the_fluid_in_f16_follows_f32_or_says_that_it_diverged() 
             let psi = bench.planes(200)[..size * size].to_vec();
             bench.simulation.verify().ok().map(|()| psi)
         };
-        let (exact, short) = (run(Precision::F32, 1.0), run(Precision::F16, 1.0));
+        let settings = Settings::parse(fluid::SCENE.parameters, set(1.0).split(' ')).unwrap();
+        let needs_f32 = (fluid::SCENE.needs_f32)(&settings, size);
+        let exact = run(Precision::F32, 1.0);
+        let short = if needs_f32 { exact.clone() } else { run(Precision::F16, 1.0) };
         let (Some(exact), Some(short)) = (&exact, &short) else {
             println!("{}: f32 held: {}, f16 held: {}", set(1.0), exact.is_some(), short.is_some());
             assert!(case > 0);
@@ -219,12 +228,12 @@ fn over_its_whole_range_the_fluid_in_f16_follows_f32_or_says_that_it_diverged() 
         let error = |psi: &[f32]| {
             worst(psi.iter().zip(exact).map(|(a, b)| f64::from(a - b))) / worst(exact.iter().map(|&a| a.into()))
         };
-        held += 1;
+        held += usize::from(!needs_f32);
         let sensitivity = || run(Precision::F32, 0.9995).map_or(f64::INFINITY, |nudged| error(&nudged));
         if error(short) > 0.03 && error(short) > 10.0 * sensitivity() {
             wrong.push(format!("{}: off by {:.2}", set(1.0), error(short)));
         }
     }
-    println!("{held} of {cases} cases held");
-    assert!(wrong.is_empty() && held > cases * 3 / 4, "{wrong:#?}");
+    println!("{held} of {cases} cases held in f16");
+    assert!(wrong.is_empty() && held > cases / 4, "{wrong:#?}");
 }

@@ -29,6 +29,8 @@ pub struct Demo {
     machine: Machine,
     input: Input,
     quitting: bool,
+    /// Whether the user asked for it.
+    full_screen: bool,
     paused: bool,
     /// Whether a paused window has something new to show.
     stale: bool,
@@ -57,6 +59,7 @@ impl Demo {
             machine,
             input: Input::default(),
             quitting: false,
+            full_screen: false,
             paused: false,
             stale: true,
             steps: 0,
@@ -98,9 +101,11 @@ impl Demo {
         let (work, window) = (&mut self.programme.runner.work, &mut self.window);
         self.stale = true;
         match action {
-            Action::Escape if window.winit().fullscreen().is_none() => self.quitting = true,
+            // A kiosk holds every window at full screen, and Escape must still quit there.
+            Action::Escape if !self.full_screen || window.winit().fullscreen().is_none() => self.quitting = true,
             Action::Escape | Action::FullScreen => {
-                window.winit().set_fullscreen(window.winit().fullscreen().xor(Some(Fullscreen::Borderless(None))))
+                self.full_screen = window.winit().fullscreen().is_none();
+                window.winit().set_fullscreen(self.full_screen.then_some(Fullscreen::Borderless(None)));
             }
             Action::Orbit(by) => work.camera.orbit(by),
             Action::Zoom(notches) => work.camera.zoom(notches),

@@ -1,7 +1,7 @@
 //! What the window shows, in a sentence: who computes, with what, into whose memory, and who draws.
 
 use egui::text::LayoutJob;
-use egui::{Align, FontId, Label, Layout, RichText, TextFormat, Ui};
+use egui::{Align, FontId, Label, RichText, TextFormat, Ui};
 use vkhip::Memory;
 use vkhip::hip::Backend;
 
@@ -35,8 +35,8 @@ pub fn show(ui: &mut Ui, runner: &Runner, machine: &Machine) {
             RichText::new(format!("Vulkan–HIP interop · {} · {}", runner.matmul_name(machine), hip.name)).color(FAINT)
         }
     };
-    ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+    ui.with_layout(egui::Layout::right_to_left(Align::Min), |ui| {
         ui.label(RichText::new(HOW_TO_HIDE).size(11.0));
-        ui.with_layout(Layout::left_to_right(Align::Min), |ui| ui.add(Label::new(detail.size(11.0)).truncate()));
+        ui.with_layout(egui::Layout::left_to_right(Align::Min), |ui| ui.add(Label::new(detail.size(11.0)).truncate()));
     });
 }

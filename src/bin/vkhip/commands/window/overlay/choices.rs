@@ -9,7 +9,7 @@ use crate::commands::window::programme::Programme;
 use crate::engine::{Machine, Sabotage, Sizing};
 use crate::scenes::{self, Precision};
 
-pub struct Row {
+pub struct ChoiceRow {
     pub label: &'static str,
     pub choices: Vec<Choice>,
 }
@@ -24,14 +24,14 @@ pub struct Choice {
 }
 
 /// It asks the driver for its free memory, so it is not for every picture.
-pub fn rows(programme: &Programme, machine: &Machine) -> Vec<Row> {
+pub fn rows(programme: &Programme, machine: &Machine) -> Vec<ChoiceRow> {
     let row = |label, actions: Vec<Action>| {
         let choice = |action: Action| {
             let ((name, about), current) = (describe(&action), programme.has(&action));
             let objection = objection(&action, programme, machine).filter(|_| !current);
             Choice { name, about, action, current, objection }
         };
-        Row { label, choices: actions.into_iter().map(choice).collect() }
+        ChoiceRow { label, choices: actions.into_iter().map(choice).collect() }
     };
     // The usual values, and whatever the command line gave.
     let with = |usual: &[usize], current: usize| BTreeSet::from_iter([usual, &[current]].concat()).into_iter();

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use egui::{Align, Align2, Button, FontId, Layout, RichText, Sense, Ui, vec2};
+use egui::{Align, Align2, Button, FontId, RichText, Sense, Ui, vec2};
 use vkhip::display::Window;
 
-use super::choices::{Choice, Row};
+use super::choices::{Choice, ChoiceRow};
 use super::style::{FAINT, placed};
 use crate::commands::window::action::Action;
 use crate::commands::window::input::KEYS;
@@ -26,8 +26,8 @@ pub struct Shown<'a> {
     pub elapsed: Option<Duration>,
 }
 
-pub fn show(ui: &mut Ui, rows: &[Row], job: &Job, shown: Shown, actions: &mut Vec<Action>) {
-    for Row { label: text, choices } in rows {
+pub fn show(ui: &mut Ui, rows: &[ChoiceRow], job: &Job, shown: Shown, actions: &mut Vec<Action>) {
+    for ChoiceRow { label: text, choices } in rows {
         ui.horizontal_top(|ui| {
             label(ui, text, LABELS);
             ui.horizontal_wrapped(|ui| buttons(ui, choices, actions));
@@ -124,7 +124,7 @@ fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
         placed(key, ui.add(slider).on_hover_text(*about));
         let plain = value == 0.0 || (0.01..1e4).contains(&value.abs());
         let number = if plain { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.1e}") };
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(number).size(11.5)));
+        ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(number).size(11.5)));
     }
     (value != before).then(|| value.clamp(*range.start(), *range.end()))
 }

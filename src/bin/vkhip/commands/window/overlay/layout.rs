@@ -1,6 +1,6 @@
 //! Where the panels go, and what that leaves for the scene. All is in points.
 
-use egui::{Rect, Vec2, pos2, vec2};
+use egui::{Rect, pos2, vec2};
 
 const GAP: f32 = 8.0;
 const CONTROLS_WIDTH: f32 = 262.0;
@@ -8,7 +8,7 @@ const BANNER_HEIGHT: f32 = 52.0;
 const TIMELINE_HEIGHT: f32 = 104.0;
 const TABS_HEIGHT: f32 = 36.0;
 /// A smaller window folds its panels away behind tabs.
-const ROOMY: Vec2 = vec2(720.0, 440.0);
+const ROOMY: egui::Vec2 = vec2(720.0, 440.0);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
@@ -17,7 +17,7 @@ pub enum Tab {
 }
 
 /// What is `None` is not shown.
-pub struct Layout {
+pub struct Places {
     pub banner: Option<Rect>,
     pub tabs: Option<Rect>,
     pub controls: Option<Rect>,
@@ -26,7 +26,7 @@ pub struct Layout {
     pub stage: Rect,
 }
 
-impl Layout {
+impl Places {
     pub fn new(window: Rect, open: Option<Tab>) -> Self {
         let inside = window.shrink(GAP);
         if window.width() < ROOMY.x || window.height() < ROOMY.y {
@@ -57,7 +57,7 @@ mod tests {
     fn panels_never_overlap_and_in_a_roomy_window_leave_the_stage_clear() {
         for size in [[200.0, 200.0], [719.0, 900.0], [720.0, 440.0], [880.0, 550.0], [1280.0, 800.0], [3000.0, 300.0]] {
             for open in [None, Some(Tab::Controls), Some(Tab::Timeline)] {
-                let layout = Layout::new(Rect::from_min_size(pos2(0.0, 0.0), size.into()), open);
+                let layout = Places::new(Rect::from_min_size(pos2(0.0, 0.0), size.into()), open);
                 let stage = layout.tabs.is_none().then_some(layout.stage);
                 let parts = [layout.banner, layout.tabs, layout.controls, layout.timeline, stage];
                 let parts: Vec<_> = parts.into_iter().flatten().map(|part| part.shrink(0.1)).collect();

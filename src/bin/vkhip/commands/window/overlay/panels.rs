@@ -9,9 +9,9 @@ use vkhip::display::winit::event::{ElementState, WindowEvent};
 use vkhip::display::{Frame, Window};
 
 use super::banner;
-use super::choices::{self, Row};
+use super::choices::{self, ChoiceRow};
 use super::controls::{self, Shown};
-use super::layout::{Layout, Tab};
+use super::layout::{Places, Tab};
 use super::painter::Painter;
 use super::style::{self, CARD_MARGIN, placed};
 use super::timeline::{self, HISTORY};
@@ -30,7 +30,7 @@ pub struct Overlay {
     painter: Option<Painter>,
     visible: bool,
     /// Made anew after every change.
-    rows: Vec<Row>,
+    rows: Vec<ChoiceRow>,
     notice: Option<Notice>,
     /// In a small window.
     open_tab: Option<Tab>,
@@ -159,7 +159,7 @@ impl Overlay {
 
     fn show(&mut self, ui: &egui::Ui, programme: &mut Programme, shown: Shown, actions: &mut Vec<Action>) {
         let (window, runner) = (ui.content_rect(), &mut programme.runner);
-        let layout = Layout::new(window, self.open_tab);
+        let layout = Places::new(window, self.open_tab);
         let share = |corner: egui::Pos2| Vec2::new(corner.x / window.width(), corner.y / window.height());
         runner.work.camera.stage = [share(layout.stage.min), share(layout.stage.max)];
 

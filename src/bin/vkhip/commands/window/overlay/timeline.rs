@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Ui, pos2, vec2};
 
 use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, WRONG};
 use crate::engine::Timing;
@@ -42,6 +42,8 @@ pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: u
         let x = |time: f64| track.right() - ((end - time) / span).clamp(0.0, 1.0) as f32 * track.width();
         for (from, to, colour) in timings.iter().flat_map(bars).filter(|&(from, to, _)| to > from && to > end - span) {
             let bar = Rect::from_x_y_ranges(x(from)..=x(to), track.y_range());
+            // A race is never too short to see.
+            let bar = if colour == WRONG { bar.with_min_x(bar.left().min(bar.right() - 4.0)) } else { bar };
             let thinning = if colour == WAITING { track.height() * 0.4 } else { 0.0 };
             painter.rect_filled(bar.shrink2(vec2(0.0, thinning)), 0, colour);
         }
@@ -117,7 +119,7 @@ fn typical(timings: &[Timing], part: impl Fn(&Timing) -> f64) -> f64 {
     times[times.len() / 2]
 }
 
-fn write(painter: &Painter, place: Pos2, anchor: Align2, text: &str, colour: Color32) {
+fn write(painter: &egui::Painter, place: Pos2, anchor: Align2, text: &str, colour: Color32) {
     painter.text(place, anchor, text, FontId::proportional(11.5), colour);
 }
 
