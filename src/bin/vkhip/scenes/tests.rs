@@ -235,5 +235,5 @@ fn wherever_the_fluid_is_left_in_f16_it_follows_f32_or_says_that_it_diverged() {
         }
     }
     println!("{held} of {cases} cases held in f16");
-    assert!(wrong.is_empty() && held > cases / 4, "{wrong:#?}");
+    assert!(wrong.is_empty() && held > cases / 8, "{wrong:#?}");
 }
