@@ -2,6 +2,7 @@
 
 mod arrays;
 mod owner;
+mod unforked;
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
+use unforked::Unforked;
 use vkhip::display::Picture;
 use vkhip::hip::{self, Backend, Stream};
 use vkhip::viewer::{self, Array, Renderer, ViewerDesc};
@@ -55,9 +57,9 @@ impl Style {
 /// A compute device, with what is made for it when it is first needed.
 #[pyclass(frozen)]
 struct Device {
-    stream: Stream,
-    context: OnceLock<Context>,
-    renderer: Mutex<Option<Renderer>>,
+    stream: Unforked<Stream>,
+    context: Unforked<OnceLock<Context>>,
+    renderer: Unforked<Mutex<Option<Renderer>>>,
 }
 
 impl Device {
@@ -116,9 +118,9 @@ impl Device {
             };
             let info = backend.devices()?.into_iter().find(|info| info.index == index).ok_or_else(missing)?;
             Ok(Self {
-                stream: Stream::new(&hip::Device::open(&info)?)?,
-                context: OnceLock::new(),
-                renderer: Mutex::default(),
+                stream: Stream::new(&hip::Device::open(&info)?)?.into(),
+                context: OnceLock::new().into(),
+                renderer: Mutex::default().into(),
             })
         })
     }
@@ -176,7 +178,7 @@ impl Device {
 struct Viewer {
     desc: ViewerDesc,
     has_size: bool,
-    opened: Mutex<Option<(viewer::Viewer, hip::Device)>>,
+    opened: Unforked<Mutex<Option<(viewer::Viewer, hip::Device)>>>,
 }
 
 impl Viewer {
@@ -219,7 +221,7 @@ impl Viewer {
         Self {
             desc: record.into_iter().fold(desc, ViewerDesc::record),
             has_size: size.is_some(),
-            opened: Mutex::default(),
+            opened: Mutex::default().into(),
         }
     }
 

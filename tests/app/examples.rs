@@ -11,8 +11,10 @@ fn passes(command: &mut Command, folder: &Folder) -> String {
     let ended =
         start(command.current_dir(folder.path("")).env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")).end();
     let said = ended.text() + &ended.stderr;
+    // wgpu asks a GPU for properties that Debian's validation layer is too old to know.
+    let is_a_fault = |line: &str| line.contains("Validation Error") && !line.contains("Properties2-pNext-pNext");
     assert!(
-        ended.status == Some(0) && !said.contains("Validation Error") && !said.contains("stand-in: leak"),
+        ended.status == Some(0) && !said.lines().any(is_a_fault) && !said.contains("stand-in: leak"),
         "{command:?}: {said}"
     );
     said

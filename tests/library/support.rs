@@ -15,6 +15,11 @@ pub fn on_gpu() -> bool {
 }
 
 pub fn backends() -> &'static [Backend] {
+    // The Vulkan loader unloads a driver with its last instance, and NVIDIA's stops loading after some dozens of rounds.
+    static KEEPS_THE_DRIVER: std::sync::OnceLock<vkhip::Result<vkhip::vulkan::Instance>> = std::sync::OnceLock::new();
+    if on_gpu() && std::env::var_os("STAND_IN").is_none() {
+        KEEPS_THE_DRIVER.get_or_init(|| vkhip::vulkan::Instance::with(&[], None));
+    }
     if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] }
 }
 
