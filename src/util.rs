@@ -31,13 +31,22 @@ pub(crate) fn lock_within<T>(mutex: &Mutex<T>, timeout: Duration) -> Option<Mute
 }
 
 /// Asks `done` until it says yes or the time is up: eagerly at first, since most waits are short, then ever less often.
-pub(crate) fn poll(timeout: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
+pub(crate) fn poll(timeout: Duration, done: impl FnMut() -> Result<bool>) -> Result<bool> {
+    poll_eagerly_for(Duration::from_millis(2), timeout, done)
+}
+
+/// The same with a sleep between any two tries. It is for a wait in every frame, which would otherwise keep a core busy.
+pub(crate) fn poll_gently(timeout: Duration, done: impl FnMut() -> Result<bool>) -> Result<bool> {
+    poll_eagerly_for(Duration::ZERO, timeout, done)
+}
+
+fn poll_eagerly_for(eager: Duration, timeout: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
     let start = Instant::now();
     while !done()? {
         match start.elapsed() {
             waited if waited >= timeout => return Ok(false),
-            waited if waited < Duration::from_millis(2) => std::thread::yield_now(),
-            waited => std::thread::sleep((waited / 32).min(Duration::from_millis(2))),
+            waited if waited < eager => std::thread::yield_now(),
+            waited => std::thread::sleep((waited / 32).clamp(Duration::from_micros(20), Duration::from_millis(2))),
         }
     }
     Ok(true)
@@ -77,14 +86,17 @@ pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
 
 /// `len` zeros, or an error where `vec!` would abort.
 pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| {
-        Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements"), "copy less at a time")
-    })
+    bytemuck::try_zeroed_vec(len).map_err(|()| no_room(len))
 }
 
 /// A copy, or an error where `to_vec` would abort.
 pub(crate) fn duplicate<T: bytemuck::Pod>(data: &[T]) -> Result<Vec<T>> {
-    let mut copy = zeros(data.len())?;
-    copy.copy_from_slice(data);
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(data.len()).map_err(|_| no_room(data.len()))?;
+    copy.extend_from_slice(data);
     Ok(copy)
+}
+
+fn no_room(len: usize) -> Error {
+    Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements"), "copy less at a time")
 }

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 #[derive(Default)]
 pub struct Event {
     recorded: Option<Recorded>,
+    untimed: bool,
 }
 
 struct Recorded {
@@ -34,7 +35,12 @@ impl Recorded {
 impl Event {
     /// An event that has not been recorded. This calls no driver.
     pub const fn new() -> Self {
-        Self { recorded: None }
+        Self { recorded: None, untimed: false }
+    }
+
+    /// One that only orders work, which costs the device less than noting the time.
+    pub(crate) const fn untimed() -> Self {
+        Self { recorded: None, untimed: true }
     }
 
     /// Puts the mark after the work now queued on `stream`. Waits that are queued already keep the old mark.
@@ -52,8 +58,9 @@ impl Event {
             recorded.queue = stream.queue().clone();
             return Ok(());
         }
-        let (event, device, queue) = (runtime.event_create(true)?, stream.device().clone(), stream.queue().clone());
-        let created = Self { recorded: Some(Recorded { device, handle: event, queue }) };
+        let (event, device, queue) =
+            (runtime.event_create(!self.untimed)?, stream.device().clone(), stream.queue().clone());
+        let created = Self { recorded: Some(Recorded { device, handle: event, queue }), untimed: self.untimed };
         // SAFETY: both are live, and of one device.
         unsafe { runtime.event_record(event, handle) }.map(|()| *self = created)
     }

@@ -90,7 +90,8 @@ impl Capture {
         uses.buffers.dedup_by_key(|buffer| Arc::as_ptr(buffer));
         // SAFETY: the stream is live and capturing, and with `uses` taken nothing more can be queued on it.
         let handle = unsafe { stream.device().runtime()?.end_capture(Handle::new(stream.raw())) }?;
-        Ok(Graph { device: stream.device().clone(), handle, uses, users: Users::default(), latest: Mutex::default() })
+        let latest = Mutex::new((None, Event::untimed()));
+        Ok(Graph { device: stream.device().clone(), handle, uses, users: Users::default(), latest })
     }
 }
 

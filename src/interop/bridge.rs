@@ -5,9 +5,10 @@
 
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use crate::hip::{self, Event, Failure, Stream, Users};
-use crate::util::lock;
+use crate::util::{lock, poll_gently};
 use crate::{Error, ErrorKind, Result, vulkan};
 
 #[derive(Debug)]
@@ -31,6 +32,7 @@ impl Bridge {
     pub fn new(device: &hip::Device, timeline: Arc<vulkan::Semaphore>) -> Result<Self> {
         let ((sender, signals), spare) = (mpsc::channel(), Arc::<Mutex<Vec<Event>>>::default());
         let (used, hip) = (spare.clone(), device.clone());
+        let wait = if device.info().is_gpu() { wait_for_gpu } else { wait_for_cpu };
         let relay = move || {
             // If the device has failed, the first event will say so.
             drop((hip.ignore_other_captures(), hip));
@@ -38,7 +40,7 @@ impl Bridge {
                 // SAFETY: whoever called `signal` promised that the values rise.
                 let signal = || unsafe { timeline.signal(value) };
                 // Vulkan's queue is waiting for it, so it is worth a second try.
-                failure.note(outlast(&event).and_then(|()| signal().or_else(|_| signal())));
+                failure.note(wait(&event).and_then(|()| signal().or_else(|_| signal())));
                 lock(&used).push(event);
             }
         };
@@ -51,7 +53,7 @@ impl Bridge {
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
         stream.device().require_own("the semaphore", &self.device)?;
         stream.join(&self.users);
-        let mut event = lock(&self.spare).pop().unwrap_or_default();
+        let mut event = lock(&self.spare).pop().unwrap_or(Event::untimed());
         event.record(stream)?;
         if let Some((sender, _)) = &self.thread {
             // The thread runs until the sender is dropped, so this cannot fail.
@@ -62,7 +64,14 @@ impl Bridge {
 }
 
 /// Waits however long it takes. Whoever waits for the signal has a timeout of their own, and may try again.
-fn outlast(event: &Event) -> Result<()> {
+///
+/// It sleeps between looks. The stream goes on to its next slot meanwhile, so a signal that is a little late costs little.
+fn wait_for_gpu(event: &Event) -> Result<()> {
+    poll_gently(Duration::MAX, || event.query()).map(drop)
+}
+
+/// The same for the CPU back end, whose events can wake a thread.
+fn wait_for_cpu(event: &Event) -> Result<()> {
     loop {
         match event.synchronize() {
             Err(error) if error.kind() == ErrorKind::Timeout => {}

@@ -112,11 +112,7 @@ pub(super) fn reaches_on_host(
     value: u64,
     timeout: Duration,
 ) -> Result<bool> {
-    let (start, spin) = (Instant::now(), timeout.min(Duration::from_micros(500)));
-    // Waking from a driver's wait takes tens of microseconds, and most of these are over within one switch of the GPU.
-    while !timeline.is_software() && timeline.value()? < value && start.elapsed() < spin {
-        std::thread::yield_now();
-    }
+    let start = Instant::now();
     while !timeline.reaches(value, timeout.saturating_sub(start.elapsed()).min(Duration::from_millis(250)))? {
         stream.check_alive()?;
         if start.elapsed() >= timeout {

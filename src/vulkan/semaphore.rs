@@ -117,10 +117,6 @@ impl Semaphore {
         unsafe { self.device.raw().signal_semaphore(&info) }.check("vkSignalSemaphore")
     }
 
-    pub(crate) fn is_software(&self) -> bool {
-        self.device.info().is_software()
-    }
-
     fn timeline(&self) -> Result<&ash::Device> {
         match self.kind {
             SemaphoreKind::Timeline => Ok(self.device.raw()),
