@@ -33,6 +33,9 @@
     }                                                                                             \
     FUNCTION void Name##_cell(const Name a, int x, int y)
 
+FUNCTION float least_of(float a, float b) { return fminf(a, b); }
+FUNCTION float most_of(float a, float b) { return fmaxf(a, b); }
+
 FUNCTION unsigned bits_of(float value) { return __float_as_uint(value); }
 
 FUNCTION unsigned short f16_bits(float value) {
@@ -80,6 +83,10 @@ typedef struct { unsigned start[3], end[3]; } Threads;
     }                                                                                    \
     FUNCTION void Name##_cell(const Name a, int x, int y)
 
+// Here fminf and fmaxf would be calls. As with those, `b` is the result if `a` is NaN.
+FUNCTION float least_of(float a, float b) { return a < b ? a : b; }
+FUNCTION float most_of(float a, float b) { return a > b ? a : b; }
+
 FUNCTION unsigned bits_of(float value) {
     unsigned bits;
     memcpy(&bits, &value, sizeof bits);
@@ -99,8 +106,8 @@ FUNCTION unsigned short f16_bits(float value) {
 
 #define PI 3.14159265358979323846
 
-// Unlike fminf and fmaxf, this is no call on a CPU. NaN gives `least`.
-FUNCTION float clamped(float value, float least, float most) { return value > least ? (value < most ? value : most) : least; }
+// NaN gives `least`.
+FUNCTION float clamped(float value, float least, float most) { return least_of(most_of(value, least), most); }
 
 // What has decayed would sink into subnormal numbers, on which a CPU is a hundred times slower.
 FUNCTION float flushed(float value, float least) { return fabsf(value) < least ? 0.0f : value; }

@@ -58,7 +58,11 @@ fn srgb(light: vec3f) -> vec3f {
     return select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, 12.92 * light, light < vec3f(0.0031308));
 }
 
-// Writes a pixel, dithered against bands in the dark.
+// Against bands in the dark.
+fn dithered(pixel: vec2u, colour: vec3f) -> vec3f {
+    return colour + (hash(vec2f(pixel)) - 0.5) / 255.0;
+}
+
 fn show(pixel: vec2u, colour: vec3f) {
-    textureStore(picture, pixel, vec4f(colour + (hash(vec2f(pixel)) - 0.5) / 255.0, 1.0));
+    textureStore(picture, pixel, vec4f(dithered(pixel, colour), 1.0));
 }

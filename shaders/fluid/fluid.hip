@@ -54,10 +54,34 @@ KERNEL(Vorticity) {
     a.w[i] = on_wall(x, y, a.size) ? 0.0f : -five(a.psi, i, a.size) * last * last;
 }
 
-// Moves the walls' vorticity towards what stops the fluid slipping. It is launched on four rows, one for each wall.
+// NaN counts as very large.
+FUNCTION float size_of(float value) { return least_of(fabsf(value), 1e38f); }
+
+// Keeps the largest |psi| at place `x` of the two centrelines, if it is above `most`. A flow that diverges fills the box, so
+// it shows there.
+FUNCTION void watch(const float* psi, float* excess, float most, int x, int size) {
+    float largest = most_of(size_of(psi[size / 2 * size + x]), size_of(psi[x * size + size / 2]));
+    if (largest > most) excess[x] = most_of(excess[x], largest);
+}
+
+typedef struct {
+    const float* psi;
+    float* excess;
+    float most;
+    int size;
+} Watch;
+
+KERNEL(Watch) {
+    if (y == 0) watch(a.psi, a.excess, a.most, x, a.size);
+}
+
+// Moves the walls' vorticity towards what stops the fluid slipping. It is launched on four rows, one for each wall. The first
+// also watches what the last step left, which saves a launch.
 typedef struct {
     float* w;
     const float* psi;
+    float* excess;
+    float most;
     float lid;
     float fraction;
     int size;
@@ -67,18 +91,21 @@ KERNEL(Walls) {
     int last = a.size - 1, inwards = (y < 2 ? a.size : 1) * (y % 2 ? -1 : 1);
     int i = y < 2 ? y * last * a.size + x : x * a.size + (y - 2) * last;
     float wanted = -2.0f * last * (a.psi[i + inwards] * last + (y == 1 ? a.lid : 0.0f));
+    if (y == 0) watch(a.psi, a.excess, a.most, x, a.size);
     if (x > 0 && x < last) a.w[i] += a.fraction * (clamped(wanted, -LIMIT, LIMIT) - a.w[i]);
 }
 
 typedef struct { float x, y; } Vector;
 
-FUNCTION Vector velocity(const float* psi, int x, int y, int size, float lid) {
-    Vector v = {y == size - 1 ? lid : 0.0f, 0.0f};
-    if (on_wall(x, y, size)) return v;
-    int i = y * size + x;
-    v.x = (psi[i + size] - psi[i - size]) * 0.5f * (size - 1);
-    v.y = (psi[i - 1] - psi[i + 1]) * 0.5f * (size - 1);
+FUNCTION Vector inner_velocity(const float* psi, int size) {
+    Vector v = {(psi[size] - psi[-size]) * 0.5f * (size - 1), (psi[-1] - psi[1]) * 0.5f * (size - 1)};
     return v;
+}
+
+// Most cells are known to be `inside` the walls, and need no test.
+FUNCTION Vector velocity(const float* psi, int x, int y, int size, float lid, int inside) {
+    Vector of_wall = {y == size - 1 ? lid : 0.0f, 0.0f};
+    return !inside && on_wall(x, y, size) ? of_wall : inner_velocity(psi + y * size + x, size);
 }
 
 // Where a point lies on one axis: the node before it, and the weights of a cubic through four nodes that lie within the walls.
@@ -101,20 +128,41 @@ FUNCTION Place place(float at, int size) {
     return p;
 }
 
-FUNCTION float least_of(float a, float b) { return a < b ? a : b; }
-FUNCTION float most_of(float a, float b) { return a > b ? a : b; }
+// Whether the four nearest nodes are the middle ones of the cubic's sixteen, as they are except beside a wall.
+FUNCTION int is_inside(Place x, Place y) { return x.before == x.first + 1 && y.before == y.first + 1; }
+
+FUNCTION Vector velocity_between(const float* psi, Place x, Place y, int size, float lid, int inside) {
+    Vector sum = {0.0f, 0.0f};
+    for (int corner = 0; corner < 4; corner++) {
+        Vector v = velocity(psi, x.before + corner % 2, y.before + corner / 2, size, lid, inside);
+        float weight = (corner % 2 ? x.within : 1 - x.within) * (corner / 2 ? y.within : 1 - y.within);
+        sum.x += weight * v.x, sum.y += weight * v.y;
+    }
+    return sum;
+}
 
 // Clamping to the four nearest values stops new peaks from growing, and costs some accuracy.
-FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp) {
+FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp, int inside) {
+    const float* first = f + y.first * size + x.first;
     float sum = 0.0f;
     for (int row = 0; row < 4; row++) {
-        const float* r = f + (y.first + row) * size + x.first;
+        const float* r = first + row * size;
         sum += y.weight[row] * (x.weight[0] * r[0] + x.weight[1] * r[1] + x.weight[2] * r[2] + x.weight[3] * r[3]);
     }
-    if (!clamp) return sum;
-    const float* n = f + y.before * size + x.before;
-    return clamped(sum, least_of(least_of(n[0], n[1]), least_of(n[size], n[size + 1])),
-                   most_of(most_of(n[0], n[1]), most_of(n[size], n[size + 1])));
+    // Inside, the compiler can see that it has loaded these already.
+    const float* n = inside ? first + size + 1 : f + y.before * size + x.before;
+    float least = least_of(least_of(n[0], n[1]), least_of(n[size], n[size + 1]));
+    float most = most_of(most_of(n[0], n[1]), most_of(n[size], n[size + 1]));
+    return clamp ? clamped(sum, least, most) : sum;
+}
+
+typedef struct { float dye[3], w; } Cargo;
+
+FUNCTION Cargo cargo_at(const float* dye, const float* w, Place x, Place y, int plane_stride, int size, int clamp, int inside) {
+    Cargo cargo;
+    for (int c = 0; c < 3; c++) cargo.dye[c] = cubic(dye + c * plane_stride, x, y, size, 1, inside);
+    cargo.w = cubic(w, x, y, size, clamp, inside);
+    return cargo;
 }
 
 // Carries the dye and the vorticity back along the flow, stirs, and writes the residual of the diffusion, times `scale`.
@@ -123,8 +171,11 @@ typedef struct {
     const float* psi;
     const float* dye;
     float* new_dye;
+    // A slot's planes for the dye, or null.
+    float* shown_dye;
     void* residual;
     float dt;
+    float h;
     float s;
     float lid;
     float kept;
@@ -134,7 +185,7 @@ typedef struct {
     float brush_y;
     float brush_u;
     float brush_v;
-    float radius;
+    float inverse_radius;
     float pull;
     float flow;
     float red;
@@ -149,30 +200,31 @@ typedef struct {
 
 KERNEL(Advect) {
     int i = y * a.size + x;
-    float last = a.size - 1, reach = a.dt * last;
-    Vector here = velocity(a.psi, x, y, a.size, a.lid), middle = {0.0f, 0.0f};
+    float reach = a.dt * (a.size - 1);
+    Vector here = velocity(a.psi, x, y, a.size, a.lid, 0);
     Place mx = place(x - 0.5f * reach * here.x, a.size), my = place(y - 0.5f * reach * here.y, a.size);
-    for (int corner = 0; corner < 4; corner++) {
-        Vector v = velocity(a.psi, mx.before + corner % 2, my.before + corner / 2, a.size, a.lid);
-        float weight = (corner % 2 ? mx.within : 1 - mx.within) * (corner / 2 ? my.within : 1 - my.within);
-        middle.x += weight * v.x, middle.y += weight * v.y;
-    }
+    Vector middle = is_inside(mx, my) ? velocity_between(a.psi, mx, my, a.size, a.lid, 1)
+                                      : velocity_between(a.psi, mx, my, a.size, a.lid, 0);
     Place px = place(x - reach * middle.x, a.size), py = place(y - reach * middle.y, a.size);
+    // Every load comes before the first store, which a GPU could not move them past.
+    Cargo cargo = is_inside(px, py) ? cargo_at(a.dye, a.w, px, py, a.plane_stride, a.size, a.clamp, 1)
+                                    : cargo_at(a.dye, a.w, px, py, a.plane_stride, a.size, a.clamp, 0);
 
-    float dx = (x / last - a.brush_x) / a.radius, dy = (y / last - a.brush_y) / a.radius, away = dx * dx + dy * dy;
-    float brush = away < 30.0f ? expf(-0.5f * away) : 0.0f, colour[3] = {a.red, a.green, a.blue};
-    for (int c = 0; c < 3; c++) {
-        float dye = cubic(a.dye + c * a.plane_stride, px, py, a.size, 1) * a.dye_kept;
-        a.new_dye[c * a.plane_stride + i] = flushed(dye + a.flow * brush * brush * (colour[c] - dye), 1e-8f);
-    }
-
-    float residual = 0.0f;
+    float dx = (x * a.h - a.brush_x) * a.inverse_radius, dy = (y * a.h - a.brush_y) * a.inverse_radius;
+    float away = dx * dx + dy * dy, brush = away < 30.0f ? expf(-0.5f * away) : 0.0f, residual = 0.0f;
     if (!on_wall(x, y, a.size)) {
-        float carried = clamped(cubic(a.w, px, py, a.size, a.clamp), -LIMIT, LIMIT) * a.kept;
-        float curl = (dy * (a.brush_u - here.x) - dx * (a.brush_v - here.y)) / a.radius - carried;
+        float carried = clamped(cargo.w, -LIMIT, LIMIT) * a.kept;
+        float curl = (dy * (a.brush_u - here.x) - dx * (a.brush_v - here.y)) * a.inverse_radius - carried;
         residual = carried - a.w[i] + a.s * five(a.w, i, a.size) + a.pull * brush * curl;
     }
     store(a.residual, a.format, i, flushed(clamped(residual, -LIMIT, LIMIT), 1e-12f) * a.scale);
+
+    float colour[3] = {a.red, a.green, a.blue};
+    for (int c = 0; c < 3; c++) {
+        float faded = cargo.dye[c] * a.dye_kept, dye = flushed(faded + a.flow * brush * brush * (colour[c] - faded), 1e-8f);
+        a.new_dye[c * a.plane_stride + i] = dye;
+        if (a.shown_dye) a.shown_dye[c * a.plane_stride + i] = dye;
+    }
 }
 
 // How far psi is from solving its Poisson equation, times `scale`.
@@ -208,17 +260,11 @@ KERNEL(Divide) {
     store(a.solved, a.format, i, flushed(clamped(value, -limit, limit), 1e-12f));
 }
 
-// Keeps the largest |psi| on the two centrelines that is above `most`. A flow that diverges fills the box, so it shows there.
+// A kernel, since a graph takes longer to start a copy than to run this.
 typedef struct {
     const float* psi;
-    float* excess;
-    float most;
+    float* slot;
     int size;
-} Watch;
+} Show;
 
-KERNEL(Watch) {
-    if (y > 0) return;
-    float size = fabsf(a.psi[a.size / 2 * a.size + x]), other = fabsf(a.psi[x * a.size + a.size / 2]);
-    // Written so that NaN counts as above.
-    if (!(size <= a.most && other <= a.most)) a.excess[x] = most_of(a.excess[x], most_of(size, other));
-}
+KERNEL(Show) { a.slot[y * a.size + x] = a.psi[y * a.size + x]; }

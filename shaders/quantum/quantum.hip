@@ -131,24 +131,31 @@ KERNEL(Add) {
 
 // Multiplies by exp((-i V - absorb rim^2) dt) and by `scale`, into the first matmul's input: for each part a square of real
 // numbers, one of imaginary ones, and both again if U has a second share.
+//
+// It has to unfold the wave for that, so it also fills a slot, if it is given one: real parts, imaginary parts and walls.
 typedef struct {
     const float* wave;
     const float* walls;
     void* kicked;
+    float* slot;
     float wall_phase;
     float absorbed;
     float scale;
     int shares;
     int format;
+    int plane_stride;
     int size;
 } Kick;
 
 KERNEL(Kick) {
     int side = (a.size + 1) / 2;
-    float rim = 1.0f - ((x < y ? x : y) + 0.5f) / (0.08f * a.size);
+    float rim = 1.0f - ((x < y ? x : y) + 0.5f) / (0.08f * a.size), walls[4];
     Four f = cells_of(a.wave, x, y, side);
+    for (int p = 0; p < 4; p++) walls[p] = a.walls[image(p, x, y, a.size)];
     for (int p = 0; p < 4; p++) {
-        float phase = a.wall_phase * a.walls[image(p, x, y, a.size)], re = f.re[p], im = f.im[p];
+        int i = image(p, x, y, a.size);
+        float phase = a.wall_phase * walls[p], re = f.re[p], im = f.im[p];
+        if (a.slot) a.slot[i] = re, a.slot[a.plane_stride + i] = im, a.slot[2 * a.plane_stride + i] = walls[p];
         if (phase != 0.0f) f.re[p] = re * cosf(phase) + im * sinf(phase), f.im[p] = im * cosf(phase) - re * sinf(phase);
     }
     f = fold(f, rim > 0.0f ? a.scale * flushed(expf(-a.absorbed * rim * rim), 1e-9f) : a.scale);
@@ -158,22 +165,5 @@ KERNEL(Kick) {
             store(a.kicked, a.format, i, flushed(f.re[p], 1e-9f));
             store(a.kicked, a.format, i + side * side, flushed(f.im[p], 1e-9f));
         }
-    }
-}
-
-// Fills a slot: the wave's real parts, its imaginary parts, and the walls.
-typedef struct {
-    const float* wave;
-    const float* walls;
-    float* slot;
-    int plane_stride;
-    int size;
-} Unfold;
-
-KERNEL(Unfold) {
-    Four f = cells_of(a.wave, x, y, (a.size + 1) / 2);
-    for (int p = 0; p < 4; p++) {
-        int i = image(p, x, y, a.size);
-        a.slot[i] = f.re[p], a.slot[a.plane_stride + i] = f.im[p], a.slot[2 * a.plane_stride + i] = a.walls[i];
     }
 }

@@ -1,7 +1,7 @@
 // The water's state is one complex amplitude Z for each cosine mode of the pool. These kernels are all that is done
 // cell by cell; the way from modes to heights is matmuls. docs/scenes.md has the scheme.
 //
-// A complex matrix is two planes of modes x modes, the real parts first. A basis is size x modes.
+// A complex matrix is two planes of modes x modes, the real parts first. A basis is kept transposed, a row for each mode.
 
 // The two bases, one plane each: cos(k_m x_i), and its derivative over the highest wavenumber, which keeps it within 1.
 typedef struct {
@@ -18,8 +18,8 @@ FUNCTION double wave(int m, int i, int size, int quarter_turns) {
 }
 
 KERNEL(Bases) {
-    store(a.bases, a.format, y * a.modes + x, (float)wave(x, y, a.size, 0));
-    store(a.bases, a.format, (a.size + y) * a.modes + x, (float)(-wave(x, y, a.size, 1) * x / a.size));
+    store(a.bases, a.format, y * a.size + x, (float)wave(y, x, a.size, 0));
+    store(a.bases, a.format, (a.modes + y) * a.size + x, (float)(-wave(y, x, a.size, 1) * y / a.size));
 }
 
 // The inverse of the cosine basis, transposed: what takes heights to modes.

@@ -1,7 +1,10 @@
-// Draws the pool in three passes: `refract_sun` and `gather_light` make the caustics, and `draw` traces the picture.
+// Draws the pool in three passes: `refract_sun` and `gather_light` make the caustics, and `draw` traces the water. The deck
+// around it is a backdrop, which `draw_deck` draws when the view changes.
 //
 // The water covers the unit square, with z up and its rest level at 0. The planes of the shared buffer hold its height,
 // and its slopes along x and y over pi times the grid's size.
+
+// include backdrop.wgsl
 
 const WATER = 1.333;
 // The height of the deck above the water, and the width of the stones around the pool.
@@ -187,16 +190,12 @@ fn grain_position(p: vec2f) -> vec2f {
     return select(vec2f(p.x * 7.0 + 13.0 * floor(p.y / 0.07), p.y * 190.0), p * 240.0, on_stone);
 }
 
-// `cloud` is noise at `cloud_position(ray)`.
-fn sky(ray: vec3f, cloud: f32) -> vec3f {
+fn sky(ray: vec3f) -> vec3f {
+    let cloud = noise(ray.xy / (ray.z + 0.35) * 2.6 + vec2f(3.3, 1.7));
     let clear = mix(vec3f(1.3, 1.7, 2.1), vec3f(0.05, 0.3, 0.95), sqrt(saturate(ray.z)));
     let off_sun = 1.0 - dot(ray, SUN);
     let sun = 260.0 * smoothstep(0.0042, 0.0012, off_sun) + 10.0 / (1.0 + 9000.0 * off_sun * off_sun * off_sun + 60.0 * off_sun);
     return mix(clear, vec3f(2.2, 3.3, 3.9), smoothstep(0.58, 0.9, cloud)) + SUNLIGHT * sun;
-}
-
-fn cloud_position(ray: vec3f) -> vec2f {
-    return ray.xy / (abs(ray.z) + 0.35) * 2.6 + vec2f(3.3, 1.7);
 }
 
 // ---- Tracing
@@ -229,16 +228,44 @@ fn lit_basin(p: vec3f, n: vec3f, wet: bool, blur: f32) -> vec3f {
     return tiles(p, n, blur) * light * exp(-ABSORPTION * under / beam.z);
 }
 
-// It has no branches, and looks up each material once: a software renderer pays for both sides of every `if`.
-fn trace(ray: vec3f, pixel_angle: f32) -> vec3f {
-    let down = max(-ray.z, 1e-4);
-    let to_deck = (view.eye.z - RIM) / down;
-    let on_deck = view.eye + ray * to_deck;
-    let blur = pixel_angle * to_deck / sqrt(down);
-    let outside = max(abs(on_deck.x - 0.5), abs(on_deck.y - 0.5)) - 0.5;
+// One of a pixel's rays, and where it meets the level of the deck.
+struct Sight {
+    ray: vec3f,
+    at: vec2f,
+    // The width of a sample there.
+    blur: f32,
+    // How much of the sample sees into the pool.
+    in_pool: f32,
+}
 
-    // Into the pool: the plane of the water, then two corrections for its height.
-    let opening = vec3f(saturate(on_deck.xy), RIM);
+fn sight(pixel: vec2u, sample: u32) -> Sight {
+    let samples = f32(view.samples);
+    // A lattice that has one sample in each row and column of the pixel.
+    let within = vec2f((f32(sample) + 0.5) / samples, fract(f32(sample) * 0.618 + 0.5));
+    let ray = ray_through(vec2f(pixel) + within);
+    let down = max(-ray.z, 1e-4);
+    let distance = (view.eye.z - RIM) / down;
+    let at = view.eye.xy + ray.xy * distance;
+    let angle = 2.0 * length(view.up) / f32(view.resolution.y) * inverseSqrt(samples);
+    let blur = angle * distance / sqrt(down);
+    let outside = max(abs(at.x - 0.5), abs(at.y - 0.5)) - 0.5;
+    return Sight(ray, at, blur, select(0.0, saturate(0.5 - outside / blur), ray.z < 0.0 && outside < 0.5));
+}
+
+fn trace_deck(sight: Sight) -> vec3f {
+    let grain = select(0.5, noise(grain_position(sight.at)), sight.blur < 0.01);
+    let night = vec3f(0.006, 0.009, 0.016);
+    let ground = mix(deck(sight.at, grain, sight.blur), night, smoothstep(2.0, 7.0, length(sight.at - 0.5)));
+    return select(night, ground, sight.ray.z < 0.0);
+}
+
+// It has no branches, and looks up the tiles once: a software renderer pays for both sides of every `if`.
+fn trace_pool(sight: Sight) -> vec3f {
+    let ray = sight.ray;
+    let down = max(-ray.z, 1e-4);
+
+    // The plane of the water, then two corrections for its height.
+    let opening = vec3f(saturate(sight.at), RIM);
     var to_water = RIM / down;
     to_water = (RIM - height(opening.xy + ray.xy * to_water)) / down;
     to_water = (RIM - height(opening.xy + ray.xy * to_water)) / down;
@@ -248,24 +275,17 @@ fn trace(ray: vec3f, pixel_angle: f32) -> vec3f {
 
     let inner = select(ray, refract(ray, n, 1.0 / WATER), wet);
     let hit = basin(surface, inner);
-    let tiled = lit_basin(surface + inner * hit.distance, hit.normal, wet, blur * 1.25);
+    let tiled = lit_basin(surface + inner * hit.distance, hit.normal, wet, sight.blur * 1.25);
     let clarity = exp(-ABSORPTION * hit.distance);
     let refracted = tiled * clarity + SCATTER * (1.0 - clarity);
 
     let mirrored = reflect(ray, n);
-    let upwards = select(ray, vec3f(mirrored.xy, abs(mirrored.z)), ray.z < 0.0);
-    let on_land = outside > 0.0 && ray.z < 0.0;
-    let pattern = noise(select(cloud_position(upwards), grain_position(on_deck.xy), on_land));
-    let heaven = sky(upwards, pattern);
+    let upwards = vec3f(mirrored.xy, abs(mirrored.z));
     let over_rim = surface.z + upwards.z * basin(surface, upwards).distance - RIM;
-    let reflected = mix(vec3f(0.03, 0.13, 0.3), heaven, smoothstep(-0.003, 0.003, over_rim));
-    let fresnel = 0.02 + 0.98 * pow(1.0 - saturate(-dot(ray, n)), 5.0);
-    let pool = select(tiled, mix(refracted, reflected, fresnel), wet);
-
-    let land = deck(on_deck.xy, select(0.5, pattern, on_land && blur < 0.01), blur);
-    let ground = mix(pool, land, saturate(outside / blur + 0.5));
-    let night = vec3f(0.006, 0.009, 0.016);
-    return select(night, mix(ground, night, smoothstep(2.0, 7.0, length(on_deck.xy - 0.5))), ray.z < 0.0);
+    let reflected = mix(vec3f(0.03, 0.13, 0.3), sky(upwards), smoothstep(-0.003, 0.003, over_rim));
+    let glancing = 1.0 - saturate(-dot(ray, n));
+    let fresnel = 0.02 + 0.98 * (glancing * glancing) * (glancing * glancing) * glancing;
+    return select(tiled, mix(refracted, reflected, fresnel), wet);
 }
 
 // A film's curve, so that glints and caustics roll off towards white, then sRGB's.
@@ -276,17 +296,36 @@ fn develop(light: vec3f) -> vec3f {
 }
 
 @compute @workgroup_size(8, 8)
-fn draw(@builtin(global_invocation_id) id: vec3u) {
+fn draw_deck(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= view.resolution) {
         return;
     }
-    let samples = f32(view.samples);
-    let pixel_angle = 2.0 * length(view.up) / f32(view.resolution.y) * inverseSqrt(samples);
     var colour = vec3f(0.0);
-    for (var i = 0.5; i < samples; i += 1.0) {
-        // A lattice that has one sample in each row and column of the pixel.
-        let within = vec2f(i / samples, fract((i - 0.5) * 0.618 + 0.5));
-        colour += develop(trace(ray_through(vec2f(id.xy) + within), pixel_angle));
+    var sees_pool = false;
+    for (var sample = 0u; sample < view.samples; sample++) {
+        let sight = sight(id.xy, sample);
+        colour += develop(trace_deck(sight)) * (1.0 - sight.in_pool);
+        sees_pool |= sight.in_pool > 0.0;
     }
-    show(id.xy, colour / samples);
+    textureStore(backdrop_out, id.xy, vec4f(dithered(id.xy, colour / f32(view.samples)), f32(!sees_pool)));
+}
+
+@compute @workgroup_size(8, 8)
+fn draw(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let pixel = listed_pixel(workgroup, thread);
+    if any(pixel >= view.resolution) {
+        return;
+    }
+    var colour = vec3f(0.0);
+    // The test comes last, since a software renderer would otherwise run the body once more for nothing.
+    var sample = 0u;
+    loop {
+        let sight = sight(pixel, sample);
+        colour += develop(trace_pool(sight)) * sight.in_pool;
+        continuing {
+            sample++;
+            break if sample >= view.samples;
+        }
+    }
+    show(pixel, textureLoad(backdrop, pixel, 0).rgb + colour / f32(view.samples));
 }

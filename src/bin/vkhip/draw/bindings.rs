@@ -5,6 +5,7 @@ use vkhip::ash::vk::{self, DescriptorType as Type};
 use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned};
 
 use super::Grid;
+use super::backdrop::Backdrop;
 
 #[derive(Clone, Copy)]
 pub enum Binding {
@@ -16,20 +17,27 @@ pub enum Binding {
     Sampler,
     Counts,
     Tally,
+    BackdropToWrite,
+    BackdropToRead,
+    Tiles,
 }
 
-/// Those of `shaders/view.wgsl`, in order. It names the counts twice, once as atomics.
-pub const BINDINGS: [Binding; 11] = {
+/// Those of `shaders/view.wgsl` and `shaders/backdrop.wgsl`, in order. The counts and the tiles come twice, once as atomics.
+#[rustfmt::skip]
+pub const BINDINGS: [Binding; 15] = {
     use Binding::*;
-    [Plane(0), Plane(1), Plane(2), Plane(3), Picture, MapToWrite, MapToSample, Sampler, Counts, Counts, Tally]
+    [
+        Plane(0), Plane(1), Plane(2), Plane(3), Picture, MapToWrite, MapToSample, Sampler, Counts, Counts, Tally,
+        BackdropToWrite, BackdropToRead, Tiles, Tiles,
+    ]
 };
 
 impl Binding {
     pub fn kind(self) -> Type {
         match self {
-            Binding::Plane(_) | Binding::Counts | Binding::Tally => Type::STORAGE_BUFFER,
-            Binding::Picture | Binding::MapToWrite => Type::STORAGE_IMAGE,
-            Binding::MapToSample => Type::SAMPLED_IMAGE,
+            Binding::Plane(_) | Binding::Counts | Binding::Tally | Binding::Tiles => Type::STORAGE_BUFFER,
+            Binding::Picture | Binding::MapToWrite | Binding::BackdropToWrite => Type::STORAGE_IMAGE,
+            Binding::MapToSample | Binding::BackdropToRead => Type::SAMPLED_IMAGE,
             Binding::Sampler => Type::SAMPLER,
         }
     }
@@ -85,7 +93,7 @@ impl Bindings {
     ///
     /// # Safety
     /// No submitted work uses the sets, and each slot holds a `grid`.
-    pub unsafe fn write(&self, device: &Device, grid: Grid, picture: &Image, scratch: &Scratch) {
+    pub unsafe fn write(&self, device: &Device, grid: Grid, picture: &Image, scratch: &Scratch, backdrop: &Backdrop) {
         let image = |image: &Image| vk::DescriptorImageInfo {
             sampler: *scratch.sampler,
             image_view: image.view(),
@@ -112,6 +120,10 @@ impl Bindings {
                     Binding::Plane(index) => update(write.buffer_info(&[plane(index)])),
                     Binding::Counts => update(write.buffer_info(&[whole(&scratch.counts)])),
                     Binding::Tally => update(write.buffer_info(&[whole(&scratch.tally)])),
+                    Binding::Tiles => update(write.buffer_info(&[whole(&backdrop.list)])),
+                    Binding::BackdropToWrite | Binding::BackdropToRead => {
+                        update(write.image_info(&[image(&backdrop.image)]))
+                    }
                     Binding::Picture => update(write.image_info(&[image(picture)])),
                     Binding::MapToWrite | Binding::MapToSample | Binding::Sampler => {
                         update(write.image_info(&[image(&scratch.map)]))

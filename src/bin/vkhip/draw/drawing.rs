@@ -6,13 +6,18 @@ use std::ffi::CStr;
 /// they are given.
 pub struct Drawing {
     pub spirv: &'static [u8],
-    pub passes: &'static [(&'static CStr, Coverage)],
+    pub passes: &'static [Pass],
+    /// Passes that run only when the view has changed, for a shader that includes `shaders/backdrop.wgsl`. The last
+    /// copies the backdrop to the picture, and also runs whenever that has been painted over.
+    pub backdrop: &'static [Pass],
 }
+
+pub type Pass = (&'static CStr, Coverage);
 
 impl Drawing {
     /// For a shader that includes `shaders/panel.wgsl`.
     pub const fn panel(spirv: &'static [u8]) -> Self {
-        Self { spirv, passes: &[(c"glow", Coverage::Square(40)), (c"draw", Coverage::Pixels)] }
+        Self { spirv, passes: &[(c"glow", Coverage::Square(40)), (c"draw", Coverage::Pixels)], backdrop: &[] }
     }
 }
 
@@ -27,4 +32,8 @@ pub enum Coverage {
     Cells,
     /// One for each pixel of the picture.
     Pixels,
+    /// One for each tile of 8 × 8 pixels.
+    Tiles,
+    /// One for each pixel of the tiles that the backdrop leaves to be drawn.
+    ListedTiles,
 }

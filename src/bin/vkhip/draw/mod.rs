@@ -1,5 +1,6 @@
 //! Drawing a scene from the shared buffer into a picture, with compute shaders. Data-centre GPUs have little else.
 
+mod backdrop;
 mod bindings;
 mod camera;
 mod drawing;

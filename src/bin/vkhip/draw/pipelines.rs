@@ -10,6 +10,7 @@ use super::{Coverage, Drawing};
 
 pub struct Pipelines {
     pub passes: Vec<(Owned<vk::Pipeline>, Coverage)>,
+    pub backdrop: Vec<(Owned<vk::Pipeline>, Coverage)>,
     pub layout: Owned<vk::PipelineLayout>,
     pub set_layout: Owned<vk::DescriptorSetLayout>,
 }
@@ -48,7 +49,8 @@ impl Pipelines {
                 Ok((device.own(made.check("vkCreateComputePipelines")?[0]), coverage))
             };
             let passes = drawing.passes.iter().map(pass).collect::<Result<_>>()?;
-            Ok(Self { passes, layout, set_layout })
+            let backdrop = drawing.backdrop.iter().map(pass).collect::<Result<_>>()?;
+            Ok(Self { passes, backdrop, layout, set_layout })
         }
     }
 }

@@ -3,8 +3,9 @@
 use vkhip::Result;
 use vkhip::ash::vk;
 use vkhip::display::Canvas;
-use vkhip::vulkan::{Device, Image};
+use vkhip::vulkan::{Device, Image, Owned};
 
+use super::backdrop::Backdrop;
 use super::bindings::{Bindings, Scratch};
 use super::pipelines::Pipelines;
 use super::view::View;
@@ -53,6 +54,7 @@ pub struct Renderer {
 struct Aim {
     picture: Image,
     target: Image,
+    backdrop: Backdrop,
 }
 
 impl Renderer {
@@ -98,10 +100,13 @@ impl Renderer {
             true => target.clone(),
             false => Image::new(&self.device, resolution, Canvas::FORMAT)?,
         };
+        // The bindings must name one even if the scene has none.
+        let backdrop =
+            Backdrop::new(&self.device, if self.pipelines.backdrop.is_empty() { [1, 1] } else { resolution })?;
         self.device.wait_idle()?;
         // SAFETY: the queue is idle, and the slots were made for this grid.
-        unsafe { self.bindings.write(&self.device, self.grid, &picture, &self.scratch) };
-        self.aim = Some(Aim { picture, target: target.clone() });
+        unsafe { self.bindings.write(&self.device, self.grid, &picture, &self.scratch, &backdrop) };
+        self.aim = Some(Aim { picture, target: target.clone(), backdrop });
         Ok(())
     }
 
@@ -113,32 +118,51 @@ impl Renderer {
         Ok((right.into(), self.frames))
     }
 
-    /// Records drawing the slot with this index. `parameter` is the shader's `view.parameter`.
+    /// Records drawing the slot with this index. `parameter` is the shader's `view.parameter`. A target that
+    /// `is_painted_over` does not keep its picture from one frame to the next.
     ///
     /// # Safety
     /// It has been aimed since it was given its slots, whose ring lives until the commands have run. They are recording, and
     /// have acquired the slot.
-    pub unsafe fn record(&mut self, commands: vk::CommandBuffer, slot: usize, camera: &Camera, parameter: f32) {
-        let Some(Aim { picture, target }) = &self.aim else { return };
+    pub unsafe fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        slot: usize,
+        camera: &Camera,
+        parameter: f32,
+        is_painted_over: bool,
+    ) {
+        let Some(Aim { picture, target, backdrop }) = &mut self.aim else { return };
         let (device, raw, Quality { samples, map_side, .. }) = (&self.device, self.device.raw(), self.quality);
         let view = View::new(camera, picture.size(), self.grid.size as u32, samples, map_side, parameter);
-        let (layout, compute) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE);
-        // SAFETY: the caller's promise. Each pass is fenced off from the next, and all that they use waits for the queue.
+        let (layout, compute, list) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE, backdrop.list.raw());
+        // SAFETY: the caller's promise. Each pass is fenced off from the last, and the backdrop's have written the list.
+        let dispatch = |(pipeline, coverage): &(Owned<vk::Pipeline>, Coverage)| unsafe {
+            device.barrier(commands);
+            raw.cmd_bind_pipeline(commands, compute, **pipeline);
+            let [width, height] = match *coverage {
+                Coverage::Map(factor) => [(map_side as f32 * factor) as u32; 2],
+                Coverage::Square(side) => [side; 2],
+                Coverage::Cells => [self.grid.size as u32; 2],
+                Coverage::Pixels => picture.size(),
+                Coverage::Tiles => picture.size().map(|side| side.div_ceil(8)),
+                Coverage::ListedTiles => return raw.cmd_dispatch_indirect(commands, list, 0),
+            };
+            raw.cmd_dispatch(commands, width.div_ceil(8), height.div_ceil(8), 1);
+        };
+        // SAFETY: the caller's promise. A frame ends with a barrier, and all that the passes use waits for the queue.
         unsafe {
-            raw.cmd_fill_buffer(commands, self.scratch.counts.raw(), 0, vk::WHOLE_SIZE, 0);
             raw.cmd_bind_descriptor_sets(commands, compute, layout, 0, &[self.bindings.sets[slot]], &[]);
             raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::COMPUTE, 0, bytemuck::bytes_of(&view));
-            for (pipeline, coverage) in &self.pipelines.passes {
-                let [width, height] = match *coverage {
-                    Coverage::Map(factor) => [(map_side as f32 * factor) as u32; 2],
-                    Coverage::Square(side) => [side; 2],
-                    Coverage::Cells => [self.grid.size as u32; 2],
-                    Coverage::Pixels => picture.size(),
-                };
-                device.barrier(commands);
-                raw.cmd_bind_pipeline(commands, compute, **pipeline);
-                raw.cmd_dispatch(commands, width.div_ceil(8), height.div_ceil(8), 1);
+            if let Some((restore, passes)) = self.pipelines.backdrop.split_last() {
+                let is_new = backdrop.renew(device, commands, view);
+                passes.iter().filter(|_| is_new).for_each(dispatch);
+                if is_new || is_painted_over && picture == target {
+                    dispatch(restore);
+                }
             }
+            raw.cmd_fill_buffer(commands, self.scratch.counts.raw(), 0, vk::WHOLE_SIZE, 0);
+            self.pipelines.passes.iter().for_each(dispatch);
             if picture != target {
                 picture.blit_to(commands, target);
             }

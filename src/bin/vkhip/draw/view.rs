@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::camera::{Camera, Rays};
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct View {
     eye: Vec3,
@@ -23,5 +23,10 @@ impl View {
     pub fn new(camera: &Camera, resolution: [u32; 2], size: u32, samples: u32, map_side: u32, parameter: f32) -> Self {
         let Rays { eye, right, up, forward } = camera.rays(resolution);
         Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, _padding: [0; 2] }
+    }
+
+    /// All of it that a backdrop may depend on.
+    pub fn without_parameter(self) -> Self {
+        Self { parameter: 0.0, ..self }
     }
 }

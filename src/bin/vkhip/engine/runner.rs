@@ -61,6 +61,7 @@ impl Runner {
         let sizing = Sizing::new(&Job { precision: Some(self.sizing.precision), ..job.clone() }, machine)?;
         let ring = new_ring(&job, &sizing, machine, &self.work.stream)?;
         self.work.renderer.use_slots(ring.vulkan_buffers().collect())?;
+        self.work.simulation.forget_slots();
         self.ring = ring;
         self.work.meter = None;
         self.job = job;

@@ -43,7 +43,8 @@ impl Work {
         // SAFETY: the caller's promise.
         unsafe {
             self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::HasData));
-            self.renderer.record(commands, slot, &self.camera, self.simulation.view_parameter());
+            // A window has an overlay.
+            self.renderer.record(commands, slot, &self.camera, self.simulation.view_parameter(), frame.is_presented());
             self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::Drawn));
         }
         Ok(())

@@ -13,12 +13,12 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use vkhip::hip::blas::Element;
-use vkhip::hip::{Buffer, Slice, Stream};
+use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 use vkhip::{Error, ErrorKind, Result};
 
 use super::kernels::{self, Kernels};
 use super::settings::{Parameter, Settings};
-use super::{Field, Oracle, Product, Scene, Setup, Simulation, Touch, scale_for};
+use super::{Field, Graphs, Oracle, Product, Scene, Setup, Simulation, Touch, scale_for};
 use crate::draw::{Camera, Drawing};
 use crate::files::Start;
 
@@ -29,7 +29,7 @@ mod hip {
 const VISCOSITY: Parameter = Parameter::new("viscosity", 2e-5, 0.0..=1.0, "Kinematic viscosity").slider(1e-6, 0.01);
 const DRAG: Parameter = Parameter::new("drag", 0.1, 0.0..=100.0, "Friction with the floor").slider(0.0, 3.0);
 const LID: Parameter = Parameter::new("lid", 0.0, -10.0..=10.0, "The speed of the top wall").slider(-2.0, 2.0);
-const DT: Parameter = Parameter::new("dt", 1.0 / 120.0, 0.0..=1.0, "Seconds a step").slider(5e-4, 0.03);
+const DT: Parameter = Parameter::new("dt", 1.0 / 120.0, 0.0..=1.0, "The time step, in seconds").slider(5e-4, 0.03);
 const CLAMP: Parameter =
     Parameter::new("clamp", 1.0, 0.0..=1.0, "1 stops new peaks of vorticity; 0 is more exact").whole();
 const STIR: Parameter =
@@ -67,14 +67,13 @@ pub const SCENE: Scene = Scene {
 
 /// The kernels hold the vorticity and its residual within this.
 const LIMIT: f64 = 1e7;
-/// ψ is looked at for divergence at the end of a frame, and after this many steps.
-const WATCH_EVERY: usize = 16;
 /// The brush goes on for this many steps after the pointer's last move, and no faster than this.
 const HOLD: u32 = 20;
 const TOP_SPEED: f32 = 5.0;
 
 struct Fluid<T> {
     stream: Stream,
+    graphs: Graphs,
     kernels: Kernels,
     size: usize,
     plane_stride: usize,
@@ -114,6 +113,7 @@ impl<T: Element> Fluid<T> {
         let (cells, square) = (size * size, setup.matmul(size, size, size));
         let mut fluid = Self {
             stream: stream.clone(),
+            graphs: Graphs::new(stream),
             kernels: Kernels::load(stream, &hip::SOURCE)?,
             to_short: setup.plan(square)?,
             to_f32: setup.plan(square)?,
@@ -185,7 +185,8 @@ impl<T: Element> Fluid<T> {
         Some((to, ((to - from) / dt.max(1e-9) as f32).clamp_length_max(TOP_SPEED)))
     }
 
-    fn step(&mut self) -> Result<()> {
+    /// The last step of a frame also fills a slot.
+    fn step(&mut self, slot: Option<Slice<f32>>) -> Result<()> {
         let [dt, drag, lid, fade] = [DT, DRAG, LID, FADE].map(|key| self.settings.get(&key));
         let brush = self.brush(dt);
         let part = |rate: f64| if brush.is_some() { 1.0 - (-rate * dt).exp() as f32 } else { 0.0 };
@@ -198,13 +199,16 @@ impl<T: Element> Fluid<T> {
         let largest_residual = (1.0 + 4.0 * s) * 4.0 * self.size as f64 * self.top_speed;
         let diffusion_scale = scale_for(largest_residual.min(LIMIT)).min(4.0);
         let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
+        let shown_dye = slot.map(|slot| slot.slice(self.plane_stride..4 * self.plane_stride)).transpose()?;
         let advect = hip::Advect {
             w,
             psi,
             dye: self.dye[0].ptr(),
             new_dye: self.dye[1].ptr(),
+            shown_dye: shown_dye.map_or(DevicePtr::NULL, |planes| planes.ptr()),
             residual,
             dt: dt as f32,
+            h: 1.0 / (size - 1) as f32,
             s: s as f32,
             lid: lid as f32,
             kept: (1.0 - drag * dt).max(0.0) as f32,
@@ -213,7 +217,7 @@ impl<T: Element> Fluid<T> {
             brush_y: at.y,
             brush_u: velocity.x,
             brush_v: velocity.y,
-            radius: 0.028f32.max(1.5 / size as f32),
+            inverse_radius: 0.028f32.max(1.5 / size as f32).recip(),
             pull: part(28.0),
             flow: part(70.0),
             red: colour.x,
@@ -226,29 +230,51 @@ impl<T: Element> Fluid<T> {
             size,
         };
         self.dye.swap(0, 1);
+        let (excess, most, fraction) =
+            (self.excess.ptr(), self.top_speed as f32, (1.0 + 4.0 * s).sqrt().recip() as f32);
+        // SAFETY: each buffer holds the planes that its kernel takes, and every index is clamped to the grid.
+        unsafe {
+            self.kernels
+                .launch([self.size, 4], hip::Walls { w, psi, excess, most, lid: lid as f32, fraction, size })?;
+            self.kernels.launch(grid, advect)?;
+        }
+        self.solve(diffusion_scale, slot)
+    }
 
+    /// Both solves, starting from the diffusion's residual times `diffusion_scale`. Unlike the brush, they are the same at
+    /// every step, and so can be a graph.
+    fn solve(&mut self, diffusion_scale: f32, slot: Option<Slice<f32>>) -> Result<()> {
+        let (size, grid, format) = (self.size as i32, [self.size; 2], kernels::format::<T>());
+        let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
         // A row of S sums to under √N, and one of H to 1. Each product into a short type is scaled down by that much.
         let side = self.size as f64;
         let (shrink, r_scale, psi_scale) =
             (side.sqrt().recip() as f32, scale_for(4.0 * side * side), scale_for(4.0 * side));
         let limit = (60_000.0 * ((side - 1.0) / 2.0).sqrt() / (1.0 + side.ln())) as f32;
         let (modes, eigenvalues, scale) = (self.modes.ptr(), self.eigenvalues.ptr(), psi_scale / (r_scale * shrink));
-        let Self { kernels, to_short, to_f32, sines, diffusion, halfway, .. } = &*self;
-        // SAFETY: each buffer holds the planes that its kernel takes, and every index is clamped to the grid.
-        unsafe {
-            let fraction = (1.0 + 4.0 * s).sqrt().recip() as f32;
-            kernels.launch([self.size, 4], hip::Walls { w, psi, lid: lid as f32, fraction, size })?;
-            kernels.launch(grid, advect)?;
-            to_short.run(0.5, diffusion, &self.residual, 0.0, halfway)?;
-            to_f32.run(2.0 / diffusion_scale, halfway, diffusion, 1.0, &self.w)?;
+        let (kernels, to_short, to_f32) = (&self.kernels, &self.to_short, &self.to_f32);
+        let (sines, diffusion, halfway) = (&self.sines, &self.diffusion, &self.halfway);
+        self.graphs.run(slot, diffusion_scale, |stream| {
+            to_short.run(stream, 0.5, diffusion, &self.residual, 0.0, halfway)?;
+            to_f32.run(stream, 2.0 / diffusion_scale, halfway, diffusion, 1.0, &self.w)?;
 
-            kernels.launch(grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })?;
-            to_short.run(shrink, sines, &self.residual, 0.0, halfway)?;
-            to_f32.run(1.0, halfway, sines, 0.0, &self.modes)?;
-            kernels.launch(grid, hip::Divide { modes, eigenvalues, solved: residual, scale, limit, format, size })?;
-            to_short.run(1.0, sines, &self.residual, 0.0, halfway)?;
-            to_f32.run(psi_scale.recip(), halfway, sines, 1.0, &self.psi)
-        }
+            // SAFETY: each buffer holds a plane, and the graphs are dropped before them.
+            unsafe {
+                kernels.launch_on(stream, grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })
+            }?;
+            to_short.run(stream, shrink, sines, &self.residual, 0.0, halfway)?;
+            to_f32.run(stream, 1.0, halfway, sines, 0.0, &self.modes)?;
+
+            let divide = hip::Divide { modes, eigenvalues, solved: residual, scale, limit, format, size };
+            // SAFETY: the same, and the eigenvalues are a row.
+            unsafe { kernels.launch_on(stream, grid, divide) }?;
+            to_short.run(stream, 1.0, sines, &self.residual, 0.0, halfway)?;
+            to_f32.run(stream, psi_scale.recip(), halfway, sines, 1.0, &self.psi)?;
+
+            let Some(slot) = slot else { return Ok(()) };
+            // SAFETY: the slot holds a plane, and its graph runs only while it is borrowed.
+            unsafe { kernels.launch_on(stream, grid, hip::Show { psi, slot: slot.ptr(), size }) }
+        })
     }
 }
 
@@ -266,18 +292,16 @@ fn colour(turn: f32) -> Vec3 {
 impl<T: Element> Simulation for Fluid<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
         let steps = frames * self.settings.get(&Parameter::STEPS) as usize;
-        for step in 1..=steps {
-            self.step()?;
-            if step == steps || step % WATCH_EVERY == 0 {
-                let (psi, excess, most) = (self.psi.ptr(), self.excess.ptr(), self.top_speed as f32);
-                // SAFETY: ψ is a plane, and the excess a row.
-                unsafe {
-                    self.kernels.launch([self.size, 1], hip::Watch { psi, excess, most, size: self.size as i32 })
-                }?;
-            }
+        if steps == 0 {
+            self.stream.copy(slot.slice(..self.psi.len())?, &self.psi)?;
+            return self.stream.copy(slot.slice(self.plane_stride..)?, &self.dye[0]);
         }
-        self.stream.copy(slot.slice(..self.psi.len())?, &self.psi)?;
-        self.stream.copy(slot.slice(self.plane_stride..)?, &self.dye[0])
+        (1..steps).try_for_each(|_| self.step(None))?;
+        self.step(Some(slot))
+    }
+
+    fn forget_slots(&mut self) {
+        self.graphs.clear();
     }
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
@@ -297,6 +321,9 @@ impl<T: Element> Simulation for Fluid<T> {
     }
 
     fn verify(&self) -> Result<()> {
+        let (psi, excess, most) = (self.psi.ptr(), self.excess.ptr(), self.top_speed as f32);
+        // SAFETY: ψ is a plane, and the excess a row.
+        unsafe { self.kernels.launch([self.size, 1], hip::Watch { psi, excess, most, size: self.size as i32 }) }?;
         let peak = super::worst(self.stream.download(&self.excess)?.into_iter().map(f64::from));
         if peak == 0.0 {
             return Ok(());

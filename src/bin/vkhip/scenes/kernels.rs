@@ -46,10 +46,19 @@ impl Kernels {
     /// # Safety
     /// `A` is from the source that was loaded, and each cell stays within the buffers that `arguments` points to.
     pub unsafe fn launch<A: Arguments>(&self, sides: [usize; 2], arguments: A) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_on(&self.stream, sides, arguments) }
+    }
+
+    /// The same on another stream, such as a graph's.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch). The buffers outlive the graph's last launch.
+    pub unsafe fn launch_on<A: Arguments>(&self, stream: &Stream, sides: [usize; 2], arguments: A) -> Result<()> {
         let [width, height] = sides.map(|side| side as u32);
         let cells = Cells { width, height, arguments };
         // SAFETY: the build has checked `A` against the kernel's struct, and the caller vouches for the buffers.
-        unsafe { self.stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], [64, 4, 1]), &cells) }
+        unsafe { stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], [64, 4, 1]), &cells) }
     }
 }
 

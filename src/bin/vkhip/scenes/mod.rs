@@ -1,6 +1,7 @@
 //! The simulations. A scene is one file here, one folder in `shaders/`, and one entry in `ALL`.
 
 mod fluid;
+mod graphs;
 mod kernels;
 mod numbers;
 mod quantum;
@@ -12,6 +13,7 @@ mod testcard;
 #[cfg(test)]
 mod tests;
 
+use graphs::Graphs;
 pub use numbers::worst;
 use numbers::{alignment_at, scale_for};
 use scene::{ANY_SIZE, in_any_precision};

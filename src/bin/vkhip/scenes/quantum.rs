@@ -14,7 +14,7 @@ use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 
 use super::kernels::{self, Kernels};
 use super::settings::{Parameter, Settings};
-use super::{Field, Oracle, Precision, Product, Scene, Setup, Simulation, Touch};
+use super::{Field, Graphs, Oracle, Precision, Product, Scene, Setup, Simulation, Touch};
 use crate::draw::{Camera, Drawing};
 use crate::files::Start;
 
@@ -22,12 +22,13 @@ mod hip {
     include!(concat!(env!("OUT_DIR"), "/quantum.rs"));
 }
 
-const DT: Parameter = Parameter::new("dt", 1e-5, 0.0..=1.0, "Time a step").slider(1e-6, 2e-5);
+const DT: Parameter = Parameter::new("dt", 1e-5, 0.0..=1.0, "The time step").slider(1e-6, 2e-5);
 const ABSORB: Parameter =
     Parameter::new("absorb", 4e4, 0.0..=1e9, "How fast the rim swallows the wave").slider(0.0, 1e5);
 const WAVENUMBER: Parameter =
-    Parameter::new("wavenumber", 200.0, 10.0..=1e4, "That of the next packet").slider(50.0, 500.0);
-const WALLS: Parameter = Parameter::choice("walls", &["slits", "none"], "What stands in the way");
+    Parameter::new("wavenumber", 200.0, 10.0..=1e4, "The next packet's wavenumber, which is its speed")
+        .slider(50.0, 500.0);
+const WALLS: Parameter = Parameter::choice("walls", &["slits", "none"], "The walls that it starts with");
 
 pub const SCENE: Scene = Scene {
     name: "quantum",
@@ -63,6 +64,7 @@ const MOTION_SCALE: f32 = 1024.0;
 
 struct Quantum<T> {
     stream: Stream,
+    graphs: Graphs,
     kernels: Kernels,
     size: usize,
     /// The side of a part.
@@ -75,6 +77,7 @@ struct Quantum<T> {
     motion: Buffer<T>,
     shares: usize,
     bits: i32,
+    /// P ∘ ψ. Whatever changes ψ or P makes it again, so a step can start with its products.
     kicked: Buffer<T>,
     halfway: Buffer<T>,
     along_y: Product<T, T>,
@@ -99,6 +102,7 @@ impl<T: Element> Quantum<T> {
         let one_share = setup.matmul(whole, whole, whole).batch(2).b(Layout::TRANSPOSED.with_ld(shares * whole));
         let mut quantum = Self {
             stream: stream.clone(),
+            graphs: Graphs::new(stream),
             kernels: Kernels::load(stream, &hip::SOURCE)?,
             // Both shares are in one sum: a library may round a short result before it adds the old one.
             along_y: setup.plan(setup.matmul(whole, half, shares * whole).batch(4))?,
@@ -159,46 +163,64 @@ impl<T: Element> Quantum<T> {
         let (wave, planes) = (self.wave.ptr(), planes.map_or(DevicePtr::NULL, Buffer::ptr));
         let add = hip::Add { wave, planes, wavenumber: self.settings.get(&WAVENUMBER) as f32, size: self.size as i32 };
         // SAFETY: the wave holds four complex parts, and the planes are whole or null.
-        unsafe { self.kernels.launch([self.half; 2], add) }
+        unsafe { self.kernels.launch([self.half; 2], add) }?;
+        self.kick(None)
     }
 
-    fn step(&mut self) -> Result<()> {
-        let [dt, absorb, wavenumber] = [DT, ABSORB, WAVENUMBER].map(|key| self.settings.get(&key));
+    /// The arguments that make P ∘ ψ, and on the way fill a slot with ψ.
+    fn kick_arguments(&self, slot: Option<Slice<f32>>) -> hip::Kick {
+        let [dt, absorb] = [DT, ABSORB].map(|key| self.settings.get(&key));
+        hip::Kick {
+            wave: self.wave.ptr(),
+            walls: self.walls.ptr(),
+            kicked: self.kicked.ptr().cast(),
+            slot: slot.map_or(DevicePtr::NULL, |slot| slot.ptr()),
+            wall_phase: (WALL_HEIGHT * dt) as f32,
+            absorbed: (absorb * dt) as f32,
+            // U is unitary, so no element can exceed the whole norm. Packets at most double that, and folding quadruples it.
+            scale: super::scale_for(8.0 * self.norm * self.size as f64),
+            shares: self.shares as i32,
+            format: kernels::format::<T>(),
+            plane_stride: self.plane_stride as i32,
+            size: self.size as i32,
+        }
+    }
+
+    fn kick(&self, slot: Option<Slice<f32>>) -> Result<()> {
+        // SAFETY: the wave holds four complex parts, the input that for each share, the walls a plane, and a slot three.
+        unsafe { self.kernels.launch([self.half; 2], self.kick_arguments(slot)) }
+    }
+
+    fn step(&mut self, slot: Option<Slice<f32>>) -> Result<()> {
+        let [dt, wavenumber] = [DT, WAVENUMBER].map(|key| self.settings.get(&key));
         if self.travelled.is_some_and(|travelled| travelled > RANGE) {
             self.add(None)?;
         }
         self.travelled = self.travelled.map(|travelled| travelled + wavenumber * dt);
 
-        // U is unitary, so no element can exceed the whole norm. Packets at most double that, and folding quadruples it.
-        let scale = super::scale_for(8.0 * self.norm * self.size as f64);
-        let kick = hip::Kick {
-            wave: self.wave.ptr(),
-            walls: self.walls.ptr(),
-            kicked: self.kicked.ptr().cast(),
-            wall_phase: (WALL_HEIGHT * dt) as f32,
-            absorbed: (absorb * dt) as f32,
-            scale,
-            shares: self.shares as i32,
-            format: kernels::format::<T>(),
-            size: self.size as i32,
-        };
-        // SAFETY: the wave holds four complex parts, the input that for each share, and the walls a plane.
-        unsafe { self.kernels.launch([self.half; 2], kick) }?;
-        self.along_y.run(1.0 / MOTION_SCALE, &self.motion, &self.kicked, 0.0, &self.halfway)?;
-        (0..self.shares).try_for_each(|share| {
-            let motion = self.motion.slice(share * 2 * self.half..)?;
-            self.along_x.run(1.0 / MOTION_SCALE / scale, &self.halfway, motion, share as f32, &self.wave)
+        let kick = self.kick_arguments(slot);
+        self.graphs.run(slot, kick.scale, |stream| {
+            self.along_y.run(stream, 1.0 / MOTION_SCALE, &self.motion, &self.kicked, 0.0, &self.halfway)?;
+            for share in 0..self.shares {
+                let (motion, unscale) = (self.motion.slice(share * 2 * self.half..)?, 1.0 / MOTION_SCALE / kick.scale);
+                self.along_x.run(stream, unscale, &self.halfway, motion, share as f32, &self.wave)?;
+            }
+            // SAFETY: as in `kick`. A slot's graph runs only while that slot is borrowed, and is dropped before the buffers.
+            unsafe { self.kernels.launch_on(stream, [self.half; 2], kick) }
         })
     }
 }
 
 impl<T: Element> Simulation for Quantum<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
-        (0..frames * self.settings.get(&Parameter::STEPS) as usize).try_for_each(|_| self.step())?;
-        let (wave, walls, slot) = (self.wave.ptr(), self.walls.ptr(), slot.slice(..3 * self.plane_stride)?.ptr());
-        let unfold = hip::Unfold { wave, walls, slot, plane_stride: self.plane_stride as i32, size: self.size as i32 };
-        // SAFETY: the slot holds three planes, and is the stream's for as long as it is borrowed.
-        unsafe { self.kernels.launch([self.half; 2], unfold) }
+        let slot = Some(slot.slice(..3 * self.plane_stride)?);
+        let steps = frames * self.settings.get(&Parameter::STEPS) as usize;
+        (1..steps).try_for_each(|_| self.step(None))?;
+        if steps == 0 { self.kick(slot) } else { self.step(slot) }
+    }
+
+    fn forget_slots(&mut self) {
+        self.graphs.clear();
     }
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
@@ -206,7 +228,11 @@ impl<T: Element> Simulation for Quantum<T> {
         if before.get(&WALLS) != settings.get(&WALLS) {
             self.make_walls()?;
         }
-        if before.get(&DT) != settings.get(&DT) { self.make_motion() } else { Ok(()) }
+        if before.get(&DT) != settings.get(&DT) {
+            self.make_motion()?;
+        }
+        self.graphs.clear();
+        self.kick(None)
     }
 
     fn touch(&mut self, Touch { from, to, shift }: Touch) -> Result<()> {
@@ -214,7 +240,8 @@ impl<T: Element> Simulation for Quantum<T> {
         let paint =
             hip::Paint { walls, from_x: from.x, from_y: from.y, to_x: to.x, to_y: to.y, erase: shift.into(), size };
         // SAFETY: the kernel writes one plane.
-        unsafe { self.kernels.launch([self.size; 2], paint) }
+        unsafe { self.kernels.launch([self.size; 2], paint) }?;
+        self.kick(None)
     }
 
     fn view_parameter(&self) -> f32 {

@@ -12,12 +12,12 @@ use std::f32::consts::PI;
 
 use glam::Vec2;
 use vkhip::hip::blas::{Element, Layout};
-use vkhip::hip::{Buffer, Slice};
+use vkhip::hip::{Buffer, Slice, Stream};
 use vkhip::{Error, ErrorKind, Result};
 
 use super::kernels::{self, Kernels};
 use super::settings::{Parameter, Settings};
-use super::{Field, Oracle, Product, Scene, Setup, Simulation, Touch};
+use super::{Field, Graphs, Oracle, Product, Scene, Setup, Simulation, Touch};
 use crate::draw::{Camera, Coverage, Drawing};
 use crate::files::Start;
 
@@ -31,7 +31,7 @@ const TENSION: Parameter =
     Parameter::new("tension", 7.3e-5, 0.0..=1.0, "Surface tension over density").slider(1e-6, 0.01);
 const DEPTH: Parameter = Parameter::new("depth", 0.3, 1e-4..=100.0, "The water's depth").slider(0.02, 0.6);
 const VISCOSITY: Parameter = Parameter::new("viscosity", 2e-5, 0.0..=1.0, "Kinematic viscosity").slider(2e-6, 0.002);
-const DT: Parameter = Parameter::new("dt", 1.0 / 240.0, 0.0..=10.0, "Seconds a step").slider(2e-4, 0.04);
+const DT: Parameter = Parameter::new("dt", 1.0 / 240.0, 0.0..=10.0, "The time step, in seconds").slider(2e-4, 0.04);
 const RAIN: Parameter = Parameter::new("rain", 8.0, 0.0..=1000.0, "Drops a simulated second").slider(0.0, 60.0);
 
 pub const SCENE: Scene = Scene {
@@ -49,8 +49,9 @@ pub const SCENE: Scene = Scene {
         passes: &[
             (c"refract_sun", Coverage::Map(1.5)),
             (c"gather_light", Coverage::Map(1.0)),
-            (c"draw", Coverage::Pixels),
+            (c"draw", Coverage::ListedTiles),
         ],
+        backdrop: &[(c"draw_deck", Coverage::Pixels), (c"list_tiles", Coverage::Tiles), (c"restore", Coverage::Pixels)],
     },
     camera: Camera::OBLIQUE,
     portrait_frame: 1,
@@ -82,6 +83,8 @@ fn modes(size: usize, loaded: bool) -> usize {
 }
 
 struct Ripple<T> {
+    stream: Stream,
+    graphs: Graphs,
     kernels: Kernels,
     size: usize,
     modes: usize,
@@ -93,9 +96,11 @@ struct Ripple<T> {
     bases: Buffer<T>,
     amplitudes: Buffer<T>,
     halfway: Buffer<T>,
-    along_y: Product<T, T>,
-    height_and_slope_x: Product<T>,
-    slope_y: Product<T>,
+    products: Products<T>,
+    /// With a loaded field, those to go on with once only the rain's modes are left.
+    later_products: Option<Products<T>>,
+    /// Twice the viscosity, summed over time. It has shrunk each mode by `exp(−damping · k²)`.
+    damping: f64,
     /// An upper bound on the root mean square of the height, for all time to come.
     energy: f64,
     settings: Settings,
@@ -104,22 +109,46 @@ struct Ripple<T> {
     gathered: f64,
 }
 
+/// The five products, over the first `modes` modes along each axis.
+struct Products<T> {
+    modes: usize,
+    along_y: Product<T, T>,
+    height_and_slope_x: Product<T>,
+    slope_y: Product<T>,
+}
+
+impl<T: Element> Products<T> {
+    /// The bases and A have room for `all_modes`.
+    fn new(setup: &Setup, modes: usize, all_modes: usize) -> Result<Self> {
+        let (size, shared) = (setup.size, Layout::PACKED.broadcast());
+        let (bases, slot) = (size * all_modes, setup.plane_stride);
+        let along_y = setup.matmul(size, modes, modes).batch(2).a(Layout::TRANSPOSED.with_batch_stride(bases));
+        let along_x = setup.matmul(size, size, modes);
+        let both = along_x.batch(2).a(shared).b(Layout::PACKED.with_batch_stride(bases));
+        Ok(Self {
+            modes,
+            along_y: setup.plan(along_y.b(shared.with_ld(all_modes)))?,
+            height_and_slope_x: setup.plan(both.c(Layout::PACKED.with_batch_stride(slot)))?,
+            // D A starts a whole basis into its buffer, which at an odd size is not on 16 bytes.
+            slope_y: setup.plan(along_x.alignment(super::alignment_at::<T>(size * modes)))?,
+        })
+    }
+}
+
 impl<T: Element> Ripple<T> {
     fn new(setup: &Setup) -> Result<Self> {
         let Setup { stream, size, plane_stride, settings, .. } = *setup;
         let (device, kernels) = (stream.device(), Kernels::load(stream, &hip::SOURCE)?);
         let modes = modes(size, setup.start.is_some());
 
-        let (shared, along_x) = (Layout::PACKED.broadcast(), setup.matmul(size, size, modes).b(Layout::TRANSPOSED));
-        let along_y = setup.plan(setup.matmul(size, modes, modes).batch(2).b(shared))?;
-        let height_and_slope_x =
-            setup.plan(along_x.batch(2).a(shared).c(Layout::PACKED.with_batch_stride(plane_stride)))?;
-        // D A starts a whole basis into its buffer, which at an odd size is not on 16 bytes.
-        let slope_y = setup.plan(along_x.alignment(super::alignment_at::<T>(size * modes)))?;
+        let products = Products::new(setup, modes, modes)?;
+        let later_products = (modes > 2 * RAIN_MODES).then(|| Products::new(setup, RAIN_MODES, modes)).transpose()?;
 
         let state = setup.zeros(2 * modes * modes)?;
         let energy = setup.start.map_or(Ok(0.0), |start| analyse(setup, &kernels, &heights(start, size), &state))?;
         let mut ripple = Self {
+            stream: stream.clone(),
+            graphs: Graphs::new(stream),
             kernels,
             size,
             modes,
@@ -129,9 +158,9 @@ impl<T: Element> Ripple<T> {
             bases: Buffer::new(device, 2 * size * modes)?,
             amplitudes: Buffer::new(device, modes * modes)?,
             halfway: Buffer::new(device, 2 * size * modes)?,
-            along_y,
-            height_and_slope_x,
-            slope_y,
+            products,
+            later_products,
+            damping: 0.0,
             energy,
             settings: Settings::default(),
             random: fastrand::Rng::with_seed(setup.seed),
@@ -140,7 +169,7 @@ impl<T: Element> Ripple<T> {
         let (bases, format) = (ripple.bases.ptr().cast(), kernels::format::<T>());
         // SAFETY: the kernel writes two bases, which is what the buffer holds.
         unsafe {
-            ripple.kernels.launch([modes, size], hip::Bases { bases, format, size: size as i32, modes: modes as i32 })
+            ripple.kernels.launch([size, modes], hip::Bases { bases, format, size: size as i32, modes: modes as i32 })
         }?;
         ripple.tune(settings)?;
         if setup.start.is_none() && settings.get(&RAIN) > 0.0 {
@@ -179,31 +208,40 @@ impl<T: Element> Ripple<T> {
         unsafe { self.kernels.launch([reached; 2], splash) }
     }
 
-    /// Takes a frame's steps, each after its own rain, so that how steps are grouped into frames changes nothing. The
-    /// steps between drops are one launch. It gives what [`advance`](Self::advance) does.
-    fn frame(&mut self) -> Result<f32> {
+    /// Takes `steps` steps, each after its own rain, so that how steps are grouped into frames changes nothing. The steps
+    /// between drops are one launch. Of the last step only the rain falls here: the rest is in the slot's graph.
+    fn approach(&mut self, steps: usize) -> Result<()> {
         let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
         let mut dry_steps = 0;
-        for _ in 0..self.settings.get(&Parameter::STEPS) as usize {
+        for step in 1..=steps {
             let a_drop_falls = self.gathered + rain * dt >= 1.0;
-            if a_drop_falls && dry_steps > 0 {
-                self.advance(std::mem::take(&mut dry_steps))?;
+            if dry_steps > 0 && (a_drop_falls || step == steps) {
+                // SAFETY: the arguments are this simulation's buffers, which hold the planes that the kernel takes.
+                unsafe { self.kernels.launch([self.products.modes; 2], self.advance(std::mem::take(&mut dry_steps))) }?;
             }
             self.let_it_rain(dt)?;
             dry_steps += 1;
         }
-        self.advance(dry_steps)
+        Ok(())
     }
 
-    /// Takes `steps` steps with no rain, and writes A. It gives the power of two that A has been multiplied by.
-    fn advance(&mut self, steps: usize) -> Result<f32> {
+    /// Viscosity soon takes a loaded field's short waves down to where the kernel flushes them to zero.
+    fn leave_out_dead_modes(&mut self) {
+        let k = std::f64::consts::PI * RAIN_MODES as f64;
+        let is_dead = (-self.damping * k * k).exp() < 1e-17;
+        if let Some(products) = self.later_products.take_if(|_| is_dead) {
+            self.graphs.clear();
+            self.products = products;
+        }
+    }
+
+    /// The arguments for `steps` steps with no rain. The kernel also writes A, times a power of two.
+    fn advance(&self, steps: usize) -> hip::Advance {
         // A row of modes sums to at most 2 √(2 N) times the root mean square, so neither A nor C A can overflow.
         let scale = super::scale_for(2.0 * (2.0 * self.modes as f64).sqrt() * self.energy);
         let (state, turn, amplitudes) = (self.state.ptr(), self.turn.ptr(), self.amplitudes.ptr().cast());
         let (least, format, steps, modes) = (1e-12 / scale, kernels::format::<T>(), steps as i32, self.modes as i32);
-        let advance = hip::Advance { state, turn, amplitudes, scale, least, format, steps, modes };
-        // SAFETY: the state and the turn hold two planes each, and the amplitudes one of `format`.
-        unsafe { self.kernels.launch([self.modes; 2], advance) }.map(|()| scale)
+        hip::Advance { state, turn, amplitudes, scale, least, format, steps, modes }
     }
 }
 
@@ -226,20 +264,37 @@ fn analyse(setup: &Setup, kernels: &Kernels, heights: &[f32], state: &Buffer<f32
     unsafe { kernels.launch([size; 2], hip::Analysis { analysis: analysis.ptr(), size: size as i32 }) }?;
     let real = state.slice(..cells)?;
     stream.upload(real, heights)?;
-    along_y.run(1.0, &analysis, real, 0.0, &halfway)?;
-    along_x.run(1.0, &halfway, &analysis, 0.0, real)?;
+    along_y.run(stream, 1.0, &analysis, real, 0.0, &halfway)?;
+    along_x.run(stream, 1.0, &halfway, &analysis, 0.0, real)?;
     Ok((heights.iter().map(|&height| f64::from(height).powi(2)).sum::<f64>() / cells as f64).sqrt())
 }
 
 impl<T: Element> Simulation for Ripple<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
-        (1..frames).try_for_each(|_| self.frame().map(drop))?;
-        let unscale = if frames == 0 { self.advance(0) } else { self.frame() }?.recip();
+        let steps = frames * self.settings.get(&Parameter::STEPS) as usize;
+        self.leave_out_dead_modes();
+        self.approach(steps)?;
+        self.damping += 2.0 * self.settings.get(&VISCOSITY) * self.settings.get(&DT) * steps as f64;
 
-        let (d_a, third_plane) = (self.halfway.slice(self.size * self.modes..)?, slot.slice(2 * self.plane_stride..)?);
-        self.along_y.run(1.0, &self.bases, &self.amplitudes, 0.0, &self.halfway)?;
-        self.height_and_slope_x.run(unscale, &self.halfway, &self.bases, 0.0, slot)?;
-        self.slope_y.run(unscale, d_a, &self.bases, 0.0, third_plane)
+        let advance = self.advance(steps.min(1));
+        let Products { modes, along_y, height_and_slope_x, slope_y } = &self.products;
+        let (d_a, third_plane) = (self.halfway.slice(self.size * modes..)?, slot.slice(2 * self.plane_stride..)?);
+        let fill_the_slot = |stream: &Stream| {
+            // SAFETY: the arguments are this simulation's buffers, and its graphs are dropped before them.
+            unsafe { self.kernels.launch_on(stream, [*modes; 2], advance) }?;
+            let unscale = advance.scale.recip();
+            along_y.run(stream, 1.0, &self.bases, &self.amplitudes, 0.0, &self.halfway)?;
+            height_and_slope_x.run(stream, unscale, &self.halfway, &self.bases, 0.0, slot)?;
+            slope_y.run(stream, unscale, d_a, &self.bases, 0.0, third_plane)
+        };
+        match steps {
+            0 => fill_the_slot(&self.stream),
+            _ => self.graphs.run(Some(slot), advance.scale, fill_the_slot),
+        }
+    }
+
+    fn forget_slots(&mut self) {
+        self.graphs.clear();
     }
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {

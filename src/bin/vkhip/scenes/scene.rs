@@ -77,6 +77,8 @@ pub trait Simulation {
     /// Takes up new values of its parameters, and goes on from where it is.
     fn tune(&mut self, settings: &Settings) -> Result<()>;
     fn touch(&mut self, touch: Touch) -> Result<()>;
+    /// Lets go of the slots that it has been given, since their ring has gone.
+    fn forget_slots(&mut self) {}
     /// Fails if the simulation has diverged. It may wait for the stream.
     fn verify(&self) -> Result<()> {
         Ok(())

@@ -29,7 +29,9 @@ pub struct Setup<'a> {
 impl Setup<'_> {
     /// A product in the precision and by the engine that were chosen.
     pub fn matmul(&self, m: usize, n: usize, k: usize) -> MatmulDesc {
-        MatmulDesc::new(m, n, k).tf32(self.precision == Precision::Tf32).engine(self.engine)
+        let desc = MatmulDesc::new(m, n, k).tf32(self.precision == Precision::Tf32).engine(self.engine);
+        // Each slot's graph has a workspace to itself.
+        desc.workspace_limit(4 << 20)
     }
 
     /// Make plans before buffers: checking a plan borrows as much memory as its operands.
@@ -37,7 +39,7 @@ impl Setup<'_> {
         let note = |reason: &vkhip::Error| _ = self.library_failure.set(reason.clone());
         let matmul = Matmul::new(self.stream, &desc).inspect_err(note)?;
         matmul.fallback_reason().into_iter().for_each(note);
-        Ok(Product { matmul, stream: self.stream.clone(), gain: self.gain })
+        Ok(Product { matmul, gain: self.gain })
     }
 
     pub fn zeros<T: bytemuck::Pod>(&self, len: usize) -> Result<Buffer<T>> {
@@ -46,10 +48,9 @@ impl Setup<'_> {
     }
 }
 
-/// A planned matmul, on the scene's stream.
+/// A planned matmul.
 pub struct Product<I, O = f32> {
     matmul: Matmul<I, O>,
-    stream: Stream,
     gain: f32,
 }
 
@@ -57,13 +58,14 @@ impl<I: Element, O: Element> Product<I, O> {
     /// `c = alpha · a · b + beta · c`.
     pub fn run<'a>(
         &self,
+        stream: &Stream,
         alpha: f32,
         a: impl Into<Slice<'a, I>>,
         b: impl Into<Slice<'a, I>>,
         beta: f32,
         c: impl Into<Slice<'a, O>>,
     ) -> Result<()> {
-        self.matmul.run(&self.stream, Operands::new(a, b, c).alpha(alpha * self.gain).beta(beta))
+        self.matmul.run(stream, Operands::new(a, b, c).alpha(alpha * self.gain).beta(beta))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
-use vkhip::hip::{Buffer, Slice};
+use vkhip::hip::{Buffer, Slice, Stream};
 
 use super::kernels::{self, Kernels};
 use super::settings::Settings;
@@ -25,6 +25,7 @@ pub const SCENE: Scene = Scene {
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
         passes: &[(c"inspect", Coverage::Cells), (c"judge", Coverage::Square(1)), (c"draw", Coverage::Pixels)],
+        backdrop: &[],
     },
     camera: Camera::OVERHEAD,
     portrait_frame: 24,
@@ -39,6 +40,7 @@ pub const SCENE: Scene = Scene {
 const COLUMNS: usize = 8;
 
 struct Testcard<T> {
+    stream: Stream,
     kernels: Kernels,
     product: Product<T>,
     digits: Buffer<T>,
@@ -50,6 +52,7 @@ struct Testcard<T> {
 impl<T: Element> Testcard<T> {
     fn new(setup: &Setup) -> Result<Self> {
         Ok(Self {
+            stream: setup.stream.clone(),
             kernels: Kernels::load(setup.stream, &hip::SOURCE)?,
             product: setup.plan(setup.matmul(setup.size, setup.size, COLUMNS).b(Layout::TRANSPOSED))?,
             digits: setup.zeros(setup.size * COLUMNS)?,
@@ -66,7 +69,7 @@ impl<T: Element> Simulation for Testcard<T> {
         let factors = hip::Factors { digits, weights, number: self.number as i32, format };
         // SAFETY: the kernel writes one element of each factor for each of these cells.
         unsafe { self.kernels.launch([COLUMNS, self.digits.len() / COLUMNS], factors) }?;
-        self.product.run(1.0, &self.digits, &self.weights, 0.0, slot)
+        self.product.run(&self.stream, 1.0, &self.digits, &self.weights, 0.0, slot)
     }
 
     fn tune(&mut self, _: &Settings) -> Result<()> {

@@ -84,6 +84,45 @@ fn leaving_out_the_modes_that_rain_cannot_reach_changes_nothing() {
 }
 
 #[test]
+fn leaving_out_the_modes_that_have_died_changes_nothing() {
+    let start = Start::from_fn(451, |x, y| [(9.0 * x + 5.0 * y).sin() + (900.0 * x).cos(), 0.0]);
+    let settings = Settings::parse(ripple::SCENE.parameters, ["rain=0", "dt=0.5"]).unwrap();
+    let mut bench = Bench::new(&ripple::SCENE, 451, Precision::F32, &settings, Some(&start));
+    // The modes are looked at before a frame, so each second picture is the same moment with whatever is left of them.
+    for seconds in [0.5, 1.0, 1.5, 2.0, 2.5] {
+        let (before, after) = (bench.planes(1), bench.planes(0));
+        let difference = worst(before.iter().zip(&after).map(|(a, b)| f64::from(a - b)));
+        assert!(difference < 1e-6 && worst(after.iter().map(|&a| a.into())) > 0.1, "{difference} at {seconds} s");
+    }
+}
+
+/// From a slot's second frame on, a step is a graph, unless the slot is forgotten each time.
+#[test]
+fn a_graph_gives_what_its_calls_give_through_touches_and_changes() {
+    for (scene, set) in [(&ripple::SCENE, "gravity=50"), (&fluid::SCENE, "lid=2"), (&quantum::SCENE, "absorb=9")] {
+        let [replayed, called] = [false, true].map(|forgets| {
+            let mut bench = Bench::new(scene, 40, Precision::F16, &Settings::default(), None);
+            for frame in 0..30 {
+                let to = Vec2::new(0.3, frame as f32 / 30.0);
+                match frame {
+                    10..20 => bench.simulation.touch(Touch { from: None, to, shift: false }).unwrap(),
+                    25 => bench.simulation.tune(&Settings::parse(scene.parameters, [set]).unwrap()).unwrap(),
+                    _ => {}
+                }
+                if forgets {
+                    bench.simulation.forget_slots();
+                }
+                bench.advance(1);
+            }
+            let last = bench.stream.download(&bench.slot).unwrap();
+            assert!(bench.planes(0) == last, "{} filled its slot with another moment", scene.name);
+            last
+        });
+        assert!(replayed == called, "{}", scene.name);
+    }
+}
+
+#[test]
 fn moving_a_slider_is_the_same_as_starting_with_its_value() {
     for (scene, set) in
         [(&ripple::SCENE, "gravity=50"), (&fluid::SCENE, "viscosity=0.01"), (&quantum::SCENE, "dt=3e-6 walls=none")]

@@ -9,7 +9,7 @@ use super::timing::{Spread, time, wrong};
 use crate::commands::check::{self, Status};
 use crate::draw::Quality;
 use crate::engine::{Job, Machine, Meter, Runner};
-use crate::scenes::{self, Precision};
+use crate::scenes::{self, Precision, Settings};
 use crate::terminal::Failure;
 
 pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Result<(), Failure> {
@@ -33,7 +33,9 @@ pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Res
                 .into_iter()
                 .flat_map(|size| [None].into_iter().chain(load.map(Some)).map(move |load| (size, load)))
             {
-                let job = Job { size: Some(size), start: load.map(|load| load(size).into()), ..job.clone() };
+                // With no viscosity no mode dies, so that every step is as slow as a loaded field's first.
+                let settings = Settings::parse(scene.parameters, load.map(|_| "viscosity=0"))?;
+                let job = Job { size: Some(size), start: load.map(|load| load(size).into()), settings, ..job.clone() };
                 let name = format!("{} {size} {precision}{}", scene.name, if load.is_some() { " loaded" } else { "" });
                 let row = json!({
                     "part": "scenes", "scene": scene.name, "size": size, "precision": precision.to_string(),
