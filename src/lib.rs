@@ -78,3 +78,24 @@ pub use identity::{Identity, PciAddress};
 pub use interop::*;
 /// The versions of these crates that appear in this one's API.
 pub use {ash, bytemuck, half};
+
+/// Makes doctests of the Rust in the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+
+    #[doc = include_str!("../docs/interop.md")]
+    struct Interop;
+
+    #[doc = include_str!("../docs/kernels.md")]
+    struct Kernels;
+
+    #[cfg(feature = "wgpu-31")]
+    #[doc = include_str!("../docs/images.md")]
+    struct Images;
+
+    #[cfg(feature = "viewer")]
+    #[doc = include_str!("../docs/viewer.md")]
+    struct Viewer;
+}
