@@ -2,9 +2,9 @@
 
     import vkhip
     vkhip.imshow(x)  # returns at once
-    vkhip.wait()     # until the windows are closed
+    vkhip.wait()     # blocks until the windows are closed
 
-`x` is from PyTorch, CuPy, JAX or NumPy, or anything else with DLPack or a buffer.
+`x` is from PyTorch, CuPy, JAX or NumPy, or anything else with DLPack or the buffer protocol.
 """
 
 import atexit
@@ -30,8 +30,9 @@ _rendering = threading.Lock()
 class Viewer:
     """A window with a thread of its own, which opens at the first `show`, and lasts until it is closed.
 
-    With no display it warns once, and keeps `vkhip-NAME.png` up to date instead. `record` is a file for every frame
-    that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. `size` is the window's width and height at first.
+    With no display it warns once, and keeps `vkhip-NAME.png` up to date instead. `record` names a video file that
+    gets every frame that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. `size` is the window's initial width and
+    height; by default it fits the first array.
     """
 
     def __init__(
@@ -57,7 +58,7 @@ class Viewer:
         layout: str | None = None,
         stream: object = None,
     ) -> None:
-        """As `imshow`. Once it has been closed, this does nothing."""
+        """Shows `array` in this window, with the arguments of `imshow`. Once the window is closed, it does nothing."""
         if self in _viewers:
             self._show(array, _vkhip.Style(cmap or "viridis", vmin, vmax, layout), stream)
 
@@ -94,12 +95,14 @@ def imshow(
 ) -> None:
     """Shows `array` as it is now in the window called `name`, which opens if need be. It does not wait for the GPU.
 
-    array: HW, or HWC or CHW with 1, 3 or 4 channels. One more axis in front makes a batch, which is shown as a grid.
-    cmap: viridis, magma, inferno, plasma, cividis, turbo, gray or coolwarm, with `_r` to reverse it.
+    array: of shape [H, W], [H, W, C] or [C, H, W], where C is 1, 3 or 4. One more axis in front makes a batch, which
+        is shown as a grid. It is copied on its device, so you may overwrite it straight after the call.
+    cmap: viridis (the default), magma, inferno, plasma, cividis, turbo, gray or coolwarm. Add `_r` to reverse it.
     vmin, vmax: the ends of the colour map; by default the least and greatest finite values. As in matplotlib, these
         and `cmap` do not apply to three or four channels, which run from 0 to 1, or for integers to 255.
-    layout: "hw", "hwc" or "chw". By default the channels are the last axis if that could be so.
-    stream: the stream to copy the array on; by default the framework's current one.
+    layout: "hw", "hwc" or "chw". By default the channels are the last axis if that has 1, 3 or 4 elements, or else
+        the third from last if that has.
+    stream: the PyTorch or CuPy stream to copy the array on, or its address; by default the framework's current one.
     """
     style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
     viewer = _by_name.get(name)

@@ -23,9 +23,10 @@ use crate::terminal::Failure;
 /// A choice that may be left to the program. It has a name so that clap does not take it for an optional argument.
 type Auto<T> = Option<T>;
 
-/// Simulations computed by matmuls in Vulkan's memory, and drawn from there.
+/// A demo and test of Vulkan-HIP interop: simulations are computed in memory that Vulkan shares, and drawn from there.
 ///
-/// With no command it opens a window, or where there is no display renders vkhip.png. The window lists its own keys.
+/// With no command it opens a window, which lists its own keys. Where there is no display it renders vkhip.png instead.
+/// An option set to auto takes the best choice that works; with any other value there is no fallback.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
 pub struct Options {
@@ -38,16 +39,16 @@ pub struct Options {
     /// What to simulate [default: ripple]
     #[arg(long, global = true, help_heading = "Scene", ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
     pub scene: Option<&'static Scene>,
-    /// The side of the grid, 16 to 8192 [default: 1024, or 256 without a GPU]
+    /// Cells on each side of the simulation's grid, 16 to 8192 [default: 1024, or 256 without a GPU]
     #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(*SIZES.start(), *SIZES.end()))]
     pub size: Option<usize>,
     /// Sets one of the scene's parameters; --help lists them
     #[arg(long, global = true, help_heading = "Scene", value_name = "KEY=VALUE")]
     pub set: Vec<String>,
-    /// Starts from an .npy indexed [y, x], whose shape sets the size, or from a PNG or JPEG
+    /// Starts from a square NumPy array (.npy) indexed [y, x], whose shape sets the size, or from a PNG or JPEG
     #[arg(long, global = true, help_heading = "Scene", value_name = "FILE")]
     pub load: Option<PathBuf>,
-    /// Decides everything that is random
+    /// The random seed
     #[arg(
         long,
         global = true,
@@ -57,15 +58,15 @@ pub struct Options {
         default_value_t = 1
     )]
     pub seed: u64,
-    /// Ends after this many frames [default for a picture: the scene's best; for a sequence or video: 240]
+    /// Ends after this many frames [default: 240 for a sequence or video; for one picture it depends on the scene]
     #[arg(long, global = true, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, u32::MAX as usize))]
     pub frames: Option<usize>,
 
-    /// The size of the picture, or of the window at first [default: 1280x800, or 880x550 on a software device]
+    /// The picture's size in pixels, or the window's at first [default: 1280x800, or 880x550 if Vulkan runs on the CPU]
     #[arg(long, global = true, help_heading = "Output", value_name = "WxH", value_parser = resolution)]
     pub resolution: Option<[u32; 2]>,
-    /// Saves the last frame's main field, as Vulkan read it, indexed [y, x]. - is standard output; with `render`, a number
-    /// such as %04d in the name saves every frame
+    /// Saves the scene's main field in the last frame, as a NumPy array indexed [y, x]. Use - for standard output. With
+    /// `render`, a pattern such as %04d in the name saves every frame
     #[arg(long, global = true, help_heading = "Output", value_name = "FILE.npy")]
     pub dump: Option<PathBuf>,
     /// How the picture gets to the window
@@ -75,26 +76,31 @@ pub struct Options {
     #[arg(long, global = true, help_heading = "Output")]
     pub no_overlay: bool,
 
-    /// What computes
+    /// What computes the simulation: HIP on AMD, CUDA on NVIDIA, or the CPU
     #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Backend::ALL))]
     pub backend: Auto<Backend>,
-    /// A row of `vkhip devices`: its index, part of a name, or a PCI address
+    /// Which device to use: its index in `vkhip devices`, part of its name, or its PCI address
     #[arg(long, global = true, help_heading = "Devices", value_name = "INDEX|NAME|PCI")]
     pub device: Option<String>,
     /// What the matmuls' inputs are rounded to [auto: f16 with a GPU's matmul library, else f32]
     #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = auto_or(Precision::ALL))]
     pub precision: Auto<Precision>,
-    /// The vendor's matmul library, or our own kernel
+    /// What multiplies matrices: the vendor's library (hipBLASLt or cuBLASLt), or vkhip's built-in kernel
     #[arg(long, global = true, help_heading = "Devices", default_value = "auto", ignore_case = true, value_parser = one_of([("auto".into(), None), ("library".into(), Some(Engine::Library)), ("builtin".into(), Some(Engine::Builtin))]))]
     pub matmul: Auto<Engine>,
 
-    /// How the stream and Vulkan wait for each other
+    /// How the compute stream and Vulkan wait for each other
+    ///
+    /// With timeline or binary, the stream imports Vulkan semaphores of that kind. The fallback is bridge, where a host
+    /// thread waits for the stream and signals Vulkan. With host, each side finishes before the other starts.
     #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(SyncMode::ALL))]
     pub sync: Auto<SyncMode>,
-    /// One allocation for both sides, or copies through the host
+    /// Whether both sides use one allocation (shared), or each frame is copied through the host (staged)
     #[arg(long, global = true, help_heading = "Handoff", default_value = "auto", ignore_case = true, value_parser = auto_or(Memory::ALL))]
     pub memory: Auto<Memory>,
-    /// How many buffers go round, 1 to 64 [default: 3, or 2 without a GPU]
+    /// How many buffers the stream and Vulkan use in rotation, 1 to 64 [default: 3, or 2 without a GPU]
+    ///
+    /// With more slots the GPU switches between the two APIs less often, but frames are shown later.
     #[arg(long, global = true, help_heading = "Handoff", value_name = "N", allow_negative_numbers = true, value_parser = whole(1, MAX_SLOTS))]
     pub slots: Option<usize>,
     /// Gives up on any one wait after this long [default: 20, or 300 without a GPU]
@@ -112,12 +118,12 @@ pub struct Options {
 pub enum Verb {
     /// Draws frames without a window, and saves the last or all of them
     Render {
-        /// The last frame as a .png or .jpg; every frame, if the name has a number such as %04d; or a video: .mp4 (needs
-        /// ffmpeg), .y4m, or - for Y4M on standard output
+        /// The last frame as a .png or .jpg; every frame, if the name has a pattern such as %04d; or a video: .mp4
+        /// (needs ffmpeg), .y4m, or - for Y4M on standard output
         #[arg(long, value_name = "FILE", default_value = DEFAULT_FILE)]
         out: PathBuf,
     },
-    /// Lists the pairs of devices that can run, the best first
+    /// Lists each usable pair of a compute device and a Vulkan device, the best first
     Devices {
         /// Prints JSON
         #[arg(long)]
@@ -125,27 +131,27 @@ pub enum Verb {
     },
     /// Tests every device, memory path and sync mode, and says what fails and why
     ///
-    /// --backend, --device, --sync, --memory, --scene and --precision narrow it. --frames and --slots are those of each
-    /// ordering case. --timeout is how long a case may show no sign of life [default: 30].
+    /// --backend, --device, --sync, --memory, --scene, --precision and --matmul select which cases run. --frames and
+    /// --slots apply to each ordering case. --timeout is how long a case may go without progress [default: 30].
     Check {
         /// Prints JSON
         #[arg(long)]
         json: bool,
-        /// Also writes a page to attach to a bug report, or with a name that ends in .md, text to paste into one
+        /// Also writes a file for a bug report: HTML to attach, or Markdown to paste if the name ends in .md
         #[arg(long, value_name = "FILE.html|FILE.md")]
         report: Option<PathBuf>,
         /// Runs only the cases with this in their names, such as "ordering"
         #[arg(long, value_name = "TEXT")]
         only: Option<String>,
     },
-    /// Times the handoff, the matmul and the scenes
+    /// Times the handoff between the two APIs, the matmul, the scenes and shared images
     ///
-    /// --sync, --memory, --slots, --scene, --size and --precision narrow it.
+    /// --sync, --memory, --slots, --scene, --size and --precision select what is timed.
     Bench {
         /// Prints JSON
         #[arg(long)]
         json: bool,
-        /// Times only this
+        /// Runs only this part of the benchmark
         #[arg(long, ignore_case = true, value_parser = one_of(Part::ALL.iter().map(|&part| (part.name().into(), part))))]
         only: Option<Part>,
     },
