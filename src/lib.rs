@@ -3,7 +3,7 @@
 //! The compute side is HIP on AMD, CUDA on NVIDIA, and a thread on a machine with no GPU. Their libraries are loaded at
 //! run time, so building needs no SDK, and one binary serves all three.
 //!
-//! A whole round trip:
+//! One frame, from the compute side to Vulkan:
 //!
 //! ```
 //! use vkhip::hip::Stream;
@@ -22,7 +22,20 @@
 //! # Ok::<(), vkhip::Error>(())
 //! ```
 //!
-//! # The map
+//! # Terms
+//!
+//! - The **stream** is the compute side's in-order queue of work, a [`hip::Stream`].
+//! - A **ring** is a few buffers or images that the stream and Vulkan use in rotation, with the semaphores that order
+//!   them. Each buffer or image is a **slot**.
+//! - A **turn** is one side's exclusive use of one slot. It starts with a wait for the other side, and ends with a
+//!   signal.
+//! - The **bridge** is the fallback when semaphores cannot be shared: a host thread passes the stream's signals to
+//!   Vulkan.
+//! - **Staged** memory is the fallback when memory cannot be shared: each frame is copied through the host.
+//!
+//! The manual is in the repository's `docs` folder, and starts at `docs/interop.md`.
+//!
+//! # What to use
 //!
 //! | To | Use |
 //! |---|---|
@@ -30,31 +43,32 @@
 //! | pass frames back and forth | [`Ring`], [`StreamTurn`], [`VulkanTurn`] |
 //! | do so on two threads, or at two rates | [`Ring::split`], [`Policy`] |
 //! | share images | [`ImageRing`], [`SharedImage`] |
-//! | order things yourself | [`SharedBuffer`], [`SharedSemaphore`] |
+//! | share memory, and synchronise it yourself | [`SharedBuffer`], [`SharedSemaphore`] |
 //! | export and import yourself | [`vulkan::Buffer::export`] and [`hip::Buffer::import`]; [`vulkan::Semaphore::export`] and [`hip::ExternalSemaphore::import`] |
 //! | copy, launch kernels, multiply matrices | [`hip`], [`hip::blas`] |
 //! | try a sync mode that may crash the driver | [`trial`] |
-//! | open a window, or save pictures and video | the module `display`, which is a feature |
-//! | show an array while it is being computed | the module `viewer`, which is a feature |
-//! | draw with wgpu | the module `wgpu`, which is the feature `wgpu-31` |
+//! | open a window, or save pictures and video | the module `display`, with the Cargo feature `display` |
+//! | show an array while it is being computed | the module `viewer`, with the Cargo feature `viewer` |
+//! | draw with wgpu | the module `wgpu`, with the Cargo feature `wgpu-31` |
 //!
 //! # Design
 //!
-//! **A child keeps its parent alive**, so things may be dropped in any order. Dropping never panics, and waits for the
-//! queued work that uses the thing. Your own Vulkan submits are `unsafe`, and what they use is yours to keep alive: a ring
-//! does that for its slots, and [`vulkan::Device::keep`] for anything else.
+//! **Objects may be dropped in any order**, since each keeps its device alive. Dropping never panics, and waits for the
+//! queued work that uses the object. Your own Vulkan submits are `unsafe`, and you must keep what they use alive until
+//! they have run. A ring does that for its slots, and [`vulkan::Device::keep`] does it for anything else.
 //!
-//! **A thing is freed only once a wait has shown that no work can touch it.** If that wait fails in any way but a lost
-//! device, the thing is leaked, with a warning in the log.
+//! **An object is freed only once a wait has shown that no work can touch it.** If that wait fails in any way but a
+//! lost device, the object is leaked, with a warning in the log.
 //!
-//! **Every wait on the host has a timeout**, which ends in an [`Error`] that names what it waited for. [`hip`] describes
-//! the one exception, which is the driver's own.
+//! **Every wait on the host has a timeout**, which ends in an [`Error`] that names what it waited for. The one
+//! exception is a wait inside the driver, which [`hip`] describes.
 //!
-//! **No fallback is quiet.** A choice left open goes to the best that works, and `skipped` or `fallback_reason` says what
-//! was passed over. A choice that you made is met or is an error.
+//! **Fallbacks are reported.** If you leave a choice open, such as the sync mode, the best that works is taken, and the
+//! object's `skipped` or `fallback_reason` method says what was passed over. If you make the choice, you get that or an
+//! error.
 //!
-//! **Nothing that may crash a driver is tried.** Quirks are data in [`hip::DeviceInfo`], and code asks what a device can
-//! do, never who made it.
+//! **Nothing that may crash a driver is tried in your process.** Each driver's quirks are data in [`hip::DeviceInfo`],
+//! and the code asks what a device can do, never who made it.
 
 #[cfg(feature = "display")]
 pub mod display;

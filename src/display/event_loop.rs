@@ -55,7 +55,7 @@ pub fn connect() -> Result<()> {
 ///
 /// Every window's events then arrive only while this thread is in a method of a [`Window`](super::Window), and the windows
 /// close when it ends. macOS needs this, on the main thread, and there it is the default. On X11, losing the server can then
-/// crash Xlib, which the loop's own thread is proof against.
+/// crash Xlib, which does not happen when the loop has its own thread.
 pub fn use_this_thread() -> Result<()> {
     started(start_here)?;
     if HERE.with_borrow(Option::is_some) {

@@ -8,7 +8,7 @@ use crate::vulkan::Image;
 
 /// What a callback draws with: an image, and commands to record.
 ///
-/// Whatever has been recorded when the callback returns is submitted for it, and the image is then shown or kept.
+/// Whatever has been recorded when the callback returns is submitted for you, and the image is then shown or kept.
 pub struct Frame<'a> {
     pub(super) frames: &'a mut Frames,
     pub(super) presented: bool,

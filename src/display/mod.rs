@@ -1,4 +1,4 @@
-//! Showing what Vulkan draws: in a [`Window`], or on a [`Canvas`] whose pictures go to files. It is the feature `display`.
+//! Showing what Vulkan draws: in a [`Window`], or off screen on a [`Canvas`]. It needs the Cargo feature `display`.
 //!
 //! Both hand a [`Frame`] to a callback, which records commands that draw into the frame's image.
 //!
@@ -16,7 +16,8 @@
 //!
 //! # Drawing from a ring
 //!
-//! A frame knows nothing of rings. [`Frame::end`] hands its commands over, for a submit that has the ring's semaphores:
+//! Commands that read a ring's slot must be submitted with the ring's semaphores. So take the frame's command buffer
+//! with [`Frame::end`], and submit it through the turn:
 //!
 //! ```
 //! # use vkhip::{Context, Ring, RingDesc, ash::vk, display::Canvas, hip::Stream, vulkan::Image};
@@ -51,9 +52,10 @@
 //!
 //! # The event loop
 //!
-//! Windows are [`winit`]'s, which allows one event loop in a process's life. The first window starts it on a thread of its
-//! own, which lasts, and owns every window. So you keep your own loop, on any thread, and may open, close and reopen as
-//! many windows as you like. Call [`use_this_thread`] first to run it on yours instead.
+//! Windows are [`winit`]'s, which allows one event loop in a process's life. The first window starts that loop on a
+//! background thread, which owns every window and runs until the process exits. So you write an ordinary frame loop, on
+//! any thread, and may open, close and reopen as many windows as you like. To run the event loop on your own thread
+//! instead, call [`use_this_thread`] first.
 //!
 //! A program that has an event loop of its own cannot use these windows, and gets an error that says so.
 

@@ -15,7 +15,7 @@ use crate::{Error, Result, vulkan};
 /// Not every window system says when a hidden window comes back, so it is looked at this often.
 const WHILE_HIDDEN: Duration = Duration::from_millis(200);
 
-/// What a [`Window`] is to be.
+/// The settings for a new [`Window`].
 #[derive(Clone, Debug)]
 pub struct WindowDesc {
     title: String,
@@ -41,7 +41,7 @@ impl WindowDesc {
         Self { size, in_pixels: true, ..self }
     }
 
-    /// Insists on a way of presenting. With `None`, a swapchain is taken if it works.
+    /// Requires this way of presenting, with no fallback. With `None`, a swapchain is taken if it works.
     pub fn present(self, present: impl Into<Option<Present>>) -> Self {
         Self { present: present.into(), ..self }
     }
@@ -127,7 +127,7 @@ impl Window {
         self.opened.mailbox.news().size
     }
 
-    /// How many pictures a second the screen that it opened on shows, or 60 if that does not say.
+    /// The refresh rate in Hz of the screen that it opened on, or 60 if that is unknown.
     pub fn refresh_rate(&self) -> f64 {
         self.refresh_rate
     }
@@ -153,7 +153,7 @@ impl Window {
         self.opened.mailbox.news().events.pop_front()
     }
 
-    /// Until when [`draw`](Self::draw) would wait. Read events until then, to stay responsive.
+    /// When the next frame is due; [`draw`](Self::draw) waits until then. Read events until then, to stay responsive.
     pub fn next_frame_at(&self) -> Instant {
         self.next_frame
     }
@@ -200,7 +200,7 @@ impl Window {
         presented.map(|()| true).or_else(|error| if self.is_open() { Err(error) } else { Ok(true) })
     }
 
-    /// Waits for the frames so far, and gives the last.
+    /// Waits for the frames drawn so far, and reads back the last.
     pub fn picture(&mut self) -> Result<Picture> {
         self.canvas.picture()
     }
@@ -218,7 +218,7 @@ impl Window {
         }
     }
 
-    /// Why it presents by copy, unless it does not or that was asked for.
+    /// Why it fell back from a swapchain to presenting by copy, if it did.
     pub fn fallback_reason(&self) -> Option<&Error> {
         self.fallback_reason.as_ref()
     }

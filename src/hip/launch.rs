@@ -83,7 +83,8 @@ impl Stream {
     pub unsafe fn launch_with(&self, kernel: &Kernel, launch: Launch, arguments: &[&dyn Argument]) -> Result<()> {
         let packed = Packed::new(arguments)?;
         if kernel.parameters().is_some_and(|sizes| sizes != packed.sizes) {
-            let help = "match the kernel's declaration; in Rust 1.0 has 8 bytes, as a `usize` has, and 1f32 has 4";
+            let help =
+                "match the kernel's declaration: a `float` needs an `f32`, such as `1f32`, and an `int` an `i32`";
             return Err(mismatch(kernel, &packed.sizes, help));
         }
         let parameters = Parameters { pointers: &packed.pointers(), bytes: packed.bytes };
@@ -120,7 +121,7 @@ impl Stream {
         // It does no harm to give a kernel more than it reads.
         let reads_more = |sizes: &[usize]| sizes.len() > 1 || sizes.iter().any(|&size| size > size_of::<A>());
         if kernel.parameters().is_some_and(reads_more) {
-            return Err(mismatch(kernel, &[size_of::<A>()], "give it one argument for each, with `launch_with`"));
+            return Err(mismatch(kernel, &[size_of::<A>()], "use `launch_with`, with one argument per parameter"));
         }
         let parameters = Parameters { pointers: &[(&raw const *arguments).cast()], bytes: size_of::<A>() };
         // SAFETY: the caller's promise.

@@ -1,4 +1,4 @@
-//! Safe compute in the shape of HIP, on an AMD GPU, an NVIDIA GPU or the CPU.
+//! A safe compute API modelled on HIP, which runs on an AMD GPU, an NVIDIA GPU or the CPU.
 //!
 //! Open a [`Device`], make [`Buffer`]s, and queue work on a [`Stream`]: copies, [`Kernel`]s from a [`Module`], and
 //! [`blas::Matmul`]s. [`Event`]s order and time it, and a [`Graph`] replays it.
@@ -18,10 +18,10 @@
 //! [`ptr`](Buffer::ptr) was taken may be in any kernel's arguments, so it counts as used by every stream of its device.
 //! If the wait fails the object is leaked, with a warning in the log, and never freed in use.
 //!
-//! The vendors' own frees wait for the whole GPU. While another stream is busy they are put off, until a later drop
-//! finds the GPU idle, or an allocation needs the room. This crate cannot see another library's streams unless you
-//! [borrow](Stream::from_raw) them, and the driver makes a free wait for those, with no timeout. On NVIDIA, device memory
-//! whose pointer was never taken is spared even that.
+//! `hipFree` and `cuMemFree` wait for the whole GPU. So while another stream is busy they are deferred, until a later
+//! drop finds the GPU idle, or an allocation needs the room. This crate cannot see another library's streams unless you
+//! [borrow](Stream::from_raw) them, so a free may still block on those, inside the driver and with no timeout. On
+//! NVIDIA that does not happen for device memory whose pointer was never taken.
 //!
 //! **Every call leaves the thread's CUDA context or HIP device as it found it.** Select your own before you call the
 //! vendor's API yourself.

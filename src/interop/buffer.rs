@@ -10,7 +10,7 @@ use crate::{Error, Result, hip, vulkan};
 
 /// One allocation that both APIs can use, with unspecified contents at first.
 ///
-/// It orders nothing: use a [`SharedSemaphore`](crate::SharedSemaphore) to keep the two sides apart, or a
+/// It does no synchronisation: use a [`SharedSemaphore`](crate::SharedSemaphore) to keep the two sides apart, or a
 /// [`Ring`](crate::Ring), which does it all. Dropping it waits for the streams that used it, but not for Vulkan's queue: whoever
 /// submits work that uses it keeps it until that work has run, as [`vulkan::Device::keep`] does.
 pub struct SharedBuffer<T> {

@@ -80,12 +80,12 @@ impl Context {
         &self.hip
     }
 
-    /// What the two have in common.
+    /// Whether the two devices can share memory, and how.
     pub fn link(&self) -> Link {
         self.link
     }
 
-    /// Its place in [`Survey::pairs`], if [`new`](Self::new) or [`with`](Self::with) chose it.
+    /// Its index in [`Survey::pairs`], if [`new`](Self::new) or [`with`](Self::with) chose it.
     pub fn index(&self) -> Option<usize> {
         self.index
     }

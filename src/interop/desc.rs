@@ -69,7 +69,7 @@ impl ContextDesc {
         Self { backends: backends.into(), ..self }
     }
 
-    /// Insists on the pair that [`Survey::find`] gives for `device`: an index, part of a name, or a PCI address.
+    /// Requires the pair that [`Survey::find`] gives for `device`: an index, part of a name, or a PCI address.
     pub fn device<'a>(self, device: impl Into<Option<&'a str>>) -> Self {
         Self { device: device.into().map(str::to_owned), ..self }
     }
@@ -128,7 +128,7 @@ impl ContextDesc {
         Survey::new(&instance, &self.backends).map(|survey| (instance, survey))
     }
 
-    /// The places in [`Survey::pairs`] that it allows, the best first.
+    /// The indices in [`Survey::pairs`] that it allows, the best first.
     pub fn choices(&self, survey: &Survey) -> Result<Vec<usize>> {
         match &self.device {
             Some(device) if !survey.pairs.is_empty() => survey.find(device).map(|index| vec![index]),

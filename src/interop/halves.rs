@@ -21,7 +21,7 @@ pub struct StreamHalf<T: Pod, K = Buffers> {
     core: Arc<Core<T>>,
 }
 
-/// Vulkan's half of a [split](super::Ring::split) ring. It ends as a [`StreamHalf`] does.
+/// Vulkan's half of a [split](super::Ring::split) ring. It disconnects as a [`StreamHalf`] does.
 pub struct VulkanHalf<T: Pod, K = Buffers> {
     kind: PhantomData<K>,
     core: Arc<Core<T>>,

@@ -12,8 +12,9 @@ pub enum SyncMode {
     Timeline,
     /// An imported binary semaphore. The host takes no part.
     Binary,
-    /// A plain Vulkan timeline. A helper thread signals it when the stream passes an event, and the calling thread waits
-    /// for it on the stream's behalf. In a ring that value has often passed already. It works everywhere.
+    /// The fallback that works everywhere: a Vulkan timeline semaphore that is not imported. To signal it, the stream
+    /// records an event, which a background thread waits for. Where the stream would wait for it, the calling thread
+    /// blocks instead, though in a ring of several slots Vulkan has often finished already.
     Bridge,
     /// The calling thread waits for each side to finish before it starts the other.
     Host,
@@ -129,12 +130,13 @@ impl fmt::Display for ImagePath {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Policy {
-    /// The slots go round in order, and nothing is skipped. A full ring holds the producer up.
+    /// The slots go round in order, and nothing is skipped. When every slot is full, the producer waits.
     EveryFrame,
-    /// For a display. The producer never waits for the consumer, who gets the newest frame that has finished on the
-    /// device, or the last one again. It needs three slots and one direction.
+    /// Like a mailbox swapchain. The producer never waits for the consumer, which gets the newest frame that has
+    /// finished on the device, or the last one again. It needs at least three slots, and [`Flow::ToVulkan`] or
+    /// [`Flow::ToStream`].
     ///
-    /// The producer gets the slots in no fixed order, and writes each whole. The consumer only reads. While the producer
-    /// is queued ahead of its device, each further slot gives the consumer more and fresher frames.
+    /// The producer gets the slots in no fixed order, so it must write all of each. The consumer only reads. If the
+    /// producer queues frames faster than its device runs them, more slots give the consumer more and fresher frames.
     NewestFrame,
 }

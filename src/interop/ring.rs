@@ -15,10 +15,11 @@ use super::{
 use crate::hip::Stream;
 use crate::{Error, Result};
 
-/// A few buffers, each owned by one side at a time, and the semaphores that order the turns.
+/// A few buffers that the stream and Vulkan use in rotation, and the semaphores that order them.
 ///
+/// Each buffer is a *slot*, and one side's exclusive use of a slot is a *turn*.
 /// [`stream_turn`](Self::stream_turn) takes the next slot for the stream, and [`vulkan_turn`](Self::vulkan_turn) the next
-/// one for Vulkan. A side waits only for signals that are already on their way, so a turn that is dropped, or a submit
+/// one for Vulkan. A side waits only for signals that have already been queued, so a turn that is dropped, or a submit
 /// that fails, cannot hang the other side. To give each side a thread of its own, [`split`](Self::split) it.
 ///
 /// Dropping a ring waits for both sides' work on it. If that fails it is leaked, with a warning in the log.
@@ -60,7 +61,7 @@ impl<T: Pod> ImageRing<T> {
         self.core.slots.iter().map(|slot| (slot.image().vulkan(), slot.image().view()))
     }
 
-    /// The path in use.
+    /// How the pixels get from one side to the other.
     pub fn path(&self) -> ImagePath {
         self.core.slots[0].image().path()
     }
@@ -77,15 +78,15 @@ impl<T: Pod, K> Ring<T, K> {
     /// Takes the next slot for the stream, which waits until Vulkan is done with it.
     ///
     /// In the bridge and host modes that wait is on the calling thread, as it is in the binary mode after a dropped
-    /// Vulkan turn. It is an error if Vulkan has every slot.
+    /// Vulkan turn. It is an error if every slot is waiting for a Vulkan turn.
     pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T, K>> {
         self.take(Lane::Stream).map(|turn| StreamTurn::new(&self.core, turn, false))
     }
 
-    /// Takes the next slot for Vulkan. It is an error if the stream has every slot.
+    /// Takes the next slot for Vulkan. It is an error if no slot is ready for Vulkan.
     ///
-    /// It does not wait: the submit will. The exception is the first of the [newest frames](crate::Policy::NewestFrame),
-    /// which has to finish.
+    /// It does not block: the turn's submit waits on the device. The exception is under
+    /// [`Policy::NewestFrame`](crate::Policy::NewestFrame), where it blocks until the very first frame has finished.
     pub fn vulkan_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
         self.take(Lane::Vulkan).map(|turn| VulkanTurn::new(&self.core, turn, false))
     }

@@ -15,7 +15,7 @@ pub enum Buffers {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Images {}
 
-/// What a [`Ring`](super::Ring) is to be.
+/// The settings for a new [`Ring`](super::Ring).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RingDesc<K = Buffers> {
     pub(super) shape: Shape,
@@ -34,14 +34,15 @@ pub(super) enum Shape {
 }
 
 impl RingDesc {
-    /// Three slots of `len` elements, from the stream to Vulkan, in the best way that the devices have.
+    /// Three slots of `len` elements, which the stream writes and Vulkan reads, with the best sync mode and memory
+    /// path that work.
     pub fn new(len: usize) -> Self {
         Self::of(Shape::Buffer(len))
     }
 }
 
 impl RingDesc<Images> {
-    /// The same with an image in each slot, for an [`ImageRing`](super::ImageRing).
+    /// The same defaults as [`RingDesc::new`] with an image in each slot, for an [`ImageRing`](super::ImageRing).
     pub fn images(image: ImageDesc) -> Self {
         Self::of(Shape::Image(image))
     }
@@ -63,7 +64,7 @@ impl<K> RingDesc<K> {
     /// How many slots: 1 to 64.
     ///
     /// A GPU takes a few hundred microseconds to switch from one API to the other and back. A ring of k slots pays that
-    /// once in k frames, and can delay a frame by k. Two or three suit a window.
+    /// once in k frames, and adds up to k frames of latency. Two or three suit a window.
     pub fn slots(self, slots: usize) -> Self {
         Self { slots, ..self }
     }
@@ -78,12 +79,12 @@ impl<K> RingDesc<K> {
         Self { policy, ..self }
     }
 
-    /// Insists on a sync mode. With `None`, the best that works is taken.
+    /// Requires this sync mode, with no fallback. With `None`, the best that works is taken.
     pub fn sync(self, sync: impl Into<Option<SyncMode>>) -> Self {
         Self { sync: sync.into(), ..self }
     }
 
-    /// Insists on a memory path. With `None`, the best that works is taken.
+    /// Requires this memory path, with no fallback. With `None`, the best that works is taken.
     pub fn memory(self, memory: impl Into<Option<Memory>>) -> Self {
         Self { memory: memory.into(), ..self }
     }
@@ -98,7 +99,7 @@ impl<K> RingDesc<K> {
         }
         if policy == Policy::NewestFrame && (slots < 3 || !matches!(flow, Flow::ToVulkan | Flow::ToStream)) {
             let cause = format!("a ring of {slots} slots with the flow {flow:?} cannot keep the newest frame");
-            return Err(Error::invalid(cause, "give it three slots or more, and one direction"));
+            return Err(Error::invalid(cause, "give it three slots or more, and `Flow::ToVulkan` or `Flow::ToStream`"));
         }
         Ok(())
     }

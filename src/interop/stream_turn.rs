@@ -12,8 +12,10 @@ use crate::hip::Slice;
 
 /// The stream's turn with a slot. Queue work on its [`slice`](Self::slice), then [`hand_over`](Self::hand_over).
 ///
-/// Dropping it hands over too, and logs any error; but a half's turn that is dropped by a panic ends that half. The slot
-/// cannot be used afterwards:
+/// Dropping it hands over too, and logs any error. The exception is a panic during a turn of a
+/// [`StreamHalf`](crate::StreamHalf), which disconnects that half, since the frame may be half written.
+///
+/// The slot cannot be used after the turn:
 ///
 /// ```compile_fail,E0505
 /// # fn f(ring: &mut vkhip::Ring<u32>, stream: &vkhip::hip::Stream) -> vkhip::Result<()> {
@@ -72,12 +74,13 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
         self.turn.slot
     }
 
-    /// Whether this is the [newest frame](crate::Policy::NewestFrame), and the stream has had it before.
+    /// Under [`Policy::NewestFrame`](crate::Policy::NewestFrame), whether the stream has had this frame before.
     pub fn is_repeat(&self) -> bool {
         self.turn.is_repeat
     }
 
-    /// The slot. Only the ring's own stream may use it. Its [`ptr`](Slice::ptr) is the same at every turn.
+    /// The slot. Only the ring's own stream may use it. Its [`ptr`](Slice::ptr) is the same in every turn with
+    /// this slot.
     pub fn slice(&self) -> Slice<'_, T> {
         self.core.slots[self.index()].slice()
     }
@@ -102,7 +105,7 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
 }
 
 impl<T: Pod> StreamTurn<'_, T, Images> {
-    /// From the start of one row of the [`slice`](Self::slice) to the start of the next, in elements.
+    /// The row pitch of the [`slice`](Self::slice): from the start of one row to the next, in elements and not bytes.
     pub fn pitch(&self) -> usize {
         self.core.slots[self.index()].image().pitch()
     }

@@ -17,8 +17,12 @@ use crate::{Error, ErrorKind, Result};
 /// Vulkan's turn with a slot.
 ///
 /// Record [`acquire`](Self::acquire), your own commands and [`release`](Self::release), then [`submit`](Self::submit).
-/// For tests and tools, [`read`](Self::read) and [`write`](Self::write) do all of that. Dropping it passes the slot on
-/// untouched, except that no round trip starts and no newest frame is made. It cannot be submitted twice:
+/// For tests and tools, [`read`](Self::read) and [`write`](Self::write) do all of that.
+///
+/// Dropping it passes the slot on untouched. But a dropped turn does not start a [round trip](crate::Flow::RoundTrip),
+/// and does not count as a [newest frame](crate::Policy::NewestFrame).
+///
+/// It cannot be submitted twice:
 ///
 /// ```compile_fail,E0382
 /// # fn f(ring: &mut vkhip::Ring<u32>) -> vkhip::Result<()> {
@@ -89,7 +93,8 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
         self.turn.slot
     }
 
-    /// Whether this is the [newest frame](crate::Policy::NewestFrame), and Vulkan has submitted a turn with it before.
+    /// Under [`Policy::NewestFrame`](crate::Policy::NewestFrame), whether Vulkan has submitted a turn with this frame
+    /// before.
     pub fn is_repeat(&self) -> bool {
         self.turn.is_repeat
     }
@@ -116,8 +121,9 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
 
     /// Call this before a submit whose result you will present.
     ///
-    /// All that a present waits for must have been submitted, and the bridge's signal is not until the stream gets to
-    /// it. So in that mode this waits for the stream. In the others it does nothing.
+    /// Vulkan requires every signal that a present depends on to have been submitted already. The bridge signals from
+    /// the host, only once the stream has finished with the slot, so in that mode this blocks until then. In the other
+    /// modes it does nothing.
     pub fn prepare_to_present(&self) -> Result<()> {
         self.waits_for().map_or(Ok(()), |signal| self.core.signals.wait_for_bridge(signal.value, &self.core.stream))
     }

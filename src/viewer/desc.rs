@@ -7,7 +7,7 @@ use super::grid::Grid;
 use super::{Array, Style};
 use crate::Result;
 
-/// What a [`Viewer`](super::Viewer) is to be. A plain title converts to one.
+/// The settings for a new [`Viewer`](super::Viewer). A plain title converts to one.
 #[derive(Clone, Debug)]
 pub struct ViewerDesc {
     pub(super) title: String,

@@ -1,4 +1,4 @@
-//! Shows an array that is in a device's memory, while it is being computed. It is the feature `viewer`.
+//! Shows an array that is in a device's memory, while it is being computed. It needs the Cargo feature `viewer`.
 //!
 //! ```no_run
 //! # use vkhip::{Context, ContextDesc, hip::{Buffer, Stream}};
@@ -69,8 +69,8 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// Opens one for the arrays of `context`'s compute device. For a swapchain, the context is
-    /// [`presenting`](crate::ContextDesc::presenting).
+    /// Opens a viewer for arrays on `context`'s compute device. To present with a swapchain and not by copy, make the
+    /// context with [`presenting`](crate::ContextDesc::presenting).
     pub fn open(context: &Context, desc: impl Into<ViewerDesc>) -> Result<Self> {
         let desc = desc.into();
         let mut video = desc.record.as_ref().map(Video::create).transpose()?;
@@ -162,7 +162,7 @@ impl Viewer {
         self.close()
     }
 
-    /// Opens it afresh for another device's arrays. A recording goes on.
+    /// Reopens the viewer for another device's arrays. A recording continues in the same file.
     pub fn move_to(&mut self, context: &Context) -> Result<()> {
         self.stop()?;
         let moved = Self::start(context, self.desc.clone(), &mut lock(&self.shared.video))?;
@@ -170,7 +170,7 @@ impl Viewer {
         Ok(())
     }
 
-    /// Brings out the last array, closes the window, and finishes any video.
+    /// Draws or saves the last array, closes the window, and finishes any video.
     pub fn close(mut self) -> Result<()> {
         let stopped = self.stop();
         stopped.and(lock(&self.shared.video).take().map_or(Ok(()), Video::finish))

@@ -1,8 +1,8 @@
-//! The little Vulkan that sharing and showing need, on top of [`ash`].
+//! Thin wrappers over [`ash`], for the parts of Vulkan that sharing and display need.
 //!
 //! [`Instance`] and [`Device`] either create their objects or wrap the caller's. [`Buffer`], [`BareImage`] and
-//! [`Semaphore`] can be exported. For all else, use the raw handles; [`Owned`] frees one once the queue has finished with it. Vulkan 1.2 is
-//! required.
+//! [`Semaphore`] can be exported. For anything else, call ash through [`Device::raw`]; [`Owned`] destroys a raw handle
+//! once the queue has finished with it. Vulkan 1.2 is required.
 
 mod allocation;
 mod bare_image;

@@ -1,7 +1,8 @@
-//! A ring's slots as wgpu's buffers and textures, with no `unsafe`. It is the feature `wgpu-31`.
+//! A ring's slots as wgpu's buffers and textures, with no `unsafe`. It needs the Cargo feature `wgpu-31`.
 //!
 //! [`Gpu::new`] opens a wgpu device and a [`Context`] on it. Make any [`Ring`](crate::Ring) with that context, ask for
 //! its [`buffers`](Gpu::buffers) or [`textures`](Gpu::textures), and give Vulkan's turns to [`Gpu::submit`].
+//! `docs/images.md` has a whole program that post-processes a rendered frame with a kernel.
 //!
 //! ```
 //! use vkhip::wgpu::Gpu;
@@ -25,20 +26,22 @@
 //! # Ok::<(), vkhip::Error>(())
 //! ```
 //!
-//! A slot that wgpu uses outside its turn, or after its ring has gone, has unspecified contents, and nothing worse. Write
-//! to one with commands: `Queue::write_buffer` and `write_texture` run when wgpu chooses, which may be outside the turn.
-//! Never end a pass on one with `StoreOp::Discard`: wgpu cannot clear a texture that it did not make, and gives up its device.
+//! A slot that wgpu uses outside its turn, or after its ring has gone, has unspecified contents, but is still safe to
+//! use. Write to a slot with recorded commands: `Queue::write_buffer` and `write_texture` run when wgpu chooses, which
+//! may be outside the turn. Never end a pass on a slot with `StoreOp::Discard`: wgpu cannot clear a texture that it did
+//! not create, and loses its device.
 //!
-//! The queue is wgpu's, and no lock of ours covers it. So on this context, whatever would submit to it directly is an
+//! Only wgpu may submit to its Vulkan queue. So on this context, whatever would submit to it directly returns an
 //! error: [`VulkanTurn::read`](crate::VulkanTurn::read) and `write`, and the module `display`.
 //!
 //! # With a device that you already have
 //!
 //! Under Bevy or eframe, give their device and queue to [`Gpu::from_device`]. wgpu enables the extension that shares
-//! memory with a GPU by itself, but on Linux not the one for semaphores, so rings use the bridge. With neither, they are
-//! staged, and [`Ring::skipped`](crate::Ring::skipped) names what is missing. To have them all, create the device with
-//! [`sharing_extensions`](crate::vulkan::DeviceInfo::sharing_extensions): Bevy's `raw_vulkan_init` takes a callback for
-//! that, and eframe takes a whole [`Gpu`]'s parts as `WgpuSetup::Existing`. The framework must use wgpu 31 too.
+//! memory with a GPU by itself, but on Linux not the one for semaphores, so rings use the bridge. Without the one for
+//! memory they are staged. [`Ring::skipped`](crate::Ring::skipped) names what is missing. To have every extension,
+//! create the device with [`sharing_extensions`](crate::vulkan::DeviceInfo::sharing_extensions): Bevy's
+//! `raw_vulkan_init` takes a callback for that, and eframe takes a whole [`Gpu`]'s parts as `WgpuSetup::Existing`. The
+//! framework must use wgpu 31 too.
 
 mod landlord;
 mod open;
@@ -47,7 +50,7 @@ mod submit;
 
 use std::sync::Arc;
 
-/// The version that appears in this module's API.
+/// The wgpu crate, in the version that this module uses.
 pub use ::wgpu as api;
 use ::wgpu::hal::api::Vulkan;
 use ::wgpu::{Adapter, Backends, Device, DeviceDescriptor, Instance, InstanceDescriptor, Queue};
@@ -58,7 +61,7 @@ pub use submit::Turns;
 use crate::hip::Backend;
 use crate::{Context, ContextDesc, Error, ErrorKind, Result, Survey};
 
-/// A wgpu device, and a [`Context`] whose Vulkan device it is. Clones are the same.
+/// A wgpu device, and a [`Context`] on the same Vulkan device. Clones share both.
 #[derive(Clone, Debug)]
 pub struct Gpu {
     context: Context,
@@ -76,8 +79,8 @@ impl Gpu {
 
     /// Opens the best pair that meets `desc`, and creates wgpu's device from `device`.
     ///
-    /// wgpu sets Vulkan up, so `desc` cannot ask for extensions, features or validation. wgpu's variables, such as
-    /// `WGPU_VALIDATION`, are obeyed.
+    /// wgpu sets Vulkan up, so `desc` cannot ask for extensions, features or validation. wgpu's environment variables,
+    /// such as `WGPU_VALIDATION`, are obeyed.
     pub fn with(desc: &ContextDesc, device: &DeviceDescriptor) -> Result<Self> {
         if desc.sets_up_vulkan() {
             let cause = "wgpu chooses its own extensions, features and validation";

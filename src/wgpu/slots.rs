@@ -61,12 +61,14 @@ pub fn image_desc(size: [u32; 2], format: TextureFormat, usage: TextureUsages) -
 }
 
 impl Gpu {
-    /// Each slot of `ring`, by a turn's `index`. They have every usage but mapping. Asking again gives the same ones.
+    /// A wgpu buffer for each slot of `ring`; a turn's `index` picks among them. They have every usage but mapping.
+    /// Calling this again gives the same buffers.
     pub fn buffers<T: Pod>(&self, ring: &Ring<T>) -> Result<Vec<Buffer>> {
         ring.all_slots().iter().map(|slot| self.wrap(slot, || self.buffer(slot))).collect()
     }
 
-    /// The same for a ring of images, which must have the default [layout](ImageDesc::layout). See [`image_desc`].
+    /// A wgpu texture for each slot of `ring`. Describe its images with [`image_desc`], and keep the default
+    /// [layout](ImageDesc::layout).
     pub fn textures<T: Pod>(&self, ring: &ImageRing<T>) -> Result<Vec<Texture>> {
         ring.all_slots().iter().map(|slot| self.wrap(slot, || self.texture(slot))).collect()
     }
@@ -92,7 +94,7 @@ impl Gpu {
         wrapped
             .downcast_ref()
             .cloned()
-            .ok_or_else(|| Error::invalid("the slot has been wrapped by another wgpu", "use one"))
+            .ok_or_else(|| Error::invalid("the slot has been wrapped by another wgpu", "use one wgpu device"))
     }
 
     fn buffer<T: Pod>(&self, slot: &Slot<T>) -> Result<Buffer> {

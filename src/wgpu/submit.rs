@@ -81,9 +81,10 @@ impl<T: Pod, K> AnyTurn for VulkanTurn<'_, T, K> {
 impl Gpu {
     /// Submits `commands` with the turn's waits, barriers and signals, and so ends the turn.
     ///
-    /// If wgpu refuses the commands, its reason is the error, and the slot passes on with what it held, which a
-    /// consumer of the newest frame takes for a new one. With the bridge,
-    /// this first waits for the stream to finish with the slot.
+    /// If wgpu refuses the commands, the error gives its reason, and the turn still ends. The slot is passed on with
+    /// its old contents, which under [`Policy::NewestFrame`](crate::Policy::NewestFrame) count as a new frame.
+    ///
+    /// With the bridge, this first blocks until the stream has finished with the slot.
     pub fn submit(&self, turns: impl Turns, commands: impl IntoIterator<Item = CommandBuffer>) -> Result<()> {
         let (List(turns), theirs) = (turns.list(), Vec::from_iter(commands));
         turns.iter().try_for_each(|turn| self.require_own(turn.device()).and_then(|()| turn.before()))?;

@@ -203,7 +203,7 @@ impl MatmulDesc {
         Self { alignment: bytes, ..self }
     }
 
-    /// Insists on one engine. With `None`, the default, the built-in kernel stands in where the library fails.
+    /// Requires this engine. With `None`, the default, the built-in kernel stands in where the library fails.
     pub fn engine(self, engine: impl Into<Option<Engine>>) -> Self {
         Self { engine: engine.into(), ..self }
     }

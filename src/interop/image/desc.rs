@@ -4,7 +4,7 @@ use ash::vk::{Format, ImageLayout as Layout, ImageUsageFlags as Usage};
 
 use crate::{Error, ImagePath, Result};
 
-/// What a [`SharedImage`](crate::SharedImage) is to be, or each slot of an [`ImageRing`](crate::ImageRing).
+/// Describes a [`SharedImage`](crate::SharedImage), or each slot of an [`ImageRing`](crate::ImageRing).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageDesc {
     pub(crate) size: [u32; 2],
@@ -32,7 +32,7 @@ impl ImageDesc {
         Self { layout, ..self }
     }
 
-    /// Insists on a path. With `None`, the best that works is taken.
+    /// Requires this path, with no fallback. With `None`, the best that works is taken.
     pub fn path(self, path: impl Into<Option<ImagePath>>) -> Self {
         Self { path: path.into(), ..self }
     }

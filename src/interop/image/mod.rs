@@ -17,9 +17,9 @@ use crate::{Error, Result};
 
 /// An image that both APIs can use. `T` is a pixel or a channel, such as `[u8; 4]` or `f32`.
 ///
-/// To a kernel it is rows of `T`, which start [`pitch`](Self::pitch) elements apart. It starts as zeros, with the compute
-/// side. Like a [`SharedBuffer`](crate::SharedBuffer) it orders nothing, and dropping it does not wait for Vulkan's queue.
-/// An [`ImageRing`](crate::ImageRing) does both.
+/// To a kernel it is rows of `T`, which start [`pitch`](Self::pitch) elements apart. It starts as zeros, owned by the
+/// compute side. Like a [`SharedBuffer`](crate::SharedBuffer) it does no synchronisation, and dropping it does not wait
+/// for Vulkan's queue. An [`ImageRing`](crate::ImageRing) does both.
 pub struct SharedImage<T> {
     pixels: Pixels<T>,
     image: Arc<BareImage>,
@@ -102,7 +102,7 @@ impl<T: Pod> SharedImage<T> {
         Ok(Self { pixels, image, desc: *desc, row, pitch, flow, skipped: Vec::new() })
     }
 
-    /// The compute side's view, from the first pixel to the last. The gaps between rows are nobody's.
+    /// The compute side's view, from the first pixel to the last. The padding between rows holds no pixels.
     pub fn slice(&self) -> Slice<'_, T> {
         match &self.pixels {
             Pixels::Linear(buffer, start) => Slice::from(buffer).skip(*start),

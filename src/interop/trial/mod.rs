@@ -40,7 +40,7 @@ impl Context {
     /// likely to work are tried, the best first, and [`skipped`](Self::skipped) says which failed. Where there is no doubt,
     /// no process is started.
     ///
-    /// `command` is a program that calls [`serve`]. It has `patience` to pass stamped frames both ways.
+    /// `command` is a program that calls [`serve`]. Within the time `patience`, it must pass numbered frames both ways.
     pub fn try_semaphores(
         &mut self,
         wanted: Option<SyncMode>,
