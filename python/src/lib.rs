@@ -165,7 +165,7 @@ impl Device {
                 Ok(())
             })?;
             if let Some(picture) = &picture {
-                let rgb: Vec<_> = picture.pixels().iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+                let rgb = picture.rgb();
                 return Ok((picture.size()[0], picture.size()[1], PyByteArray::new(py, rgb.as_flattened())));
             }
             py.check_signals()?;

@@ -36,9 +36,14 @@ impl Picture {
         &self.pixels
     }
 
+    /// Its pixels without their alpha.
+    pub fn rgb(&self) -> Vec<[u8; 3]> {
+        self.pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect()
+    }
+
     /// The bytes of a PNG file.
     pub fn png(&self) -> Result<Vec<u8>> {
-        let rgb: Vec<_> = self.pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let rgb = self.rgb();
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgb);

@@ -13,6 +13,7 @@ fn every_part_gives_each_of_its_times_and_none_is_zero() {
         ("handoff", &["frame_us", "calling_thread_us"][..], 2),
         ("images", &["frame_us"], 3),
         ("matmul", &["product_us"], if on_gpu() { 2 } else { 1 }),
+        ("output", &["frame_us"], 5),
         ("scenes", &["step_us", "draw_us", "frame_us"], 4),
     ] {
         let is_whole =

@@ -16,12 +16,6 @@ use crate::terminal::{Failure, print};
 pub fn run() -> Result<(), Failure> {
     let options = Options::from_command_line()?;
     let hardware = options.hardware();
-    // `check` and `bench` refuse some options outright, which is all that needs saying then.
-    match &options.command {
-        Some(Verb::Check { only, .. }) => drop(options.check(only.clone())?),
-        Some(Verb::Bench { only, .. }) => drop(options.bench(*only)?),
-        _ => {}
-    }
     if !options.unused.is_empty() {
         log::warn!("this command has no use for {}; its --help lists what it takes", options.unused.join(", "));
     }
@@ -30,15 +24,15 @@ pub fn run() -> Result<(), Failure> {
         Some(Verb::Render { out }) => render::run(&hardware, options.run()?, out),
         Some(Verb::Devices { json }) => devices::run(&hardware, *json),
         Some(Verb::Check { json, report, only }) => {
-            check::run(&hardware, &options.check(only.clone())?, *json, report.as_deref())
+            check::run(&hardware, &options.check(only.clone()), *json, report.as_deref())
         }
-        Some(Verb::Bench { json, only }) => bench::run(&hardware, &options.bench(*only)?, *json),
+        Some(Verb::Bench { json, only }) => bench::run(&hardware, &options.bench(*only), *json),
         Some(Verb::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Options::command(), "vkhip", &mut script);
             print(String::from_utf8_lossy(&script))
         }
-        Some(Verb::Probe { window: false }) => check::serve(&hardware, &options.check(None)?),
+        Some(Verb::Probe { window: false }) => check::serve(&hardware, &options.check(None)),
         Some(Verb::Probe { window: true }) => window::serve(&hardware),
     }?;
     // Everything has been destroyed by now, so leaks have been counted too.

@@ -178,7 +178,7 @@ impl Options {
             _ => two_lines(&error),
         })?;
         options.set = every_set();
-        options.unused = relevance::unused(&program, &given);
+        options.unused = relevance::unused(&program, &given)?;
         Ok(options)
     }
 }

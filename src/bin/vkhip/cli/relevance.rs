@@ -3,6 +3,8 @@
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
+use crate::terminal::Failure;
+
 /// Whether a command has a use for one of the options that they all share. The window uses every one.
 fn uses(command: &str, option: &str) -> bool {
     let is_any_of = |options: &str| options.split(' ').any(|listed| listed == option);
@@ -29,13 +31,20 @@ pub fn hide_unused(mut program: Command) -> Command {
     })
 }
 
-/// The options that were given in vain, such as `--size`.
-pub fn unused(program: &Command, given: &ArgMatches) -> Vec<String> {
-    let Some(command) = given.subcommand_name() else { return Vec::new() };
+/// The options that were given in vain, such as `--size`. Some would leave a result that only seems to be what was asked
+/// for, and are refused.
+pub fn unused(program: &Command, given: &ArgMatches) -> Result<Vec<String>, Failure> {
+    let Some(command) = given.subcommand_name() else { return Ok(Vec::new()) };
     let shared = program.get_arguments().filter(|option| option.is_global_set());
-    shared
+    let unused: Vec<_> = shared
         .filter(|option| !uses(command, option.get_id().as_str()))
         .filter(|option| given.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine))
         .filter_map(|option| Some(format!("--{}", option.get_long()?)))
-        .collect()
+        .collect();
+    let misleads = |option: &&String| ["--set", "--load", "--dump", "--sabotage"].contains(&option.as_str());
+    let Some(option) = unused.iter().find(misleads).filter(|_| matches!(command, "check" | "bench")) else {
+        return Ok(unused);
+    };
+    let help = if option == "--sabotage" { "use `vkhip check`" } else { "leave it out" };
+    Err(Failure::usage(format!("{option} does not apply to `vkhip {command}`"), help))
 }

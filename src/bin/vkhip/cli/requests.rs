@@ -53,8 +53,7 @@ impl Options {
         Ok(WindowRequest { run: self.run()?, present: self.present, overlay: !self.no_overlay, trial_arguments })
     }
 
-    pub fn check(&self, only: Option<String>) -> Result<CheckRequest, Failure> {
-        self.refuse_a_run("check")?;
+    pub fn check(&self, only: Option<String>) -> CheckRequest {
         let passed_on = [
             self.backend.map(|backend| format!("--backend={backend}")),
             self.sabotage.map(|sabotage| format!("--sabotage={sabotage}")),
@@ -69,25 +68,10 @@ impl Options {
         ];
         let passed_on = passed_on.into_iter().flatten().collect();
         let command_line = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-        Ok(CheckRequest { job: self.job(), scene: self.scene, frames: self.frames, only, passed_on, command_line })
+        CheckRequest { job: self.job(), scene: self.scene, frames: self.frames, only, passed_on, command_line }
     }
 
-    pub fn bench(&self, only: Option<Part>) -> Result<BenchRequest, Failure> {
-        self.refuse_a_run("bench")?;
-        if self.sabotage.is_some() {
-            return Err(Failure::usage("--sabotage does not apply to `vkhip bench`", "use `vkhip check`"));
-        }
-        Ok(BenchRequest { job: self.job(), scene: self.scene, resolution: self.resolution, only })
-    }
-
-    /// Refuses the options that set up one run of a scene, for a command that would ignore them.
-    fn refuse_a_run(&self, command: &str) -> Result<(), Failure> {
-        let given = [("--set", !self.set.is_empty()), ("--load", self.load.is_some()), ("--dump", self.dump.is_some())];
-        match given.iter().find(|(_, given)| *given) {
-            Some((name, _)) => {
-                Err(Failure::usage(format!("{name} does not apply to `vkhip {command}`"), "leave it out"))
-            }
-            None => Ok(()),
-        }
+    pub fn bench(&self, only: Option<Part>) -> BenchRequest {
+        BenchRequest { job: self.job(), scene: self.scene, resolution: self.resolution, only }
     }
 }

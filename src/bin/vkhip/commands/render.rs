@@ -37,9 +37,11 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
     let (progress, start) = (progress(pictures), Instant::now());
     for picture in 0..pictures {
         canvas.draw(|frame| runner.frame(each, frame)).map_err(|error| runner.explain(error))?;
-        if output.takes_every_frame() || picture + 1 == pictures {
-            runner.finish()?;
-            runner.work.simulation.verify()?;
+        let saves_the_picture = output.takes_every_frame() || picture + 1 == pictures;
+        if saves_the_picture || dumps_every_frame {
+            runner.settle()?;
+        }
+        if saves_the_picture {
             output.write(canvas.picture()?)?;
         }
         if let Some(dump) = dump.as_mut().filter(|_| dumps_every_frame) {

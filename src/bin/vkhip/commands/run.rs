@@ -42,14 +42,13 @@ impl Run {
             (Some(out), Some(dump)) if dump.may_replace(&out.path(0)) || out.may_replace(&dump.path(0)) => {
                 refuse("--dump", &dump.path(0), "--out writes")
             }
-            _ => Ok(dump.map_or(Ok(()), |dump| dump.prepare(0))?),
+            _ => Ok(dump.map_or(Ok(()), Name::prepare)?),
         }
     }
 }
 
-/// Saves the field as it is now, unless the simulation has diverged.
+/// Saves the field as it is now.
 pub fn dump_field(runner: &mut Runner, dump: &mut Dump) -> Result<(), Failure> {
-    runner.work.simulation.verify()?;
     let largest = match runner.job.scene.field {
         Field::Real(largest) | Field::Complex(largest) => largest,
         Field::Stamp => f64::INFINITY,
@@ -59,8 +58,7 @@ pub fn dump_field(runner: &mut Runner, dump: &mut Dump) -> Result<(), Failure> {
 
 /// What is left to do after the last frame: the dump, and the verdict on the run. It gives lines to print.
 pub fn conclude(runner: &mut Runner, dump: Option<Dump>) -> Result<Vec<String>, Failure> {
-    runner.finish()?;
-    runner.work.simulation.verify()?;
+    runner.settle()?;
     let mut lines = Vec::new();
     if let Some(mut dump) = dump {
         // Numbered dumps were written with their frames.

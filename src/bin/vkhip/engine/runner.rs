@@ -105,6 +105,11 @@ impl Runner {
         self.ring.synchronize()
     }
 
+    /// The same, and fails if the simulation has diverged. Call it before saving anything.
+    pub fn settle(&self) -> Result<()> {
+        self.finish().and_then(|()| self.work.simulation.verify())
+    }
+
     /// The picture after `frames` more frames, with every pixel drawn, and untimed.
     pub fn picture(&mut self, frames: usize, size: [u32; 2]) -> Result<Picture> {
         let mut canvas = self.canvas(size)?;

@@ -39,16 +39,18 @@ impl Name {
     }
 
     /// Makes sure that it can be written. Numbered files get their folder made.
-    pub fn prepare(&self, frame: usize) -> vkhip::Result<()> {
-        let path = self.path(frame);
-        match (self, path.parent()) {
-            (Name::StandardOutput, _) => return Ok(()),
-            (Name::Numbered { .. }, Some(folder)) => {
-                std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))?
-            }
-            _ => {}
+    pub fn prepare(&self) -> vkhip::Result<()> {
+        match self {
+            Name::StandardOutput => Ok(()),
+            _ => self.make_folder(0).and_then(|()| check_writable(self.path(0))),
         }
-        check_writable(path)
+    }
+
+    /// It is for each frame, since the number may be in a folder's name.
+    fn make_folder(&self, frame: usize) -> vkhip::Result<()> {
+        let path = self.path(frame);
+        let Some(folder) = path.parent().filter(|_| self.is_numbered()) else { return Ok(()) };
+        std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))
     }
 
     /// Writes a file whole, or leaves it untouched.
@@ -62,10 +64,7 @@ impl Name {
             let written = write(&mut out).and_then(|()| std::io::Write::flush(&mut out));
             return written.map_err(|error| vkhip::Error::writing("standard output", error));
         }
-        // The number may be in a folder's name.
-        if let Some(folder) = self.path(frame).parent().filter(|_| self.is_numbered()) {
-            std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))?;
-        }
+        self.make_folder(frame)?;
         vkhip::display::write_file(self.path(frame), write)
     }
 

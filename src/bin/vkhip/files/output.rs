@@ -53,9 +53,19 @@ impl Output {
         Ok(Self { name, is_video, video: Arc::default(), writers: None, written: 0 })
     }
 
+    /// A video into a pipe, as with `--out -`.
+    pub fn piped(pipe: io::PipeWriter) -> Self {
+        #[cfg(unix)]
+        let pipe = std::os::fd::OwnedFd::from(pipe);
+        #[cfg(windows)]
+        let pipe = std::os::windows::io::OwnedHandle::from(pipe);
+        let video = Arc::new(Mutex::new(Some(Video::new(widened(pipe.into()), "a pipe"))));
+        Self { name: Name::StandardOutput, is_video: true, video, writers: None, written: 0 }
+    }
+
     /// Fails now, before any work, if it could not be written. That includes a video that needs ffmpeg and lacks it.
     pub fn prepare(&mut self) -> vkhip::Result<()> {
-        self.name.prepare(0)?;
+        self.name.prepare()?;
         // ffmpeg leaves the file alone until it has a frame. A Y4M file is begun with its first.
         if self.is_video && self.name.ending().is_some_and(|ending| ending != "y4m") {
             self.video = Arc::new(Mutex::new(Some(start_video(&self.name)?)));
@@ -118,12 +128,22 @@ fn standard_output() -> vkhip::Result<std::fs::File> {
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
     #[cfg(windows)]
     let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
-    handle.map(Into::into).map_err(|error| vkhip::Error::writing("standard output", error))
+    let file = handle.map_err(|error| vkhip::Error::writing("standard output", error))?.into();
+    Ok(widened(file))
+}
+
+/// Linux's pipes hold 64 KiB at first, so the two ends would wake each other a hundred times a frame.
+fn widened(pipe: std::fs::File) -> std::fs::File {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the descriptor is open. If it is no pipe, or may not grow, the call only fails.
+    unsafe {
+        libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&pipe), libc::F_SETPIPE_SZ, 1 << 20)
+    };
+    pipe
 }
 
 fn write_jpeg(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     let [width, height] = picture.size();
-    let rgb: Vec<_> = picture.pixels().iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
     let mut encoder = JpegEncoder::new_with_quality(out, JPEG_QUALITY);
-    encoder.encode(rgb.as_flattened(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
+    encoder.encode(picture.rgb().as_flattened(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
 }

@@ -3,6 +3,7 @@
 mod handoff;
 mod images;
 mod matmul;
+mod output;
 mod request;
 mod scene;
 mod table;
@@ -30,6 +31,7 @@ pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<()
             Part::Handoff => handoff::rows(&mut table, &request.job, &machine),
             Part::Images => images::rows(&mut table, request, &machine),
             Part::Matmul => matmul::rows(&mut table, &request.job, &machine),
+            Part::Output => output::rows(&mut table, request, &machine),
             Part::Scenes => scene::rows(&mut table, request, &machine),
         }?;
     }

@@ -1,6 +1,6 @@
 //! What to time.
 
-use crate::engine::Job;
+use crate::engine::{Job, Machine};
 use crate::scenes::Scene;
 
 /// What is `Some`, here or in the job, narrows the run.
@@ -11,22 +11,31 @@ pub struct BenchRequest {
     pub only: Option<Part>,
 }
 
+impl BenchRequest {
+    /// The size at which scenes are drawn.
+    pub fn picture_size(&self, machine: &Machine) -> [u32; 2] {
+        self.resolution.unwrap_or(if machine.draws_on_cpu() { [640, 400] } else { [1920, 1080] })
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Handoff,
     Images,
     Matmul,
+    Output,
     Scenes,
 }
 
 impl Part {
-    pub const ALL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Scenes];
+    pub const ALL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Output, Part::Scenes];
 
     pub fn name(self) -> &'static str {
         match self {
             Part::Handoff => "handoff",
             Part::Images => "images",
             Part::Matmul => "matmul",
+            Part::Output => "output",
             Part::Scenes => "scenes",
         }
     }

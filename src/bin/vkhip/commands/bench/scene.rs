@@ -17,7 +17,7 @@ pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Res
         true => (&[128, 256], &[Precision::F32][..]),
         false => (&[512, 1024, 2048], Precision::ALL),
     };
-    let resolution = request.resolution.unwrap_or(if machine.draws_on_cpu() { [640, 400] } else { [1920, 1080] });
+    let resolution = request.picture_size(machine);
     let physical: Vec<_> = scenes::ALL.iter().copied().filter(|scene| scene.oracle.is_some()).collect();
     for scene in asked_or(request.scene, &physical) {
         for precision in asked_or(request.job.precision, precisions) {

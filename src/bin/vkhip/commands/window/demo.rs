@@ -21,6 +21,8 @@ use crate::terminal::{Failure, print, tell};
 
 /// How often a running simulation is asked whether it has diverged.
 const VERIFY_EVERY: Duration = Duration::from_secs(1);
+/// A paused scene that has been left alone for this long is drawn with every pixel, even by a software device.
+const SHARPEN_AFTER: Duration = Duration::from_millis(250);
 
 pub struct Demo {
     programme: Programme,
@@ -45,6 +47,9 @@ pub struct Demo {
     started: Option<Instant>,
     latest: Option<Instant>,
     verified: Instant,
+    /// How many pixels are drawn while anything moves, and when the user last moved something.
+    most_pixels: Option<f64>,
+    acted: Instant,
 }
 
 impl Demo {
@@ -53,6 +58,8 @@ impl Demo {
         let keeps_to_60 = request.run.frames.is_some() || request.run.dump.is_some() || machine.lacks_a_gpu();
         let pace = Pace::for_screen(if keeps_to_60 { RATE } else { window.refresh_rate() });
         Ok(Self {
+            most_pixels: runner.work.renderer.quality.most_pixels,
+            acted: Instant::now(),
             programme: Programme::new(runner, pace.time_scale())?,
             overlay: Overlay::new(&window, request.overlay),
             window,
@@ -77,7 +84,9 @@ impl Demo {
     pub fn run(&mut self) -> Result<(), Failure> {
         while !self.quitting && Some(self.frames) != self.last_frame {
             let wants_a_picture = !self.paused || self.stale || self.overlay.wants_repainting();
-            match self.window.next_event(wants_a_picture.then(|| self.window.next_frame_at())) {
+            let is_blurred = self.programme.runner.work.renderer.quality.most_pixels.is_some();
+            let sharpen_at = is_blurred.then(|| self.window.next_frame_at().max(self.acted + SHARPEN_AFTER));
+            match self.window.next_event(wants_a_picture.then(|| self.window.next_frame_at()).or(sharpen_at)) {
                 Some(event) => self.handle(&event)?,
                 None if self.window.is_open() => self.redraw()?,
                 None => break,
@@ -100,6 +109,7 @@ impl Demo {
     fn act(&mut self, action: Action) -> Result<(), Failure> {
         let (work, window) = (&mut self.programme.runner.work, &mut self.window);
         self.stale = true;
+        self.acted = Instant::now();
         match action {
             // A kiosk holds every window at full screen, and Escape must still quit there.
             Action::Escape if !self.full_screen || window.winit().fullscreen().is_none() => self.quitting = true,
@@ -168,6 +178,8 @@ impl Demo {
             self.act(action)?;
         }
 
+        let is_still = self.paused && self.acted.elapsed() >= SHARPEN_AFTER;
+        self.programme.runner.work.renderer.quality.most_pixels = self.most_pixels.filter(|_| !is_still);
         let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.pace.frames(elapsed)) };
         let frames = due.min(self.frames_left());
         self.window.set_frames_in_flight(self.programme.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
