@@ -2,7 +2,8 @@
 
     python3 benches/peers.py [--vkhip PATH]
 
-It needs PyTorch 2.8 or later and an NVIDIA GPU. Each peer runs in a CUDA graph, as written and under torch.compile.
+It needs PyTorch 2.8 or later and an NVIDIA GPU. Each peer runs as written and under torch.compile, with a CUDA
+graph for each step, as vkhip has.
 """
 
 import argparse
@@ -44,6 +45,7 @@ class Ripple:
         self.k = k = math.pi * indices(modes)
         angle = (indices(size)[:, None] + 0.5) / size * k
         self.bases = torch.cat([angle.cos(), -angle.sin() * k / (math.pi * size)]).to(SHORT)
+        self.transposed = self.bases.T.contiguous()
         analysis = angle.cos() * torch.where(k > 0, 2, 1) / size
         self.re = (analysis.T @ heights.double() @ analysis).float()
         self.im = torch.zeros_like(self.re)
@@ -61,8 +63,8 @@ class Ripple:
     def step(self) -> Tensor:
         # The scale is left in the result, for a shader to take out.
         halfway = self.bases @ (self.advance() * self.SCALE).to(SHORT)
-        self.slope_y = wide_mm(halfway[self.size :], self.bases[: self.size].T)
-        return wide_mm(halfway[: self.size], self.bases.T)[:, : self.size]
+        self.slope_y = wide_mm(halfway[self.size :], self.transposed[:, : self.size])
+        return wide_mm(halfway[: self.size], self.transposed)[:, : self.size]
 
 
 class RippleByFft(Ripple):
@@ -180,41 +182,60 @@ class Fluid:
 
 
 class Quantum:
-    """With no walls. U is a high and a low part, side by side along the sums, so that each side is one product."""
+    """With vkhip's tricks: four even and odd parts, and U as a high and a low share side by side along the sums."""
 
     def __init__(self, wave: Tensor) -> None:
-        self.size = size = len(wave)
+        size = len(wave)
+        self.half = half = size // 2
         x, m = (indices(size) + 0.5) / size, indices(size) + 1
         sines = torch.sin(math.pi * x[:, None] * m)
         sines = (sines / sines.norm(dim=0)).to(torch.complex128)
-        u = 64 * (sines * torch.exp(-0.5j * (math.pi * m) ** 2 * 1e-5)) @ sines.T
-        real = torch.cat([torch.cat([u.real, -u.imag], 1), torch.cat([u.imag, u.real], 1)])
+        u = (64 * (sines * torch.exp(-0.5j * (math.pi * m) ** 2 * 1e-5)) @ sines.T)[:half]
+        u = torch.stack([u[:, :half] + sign * u.flip(1)[:, :half] for sign in (1, -1)])
+        # Rows are (i, real or imaginary) and columns (real or imaginary, j), so one product's result is the next's input.
+        real = torch.stack([torch.cat([u.real, -u.imag], 2), torch.cat([u.imag, u.real], 2)], 2).view(2, size, size)
         high = real.to(SHORT)
-        self.motion = torch.cat([high, (real - high).to(SHORT)], 1)
+        self.motion = torch.cat([high, (real - high).to(SHORT)], 2).repeat(2, 1, 1)
         rim = ((torch.maximum((x - 0.5).abs(), (x[:, None] - 0.5).abs()) - 0.42) / 0.08).clamp(0, 1)
-        self.p_re, self.p_im = torch.exp(-0.4 * rim**2).float(), torch.zeros(size, size)
-        self.wave = torch.cat([wave.real, wave.imag], 1)
+        self.p_re, self.p_im = self.mirrored(torch.exp(-0.4 * rim**2).float()), self.mirrored(torch.zeros(size, size))
+        self.kicked = self.kick(self.mirrored(wave.real), self.mirrored(wave.imag))
+
+    def mirrored(self, field: Tensor) -> Tensor:
+        """The four quarters, each flipped onto the first."""
+        flips: list[list[int]] = [[], [0], [1], [0, 1]]
+        return torch.stack([field.flip(axes)[: self.half, : self.half] for axes in flips])
+
+    @staticmethod
+    def fold(four: Tensor) -> Tensor:
+        a, b, c, d = four
+        return torch.stack([a + b + c + d, a - b + c - d, a + b - c - d, a - b - c + d])
+
+    def kick(self, re: Tensor, im: Tensor) -> Tensor:
+        parts = [self.fold(re * self.p_re - im * self.p_im), self.fold(re * self.p_im + im * self.p_re)]
+        return torch.cat(parts * 2, 1).to(SHORT)
 
     def step(self) -> Tensor:
-        re, im = self.wave.chunk(2, 1)
-        kicked = [re * self.p_re - im * self.p_im, re * self.p_im + im * self.p_re]
-        halfway = (self.motion @ torch.cat(kicked * 2).to(SHORT)).chunk(2)
-        self.wave.copy_(wide_mm(torch.cat(halfway * 2, 1), self.motion.T) / 64**2)
-        return self.wave
+        """It gives the quarters, and leaves putting them in their places to a shader."""
+        half = self.half
+        halfway = torch.bmm(self.motion, self.kicked).view(2, 2 * half, 2 * half)
+        wave = torch.bmm(torch.cat([halfway] * 2, 2), self.motion[:2].mT, out_dtype=torch.float32)
+        cells = self.fold(wave.view(4, half, half, 2)) / (4 * 64**2)
+        self.kicked.copy_(self.kick(cells[..., 0], cells[..., 1]))
+        return cells
 
 
-def microseconds(step: Callable[[], Tensor]) -> float:
-    """The median of five runs of a CUDA graph of 20 steps."""
+def microseconds(step: Callable[[], Tensor], steps_in_a_graph: int) -> float:
+    """The median of five runs of 200 steps."""
     for _ in range(3):
         step()
     graph, times = torch.cuda.CUDAGraph(), []
     with torch.cuda.graph(graph):
-        for _ in range(20):
+        for _ in range(steps_in_a_graph):
             step()
     for _ in range(6):
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
         start.record()
-        for _ in range(10):
+        for _ in range(200 // steps_in_a_graph):
             graph.replay()
         end.record()
         end.synchronize()
@@ -232,7 +253,8 @@ def race(name: str, make: Callable[[], Peer], expected: Tensor, scale: float, li
         if not error < limit:
             raise SystemExit(f"{name} is {error:.1e} from vkhip's numbers")
         way = "compiled" if compiled else "as written"
-        print(f"  {name}, {way}: {microseconds(step):.1f} µs, {error:.1e} from vkhip's numbers", flush=True)
+        times = f"{microseconds(step, 1):.1f} µs, or {microseconds(step, 20):.1f} with 20 steps in a graph"
+        print(f"  {name}, {way}: {times}; {error:.1e} from vkhip's numbers", flush=True)
 
 
 def main() -> None:
@@ -262,7 +284,7 @@ def main() -> None:
 
     packet = torch.exp(-((x - 0.3) ** 2 + (y - 0.48) ** 2) / (2 * 0.04**2) + 200j * x).to(torch.complex64)
     wave = ten_steps("quantum", packet, "walls=none")
-    race("matmuls", lambda: Quantum(packet), torch.cat([wave.real, wave.imag], 1), 1, 4e-3)
+    race("matmuls", lambda: Quantum(packet), torch.view_as_real(Quantum(packet).mirrored(wave)), 1, 4e-3)
 
 
 if __name__ == "__main__":
