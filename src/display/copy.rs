@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 
 use super::Canvas;
-use super::event_loop::window_error;
 use super::mailbox::Native;
+use super::system::window_error;
 use crate::Result;
 
 pub(super) struct Copier(softbuffer::Surface<Native, Native>);

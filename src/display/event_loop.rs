@@ -15,9 +15,10 @@ use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::{WindowAttributes, WindowId};
 
 use super::mailbox::{Mailbox, Native, News};
+use super::system::{check_for_a_display, no_display, window_error, without_source_location};
 use super::{loss, x11};
 use crate::util::lock;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// How long a window may take to open.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -46,7 +47,7 @@ enum Request {
 
 /// Connects to the display, and starts the event loop if it has not been. Opening a window does this too.
 ///
-/// Where there is no display, the error's kind is [`ErrorKind::NoDisplay`].
+/// Where there is no display, the error's kind is [`NoDisplay`](crate::ErrorKind::NoDisplay).
 pub fn connect() -> Result<()> {
     proxy().map(drop)
 }
@@ -54,8 +55,8 @@ pub fn connect() -> Result<()> {
 /// Runs the event loop on the calling thread, in place of one of its own. Call it before any window is opened.
 ///
 /// Every window's events then arrive only while this thread is in a method of a [`Window`](super::Window), and the windows
-/// close when it ends. macOS needs this, on the main thread, and there it is the default. On X11, losing the server can then
-/// crash Xlib, which does not happen when the loop has its own thread.
+/// close when it ends. macOS needs this, on the main thread, and there it is the default. On X11, losing the server then
+/// ends the process, as Xlib does by default.
 pub fn use_this_thread() -> Result<()> {
     started(start_here)?;
     if HERE.with_borrow(Option::is_some) {
@@ -115,61 +116,12 @@ fn build() -> Result<EventLoop<Request>> {
         error => no_display(without_source_location(error)),
     });
     let event_loop = built?;
-    if let Ok(display) = event_loop.display_handle() {
+    // On any other thread Xlib would crash once the handler had returned, so there it is left to exit.
+    if let Some(display) = event_loop.display_handle().ok().filter(|_| loss::is_our_thread()) {
         // SAFETY: the loop has just opened it.
         unsafe { x11::survive_losing(display.as_raw(), loss::on_broken_connection) };
     }
     Ok(event_loop)
-}
-
-/// Whether winit will choose Wayland.
-pub(super) fn is_wayland() -> bool {
-    cfg!(target_os = "linux") && (is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET"))
-}
-
-fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
-}
-
-fn check_for_a_display() -> Result<()> {
-    if !cfg!(target_os = "linux") {
-        return Ok(());
-    }
-    if !is_wayland() && !is_set("DISPLAY") {
-        return Err(no_display("DISPLAY and WAYLAND_DISPLAY are not set"));
-    }
-    // winit panics without these.
-    let needed: &[_] =
-        if is_wayland() { &["libxkbcommon.so.0"] } else { &["libxkbcommon.so.0", "libxkbcommon-x11.so.0"] };
-    for name in needed {
-        // SAFETY: it is a system library that winit is about to load anyway.
-        if unsafe { libloading::Library::new(name) }.is_err() {
-            return Err(no_display(format_args!("{name} is not installed"))
-                .with_help("install it (libxkbcommon-x11-0 on Debian and Ubuntu)"));
-        }
-    }
-    Ok(())
-}
-
-pub(super) fn no_display(reason: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::NoDisplay, format!("there is no display ({reason})"), "a `Canvas` needs no window")
-}
-
-pub(super) fn window_error(error: impl ToString) -> Error {
-    Error::new(
-        ErrorKind::Call,
-        format!("the window failed: {}", without_source_location(error)),
-        "a `Canvas` needs no window",
-    )
-}
-
-/// winit's messages begin with the place in its own source.
-fn without_source_location(error: impl ToString) -> String {
-    let text = error.to_string();
-    text.strip_prefix("os error at ")
-        .and_then(|rest| rest.split_once(": "))
-        .map_or(&*text, |(_, cause)| cause)
-        .to_owned()
 }
 
 /// Waits until `done` holds of a window's news, or until `deadline`. If the loop is this thread's, it runs at least once.

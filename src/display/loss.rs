@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 use winit::event::WindowEvent;
 
-use super::event_loop::no_display;
 use super::mailbox::Mailbox;
+use super::system::no_display;
 use crate::util::lock;
 use crate::{Error, Result};
 
@@ -48,11 +48,15 @@ pub fn this_thread_is_ours() {
     IS_OURS.set(true);
 }
 
+pub fn is_our_thread() -> bool {
+    IS_OURS.get()
+}
+
 /// For Xlib, which calls it from inside whichever function found the connection broken.
 pub fn on_broken_connection() {
     announce();
     // A function that was about to send a request crashes when this returns. So our own thread stays here.
-    while IS_OURS.get() {
+    while is_our_thread() {
         std::thread::park();
     }
 }

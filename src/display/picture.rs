@@ -56,7 +56,7 @@ impl Picture {
         Ok(bytes)
     }
 
-    /// Saves it as a PNG, by [`write_file`](super::write_file).
+    /// Saves it as a PNG. If that fails, an older file of that name is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let png = self.png()?;
         super::write_file(path, |out| out.write_all(&png))

@@ -27,7 +27,7 @@ impl ContextDesc {
         let surface = match std::env::consts::OS {
             "windows" => khr::win32_surface::NAME,
             "macos" => ash::ext::metal_surface::NAME,
-            _ if super::event_loop::is_wayland() => khr::wayland_surface::NAME,
+            _ if super::system::is_wayland() => khr::wayland_surface::NAME,
             _ => khr::xlib_surface::NAME,
         };
         self.optional_instance_extensions(&[khr::surface::NAME, surface]).optional_extensions(&[khr::swapchain::NAME])
@@ -39,7 +39,7 @@ impl ContextDesc {
 /// It is in doubt for a GPU on an X server that no GPU drives, such as Xvfb or most VNC servers. NVIDIA's driver claims
 /// that it can present there, and on data-centre cards it then crashes.
 pub fn swapchain_support(device: &vulkan::Device) -> Support {
-    if !device.info().is_software() && !super::event_loop::is_wayland() && super::x11::is_virtual_server() {
+    if !device.info().is_software() && !super::system::is_wayland() && super::x11::is_virtual_server() {
         return Support::Doubtful("no GPU drives this X server");
     }
     Support::Yes

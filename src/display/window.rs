@@ -181,7 +181,7 @@ impl Window {
         self.canvas.resize(size.map(|side| side.clamp(1, self.largest_side)))?;
         self.canvas.record(true, draw)?;
         // A Wayland compositor says when it wants the next frame, and a present before that may block until it is seen.
-        let (window, wait_to_be_asked) = (&self.opened.native.0, self.vsync && event_loop::is_wayland());
+        let (window, wait_to_be_asked) = (&self.opened.native.0, self.vsync && super::system::is_wayland());
         let just_before = || {
             if wait_to_be_asked {
                 mailbox.news().awaiting_compositor = true;

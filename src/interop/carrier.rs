@@ -17,10 +17,30 @@ pub(super) enum Carrier<T> {
 
 impl<T: Pod> Carrier<T> {
     pub fn new(context: &Context, len: usize, memory: Memory, flow: Flow) -> Result<Self> {
-        Ok(match memory {
+        let carrier = match memory {
             Memory::Shared => Carrier::Shared(SharedBuffer::new(context, len)?),
             Memory::Staged => Carrier::Staged(StagedBuffer::new(context, len)?, flow),
-        })
+        };
+        if context.vulkan().is_lent() {
+            carrier.clear_by_vulkan()?;
+        }
+        Ok(carrier)
+    }
+
+    /// wgpu shows a program nothing that has not been written.
+    fn clear_by_vulkan(&self) -> Result<()> {
+        let device = self.vulkan().device();
+        let buffer = device.keep(self.vulkan().clone());
+        // SAFETY: nothing else has the buffer yet, and it is kept until the commands have run.
+        unsafe {
+            device.run(|commands| {
+                device.raw().cmd_fill_buffer(commands, buffer.raw(), 0, vk::WHOLE_SIZE, 0);
+                match self {
+                    Carrier::Shared(shared) => shared.release(commands),
+                    Carrier::Staged(..) => device.barrier(commands),
+                }
+            })
+        }
     }
 
     /// Clears what the stream will first see, and waits for that. A staged one's mapped buffer is clear already.

@@ -26,6 +26,7 @@ mod inbox;
 mod kernels;
 mod number;
 mod painter;
+mod recording;
 mod renderer;
 mod screen;
 mod style;

@@ -5,13 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::colormap::BACKGROUND;
 use super::inbox::Inbox;
 use super::painter::{Painter, Ranged};
+use super::recording::record;
 use super::screen::Screen;
-use super::view::View;
 use crate::Result;
-use crate::display::{Picture, Video};
+use crate::display::Video;
 use crate::util::lock;
 
 /// How often it looks for a snapshot while it has nothing to draw.
@@ -69,7 +68,7 @@ pub(super) fn watch(shared: Arc<Shared>, mut painter: Painter, mut output: Outpu
                     if next_frame > Instant::now() { next_frame } else { Instant::now() + LOOK_AGAIN },
                 );
                 if !screen.window.is_open() || screen.controls.wants_to_close {
-                    return record(&shared, picture);
+                    return record(&shared.video, picture);
                 }
                 picture
             }
@@ -91,7 +90,7 @@ pub(super) fn watch(shared: Arc<Shared>, mut painter: Painter, mut output: Outpu
                 picture.filter(|_| is_new)
             }
         };
-        record(&shared, picture)?;
+        record(&shared.video, picture)?;
 
         if is_flushing {
             shared.flushes_done.store(asked, SeqCst);
@@ -110,24 +109,4 @@ pub(super) fn watch(shared: Arc<Shared>, mut painter: Painter, mut output: Outpu
             ));
         }
     }
-}
-
-fn record(shared: &Shared, picture: Option<Picture>) -> Result<()> {
-    let mut video = lock(&shared.video);
-    let (Some(video), Some(picture)) = (video.as_mut(), picture) else { return Ok(()) };
-    match video.size().filter(|&size| size != picture.size()) {
-        Some(size) => video.write(&fitted(&picture, size)?),
-        None => video.write(&picture),
-    }
-}
-
-/// A video keeps the size of its first frame.
-fn fitted(picture: &Picture, size @ [width, height]: [u32; 2]) -> Result<Picture> {
-    let (view, [old_width, old_height]) = (View::fitting(picture.size(), size), picture.size().map(f64::from));
-    let pixel = |x: u32, y: u32| {
-        let [x, y] = view.place_of([x, y].map(|at| f64::from(at) + 0.5));
-        let is_inside = (0.0..old_width).contains(&x) && (0.0..old_height).contains(&y);
-        if is_inside { picture.pixels()[y as usize * old_width as usize + x as usize] } else { BACKGROUND }
-    };
-    Picture::new(size, (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y))).collect())
 }

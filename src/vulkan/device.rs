@@ -195,7 +195,8 @@ impl Device {
     }
 
     /// Whether its queue can draw and blit, and not only compute.
-    pub fn can_draw(&self) -> bool {
+    #[cfg(feature = "display")]
+    pub(crate) fn can_draw(&self) -> bool {
         // SAFETY: the physical device is the instance's.
         let families =
             unsafe { self.instance().raw().get_physical_device_queue_family_properties(self.info().physical) };
@@ -275,6 +276,11 @@ impl Device {
     #[cfg(feature = "wgpu-31")]
     pub(crate) fn set_landlord(&self, landlord: impl Landlord + 'static) {
         self.0.queue.landlord.get_or_init(|| Box::new(landlord));
+    }
+
+    /// Whether its queue is another library's.
+    pub(crate) fn is_lent(&self) -> bool {
+        self.landlord().is_some()
     }
 
     pub(super) fn landlord(&self) -> Option<&dyn Landlord> {

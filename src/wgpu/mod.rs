@@ -34,6 +34,9 @@
 //! Only wgpu may submit to its Vulkan queue. So on this context, whatever would submit to it directly returns an
 //! error: [`VulkanTurn::read`](crate::VulkanTurn::read) and `write`, and the module `display`.
 //!
+//! The CPU back end shares the host's own memory with a software driver. So there, use outside a turn is a data race with
+//! the stream's thread on the slot's numbers, as it would be on a file that two programs have mapped.
+//!
 //! # With a device that you already have
 //!
 //! Under Bevy or eframe, give their device and queue to [`Gpu::from_device`]. wgpu enables the extension that shares
@@ -56,7 +59,7 @@ use ::wgpu::hal::api::Vulkan;
 use ::wgpu::{Adapter, Backends, Device, DeviceDescriptor, Instance, InstanceDescriptor, Queue};
 use open::{borrow_device, borrow_instance, open_sharing};
 pub use slots::image_desc;
-pub use submit::Turns;
+pub use submit::VulkanTurns;
 
 use crate::hip::Backend;
 use crate::{Context, ContextDesc, Error, ErrorKind, Result, Survey};

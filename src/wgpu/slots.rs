@@ -63,6 +63,8 @@ pub fn image_desc(size: [u32; 2], format: TextureFormat, usage: TextureUsages) -
 impl Gpu {
     /// A wgpu buffer for each slot of `ring`; a turn's `index` picks among them. They have every usage but mapping.
     /// Calling this again gives the same buffers.
+    ///
+    /// Their size is rounded up to a multiple of 4 bytes.
     pub fn buffers<T: Pod>(&self, ring: &Ring<T>) -> Result<Vec<Buffer>> {
         ring.all_slots().iter().map(|slot| self.wrap(slot, || self.buffer(slot))).collect()
     }
@@ -99,20 +101,17 @@ impl Gpu {
 
     fn buffer<T: Pod>(&self, slot: &Slot<T>) -> Result<Buffer> {
         let (ours, most) = (slot.buffer().clone(), self.device.limits().max_buffer_size);
-        if ours.bytes() > most {
-            let cause = format!("a slot has {} bytes, and wgpu's limit is {most}", ours.bytes());
+        let size = ours.bytes().next_multiple_of(::wgpu::COPY_BUFFER_ALIGNMENT);
+        if size > most {
+            let cause = format!("a slot has {size} bytes, and wgpu's limit is {most}");
             return Err(Error::invalid(cause, "raise `max_buffer_size` in the `DeviceDescriptor`"));
         }
         let drawing = BufferUsages::VERTEX | BufferUsages::INDEX | BufferUsages::INDIRECT;
         let usage =
             drawing | BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let desc = ::wgpu::BufferDescriptor {
-            label: Some("a ring's slot"),
-            size: ours.bytes(),
-            usage,
-            mapped_at_creation: false,
-        };
-        // SAFETY: it is this device's, with that size and those uses. wgpu keeps it by the callback, and does not free it.
+        let desc = ::wgpu::BufferDescriptor { label: Some("a ring's slot"), size, usage, mapped_at_creation: false };
+        // SAFETY: it is this device's, with those uses. It started as zeros, with a word to spare after that size. wgpu keeps
+        // it by the callback, and does not free it.
         Ok(unsafe {
             let hal = hal::vulkan::Buffer::from_raw_externally_owned(ours.raw(), Box::new(move || drop(ours)));
             self.device.create_buffer_from_hal::<Vulkan>(hal, &desc)

@@ -17,22 +17,22 @@ use crate::{Result, VulkanTurn};
 
 type Submit<'a> = &'a mut dyn FnMut(&[Point], &[Point]) -> Result<()>;
 
-/// A [`VulkanTurn`], or a pair of `Turns` for commands that use several rings: `(a, b)` or `(a, (b, c))`.
-pub trait Turns {
+/// A [`VulkanTurn`], or a pair of `VulkanTurns` for commands that use several rings: `(a, b)` or `(a, (b, c))`.
+pub trait VulkanTurns {
     #[doc(hidden)]
     fn list(&self) -> List<'_>;
 }
 
-/// It cannot be named outside the crate, which seals [`Turns`].
+/// It cannot be named outside the crate, which seals [`VulkanTurns`].
 pub struct List<'a>(Vec<&'a dyn AnyTurn>);
 
-impl<T: Pod, K> Turns for VulkanTurn<'_, T, K> {
+impl<T: Pod, K> VulkanTurns for VulkanTurn<'_, T, K> {
     fn list(&self) -> List<'_> {
         List(vec![self])
     }
 }
 
-impl<A: Turns, B: Turns> Turns for (A, B) {
+impl<A: VulkanTurns, B: VulkanTurns> VulkanTurns for (A, B) {
     fn list(&self) -> List<'_> {
         List([self.0.list().0, self.1.list().0].concat())
     }
@@ -85,7 +85,7 @@ impl Gpu {
     /// its old contents, which under [`Policy::NewestFrame`](crate::Policy::NewestFrame) count as a new frame.
     ///
     /// With the bridge, this first blocks until the stream has finished with the slot.
-    pub fn submit(&self, turns: impl Turns, commands: impl IntoIterator<Item = CommandBuffer>) -> Result<()> {
+    pub fn submit(&self, turns: impl VulkanTurns, commands: impl IntoIterator<Item = CommandBuffer>) -> Result<()> {
         let (List(turns), theirs) = (turns.list(), Vec::from_iter(commands));
         turns.iter().try_for_each(|turn| self.require_own(turn.device()).and_then(|()| turn.before()))?;
         let textures: Vec<_> = turns.iter().filter_map(|turn| turn.texture()).collect();
@@ -102,12 +102,16 @@ impl Gpu {
 
         let mut verdict = Ok(());
         with_all_points(&turns, &[], &[], &mut |waits, signals| {
+            let submit = || verdict = caught(&self.device, || _ = self.queue.submit(work.drain(..)));
             // SAFETY: the ring keeps its semaphores until these signals have happened, and none is left attached.
-            unsafe {
-                self.submit_between(waits, signals, || {
-                    verdict = caught(&self.device, || _ = self.queue.submit(work.drain(..)))
-                })
+            let Err(error) = (unsafe { self.submit_between(waits, signals, submit) }) else { return Ok(()) };
+            // The work may be running with no signal behind it. Unless it is known to be over, the turn must count as
+            // submitted, so that the ring never frees its slots or hands them on.
+            if self.context.vulkan().wait_idle().is_ok() {
+                return Err(error);
             }
+            verdict = Err(error);
+            Ok(())
         })?;
         turns.iter().try_for_each(|turn| turn.after()).and(verdict)
     }

@@ -207,3 +207,51 @@ fn a_device_without_the_extensions_falls_back_and_says_why() {
         assert_eq!(read(&gpu, &seen), [5]);
     });
 }
+
+#[test]
+fn a_slot_of_odd_size_starts_as_whole_words_of_zeros_and_takes_an_empty_binding() {
+    with_gpu(|gpu, stream| {
+        for &memory in Memory::ALL {
+            let desc = RingDesc::new(5).flow(Flow::ToStream).memory(memory);
+            let mut ring = Ring::<u8>::new(gpu.context(), stream, &desc).unwrap();
+            let (slot, seen) = (gpu.buffers(&ring).unwrap().remove(0), readable(gpu, 2));
+            let target = gpu.device().create_texture(&wgpu::TextureDescriptor {
+                label: None,
+                size: Default::default(),
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: TextureFormat::R8Unorm,
+                usage: TextureUsages::RENDER_ATTACHMENT,
+                view_formats: &[],
+                texture_binding_view_dimension: None,
+            });
+            let view = &target.create_view(&Default::default());
+            let colour = wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            };
+            let work = commands(gpu, |encoder| {
+                let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(colour)], ..Default::default() };
+                encoder.begin_render_pass(&pass).set_index_buffer(slot.slice(0..0), wgpu::IndexFormat::Uint32);
+                encoder.copy_buffer_to_buffer(&slot, 0, &seen, 0, 8);
+            });
+            gpu.submit(ring.vulkan_turn().unwrap(), work).unwrap();
+            assert_eq!(read(gpu, &seen), [0, 0]);
+        }
+    });
+}
+
+/// The callback runs between the work and its signals. Validation would see the slot being freed under the copy.
+#[test]
+fn a_device_that_goes_in_the_middle_of_a_submit_frees_nothing_in_use() {
+    with_gpu(|gpu, stream| {
+        let desc = RingDesc::new(1 << 24).slots(1).flow(Flow::ToStream).memory(Memory::Staged);
+        let mut ring = Ring::<u32>::new(gpu.context(), stream, &desc).unwrap();
+        let device = gpu.device().clone();
+        gpu.queue().on_submitted_work_done(move || device.destroy());
+        assert_refused(gpu.submit(ring.vulkan_turn().unwrap(), []), DeviceLost, "lost or destroyed");
+    });
+}

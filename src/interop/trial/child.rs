@@ -30,8 +30,16 @@ pub fn exit_now(status: i32) -> ! {
     unsafe {
         libc::_exit(status)
     }
-    #[cfg(not(unix))]
-    std::process::exit(status)
+    #[cfg(windows)]
+    {
+        unsafe extern "system" {
+            fn GetCurrentProcess() -> isize;
+            fn TerminateProcess(process: isize, status: u32) -> i32;
+        }
+        // SAFETY: they are kernel32's, take any status, and touch nothing of the process's.
+        unsafe { TerminateProcess(GetCurrentProcess(), status as u32) };
+        std::process::exit(status)
+    }
 }
 
 /// A process that reads [`requests`] and gives an [`answer`] to each. Dropping this kills it.

@@ -14,8 +14,6 @@
 //! context.try_semaphores(None, &mut ourselves, Duration::from_secs(10))?;
 //! # Ok::<(), vkhip::Error>(())
 //! ```
-//!
-//! [`Child`], [`requests`] and [`answer`] are what that is made of, for trials of your own.
 
 mod child;
 mod stamps;
@@ -23,6 +21,8 @@ mod stamps;
 use std::process::Command;
 use std::time::Duration;
 
+// For the application, which uses only what is public. They are no part of the API.
+#[doc(hidden)]
 pub use child::{Child, answer, end_every_child, exit_now, requests};
 
 use super::{Context, ContextDesc, Link, SyncMode};
@@ -41,6 +41,8 @@ impl Context {
     /// no process is started.
     ///
     /// `command` is a program that calls [`serve`]. Within the time `patience`, it must pass numbered frames both ways.
+    ///
+    /// Its answer is believed, so it must see the same drivers as this process: your own program is the safe choice.
     pub fn try_semaphores(
         &mut self,
         wanted: Option<SyncMode>,

@@ -260,20 +260,20 @@ impl<T: Element> Fluid<T> {
 
             // SAFETY: each buffer holds a plane, and the graphs are dropped before them.
             unsafe {
-                kernels.launch_on(stream, grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })
+                kernels.launch_light(stream, grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })
             }?;
             to_short.run(stream, shrink, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, 1.0, halfway, sines, 0.0, &self.modes)?;
 
             let divide = hip::Divide { modes, eigenvalues, solved: residual, scale, limit, format, size };
             // SAFETY: the same, and the eigenvalues are a row.
-            unsafe { kernels.launch_on(stream, grid, divide) }?;
+            unsafe { kernels.launch_light(stream, grid, divide) }?;
             to_short.run(stream, 1.0, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, psi_scale.recip(), halfway, sines, 1.0, &self.psi)?;
 
             let Some(slot) = slot else { return Ok(()) };
             // SAFETY: the slot holds a plane, and its graph runs only while it is borrowed.
-            unsafe { kernels.launch_on(stream, grid, hip::Show { psi, slot: slot.ptr(), size }) }
+            unsafe { kernels.launch_light(stream, grid, hip::Show { psi, slot: slot.ptr(), size }) }
         })
     }
 }

@@ -1,0 +1,53 @@
+//! Which window system there is, if any, and the wording of its errors.
+
+use crate::{Error, ErrorKind, Result};
+
+/// Whether winit will choose Wayland.
+pub(super) fn is_wayland() -> bool {
+    cfg!(target_os = "linux") && (is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET"))
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+pub(super) fn check_for_a_display() -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        return Ok(());
+    }
+    if !is_wayland() && !is_set("DISPLAY") {
+        return Err(no_display("DISPLAY and WAYLAND_DISPLAY are not set"));
+    }
+    // winit panics without these.
+    let needed: &[_] =
+        if is_wayland() { &["libxkbcommon.so.0"] } else { &["libxkbcommon.so.0", "libxkbcommon-x11.so.0"] };
+    for name in needed {
+        // SAFETY: it is a system library that winit is about to load anyway.
+        if unsafe { libloading::Library::new(name) }.is_err() {
+            return Err(no_display(format_args!("{name} is not installed"))
+                .with_help("install it (libxkbcommon-x11-0 on Debian and Ubuntu)"));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn no_display(reason: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::NoDisplay, format!("there is no display ({reason})"), "a `Canvas` needs no window")
+}
+
+pub(super) fn window_error(error: impl ToString) -> Error {
+    Error::new(
+        ErrorKind::Call,
+        format!("the window failed: {}", without_source_location(error)),
+        "a `Canvas` needs no window",
+    )
+}
+
+/// winit's messages begin with the place in its own source.
+pub(super) fn without_source_location(error: impl ToString) -> String {
+    let text = error.to_string();
+    text.strip_prefix("os error at ")
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(&*text, |(_, cause)| cause)
+        .to_owned()
+}
