@@ -174,3 +174,16 @@ fn ten_thousand_large_frames_end_without_an_error() {
     let water = folder.field("end.npy");
     assert!(water.iter().all(|height| height.abs() < 0.1) && water.iter().any(|height| height.abs() > 1e-3));
 }
+
+#[test]
+fn a_later_frame_which_draws_only_the_water_is_the_same_as_a_first() {
+    let folder = Folder::new();
+    let [later, first] = ["--frames 3", "--frames 1 --set steps=3"].map(|frames| {
+        // No side is a whole number of tiles.
+        folder.run(&format!("render --size 64 --set dt=0.1 --resolution 203x117 {frames}"));
+        folder.picture("vkhip.png")
+    });
+    assert!(later.iter().zip(first.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    // A tile that was never drawn would be black.
+    assert!((35..85).all(|y| (80..130).all(|x| later[(x, y)][2] > 20)));
+}

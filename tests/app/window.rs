@@ -90,6 +90,18 @@ fn dragging_ploughs_the_water_and_the_camera_orbits_and_zooms() {
     window.end("Escape");
 }
 
+/// The overlay is painted over a deck that is not drawn again, and a software device draws few pixels while it runs.
+#[test]
+fn a_paused_window_is_sharp_and_a_hidden_overlay_leaves_nothing_behind() {
+    let desktop = Desktop::new();
+    let window = desktop.open("--validate --size 128 --set rain=0");
+    window.pause(true);
+    let size = if on_gpu() { "1280x800" } else { "880x550" };
+    window.send("key h");
+    window.shows_the_still_pool(size);
+    window.end("Escape");
+}
+
 #[test]
 fn frames_ends_the_window_with_the_water_that_render_gives() {
     let desktop = Desktop::new();

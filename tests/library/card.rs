@@ -25,7 +25,9 @@ fn hips_dialect_gives_the_right_values() {
 fn source_may_bring_its_own_names_and_its_variables_can_be_reached() {
     let stream = gpu_stream();
     let source = "
+        #ifdef __CUDACC_RTC__ // hipRTC has its own, which differs from version to version.
         typedef unsigned long uint64_t;
+        #endif
         __constant__ uint64_t given[2];
         __device__ uint64_t sum;
         namespace inner { __global__ void add() { sum = given[0] + given[1]; } }";

@@ -11,6 +11,8 @@ pub const FAINT: Color32 = Color32::from_rgb(135, 145, 162);
 
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
+    // A press and its release reach egui in different pictures, which on a slow device may be a second apart.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.global_style_mut(|style| {
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = ([5.0, 4.0].into(), [5.0, 2.0].into());
