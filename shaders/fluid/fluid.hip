@@ -54,47 +54,6 @@ KERNEL(Vorticity) {
     a.w[i] = on_wall(x, y, a.size) ? 0.0f : -five(a.psi, i, a.size) * last * last;
 }
 
-// NaN counts as very large.
-FUNCTION float size_of(float value) { return least_of(fabsf(value), 1e38f); }
-
-// Keeps the largest |psi| at place `x` of the two centrelines, if it is above `most`. A flow that diverges fills the box, so
-// it shows there.
-FUNCTION void watch(const float* psi, float* excess, float most, int x, int size) {
-    float largest = most_of(size_of(psi[size / 2 * size + x]), size_of(psi[x * size + size / 2]));
-    if (largest > most) excess[x] = most_of(excess[x], largest);
-}
-
-typedef struct {
-    const float* psi;
-    float* excess;
-    float most;
-    int size;
-} Watch;
-
-KERNEL(Watch) {
-    if (y == 0) watch(a.psi, a.excess, a.most, x, a.size);
-}
-
-// Moves the walls' vorticity towards what stops the fluid slipping. It is launched on four rows, one for each wall. The first
-// also watches what the last step left, which saves a launch.
-typedef struct {
-    float* w;
-    const float* psi;
-    float* excess;
-    float most;
-    float lid;
-    float fraction;
-    int size;
-} Walls;
-
-KERNEL(Walls) {
-    int last = a.size - 1, inwards = (y < 2 ? a.size : 1) * (y % 2 ? -1 : 1);
-    int i = y < 2 ? y * last * a.size + x : x * a.size + (y - 2) * last;
-    float wanted = -2.0f * last * (a.psi[i + inwards] * last + (y == 1 ? a.lid : 0.0f));
-    if (y == 0) watch(a.psi, a.excess, a.most, x, a.size);
-    if (x > 0 && x < last) a.w[i] += a.fraction * (clamped(wanted, -LIMIT, LIMIT) - a.w[i]);
-}
-
 typedef struct { float x, y; } Vector;
 
 FUNCTION Vector inner_velocity(const float* psi, int size) {
@@ -260,11 +219,35 @@ KERNEL(Divide) {
     store(a.solved, a.format, i, flushed(clamped(value, -limit, limit), 1e-12f));
 }
 
-// A kernel, since a graph takes longer to start a copy than to run this.
+// All that lies between two steps, in one launch.
 typedef struct {
+    float* w;
     const float* psi;
+    // Two rows.
+    float* peaks;
+    // Null, except after a frame's last step.
     float* slot;
+    float lid;
+    float fraction;
     int size;
-} Show;
+} Finish;
 
-KERNEL(Show) { a.slot[y * a.size + x] = a.psi[y * a.size + x]; }
+KERNEL(Finish) {
+    int i = y * a.size + x, last = a.size - 1;
+    float psi = a.psi[i];
+    if (a.slot) a.slot[i] = psi;
+
+    // Keeps the largest |psi| along the two centrelines, with NaN as very large. A flow that diverges fills the box, so it
+    // shows there.
+    float size = least_of(fabsf(psi), 1e38f);
+    if (y == a.size / 2) a.peaks[x] = most_of(a.peaks[x], size);
+    if (x == a.size / 2) a.peaks[a.size + y] = most_of(a.peaks[a.size + y], size);
+
+    // Moves the walls' vorticity towards what stops the fluid slipping. The corners are left alone.
+    int on_side = x == 0 || x == last, on_end = y == 0 || y == last;
+    if (on_side != on_end) {
+        int inwards = on_side ? (x ? -1 : 1) : (y ? -a.size : a.size);
+        float wanted = -2.0f * last * (a.psi[i + inwards] * last + (y == last ? a.lid : 0.0f));
+        a.w[i] += a.fraction * (clamped(wanted, -LIMIT, LIMIT) - a.w[i]);
+    }
+}

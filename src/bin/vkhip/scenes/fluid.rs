@@ -95,8 +95,10 @@ struct Fluid<T> {
     pointer: Pointer,
     /// The highest speed that the lid, the brush or a loaded field has had. No flow is faster, so no |ψ| is above half of it.
     top_speed: f64,
-    /// For each node of the centrelines, the largest |ψ| that was beyond that speed, or 0.
-    excess: Buffer<f32>,
+    /// For each node of the centrelines, the largest |ψ| that it has had.
+    peaks: Buffer<f32>,
+    /// Each step ends by setting the walls for the next, so the first has to set its own.
+    has_stepped: bool,
 }
 
 #[derive(Default)]
@@ -132,7 +134,8 @@ impl<T: Element> Fluid<T> {
             phase: 1000.0 * fastrand::Rng::with_seed(setup.seed).f64(),
             pointer: Pointer::default(),
             top_speed: 0.0,
-            excess: setup.zeros(size)?,
+            peaks: setup.zeros(2 * size)?,
+            has_stepped: false,
         };
         let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), kernels::format::<T>());
         // SAFETY: the kernel writes a plane and a row, which is what the buffers hold.
@@ -230,15 +233,27 @@ impl<T: Element> Fluid<T> {
             size,
         };
         self.dye.swap(0, 1);
-        let (excess, most, fraction) =
-            (self.excess.ptr(), self.top_speed as f32, (1.0 + 4.0 * s).sqrt().recip() as f32);
         // SAFETY: each buffer holds the planes that its kernel takes, and every index is clamped to the grid.
         unsafe {
-            self.kernels
-                .launch([self.size, 4], hip::Walls { w, psi, excess, most, lid: lid as f32, fraction, size })?;
+            if !std::mem::replace(&mut self.has_stepped, true) {
+                self.kernels.launch(grid, self.finish(None))?;
+            }
             self.kernels.launch(grid, advect)?;
         }
         self.solve(diffusion_scale, slot)
+    }
+
+    /// The arguments of the kernel that ends a step.
+    fn finish(&self, slot: Option<Slice<f32>>) -> hip::Finish {
+        hip::Finish {
+            w: self.w.ptr(),
+            psi: self.psi.ptr(),
+            peaks: self.peaks.ptr(),
+            slot: slot.map_or(DevicePtr::NULL, |slot| slot.ptr()),
+            lid: self.settings.get(&LID) as f32,
+            fraction: (1.0 + 4.0 * diffusion_number(&self.settings, self.size)).sqrt().recip() as f32,
+            size: self.size as i32,
+        }
     }
 
     /// Both solves, starting from the diffusion's residual times `diffusion_scale`. Unlike the brush, they are the same at
@@ -254,26 +269,26 @@ impl<T: Element> Fluid<T> {
         let (modes, eigenvalues, scale) = (self.modes.ptr(), self.eigenvalues.ptr(), psi_scale / (r_scale * shrink));
         let (kernels, to_short, to_f32) = (&self.kernels, &self.to_short, &self.to_f32);
         let (sines, diffusion, halfway) = (&self.sines, &self.diffusion, &self.halfway);
+        let finish = self.finish(slot);
         self.graphs.run(slot, diffusion_scale, |stream| {
             to_short.run(stream, 0.5, diffusion, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, 2.0 / diffusion_scale, halfway, diffusion, 1.0, &self.w)?;
 
             // SAFETY: each buffer holds a plane, and the graphs are dropped before them.
             unsafe {
-                kernels.launch_light(stream, grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })
+                kernels.launch_on(stream, grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })
             }?;
             to_short.run(stream, shrink, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, 1.0, halfway, sines, 0.0, &self.modes)?;
 
             let divide = hip::Divide { modes, eigenvalues, solved: residual, scale, limit, format, size };
             // SAFETY: the same, and the eigenvalues are a row.
-            unsafe { kernels.launch_light(stream, grid, divide) }?;
+            unsafe { kernels.launch_on(stream, grid, divide) }?;
             to_short.run(stream, 1.0, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, psi_scale.recip(), halfway, sines, 1.0, &self.psi)?;
 
-            let Some(slot) = slot else { return Ok(()) };
-            // SAFETY: the slot holds a plane, and its graph runs only while it is borrowed.
-            unsafe { kernels.launch_light(stream, grid, hip::Show { psi, slot: slot.ptr(), size }) }
+            // SAFETY: the same, and the peaks are two rows. A slot's graph runs only while that slot is borrowed.
+            unsafe { kernels.launch_on(stream, grid, finish) }
         })
     }
 }
@@ -306,6 +321,7 @@ impl<T: Element> Simulation for Fluid<T> {
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
         self.settings = settings.clone();
+        self.graphs.clear();
         let (diffusion, s, format) =
             (self.diffusion.ptr().cast(), diffusion_number(&self.settings, self.size), kernels::format::<T>());
         // SAFETY: the kernel writes one plane, which is what the buffer holds.
@@ -321,11 +337,8 @@ impl<T: Element> Simulation for Fluid<T> {
     }
 
     fn verify(&self) -> Result<()> {
-        let (psi, excess, most) = (self.psi.ptr(), self.excess.ptr(), self.top_speed as f32);
-        // SAFETY: ψ is a plane, and the excess a row.
-        unsafe { self.kernels.launch([self.size, 1], hip::Watch { psi, excess, most, size: self.size as i32 }) }?;
-        let peak = super::worst(self.stream.download(&self.excess)?.into_iter().map(f64::from));
-        if peak == 0.0 {
+        let peak = super::worst(self.stream.download(&self.peaks)?.into_iter().map(f64::from));
+        if peak <= self.top_speed {
             return Ok(());
         }
         let cause = format!("the fluid diverged: |ψ| reached {peak:.3e}, which takes more speed than anything gave it");

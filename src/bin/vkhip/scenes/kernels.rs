@@ -55,32 +55,10 @@ impl Kernels {
     /// # Safety
     /// As for [`launch`](Self::launch). The buffers outlive the graph's last launch.
     pub unsafe fn launch_on<A: Arguments>(&self, stream: &Stream, sides: [usize; 2], arguments: A) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.launch_in_blocks(stream, sides, [64, 4, 1], arguments) }
-    }
-
-    /// The same for a kernel of a few instructions. Its time goes in starting blocks, so they are as large as can be.
-    ///
-    /// # Safety
-    /// As for [`launch_on`](Self::launch_on).
-    pub unsafe fn launch_light<A: Arguments>(&self, stream: &Stream, sides: [usize; 2], arguments: A) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.launch_in_blocks(stream, sides, [256, 4, 1], arguments) }
-    }
-
-    /// # Safety
-    /// As for [`launch_on`](Self::launch_on).
-    unsafe fn launch_in_blocks<A: Arguments>(
-        &self,
-        stream: &Stream,
-        sides: [usize; 2],
-        block: [u32; 3],
-        arguments: A,
-    ) -> Result<()> {
         let [width, height] = sides.map(|side| side as u32);
         let cells = Cells { width, height, arguments };
         // SAFETY: the build has checked `A` against the kernel's struct, and the caller vouches for the buffers.
-        unsafe { stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], block), &cells) }
+        unsafe { stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], [64, 4, 1]), &cells) }
     }
 }
 
