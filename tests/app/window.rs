@@ -90,15 +90,24 @@ fn dragging_ploughs_the_water_and_the_camera_orbits_and_zooms() {
     window.end("Escape");
 }
 
-/// The overlay is painted over a deck that is not drawn again, and a software device draws few pixels while it runs.
+/// While it runs, a software device draws fewer pixels.
 #[test]
-fn a_paused_window_is_sharp_and_a_hidden_overlay_leaves_nothing_behind() {
+fn a_paused_window_is_sharp() {
     let desktop = Desktop::new();
-    let window = desktop.open("--validate --size 128 --set rain=0");
+    let window = desktop.open("--validate --no-overlay --size 128 --set rain=0");
     window.pause(true);
-    let size = if on_gpu() { "1280x800" } else { "880x550" };
+    window.shows_the_still_pool(if on_gpu() { "1280x800" } else { "880x550" });
+    window.end("Escape");
+}
+
+/// In a window this small, hiding the overlay does not change the view, so the deck under it is not drawn again.
+#[test]
+fn a_hidden_overlay_leaves_nothing_behind() {
+    let desktop = Desktop::new();
+    let window = desktop.open("--validate --size 128 --set rain=0 --resolution 400x250");
+    let with_overlay = desktop.screenshot(window.id).unwrap();
     window.send("key h");
-    window.shows_the_still_pool(size);
+    assert!(changed(&window.shows_the_still_pool("400x250"), &with_overlay).len() > 100);
     window.end("Escape");
 }
 

@@ -4,6 +4,9 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Vec2, Vec3};
 
+/// A little above the ripple scene's deck.
+const LOWEST_EYE: f32 = 0.07;
+
 #[derive(Clone, Copy)]
 pub struct Camera {
     yaw: f32,
@@ -33,15 +36,21 @@ impl Camera {
     pub const OVERHEAD: Self =
         Self { yaw: 0.0, pitch: FRAC_PI_2, distance: 1.62, focus: 0.0, aspect: 1.0, stage: Self::WHOLE_PICTURE };
 
-    /// Turns by these angles, in radians. It stays above the deck.
+    /// Turns by these angles, in radians.
     pub fn orbit(&mut self, by: Vec2) {
         self.yaw -= by.x;
         self.pitch = (self.pitch + by.y).clamp(0.2, FRAC_PI_2);
+        self.stay_above_the_deck();
     }
 
     /// Moves closer by this many notches of a mouse wheel.
     pub fn zoom(&mut self, notches: f32) {
         self.distance = (self.distance * 0.9f32.powf(notches)).clamp(0.6, 4.0);
+        self.stay_above_the_deck();
+    }
+
+    fn stay_above_the_deck(&mut self) {
+        self.pitch = self.pitch.max(((LOWEST_EYE - self.focus) / self.distance).asin());
     }
 
     pub fn rays(&self, [width, height]: [u32; 2]) -> Rays {
@@ -66,5 +75,20 @@ impl Camera {
         let ray = forward + at.x * right - at.y * up;
         let point = (eye - ray * (eye.z / ray.z)).truncate();
         (ray.z < 0.0 && point.cmpge(Vec2::ZERO).all() && point.cmple(Vec2::ONE).all()).then_some(point)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_eye_stays_above_the_deck_however_low_and_close_it_is_taken() {
+        let (mut low_first, mut close_first) = (Camera::OBLIQUE, Camera::OBLIQUE);
+        low_first.orbit(Vec2::new(0.0, -9.0));
+        low_first.zoom(99.0);
+        close_first.zoom(99.0);
+        close_first.orbit(Vec2::new(0.0, -9.0));
+        assert!([low_first, close_first].iter().all(|camera| (0.06..0.08).contains(&camera.rays([4, 3]).eye.z)));
     }
 }

@@ -5,7 +5,7 @@ use vkhip::{ErrorKind, Memory};
 
 use super::{Job, Machine};
 use crate::draw::Grid;
-use crate::scenes::Precision;
+use crate::scenes::{MOST_WORKSPACE, Precision};
 use crate::terminal::Failure;
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,8 @@ impl Sizing {
             (true, true) => 4,
         };
         let sizing = Self { grid, precision, slots };
-        let (needed, free) = (sizing.bytes(job, copies), context.hip().free_memory()?);
+        let workspaces = if on_cpu { 0 } else { slots * MOST_WORKSPACE };
+        let (needed, free) = (sizing.bytes(job, copies) + workspaces as u64, context.hip().free_memory()?);
         if needed <= free {
             return Ok(sizing);
         }

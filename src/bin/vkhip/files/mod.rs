@@ -5,6 +5,7 @@ mod name;
 mod npy;
 mod output;
 mod photo;
+mod pipe;
 mod start;
 mod writers;
 
@@ -12,4 +13,5 @@ pub use dump::Dump;
 pub use name::Name;
 pub use npy::SIZES;
 pub use output::Output;
+pub use pipe::widened;
 pub use start::Start;

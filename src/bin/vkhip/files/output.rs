@@ -9,6 +9,7 @@ use image::codecs::jpeg::JpegEncoder;
 use vkhip::display::{Picture, Video};
 
 use super::Name;
+use super::pipe::standard_output;
 use super::writers::Writers;
 use crate::terminal::{Failure, keep_standard_output_for_data};
 
@@ -54,12 +55,8 @@ impl Output {
     }
 
     /// A video into a pipe, as with `--out -`.
-    pub fn piped(pipe: io::PipeWriter) -> Self {
-        #[cfg(unix)]
-        let pipe = std::os::fd::OwnedFd::from(pipe);
-        #[cfg(windows)]
-        let pipe = std::os::windows::io::OwnedHandle::from(pipe);
-        let video = Arc::new(Mutex::new(Some(Video::new(widened(pipe.into()), "a pipe"))));
+    pub fn piped(pipe: std::fs::File) -> Self {
+        let video = Arc::new(Mutex::new(Some(Video::new(pipe, "a pipe"))));
         Self { name: Name::StandardOutput, is_video: true, video, writers: None, written: 0 }
     }
 
@@ -120,26 +117,6 @@ fn start_video(name: &Name) -> vkhip::Result<Video> {
         Name::StandardOutput => Ok(Video::new(standard_output()?, "standard output")),
         _ => Video::create(name.path(0)),
     }
-}
-
-/// Rust's own handle searches all that it is given for the ends of lines, which a video has no use for.
-fn standard_output() -> vkhip::Result<std::fs::File> {
-    #[cfg(unix)]
-    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
-    #[cfg(windows)]
-    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
-    let file = handle.map_err(|error| vkhip::Error::writing("standard output", error))?.into();
-    Ok(widened(file))
-}
-
-/// Linux's pipes hold 64 KiB at first, so the two ends would wake each other a hundred times a frame.
-fn widened(pipe: std::fs::File) -> std::fs::File {
-    #[cfg(target_os = "linux")]
-    // SAFETY: the descriptor is open. If it is no pipe, or may not grow, the call only fails.
-    unsafe {
-        libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&pipe), libc::F_SETPIPE_SZ, 1 << 20)
-    };
-    pipe
 }
 
 fn write_jpeg(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {

@@ -97,7 +97,8 @@ struct Fluid<T> {
     top_speed: f64,
     /// For each node of the centrelines, the largest |ψ| that it has had.
     peaks: Buffer<f32>,
-    /// Each step ends by setting the walls for the next, so the first has to set its own.
+    /// Each step ends by setting the walls for the next, so the first has to set its own. A change of settings reaches
+    /// the walls a step late.
     has_stepped: bool,
 }
 

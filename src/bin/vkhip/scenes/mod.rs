@@ -19,7 +19,7 @@ use numbers::{alignment_at, scale_for};
 use scene::{ANY_SIZE, in_any_precision};
 pub use scene::{Field, Oracle, Scene, Simulation, Touch};
 pub use settings::{Parameter, Settings};
-pub use setup::{Precision, Product, Setup};
+pub use setup::{MOST_WORKSPACE, Precision, Product, Setup};
 
 pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
 /// The scene that notices a broken handoff.

@@ -10,6 +10,9 @@ use vkhip::hip::{Buffer, Slice, Stream};
 use super::Settings;
 use crate::files::Start;
 
+/// The most scratch memory that a matmul may take. It is small, since each slot's graph has its own.
+pub const MOST_WORKSPACE: usize = 4 << 20;
+
 pub struct Setup<'a> {
     pub stream: &'a Stream,
     pub size: usize,
@@ -30,8 +33,7 @@ impl Setup<'_> {
     /// A product in the precision and by the engine that were chosen.
     pub fn matmul(&self, m: usize, n: usize, k: usize) -> MatmulDesc {
         let desc = MatmulDesc::new(m, n, k).tf32(self.precision == Precision::Tf32).engine(self.engine);
-        // Each slot's graph has a workspace to itself.
-        desc.workspace_limit(4 << 20)
+        desc.workspace_limit(MOST_WORKSPACE)
     }
 
     /// Make plans before buffers: checking a plan borrows as much memory as its operands.

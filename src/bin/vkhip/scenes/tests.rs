@@ -88,6 +88,8 @@ fn leaving_out_the_modes_that_have_died_changes_nothing() {
     let start = Start::from_fn(451, |x, y| [(9.0 * x + 5.0 * y).sin() + (900.0 * x).cos(), 0.0]);
     let settings = Settings::parse(ripple::SCENE.parameters, ["rain=0", "dt=0.5"]).unwrap();
     let mut bench = Bench::new(&ripple::SCENE, 451, Precision::F32, &settings, Some(&start));
+    let Start::Field { real, .. } = &start else { unreachable!() };
+    assert!(worst(bench.planes(0).iter().zip(real).map(|(a, b)| f64::from(a - b))) < 1e-4, "it starts with them all");
     // The modes are looked at before a frame, so each second picture is the same moment with whatever is left of them.
     for seconds in [0.5, 1.0, 1.5, 2.0, 2.5] {
         let (before, after) = (bench.planes(1), bench.planes(0));

@@ -1,6 +1,7 @@
 //! What `render` waits for in each frame: drawing alone, and drawing into a pipe or into numbered pictures.
 
-use std::io::{self, PipeWriter, Read, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::time::Instant;
 
 use serde_json::json;
@@ -11,7 +12,7 @@ use super::table::{Figures, Table};
 use super::timing::{RUNS, Spread, wrong};
 use crate::draw::Quality;
 use crate::engine::{Machine, Runner};
-use crate::files::Output;
+use crate::files::{Output, widened};
 use crate::terminal::Failure;
 
 /// Where the frames go.
@@ -66,7 +67,7 @@ impl Film {
             Sink::Pipe => bytes_through_a_pipe(|pipe| self.draw(Some(Output::piped(pipe))))? > frames * frame_bytes,
             Sink::PipeAlone => {
                 let frame = vec![1; frame_bytes];
-                let send = |mut pipe: PipeWriter| (0..frames).try_for_each(|_| pipe.write_all(&frame)).map_err(broken);
+                let send = |mut pipe: File| (0..frames).try_for_each(|_| pipe.write_all(&frame)).map_err(broken);
                 bytes_through_a_pipe(send)? == frames * frame_bytes
             }
             Sink::Files(ending) => {
@@ -91,14 +92,14 @@ impl Film {
 }
 
 /// Counts what `send` writes, while another thread reads it as `cat` would.
-fn bytes_through_a_pipe(send: impl FnOnce(PipeWriter) -> Result<(), Failure>) -> Result<usize, Failure> {
+fn bytes_through_a_pipe(send: impl FnOnce(File) -> Result<(), Failure>) -> Result<usize, Failure> {
     let (mut reader, writer) = io::pipe().map_err(broken)?;
     let drain = move || {
         let mut block = vec![0; 128 << 10];
         std::iter::from_fn(|| reader.read(&mut block).ok().filter(|&count| count > 0)).sum()
     };
     let reading = std::thread::Builder::new().spawn(drain).map_err(broken)?;
-    send(writer)?;
+    send(widened(writer))?;
     Ok(reading.join().unwrap_or(0))
 }
 
