@@ -108,10 +108,18 @@ impl Stream {
     /// Makes the work queued from now on wait for `event`. The host does not wait. `hipStreamWaitEvent`.
     pub fn wait_event(&self, event: &Event) -> Result<()> {
         self.uncaptured("a wait for an event")?;
-        let Some(Recorded { device, handle: event, .. }) = &event.recorded else { return Ok(()) };
+        let Some(Recorded { device, handle, queue }) = &event.recorded else { return Ok(()) };
         self.device().require_own("the event", device)?;
-        // SAFETY: both are live, and of one device.
-        self.enqueue([], |runtime, stream| unsafe { runtime.stream_wait_event(stream, *event) })
+        let mut its_stream_has_gone = false;
+        self.enqueue([], |runtime, stream| {
+            // SAFETY: both are live and of one device. So is the event's stream, where the back end reads that.
+            let wait = || unsafe { runtime.stream_wait_event(stream, *handle) };
+            let queued = if runtime.events_outlive_streams() { Some(wait()) } else { queue.while_open(wait) };
+            its_stream_has_gone = queued.is_none();
+            queued.unwrap_or(Ok(()))
+        })?;
+        // This returns at once, unless that was a borrowed stream whose drop gave up waiting for it.
+        if its_stream_has_gone { event.synchronize() } else { Ok(()) }
     }
 }
 

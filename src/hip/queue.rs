@@ -74,17 +74,21 @@ impl Queue {
             return unsafe { runtime.event_wait(event, timeout) };
         }
         poll(timeout, || {
-            let is_open = self.is_open.read().unwrap_or_else(PoisonError::into_inner);
-            if *is_open {
-                // SAFETY: the caller's promise, and the stream cannot go while the lock is held.
-                return unsafe { runtime.event_query(event) };
+            // SAFETY: the caller's promise, and the stream is still there.
+            if let Some(answer) = self.while_open(|| unsafe { runtime.event_query(event) }) {
+                return answer;
             }
-            drop(is_open);
             match &*self.lock() {
                 State::Abandoned(_) => Err(abandoned()),
                 state => state.is_busy().map(|busy| !busy),
             }
         })
+    }
+
+    /// Makes `call` unless the stream has gone, and keeps it from going meanwhile.
+    pub fn while_open<T>(&self, call: impl FnOnce() -> T) -> Option<T> {
+        let is_open = self.is_open.read().unwrap_or_else(PoisonError::into_inner);
+        is_open.then(call)
     }
 
     /// Waits for as long as the device's timeout allows, and remembers if that was not enough.

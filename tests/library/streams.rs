@@ -99,6 +99,19 @@ fn an_event_that_was_never_recorded_is_complete() {
 }
 
 #[test]
+fn an_event_can_be_waited_for_after_its_stream_has_gone() {
+    let first = stream();
+    let second = Stream::new(first.device()).unwrap();
+    let (buffer, mut event) = (Buffer::from_slice(&first, &[0]).unwrap(), Event::new());
+    pause(&first, 30);
+    first.fill(&buffer, 7).unwrap();
+    event.record(&first).unwrap();
+    drop(first);
+    second.wait_event(&event).unwrap();
+    assert_eq!(second.download(&buffer).unwrap(), [7]);
+}
+
+#[test]
 fn an_event_holds_back_another_stream_even_after_it_is_dropped() {
     let first = stream();
     let second = Stream::new(first.device()).unwrap();

@@ -98,6 +98,14 @@ fn time_of(event: hipEvent_t) -> Option<Instant> {
     get::<Event>(event).mark.lock().unwrap().as_ref()?.get().copied()
 }
 
+/// HIP reads an event's stream, and so that must still be there. CUDA does not.
+fn read_stream_of(event: hipEvent_t) {
+    let stream = get::<Event>(event).stream.load(SeqCst);
+    if stream != 0 && !crate::cuda::is_playing() {
+        get::<Stream>(stream as hipStream_t);
+    }
+}
+
 export! {
     rocmrc::hip -> hipError_t;
 
@@ -122,6 +130,7 @@ export! {
 
     fn hipStreamWaitEvent(stream: hipStream_t, event: hipEvent_t, flags: c_uint) {
         require!(flags == 0, "a wait takes no flags");
+        read_stream_of(event);
         let mark = get::<Event>(event).mark.lock().unwrap().clone();
         queue(stream, move || {
             while mark.as_ref().is_some_and(|mark| mark.get().is_none()) && !device_is_lost() {
@@ -175,11 +184,7 @@ export! {
     }
 
     fn hipEventQuery(event: hipEvent_t) {
-        // HIP reads the event's stream, and so that must still be there. CUDA does not.
-        let stream = get::<Event>(event).stream.load(SeqCst);
-        if stream != 0 && !crate::cuda::is_playing() {
-            get::<Stream>(stream as hipStream_t);
-        }
+        read_stream_of(event);
         if get::<Event>(event).mark.lock().unwrap().is_some() && time_of(event).is_none() {
             return hipError_t::hipErrorNotReady;
         }
