@@ -64,7 +64,8 @@ impl Graph {
         stream.uncaptured("another graph")?;
         stream.device().require_own("the graph", &self.device)?;
         let (latest_stream, latest) = &mut *lock(&self.latest);
-        if *latest_stream != Some(stream.number()) {
+        // A visited stream has its home's number, but keeps no order with it.
+        if *latest_stream != Some(stream.number()) || stream.as_visit().is_some() {
             stream.wait_event(latest)?;
         }
         stream.join(&self.users);

@@ -299,7 +299,8 @@ impl Stream {
         }
         *used = true;
         if workspace.as_ref().map_or(0, Buffer::len) < bytes {
-            // The old one goes first, to make room.
+            // The old one goes first, to make room. Its drop waits for a visit's work only through the home stream.
+            self.home()?;
             *workspace = None;
             *workspace = Some(Buffer::new(self.device(), bytes)?);
         }
@@ -330,7 +331,9 @@ impl Inner {
             return;
         }
         // Later work on other streams may wait for a signal from the host, so only this one is waited for.
-        let to_wait_for = if self.capture.is_none() { vec![queue.clone()] } else { Vec::new() };
+        // A visit's work is waited for through its home.
+        let last = self.visit.as_ref().map_or(&queue, |visit| visit.home.queue());
+        let to_wait_for = if self.capture.is_none() { vec![last.clone()] } else { Vec::new() };
         self.device.release_after("a stream", to_wait_for, move |device| {
             queue.close();
             if !borrowed {

@@ -23,13 +23,21 @@ impl Stream {
     /// Lends `work` another library's `hipStream_t` or `CUstream`, and makes this stream wait for what it queues there.
     ///
     /// Unlike with [`from_raw`](Self::from_raw), the host does not wait, and the other stream is needed only during the
-    /// call. It is an error, which spoils nothing, if that stream is being captured into a graph.
+    /// call. A matmul is the exception: its scratch memory goes at the end of the visit, so the host waits for it then.
+    ///
+    /// It is an error, which spoils nothing, if that stream is being captured into a graph, or if this one is itself lent.
     ///
     /// # Safety
     /// `raw` is a stream of this device; on NVIDIA, of its primary context. `work` keeps no clone of what it is lent, and
     /// drops nothing that it has used there.
     pub unsafe fn visit<R>(&self, raw: *mut c_void, work: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
         let (runtime, _) = self.uncaptured("a visit to another stream")?;
+        if self.as_visit().is_some() {
+            return Err(Error::invalid(
+                "a stream that is lent cannot visit another",
+                "visit from a stream of your own",
+            ));
+        }
         // SAFETY: the caller's promise.
         if unsafe { runtime.is_capturing(Handle::new(raw)) }? {
             return Err(Error::invalid(

@@ -33,5 +33,6 @@ mod streams;
 mod support;
 #[cfg(feature = "viewer")]
 mod viewing;
+mod visits;
 #[cfg(feature = "wgpu-31")]
 mod with_wgpu;

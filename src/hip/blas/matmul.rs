@@ -50,6 +50,8 @@ impl<I: Element, O: Element> Matmul<I, O> {
     pub fn new(stream: &Stream, desc: &MatmulDesc) -> Result<Self> {
         let device = stream.device();
         stream.uncaptured("planning a matmul")?;
+        // The trial's operands are dropped here, which nothing may be that a visit has used.
+        let stream = stream.home()?;
         let problem = Problem::new(desc, I::TYPE, O::TYPE)?;
         let has_builtin = device.info().is_gpu();
         let builtin = || Builtin::compile(device, &problem).map(Method::Builtin);
@@ -123,6 +125,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
         let (Method::Library { plan, chosen }, problem) = (&mut self.method, &self.problem) else {
             return Ok(Vec::new());
         };
+        let stream = stream.home()?;
         let trial = Trial::new(stream, problem)?;
         let time = |candidate| {
             let run = |operands: &Untyped| run_library(stream, problem, &**plan, candidate, operands);
