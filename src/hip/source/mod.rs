@@ -72,6 +72,8 @@ impl Source {
     }
 
     /// Supplies a file for `#include`. It replaces any earlier one of that name, ours included.
+    ///
+    /// The name may climb one folder, as `../common.h` does, and no further.
     pub fn header(mut self, name: &str, text: &str) -> Self {
         self.headers.retain(|(known, _)| known != name);
         self.headers.push((name.into(), without_byte_order_mark(text)));
@@ -86,6 +88,8 @@ impl Source {
 
     /// Instantiates a kernel template, such as `reduce<float, 256>`. [`Module::kernel`](super::Module::kernel) then takes that name.
     pub fn instance(mut self, name: &str) -> Self {
+        // hipRTC fails on one that is named twice.
+        self.instances.retain(|known| known != name);
         self.instances.push(name.into());
         self
     }
@@ -101,6 +105,7 @@ impl Source {
         c_string(&self.text)?;
         text += &format!("#line 1\n{}", self.text);
 
+        self.headers.iter().try_for_each(|(name, _)| check_header_name(name))?;
         let ours = OUR_HEADERS
             .into_iter()
             .chain(EMPTY_HEADERS.map(|name| (name, "\n")))
@@ -160,4 +165,13 @@ fn check_define(name: &str, value: &str) -> Result<()> {
         return Ok(());
     }
     Err(Error::invalid(format!("cannot define {name:?} as {value:?}"), "give an identifier, and a value of one line"))
+}
+
+/// hipRTC writes each header to a file of that name, one level down in a temporary folder. It must stay in there.
+fn check_header_name(name: &str) -> Result<()> {
+    if name.split(['/', '\\']).filter(|&part| part == "..").count() <= 1 {
+        return Ok(());
+    }
+    let help = "include it by a name with one `..` at most, or name its folder with `-I`";
+    Err(Error::invalid(format!("the header's name {name:?} climbs more than one folder"), help))
 }

@@ -1,6 +1,7 @@
 //! hipRTC: HIP source to a code object.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::{Hip, INSTALL};
@@ -47,10 +48,11 @@ impl Compiler {
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
         let mut options = [vec![target.as_ptr(), c"-O3".as_ptr()], pointers(&source.options)].concat();
         let (mut headers, mut names) = (pointers(&source.headers), pointers(&source.header_names));
+        let name = file_name(&source.name);
         // SAFETY: the strings outlive the program, each list has the length given, and each buffer the size that
         // hipRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
-            let (text, name, count) = (source.text.as_ptr(), source.name.as_ptr(), headers.len() as i32);
+            let (text, name, count) = (source.text.as_ptr(), name.as_ptr(), headers.len() as i32);
             let mut program = made(|program| {
                 call!(api, hiprtcCreateProgram(program, text, name, count, headers.as_mut_ptr(), names.as_mut_ptr()))
             })?;
@@ -78,6 +80,12 @@ impl Compiler {
             call!(api, hiprtcDestroyProgram(&mut program)).and(compiled)
         }
     }
+}
+
+/// hipRTC writes the source to a file of the name that it is given, so a path with `..` would overwrite a user's file.
+fn file_name(name: &CStr) -> CString {
+    let last_part = Path::new(name.to_str().unwrap_or_default()).file_name();
+    last_part.and_then(|part| CString::new(part.as_encoded_bytes()).ok()).unwrap_or_else(|| c"source.hip".into())
 }
 
 impl Status for Api {

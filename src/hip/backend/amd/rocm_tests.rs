@@ -96,3 +96,19 @@ fn real_rocm_code_objects_describe_their_kernels_and_are_refused_when_cut_or_for
         assert!(Loadable::new(&code[..length], "gfx90a:xnack-").unwrap_err().cause().contains("cut short"));
     }
 }
+
+#[test]
+#[ignore = "needs ROCm 6.1 or later"]
+fn real_rocm_leaves_a_file_alone_that_has_the_sources_name() {
+    let theirs = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&theirs, "theirs").unwrap();
+    let climbing = format!("{}{}", "../".repeat(20), theirs.path().display());
+    let text = "#include \"../one.h\"\ntemplate <class T> __global__ void set(T* to) { *to = ONE; }";
+    for name in [&climbing, "..", ""] {
+        let source = Source::new(name, text).header("../one.h", "#define ONE 1").instance("set<int>");
+        assert_eq!(compile(&source.instance("set<int>"), "gfx1100").unwrap().symbols.len(), 1);
+    }
+    let error = compile(&Source::new("a.hip", "").header(&climbing, "ours"), "gfx1100").unwrap_err();
+    assert!(error.cause().contains("climbs more than one folder"), "{error}");
+    assert_eq!(std::fs::read_to_string(&theirs).unwrap(), "theirs");
+}
