@@ -78,7 +78,8 @@ impl Module {
 
     /// Loads what `hipcc --genco` made, or `nvcc` with `--ptx`, `--cubin` or `--fatbin`. `hipModuleLoadData`.
     ///
-    /// Code for another card is an error, and so is a file that is cut short or whose tables do not fit it.
+    /// Code for another card is an error, and so is a file that is cut short or whose tables do not fit it. Of a
+    /// compressed bundle only the length is checked, and some versions of HIP abort if it has no code for the card.
     ///
     /// # Safety
     /// `code` comes from a compiler. These formats have no checksum, so damage within the machine code goes unnoticed.

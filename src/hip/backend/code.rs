@@ -13,8 +13,8 @@ pub(super) type Elf = FileHeader64<LittleEndian>;
 
 pub(super) const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
-/// Shared memory has a section of this type, which takes no room in the file.
-const SHT_CUDA_SHARED: u32 = 0x7000_000a;
+/// A cubin's sections of these types take no room in the file: zeroed globals, and shared memory.
+const CUDA_SECTIONS_WITHOUT_DATA: [u32; 2] = [0x7000_0007, 0x7000_000a];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
@@ -55,7 +55,7 @@ fn whole_elf(code: &[u8]) -> Result<&Elf, String> {
     let reason = |error: object::Error| error.to_string();
     let elf = Elf::parse(code).map_err(reason)?;
     for section in elf.section_headers(LittleEndian, code).map_err(reason)? {
-        if section.sh_type(LittleEndian) != SHT_CUDA_SHARED {
+        if !CUDA_SECTIONS_WITHOUT_DATA.contains(&section.sh_type(LittleEndian)) {
             section.data(LittleEndian, code).map_err(reason)?;
         }
     }

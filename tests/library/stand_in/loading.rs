@@ -54,6 +54,7 @@ fn rocm_loads_code_objects_and_bundles_for_its_own_card() {
         assert_refused(load(&stream, &bundle(&["gfx942", "gfx1101"])), Unsupported, "for gfx942 and gfx1101");
         assert_refused(load(&stream, &code_for("sm_90")), Unsupported, "an NVIDIA GPU");
         assert_refused(load(&stream, b"CCOB\x02\0\x01\0\xff\0\0\0"), InvalidArgument, "reach to 255");
+        assert_refused(load(&stream, b"CCOB\x02\0\x01\0\x0c\0\0\0"), InvalidArgument, "no room for code");
         assert_refused(load(&stream, SOURCE.as_bytes()), InvalidArgument, "not GPU code");
         assert_refused(load(&stream, &std::fs::read("/bin/true").unwrap()), InvalidArgument, "for a CPU");
     });

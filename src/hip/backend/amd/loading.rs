@@ -29,13 +29,16 @@ impl Loadable {
             Format::Bundle => Self::of_bundle(code, card),
             Format::CompressedBundle => {
                 // Its length follows the magic, the version and the method. The first version has none.
-                let length = match number(code, 4, 2)? {
-                    2 => number(code, 8, 4)?,
-                    3 => number(code, 8, 8)?,
+                let (length, header_bytes) = match number(code, 4, 2)? {
+                    2 => (number(code, 8, 4)?, 24),
+                    3 => (number(code, 8, 8)?, 32),
                     version => {
                         return Err(damaged(format!("a compressed bundle of version {version} cannot be checked")));
                     }
                 };
+                if length <= header_bytes {
+                    return Err(damaged(format!("a compressed bundle of {length} bytes has no room for code")));
+                }
                 Ok(Self { code: part(code, 0, length)?.into(), kernels: None })
             }
             Format::Cubin | Format::Fatbin | Format::Ptx => Err(for_another_card("an NVIDIA GPU", card)),
@@ -116,12 +119,19 @@ fn runs_on(target: &str, card: &str) -> bool {
 
 /// For SPIR-V, or a family's target such as `gfx10-3-generic`. Only HIP knows which of the family's cards that runs on.
 fn may_run_on(target: &str, card: &str) -> bool {
-    let family = target.split_once("-generic").map(|(family, _)| family.replace('-', ""));
-    target.contains("spirv") || family.is_some_and(|family| card.starts_with(&family))
+    let is_one_of = |processors: &[&str]| processors.iter().any(|processor| card.starts_with(processor));
+    match target.split_once("-generic") {
+        // These two families do not follow from their names.
+        Some(("gfx9", _)) => is_one_of(&["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"]),
+        Some(("gfx9-4", _)) => is_one_of(&["gfx94", "gfx95"]),
+        Some((family, _)) => card.starts_with(&family.replace('-', "")),
+        None => target.contains("spirv"),
+    }
 }
 
 #[test]
 fn a_generic_target_is_for_its_own_family_alone() {
     assert!(may_run_on("gfx10-3-generic", "gfx1030") && may_run_on("gfx9-generic:xnack-", "gfx906:xnack-"));
     assert!(!may_run_on("gfx11-generic", "gfx90a") && !may_run_on("gfx10-3-generic", "gfx1010"));
+    assert!(may_run_on("gfx9-4-generic", "gfx950") && !may_run_on("gfx9-generic", "gfx90a:xnack-"));
 }

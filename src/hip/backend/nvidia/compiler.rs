@@ -131,3 +131,15 @@ fn real_nvrtc_compiles_hips_dialect_with_no_header_of_cudas() {
     let bare = compiler.compile(&source.program(false).unwrap(), 90).unwrap_err();
     assert!(bare.cause().contains("hip_fp16.h"), "{bare}");
 }
+
+#[cfg(test)]
+#[test]
+#[ignore = "needs NVRTC's wheel: run .ci/run"]
+fn real_nvrtc_makes_a_relocatable_cubin_that_is_whole_though_its_globals_are_larger_than_the_file() {
+    use crate::hip::backend::code::{Format, format_of};
+    let text = "__device__ int table[1 << 20]; __global__ void set() { table[threadIdx.x] = 1; }";
+    let program = crate::hip::Source::new("table.hip", text).option("-rdc=true").program(true).unwrap();
+    let code = load([13].into_iter()).unwrap().compile(&program, 90).unwrap().code;
+    assert!(code.len() < 1 << 20);
+    assert_eq!(format_of(&code).unwrap(), Format::Cubin);
+}
