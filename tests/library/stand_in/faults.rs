@@ -251,3 +251,28 @@ fn hip_6_is_not_left_to_run_a_cooperative_launch_outside_its_graph() {
 fn hip_7_2_captures_a_cooperative_launch() {
     on(Machine::rocm_6(), "cooperative version=70253211", || assert_eq!(capture_cooperatively().unwrap(), [2]));
 }
+
+#[test]
+fn a_block_beyond_a_kernels_launch_bounds_is_not_taken_for_a_lost_device() {
+    on(Machine::rocm_6(), "launch-bounds=2", || {
+        let stream = stream();
+        let (kernel, cell) = (stamp(stream.device()), Buffer::from_slice(&stream, &[0]).unwrap());
+        let arguments = Stamp { cells: cell.ptr(), size: [1; 3] };
+        // SAFETY: the buffer holds the box.
+        let launch = |threads| unsafe { stream.launch(&kernel, Launch::new([1; 3], [threads, 1, 1]), &arguments) };
+        assert_refused(launch(3), vkhip::ErrorKind::InvalidArgument, "a block of [3, 1, 1] threads");
+        assert_eq!(launch(2).and_then(|()| stream.download(&cell)).unwrap(), [1]);
+        change_habits("lose=hipModuleLaunchKernel");
+        assert_refused(launch(2), DeviceLost, "hipErrorIllegalAddress");
+    });
+}
+
+#[test]
+fn cublaslt_is_opened_again_after_it_failed_to_open() {
+    on(Machine::cuda_13(), "fail=cublasLtCreate", || {
+        let device = crate::support::device();
+        assert_refused(device.matmul_library(), vkhip::ErrorKind::Call, "cublasLtCreate");
+        change_habits("");
+        assert_eq!(device.matmul_library().unwrap().name, "cuBLASLt");
+    });
+}

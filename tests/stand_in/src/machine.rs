@@ -50,6 +50,7 @@ impl Machine {
     /// | `name=TEXT`, `architecture=NAME` | in place of "Stand-in Radeon" and gfx1100 |
     /// | `discrete` | Vulkan calls its device a GPU |
     /// | `cooperative` | it has cooperative launches. Before version 7.2 they run at once in a capture. |
+    /// | `launch-bounds=N` | a block of more threads is refused, with the code for a fault |
     /// | `leaks` | `hipFree` frees no device memory |
     /// | `no-algorithm`, `wrong-product` | hipBLASLt offers nothing, or succeeds with a wrong result |
     /// | `no-kernels=6.2`, `=6.3` | that ROCm's hipBLASLt has none for the card, and crashes or calls it an invalid value |

@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char, c_uint, c_void};
 use rocmrc::hip::sys::{hipError_t, hipFunction_t, hipModule_t, hipStream_t};
 
 use crate::compiler::string;
+use crate::habits::habit;
 use crate::objects::{create, destroy, get};
 use crate::{code_object, devices, export, require, streams};
 
@@ -69,6 +70,9 @@ export! {
         let (kernel, shape) = ((*kernel.cast::<Function>()).kernel, [gx, gy, gz, bx, by, bz]);
         require!(!shape.contains(&0) && bx * by * bz <= 1024, "{shape:?} is no shape for a launch");
         require!(shared == 0 && extra.is_null(), "dynamic shared memory and packed arguments are not stood in for");
+        if habit("launch-bounds").is_some_and(|most| bx * by * bz > most.parse().unwrap()) {
+            return hipError_t::hipErrorLaunchFailure;
+        }
         let copy = |(index, bytes)| std::slice::from_raw_parts((*parameters.add(index)).cast::<u8>(), bytes).to_vec();
         let copies: Vec<_> = sizes_of(kernel).into_iter().enumerate().map(copy).collect();
         streams::queue(stream, move || _ = kernel(&shape, copies.iter().map(Vec::as_ptr).collect::<Vec<_>>().as_ptr()));

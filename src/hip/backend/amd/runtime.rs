@@ -14,7 +14,7 @@ use crate::hip::{Launch, Library, Place};
 use crate::sys::hip::*;
 use crate::sys::{Status, call, call_unchecked};
 use crate::util::lock;
-use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
+use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
 impl Amd {
     /// HIP finds an object's device from the object, so a failure to select the device is no reason to leak.
@@ -269,12 +269,20 @@ impl Runtime for Amd {
         let Launch { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, cooperative } = *launch;
         let list = parameters.list();
         // SAFETY: the caller's list has a pointer for each of the kernel's parameters.
-        unsafe {
+        let launched = unsafe {
             if cooperative {
                 call!(api, hipModuleLaunchCooperativeKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, list))
             } else {
                 call!(api, hipModuleLaunchKernel(kernel, gx, gy, gz, bx, by, bz, shared, stream, list, null_mut()))
             }
+        };
+        match launched {
+            // HIP has one code for a fault and for a block that is too large. After a fault, every call fails.
+            Err(error) if error.kind() == ErrorKind::DeviceLost && self.free_memory().is_ok() => Err(Error::invalid(
+                format!("HIP refused a block of {:?} threads for this kernel: {}", launch.block, error.cause()),
+                "keep the block within the kernel's `__launch_bounds__`",
+            )),
+            result => result,
         }
     }
 

@@ -45,15 +45,18 @@ pub(super) struct Session {
 }
 
 impl Nvidia {
+    /// A failure is not remembered, since it may have been a passing lack of memory.
     pub(super) fn session(&self) -> Result<&Session> {
-        let open = || {
-            let (api, library) = load(self.context.driver)?;
-            let _current = self.current()?;
-            // SAFETY: it writes one handle, for the context that is now current.
-            let handle = made(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;
-            Ok(Session { api, context: self.context, handle: Handle::new(handle), library })
-        };
-        self.blas.get_or_init(open).as_ref().map_err(Error::clone)
+        static OPENING: Mutex<()> = Mutex::new(());
+        let _alone = lock(&OPENING);
+        if let Some(open) = self.blas.get() {
+            return Ok(open);
+        }
+        let (api, library) = load(self.context.driver)?;
+        let _current = self.current()?;
+        // SAFETY: it writes one handle, for the context that is now current.
+        let handle = made(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;
+        Ok(self.blas.get_or_init(|| Session { api, context: self.context, handle: Handle::new(handle), library }))
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Nvidia {
     device: CUdevice,
     /// The compute capability: 90 for an H100.
     architecture: i32,
-    blas: OnceLock<Result<blas::Session>>,
+    blas: OnceLock<blas::Session>,
     /// A stream that only frees memory, made at the first free.
     freeing: OnceLock<Option<Handle>>,
 }
