@@ -78,6 +78,11 @@ impl Event {
         self.recorded.is_some()
     }
 
+    /// Whether its mark is in `stream` itself, so that all new work there comes after it.
+    pub(super) fn is_on(&self, stream: &Stream) -> bool {
+        self.recorded.as_ref().is_some_and(|recorded| Arc::ptr_eq(&recorded.queue, stream.queue()))
+    }
+
     /// Whether it is complete. `hipEventQuery`.
     pub fn query(&self) -> Result<bool> {
         self.recorded.as_ref().map_or(Ok(true), |recorded| recorded.completes_within(Duration::ZERO))

@@ -37,7 +37,7 @@ pub struct Graph {
     uses: Captured,
     users: Users,
     /// Marks the latest launch. Launches share a workspace, so each waits for the one before, on whatever stream.
-    latest: Mutex<(Option<u64>, Event)>,
+    latest: Mutex<Event>,
 }
 
 impl Graph {
@@ -63,15 +63,13 @@ impl Graph {
     pub fn launch(&self, stream: &Stream) -> Result<()> {
         stream.uncaptured("another graph")?;
         stream.device().require_own("the graph", &self.device)?;
-        let (latest_stream, latest) = &mut *lock(&self.latest);
-        // A visited stream has its home's number, but keeps no order with it.
-        if *latest_stream != Some(stream.number()) || stream.as_visit().is_some() {
-            stream.wait_event(latest)?;
+        let mut latest = lock(&self.latest);
+        if !latest.is_on(stream) {
+            stream.wait_event(&latest)?;
         }
         stream.join(&self.users);
         // SAFETY: the graph is live, and holds what it uses. The lock keeps two threads from launching it at once.
         stream.enqueue(&self.uses.buffers, |runtime, stream| unsafe { runtime.graph_launch(self.handle, stream) })?;
-        *latest_stream = Some(stream.number());
         latest.record(stream)
     }
 }
@@ -91,7 +89,7 @@ impl Capture {
         uses.buffers.dedup_by_key(|buffer| Arc::as_ptr(buffer));
         // SAFETY: the stream is live and capturing, and with `uses` taken nothing more can be queued on it.
         let handle = unsafe { stream.device().runtime()?.end_capture(Handle::new(stream.raw())) }?;
-        let latest = Mutex::new((None, Event::untimed()));
+        let latest = Mutex::new(Event::untimed());
         Ok(Graph { device: stream.device().clone(), handle, uses, users: Users::default(), latest })
     }
 }

@@ -50,7 +50,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
     pub fn new(stream: &Stream, desc: &MatmulDesc) -> Result<Self> {
         let device = stream.device();
         stream.uncaptured("planning a matmul")?;
-        // The trial's operands are dropped here, which nothing may be that a visit has used.
+        // The trial frees its operands, and a visit may free nothing that it has used. So it runs on the home stream.
         let stream = stream.home()?;
         let problem = Problem::new(desc, I::TYPE, O::TYPE)?;
         let has_builtin = device.info().is_gpu();
