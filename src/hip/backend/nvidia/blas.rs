@@ -37,6 +37,7 @@ fn load(driver: &Driver) -> Result<&'static (Api, Library)> {
 }
 
 /// A device's cuBLASLt handle. It holds no scratch memory, so every stream can use it.
+#[derive(Clone, Copy)]
 pub(super) struct Session {
     api: &'static Api,
     context: Context,
@@ -46,17 +47,16 @@ pub(super) struct Session {
 
 impl Nvidia {
     /// A failure is not remembered, since it may have been a passing lack of memory.
-    pub(super) fn session(&self) -> Result<&Session> {
-        static OPENING: Mutex<()> = Mutex::new(());
-        let _alone = lock(&OPENING);
-        if let Some(open) = self.blas.get() {
+    pub(super) fn session(&self) -> Result<Session> {
+        let mut session = lock(&self.blas);
+        if let Some(open) = *session {
             return Ok(open);
         }
         let (api, library) = load(self.context.driver)?;
         let _current = self.current()?;
         // SAFETY: it writes one handle, for the context that is now current.
         let handle = made(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;
-        Ok(self.blas.get_or_init(|| Session { api, context: self.context, handle: Handle::new(handle), library }))
+        Ok(*session.insert(Session { api, context: self.context, handle: Handle::new(handle), library }))
     }
 }
 

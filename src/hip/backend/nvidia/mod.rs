@@ -7,7 +7,7 @@ mod loading;
 mod runtime;
 
 use std::ops::Deref;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::{Handle, made};
 use crate::freeing::has_stopped;
@@ -23,7 +23,7 @@ pub(super) struct Nvidia {
     device: CUdevice,
     /// The compute capability: 90 for an H100.
     architecture: i32,
-    blas: OnceLock<blas::Session>,
+    blas: Mutex<Option<blas::Session>>,
     /// A stream that only frees memory, made at the first free.
     freeing: OnceLock<Option<Handle>>,
 }
@@ -92,7 +92,7 @@ impl Nvidia {
             context: Context { driver, handle: Handle::new(handle) },
             device,
             architecture,
-            blas: OnceLock::new(),
+            blas: Mutex::default(),
             freeing: OnceLock::new(),
         })
     }

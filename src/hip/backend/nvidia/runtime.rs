@@ -12,6 +12,7 @@ use crate::hip::source::Program;
 use crate::hip::{Launch, Library, Place};
 use crate::sys::cuda::*;
 use crate::sys::{Status, call, call_unchecked};
+use crate::util::lock;
 use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
 impl Nvidia {
@@ -24,7 +25,7 @@ impl Runtime for Nvidia {
     fn close(&self) -> Result<()> {
         // SAFETY: this is the last call. It balances the retain in `open`, and all else in the context has gone.
         unsafe {
-            let blas = self.blas.get().map_or(Ok(()), |session| session.close());
+            let blas = lock(&self.blas).map_or(Ok(()), |session| session.close());
             let stream = self.freeing.get().copied().flatten().map_or(Ok(()), |stream| self.stream_destroy(stream));
             blas.and(stream).and(call!(self.context.driver.api, cuDevicePrimaryCtxRelease_v2(self.device)))
         }
