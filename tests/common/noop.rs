@@ -1,6 +1,6 @@
 //! AMD's real Vulkan driver, on a kernel driver that does nothing. Several test programs include this file.
 //!
-//! It reports a real card's limits and compiles shaders for it. It runs none, and its timelines hold garbage.
+//! It reports a real card's limits and compiles shaders for it. It runs none, and its timelines have always reached every value.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,7 +13,7 @@ pub fn pretend<'a>(card: &str, command: &'a mut Command) -> &'a mut Command {
     let root = PathBuf::from(std::env::var_os("VKHIP_TEST_DEBIAN").expect("scripts/amd runs this test"));
     let drivers = root.join("usr/share/vulkan/icd.d").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let radeon = drivers.into_iter().find(|path| path.file_name().unwrap().to_str().unwrap().starts_with("radeon"));
-    let preloads = [exports().to_owned(), root.join("usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so")];
+    let preloads = [answers().to_owned(), root.join("usr/lib/x86_64-linux-gnu/libamdgpu_noop_drm_shim.so")];
     command
         .env("LD_PRELOAD", std::env::join_paths(preloads).unwrap())
         .env("VK_DRIVER_FILES", radeon.unwrap())
@@ -22,12 +22,13 @@ pub fn pretend<'a>(card: &str, command: &'a mut Command) -> &'a mut Command {
         .env("MESA_SHADER_CACHE_DISABLE", "true")
 }
 
-/// `noop_export.c`, as a library.
-fn exports() -> &'static Path {
+/// `noop_answers.c`, as a library.
+fn answers() -> &'static Path {
     static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
-        let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join(concat!(env!("CARGO_CRATE_NAME"), "-noop-export.so"));
+        let library =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(concat!(env!("CARGO_CRATE_NAME"), "-noop-answers.so"));
         let built =
-            Command::new("gcc").args(["-shared", "-fPIC", "tests/common/noop_export.c", "-o"]).arg(&library).status();
+            Command::new("gcc").args(["-shared", "-fPIC", "tests/common/noop_answers.c", "-o"]).arg(&library).status();
         assert!(built.unwrap().success());
         library
     });
