@@ -69,6 +69,12 @@ impl Desktop {
         )
     }
 
+    /// What `vkhip render` draws of a still pool of this size.
+    pub fn still_pool(&self, size: &str) -> RgbImage {
+        self.folder.run(&format!("render --size 128 --set rain=0 --resolution {size}"));
+        self.folder.picture("vkhip.png")
+    }
+
     pub fn active_window(&self) -> u32 {
         eventually("the window", || self.xdotool("getactivewindow").trim().parse().ok())
     }
@@ -101,8 +107,7 @@ impl Window<'_> {
     /// Waits until it shows exactly what `vkhip render` draws of a still pool of this size.
     #[track_caller]
     pub fn shows_the_still_pool(&self, size: &str) -> RgbImage {
-        self.desktop.folder.run(&format!("render --size 128 --set rain=0 --resolution {size}"));
-        let expected = self.desktop.folder.picture("vkhip.png");
+        let expected = self.desktop.still_pool(size);
         self.until("the picture that render draws", |shot| {
             // Weston draws its own pointer, which rests in the corner.
             shot.dimensions() == expected.dimensions() && changed(shot, &expected).iter().all(|&(x, y)| x.max(y) < 32)

@@ -105,7 +105,9 @@ fn a_paused_window_is_sharp() {
 fn a_hidden_overlay_leaves_nothing_behind() {
     let desktop = Desktop::new();
     let window = desktop.open("--validate --size 128 --set rain=0 --resolution 400x250");
-    let with_overlay = desktop.screenshot(window.id).unwrap();
+    // The window's first picture may have no overlay yet.
+    let bare = desktop.still_pool("400x250");
+    let with_overlay = window.until("the overlay", |shot| changed(shot, &bare).len() > 100);
     window.send("key h");
     assert!(changed(&window.shows_the_still_pool("400x250"), &with_overlay).len() > 100);
     window.end("Escape");
