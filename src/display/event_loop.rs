@@ -108,6 +108,7 @@ fn build() -> Result<EventLoop<Request>> {
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
     #[cfg(windows)]
     winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+    let earlier_error_handler = x11::EarlierErrorHandler::find();
     let built = builder.build().map_err(|error| match error {
         EventLoopError::RecreationAttempt => Error::invalid(
             "this program has made a winit event loop of its own, and a process can have only one",
@@ -116,10 +117,20 @@ fn build() -> Result<EventLoop<Request>> {
         error => no_display(without_source_location(error)),
     });
     let event_loop = built?;
+    let display = event_loop.display_handle().map_err(window_error)?.as_raw();
+    earlier_error_handler.restore_beside(display);
     // On any other thread Xlib would crash once the handler had returned, so there it is left to exit.
-    if let Some(display) = event_loop.display_handle().ok().filter(|_| loss::is_our_thread()) {
+    if loss::is_our_thread() {
         // SAFETY: the loop has just opened it.
-        unsafe { x11::survive_losing(display.as_raw(), loss::on_broken_connection) };
+        unsafe { x11::survive_losing(display, loss::on_broken_connection) };
+    }
+    // Only our own thread's loop is never dropped, so only its descriptor can never come to mean another file.
+    #[cfg(target_os = "linux")]
+    // SAFETY: the loop has just opened it.
+    if let Some(descriptor) = unsafe { x11::connection(display).or_else(|| super::wayland::connection(display)) }
+        && loss::is_our_thread()
+    {
+        super::fork::withhold(descriptor);
     }
     Ok(event_loop)
 }

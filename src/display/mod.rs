@@ -62,31 +62,30 @@
 mod canvas;
 mod copy;
 mod event_loop;
-mod ffmpeg;
-mod file;
+mod files;
+mod fork;
 mod frame;
 mod frames;
 mod loss;
 mod mailbox;
-mod picture;
 mod presenter;
 mod recycler;
 mod surface;
 mod swapchain;
 mod system;
-mod video;
+#[cfg(target_os = "linux")]
+mod wayland;
 mod window;
 mod x11;
 
 pub use canvas::Canvas;
 pub use event_loop::{connect, use_this_thread};
 // For the application, which uses only what is public. They are no part of the API.
+pub use files::{Format, Picture, Video};
 #[doc(hidden)]
-pub use file::{check_writable, stop_writing_files, write_file};
+pub use files::{check_writable, stop_writing_files, write_file};
 pub use frame::Frame;
-pub use picture::Picture;
 pub use presenter::{Present, swapchain_support};
-pub use video::Video;
 pub use window::{Window, WindowDesc};
 /// winit 0.30, which appears in this module's API. It changes only with a release of vkhip that Cargo counts as breaking.
 pub use winit;

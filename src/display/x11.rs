@@ -1,6 +1,80 @@
 //! What is peculiar to X11. Elsewhere these do nothing.
 
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+
 use winit::raw_window_handle::RawDisplayHandle;
+
+type Display = *mut c_void;
+type ErrorHandler = unsafe extern "C" fn(Display, *mut c_void) -> c_int;
+
+/// Xlib, if this system has it. It stays loaded, since it keeps the handlers.
+fn xlib() -> Option<&'static libloading::Library> {
+    static XLIB: OnceLock<Option<libloading::Library>> = OnceLock::new();
+    // SAFETY: it is a system library that winit loads too.
+    XLIB.get_or_init(|| unsafe { libloading::Library::new("libX11.so.6") }.ok()).as_ref()
+}
+
+fn xlib_display(display: RawDisplayHandle) -> Option<Display> {
+    let RawDisplayHandle::Xlib(handle) = display else { return None };
+    Some(handle.display?.as_ptr())
+}
+
+/// Sets the process's one handler of X errors, or Xlib's own, and gives the one before.
+fn swap_error_handler(handler: Option<ErrorHandler>) -> Option<ErrorHandler> {
+    type Set = unsafe extern "C" fn(Option<ErrorHandler>) -> Option<ErrorHandler>;
+    // SAFETY: that is the function's type, and it may be called at any time.
+    unsafe { xlib()?.get::<Set>(b"XSetErrorHandler").ok()?(handler) }
+}
+
+/// Whoever handled X errors before winit came.
+///
+/// winit takes that handler over, and then panics at errors that are not its own. Tk, for one, causes some on purpose
+/// whenever it closes a window.
+pub struct EarlierErrorHandler(Option<ErrorHandler>);
+
+impl EarlierErrorHandler {
+    pub fn find() -> Self {
+        let handler = swap_error_handler(None);
+        swap_error_handler(handler);
+        Self(handler)
+    }
+
+    /// Gives it back the errors of every connection but winit's, which is `display`.
+    pub fn restore_beside(self, display: RawDisplayHandle) {
+        struct Routes {
+            our_display: usize,
+            winits: Option<ErrorHandler>,
+            earlier: Option<ErrorHandler>,
+        }
+        static ROUTES: OnceLock<Routes> = OnceLock::new();
+
+        unsafe extern "C" fn route(display: Display, event: *mut c_void) -> c_int {
+            let routes = ROUTES.wait();
+            let handler = if display as usize == routes.our_display { routes.winits } else { routes.earlier };
+            // SAFETY: Xlib would have called it so.
+            handler.map_or(0, |handler| unsafe { handler(display, event) })
+        }
+
+        let Some(display) = xlib_display(display) else { return };
+        ROUTES.get_or_init(|| Routes {
+            our_display: display as usize,
+            winits: swap_error_handler(Some(route)),
+            earlier: self.0,
+        });
+    }
+}
+
+/// The descriptor of the connection.
+///
+/// # Safety
+/// `display` is open.
+#[cfg(target_os = "linux")]
+pub unsafe fn connection(display: RawDisplayHandle) -> Option<c_int> {
+    let display = xlib_display(display)?;
+    // SAFETY: that is the function's type, and the caller's display is open.
+    unsafe { Some(xlib()?.get::<unsafe extern "C" fn(Display) -> c_int>(b"XConnectionNumber").ok()?(display)) }
+}
 
 /// Whether the X server is one that no GPU drives.
 #[cfg(target_os = "linux")]
@@ -22,10 +96,6 @@ pub fn is_virtual_server() -> bool {
 /// # Safety
 /// `display` is open.
 pub unsafe fn survive_losing(display: RawDisplayHandle, lost: fn()) {
-    use std::ffi::{c_int, c_void};
-    use std::sync::OnceLock;
-
-    type Display = *mut c_void;
     type Handler = unsafe extern "C" fn(Display) -> c_int;
     type ExitHandler = extern "C" fn(Display, *mut c_void);
     type Unlock = unsafe extern "C" fn(Display);
@@ -52,11 +122,10 @@ pub unsafe fn survive_losing(display: RawDisplayHandle, lost: fn()) {
     }
     extern "C" fn do_not_exit(_: Display, _: *mut c_void) {}
 
-    let RawDisplayHandle::Xlib(xlib) = display else { return };
-    let Some(display) = xlib.display.map(|display| display.as_ptr()) else { return };
-    // SAFETY: winit has loaded Xlib for good, these are its functions' types, and the caller's display is open.
+    let Some(display) = xlib_display(display) else { return };
+    let Some(xlib) = xlib() else { return };
+    // SAFETY: these are its functions' types, and the caller's display is open.
     unsafe {
-        let Ok(xlib) = libloading::Library::new("libX11.so.6") else { return };
         let set_handler = xlib.get::<unsafe extern "C" fn(Handler) -> Option<Handler>>(b"XSetIOErrorHandler");
         let set_exit = xlib.get::<unsafe extern "C" fn(Display, ExitHandler, *mut c_void)>(b"XSetIOErrorExitHandler");
         let unlock = xlib.get::<Unlock>(b"XUnlockDisplay");

@@ -83,3 +83,86 @@ fn under_nohup_a_hang_up_is_ignored() {
     signal(&running, "TERM");
     assert_eq!(running.end().status, Some(130));
 }
+
+/// How many frames ffmpeg finds in a video, which must have no damage.
+fn frames_in(folder: &Folder, name: &str) -> usize {
+    let mut decode = Command::new("ffmpeg");
+    decode.args(["-loglevel", "error", "-i"]).arg(folder.path(name));
+    let ended = start(decode.args(["-s", "2x2", "-f", "rawvideo", "-pix_fmt", "gray", "-"])).end();
+    assert!(ended.status == Some(0) && ended.stderr.is_empty(), "{name}: {}", ended.stderr);
+    ended.stdout.len() / 4
+}
+
+#[test]
+fn a_video_that_cannot_be_written_is_an_error_and_leaves_the_old_one() {
+    for ending in ["mkv", "mp4", "mov", "webm", "y4m"] {
+        let (folder, name) = (Folder::new(), format!("video.{ending}"));
+        let arguments = format!("render --size 16 --resolution 320x200 --frames 5 --out {name}");
+        std::os::unix::fs::symlink("/dev/full", folder.path(&name)).unwrap();
+        let ended = start(&mut folder.command(&arguments)).end();
+        assert!(ended.status == Some(1) && ended.stderr.contains("No space left"), "{ended:?}");
+
+        std::fs::remove_file(folder.path(&name)).unwrap();
+        folder.write(&name, "old");
+        let program = folder.command(&arguments);
+        let mut limited = Command::new("sh");
+        limited.args(["-c", "trap '' XFSZ; ulimit -f 2; exec \"$@\"", "sh"]).arg(program.get_program());
+        let ended = start(limited.args(program.get_args()).current_dir(folder.path(""))).end();
+        assert!(ended.status == Some(1) && ended.stderr.contains(&format!("write {name}")), "{ended:?}");
+        assert_eq!(std::fs::read(folder.path(&name)).unwrap(), b"old");
+        assert!(folder.names().iter().all(|other| *other == name || ended.stderr.contains(other)), "{ended:?}");
+    }
+}
+
+#[test]
+fn a_run_that_fails_part_of_the_way_leaves_the_old_video_and_says_where_its_own_frames_are() {
+    for ending in ["mp4", "y4m"] {
+        let (folder, name) = (Folder::new(), format!("keep.{ending}"));
+        folder.write(&name, "old");
+        // The third dump cannot be written.
+        std::fs::create_dir(folder.path("2.npy")).unwrap();
+        let ended =
+            start(&mut folder.command(&format!("render --size 16 --resolution 32x20 --out {name} --dump %d.npy")))
+                .end();
+        assert!(ended.status == Some(1) && ended.stderr.contains(&format!("keep.partial.{ending}")), "{ended:?}");
+        assert_eq!(std::fs::read(folder.path(&name)).unwrap(), b"old");
+        assert_eq!(frames_in(&folder, &format!("keep.partial.{ending}")), 3);
+    }
+}
+
+/// Starts a long video, and waits until some frames have been drawn.
+fn recording(folder: &Folder, name: &str) -> Running {
+    let arguments = format!("render --size 16 --resolution 320x200 --frames 999999 --out {name} --dump dumps/%d.npy");
+    let running = start(&mut folder.command(&arguments));
+    eventually("a few frames", || folder.path("dumps/20.npy").exists().then_some(()));
+    running
+}
+
+#[test]
+fn an_interrupted_video_is_finished_before_the_exit() {
+    for name in ["run.webm", "run.mp4", "run.y4m"] {
+        let folder = Folder::new();
+        folder.write(name, "old");
+        let running = recording(&folder, name);
+        let children = std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", running.id())).unwrap();
+        signal(&running, "INT");
+        assert_eq!(running.end().status, Some(130));
+        assert!(children.split_whitespace().all(|child| !std::fs::exists(format!("/proc/{child}")).unwrap()));
+        assert!(frames_in(&folder, name) > 15);
+        assert_eq!(folder.names(), ["dumps", name]);
+    }
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_its_frames_in_view_and_the_old_video_too() {
+    let folder = Folder::new();
+    for written in ["run.y4m", "run.partial.y4m", "run.partial2.y4m"] {
+        let before = std::fs::read(folder.path("run.y4m")).ok();
+        let running = recording(&folder, "run.y4m");
+        signal(&running, "KILL");
+        running.end();
+        assert!(frames_in(&folder, written) > 15);
+        assert!(before.is_none_or(|before| before == std::fs::read(folder.path("run.y4m")).unwrap()));
+        std::fs::remove_dir_all(folder.path("dumps")).unwrap();
+    }
+}

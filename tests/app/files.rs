@@ -84,6 +84,7 @@ fn a_picture_loads_the_same_in_any_colour_type_and_white_is_high() {
     assert!((heights[2 * 16 + 2] - 0.003).abs() < 1e-4 && (heights[2 * 16 + 13] + 0.001).abs() < 1e-4);
     let expected: Vec<_> = heights.iter().map(|&height| f64::from(height)).collect();
     assert!(error(&load("deep.png", grey.to_rgba16().into()), &expected) < 1e-5);
+    assert!(error(&load("grey.jpg", grey.clone()), &expected) < 0.03);
     assert!(error(&load("photo.jpg", grey.to_rgb8().into()), &expected) < 0.03);
 }
 

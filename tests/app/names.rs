@@ -58,7 +58,7 @@ fn a_link_to_nothing_is_followed_and_a_loop_of_links_is_refused() {
 }
 
 #[test]
-fn a_jpeg_is_the_same_picture_and_one_that_is_cut_off_does_not_load() {
+fn a_jpeg_is_the_same_picture_and_one_that_is_cut_off_or_damaged_does_not_load() {
     let folder = Folder::new();
     for name in ["pool.png", "pool.JPG"] {
         folder.run(&format!("render --size 16 --resolution 160x100 --out {name}"));
@@ -74,6 +74,11 @@ fn a_jpeg_is_the_same_picture_and_one_that_is_cut_off_does_not_load() {
     folder.run(&format!("{SMALL} --load trailer.jpg"));
     folder.write("half.jpg", &with_thumbnail[..whole.len() / 2]);
     start(&mut folder.command(&format!("{SMALL} --load half.jpg"))).end().refused(1, "it is cut off", "JPEG");
+    let mut holed = std::fs::read("assets/pool.jpg").unwrap();
+    let middle = holed.len() / 2;
+    holed[middle..][..512].fill(0);
+    folder.write("holed.jpg", holed);
+    start(&mut folder.command(&format!("{SMALL} --load holed.jpg"))).end().refused(1, "damaged", "JPEG");
 
     let mut vast = whole.clone();
     let frame_header = whole.windows(2).position(|pair| pair == [0xff, 0xc0]).unwrap();

@@ -30,7 +30,7 @@ fn main() -> ExitCode {
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
     vkhip::trial::serve();
-    terminal::end_cleanly_on_signals();
+    terminal::end_cleanly_on_signals(files::finish_recording);
     match cli::run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,

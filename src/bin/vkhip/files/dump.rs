@@ -3,9 +3,8 @@
 use std::io::IsTerminal;
 use std::path::Path;
 
-use vkhip::display::Video;
+use vkhip::display::Format;
 
-use super::output::PICTURES;
 use super::{Name, npy};
 use crate::terminal::{Failure, keep_standard_output_for_data};
 
@@ -18,8 +17,7 @@ impl Dump {
     /// Reads `--dump`. It touches no file.
     pub fn new(given: &Path) -> Result<Self, Failure> {
         let name = Name::new(given);
-        let is_for_pictures = |ending: String| [PICTURES, Video::BY_FFMPEG, &["y4m"]].concat().contains(&&*ending);
-        if name.ending().is_some_and(is_for_pictures) {
+        if let Ok(Some(_)) = Format::of(name.path(0)) {
             let cause = format!("--dump writes an array, and {} is a name for pictures", given.display());
             return Err(Failure::usage(cause, "end it in .npy; `vkhip render --out` writes pictures"));
         }

@@ -6,6 +6,7 @@ mod npy;
 mod output;
 mod photo;
 mod pipe;
+mod recording;
 mod start;
 mod writers;
 
@@ -14,4 +15,5 @@ pub use name::Name;
 pub use npy::SIZES;
 pub use output::Output;
 pub use pipe::widened;
+pub use recording::finish_recording;
 pub use start::Start;

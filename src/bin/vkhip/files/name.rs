@@ -33,11 +33,6 @@ impl Name {
         }
     }
 
-    /// What follows the last dot, in lower case.
-    pub fn ending(&self) -> Option<String> {
-        self.path(0).extension().map(|ending| ending.to_string_lossy().to_lowercase())
-    }
-
     /// Makes sure that it can be written. Numbered files get their folder made.
     pub fn prepare(&self) -> vkhip::Result<()> {
         match self {

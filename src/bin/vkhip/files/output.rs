@@ -1,29 +1,26 @@
 //! `--out`: one picture, a numbered picture for each frame, or a video.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use image::ExtendedColorType;
-use image::codecs::jpeg::JpegEncoder;
-use vkhip::display::{Picture, Video};
+use vkhip::display::{Format, Picture, Video};
 
 use super::Name;
 use super::pipe::standard_output;
+use super::recording::Recording;
 use super::writers::Writers;
 use crate::terminal::{Failure, keep_standard_output_for_data};
 
-/// The endings of the pictures that can be written. A name with no ending is a PNG's.
-pub(super) const PICTURES: &[&str] = &["png", "jpg", "jpeg"];
-const JPEG_QUALITY: u8 = 92;
 /// The pictures that are being encoded at one time take no more than this many bytes, unless one alone does.
 const MOST_BYTES: usize = 1 << 29;
 
+/// If it is dropped and not finished, the run has failed, and a video does not replace an older one.
 pub struct Output {
     pub name: Name,
     is_video: bool,
-    video: Arc<Mutex<Option<Video>>>,
+    /// Before the recording, so that its last frames are written before that goes.
     writers: Option<Writers>,
+    recording: Option<Recording>,
     written: usize,
 }
 
@@ -31,17 +28,12 @@ impl Output {
     /// Reads `--out`. It touches no file.
     pub fn new(given: &Path) -> Result<Self, Failure> {
         let name = Name::new(given);
-        let is_video = match name.ending().as_deref() {
-            None => given == Path::new("-"),
-            Some(ending) if PICTURES.contains(&ending) => false,
-            Some(ending) if !name.is_numbered() && (ending == "y4m" || Video::BY_FFMPEG.contains(&ending)) => true,
-            Some(_) => {
-                return Err(Failure::usage(
-                    format!("--out {} is not a PNG's name, a JPEG's or one video's", given.display()),
-                    "end it in .png, .jpg, .mp4 or .y4m",
-                ));
-            }
-        };
+        let format = Format::of(name.path(0)).map_err(|error| Failure::usage(error.cause(), error.help()))?;
+        let is_video = format.map_or(given == Path::new("-"), Format::is_video);
+        if is_video && name.is_numbered() {
+            let cause = format!("--out {} would be a video for each frame", given.display());
+            return Err(Failure::usage(cause, "end it in .png or .jpg, or leave the number out"));
+        }
         if let Name::StandardOutput = name {
             if io::stdout().is_terminal() {
                 return Err(Failure::usage(
@@ -51,22 +43,23 @@ impl Output {
             }
             keep_standard_output_for_data();
         }
-        Ok(Self { name, is_video, video: Arc::default(), writers: None, written: 0 })
+        Ok(Self { name, is_video, recording: None, writers: None, written: 0 })
     }
 
     /// A video into a pipe, as with `--out -`.
     pub fn piped(pipe: std::fs::File) -> Self {
-        let video = Arc::new(Mutex::new(Some(Video::new(pipe, "a pipe"))));
-        Self { name: Name::StandardOutput, is_video: true, video, writers: None, written: 0 }
+        let recording = Some(Recording::new(Video::new(pipe, "a pipe")));
+        Self { name: Name::StandardOutput, is_video: true, recording, writers: None, written: 0 }
     }
 
     /// Fails now, before any work, if it could not be written. That includes a video that needs ffmpeg and lacks it.
     pub fn prepare(&mut self) -> vkhip::Result<()> {
         self.name.prepare()?;
-        // ffmpeg leaves the file alone until it has a frame. A Y4M file is begun with its first.
-        if self.is_video && self.name.ending().is_some_and(|ending| ending != "y4m") {
-            self.video = Arc::new(Mutex::new(Some(start_video(&self.name)?)));
-        }
+        self.recording = match &self.name {
+            _ if !self.is_video => None,
+            Name::StandardOutput => Some(Recording::new(Video::new(standard_output()?, "standard output"))),
+            file => Some(Recording::create(&file.path(0))?),
+        };
         Ok(())
     }
 
@@ -86,41 +79,27 @@ impl Output {
     }
 
     fn start_writers(&self, bytes_each: usize) -> vkhip::Result<Writers> {
-        let (name, video) = (self.name.clone(), self.video.clone());
-        if self.is_video {
+        if let Some(recording) = &self.recording {
             // One thread keeps the frames in order.
-            return Writers::start(1, move |_, picture| {
-                let mut video = video.lock().unwrap_or_else(PoisonError::into_inner);
-                let started = video.take().map_or_else(|| start_video(&name), Ok)?;
-                video.insert(started).write(picture)
-            });
+            let write = recording.writer();
+            return Writers::start(1, move |_, picture| write(picture));
         }
+        let name = self.name.clone();
         let cores = if name.is_numbered() { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
         Writers::start(cores.min(MOST_BYTES / bytes_each).max(1), move |frame, picture| {
-            match name.ending().as_deref() {
-                Some("jpg" | "jpeg") => name.write(frame, |out| write_jpeg(out, picture)),
-                _ => picture.png().and_then(|png| name.write(frame, |out| out.write_all(&png))),
-            }
+            let bytes = picture.encode(name.path(frame))?;
+            name.write(frame, |out| out.write_all(&bytes))
         })
     }
 
     /// Waits until all is written, and says where.
-    pub fn finish(self) -> vkhip::Result<String> {
-        self.writers.map_or(Ok(()), |mut writers| writers.finish())?;
-        self.video.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Video::finish)?;
+    pub fn finish(mut self) -> vkhip::Result<String> {
+        if let Some(writers) = &mut self.writers {
+            writers.finish()?;
+        }
+        if let Some(recording) = &self.recording {
+            recording.finish()?;
+        }
         Ok(self.name.describe(self.written))
     }
-}
-
-fn start_video(name: &Name) -> vkhip::Result<Video> {
-    match name {
-        Name::StandardOutput => Ok(Video::new(standard_output()?, "standard output")),
-        _ => Video::create(name.path(0)),
-    }
-}
-
-fn write_jpeg(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
-    let [width, height] = picture.size();
-    let mut encoder = JpegEncoder::new_with_quality(out, JPEG_QUALITY);
-    encoder.encode(picture.rgb().as_flattened(), width, height, ExtendedColorType::Rgb8).map_err(io::Error::other)
 }

@@ -2,8 +2,12 @@
 
 use std::io::Cursor;
 
+use image::codecs::png::PngDecoder;
 use image::metadata::Orientation;
-use image::{ColorType, GenericImageView, ImageDecoder, ImageFormat, ImageReader, Rgb};
+use image::{ColorType, GenericImageView, ImageDecoder, ImageFormat, Rgb};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 /// Cameras make up to 200 million.
 const MOST_PIXELS: u64 = 1 << 28;
@@ -18,24 +22,51 @@ pub struct Photo {
 }
 
 impl Photo {
+    /// Whether a file that starts with these bytes is a PNG or a JPEG.
+    pub fn is_one(start: &[u8]) -> bool {
+        matches!(image::guess_format(start), Ok(ImageFormat::Png | ImageFormat::Jpeg))
+    }
+
     /// Or else what is wrong with the file.
     pub fn decode(file: &[u8]) -> Result<Self, String> {
-        let complaint = |error: image::ImageError| error.to_string().replace('\n', " ");
-        let format = image::guess_format(file).map_err(complaint)?;
-        let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().map_err(complaint)?;
-        let (width, height) = decoder.dimensions();
-        if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+        match image::guess_format(file) {
+            Ok(ImageFormat::Jpeg) => Self::decode_jpeg(file),
+            _ => Self::decode_png(file),
+        }
+    }
+
+    fn decode_png(file: &[u8]) -> Result<Self, String> {
+        let mut decoder = PngDecoder::with_limits(Cursor::new(file), Default::default()).map_err(damaged)?;
+        let mut photo = Self::blank(decoder.dimensions().into(), decoder.color_type())?;
+        photo.orientation = decoder.orientation().map_err(damaged)?;
+        decoder.read_image(&mut photo.bytes).map_err(damaged)?;
+        Ok(photo)
+    }
+
+    /// `image` has this decoder too, but only in its lenient mode, which makes up whatever is missing.
+    fn decode_jpeg(file: &[u8]) -> Result<Self, String> {
+        let strict = DecoderOptions::default().set_strict_mode(true).set_max_width(1 << 16).set_max_height(1 << 16);
+        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), strict);
+        decoder.decode_headers().map_err(damaged)?;
+        let (width, height) = decoder.dimensions().unwrap_or_default();
+        let mut photo = Self::blank([width as u32, height as u32], ColorType::Rgb8)?;
+        if let Some(orientation) = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif)) {
+            photo.orientation = orientation;
+        }
+        decoder.decode_into(&mut photo.bytes).map_err(damaged)?;
+        Ok(photo)
+    }
+
+    fn blank(size: [u32; 2], colour: ColorType) -> Result<Self, String> {
+        let [width, height] = size;
+        let pixels = u64::from(width) * u64::from(height);
+        if !(1..=MOST_PIXELS).contains(&pixels) {
             return Err(format!("it is {width} × {height}, and the limit is {MOST_PIXELS} pixels"));
         }
-        if format == ImageFormat::Jpeg && !reaches_its_end(file) {
-            return Err("it is cut off".into());
-        }
-        let (colour, needed) = (decoder.color_type(), decoder.total_bytes() as usize);
-        let orientation = decoder.orientation().map_err(complaint)?;
-        let mut bytes = bytemuck::try_zeroed_vec(needed)
+        let needed = pixels as usize * usize::from(colour.bytes_per_pixel());
+        let bytes = bytemuck::try_zeroed_vec(needed)
             .map_err(|()| format!("there is no memory for its {width} × {height} pixels, {} MB", needed / 1_000_000))?;
-        decoder.read_image(&mut bytes).map_err(complaint)?;
-        Ok(Self { bytes, colour, size: [width, height], orientation })
+        Ok(Self { bytes, colour, size, orientation: Orientation::NoTransforms })
     }
 
     /// The index in the file of a pixel of the square.
@@ -74,20 +105,8 @@ impl GenericImageView for Photo {
     }
 }
 
-/// Whether a JPEG has its closing marker. The decoder would fill what is missing with grey, and say nothing.
-fn reaches_its_end(mut rest: &[u8]) -> bool {
-    const END: u8 = 0xd9;
-    loop {
-        rest = match rest {
-            [0xff, END, ..] => return true,
-            // A segment has a length. It is skipped whole, since it may hold a thumbnail with an end of its own.
-            [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => {
-                rest.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
-            }
-            [_, after @ ..] => after,
-            [] => return false,
-        }
-    }
+fn damaged(complaint: impl ToString) -> String {
+    format!("it is cut off or damaged ({})", complaint.to_string().trim().replace('\n', " "))
 }
 
 #[cfg(test)]

@@ -40,7 +40,7 @@ impl Start {
             let mut bytes = Vec::new();
             (&mut file).take(16).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
             let is_field = bytes.starts_with(npy::MAGIC);
-            if !is_field && !image::guess_format(&bytes).is_ok_and(|format| format.reading_enabled()) {
+            if !is_field && !Photo::is_one(&bytes) {
                 return Err("it is not an .npy, a PNG or a JPEG".to_owned());
             }
             file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(|error| error.to_string())?;

@@ -1,13 +1,32 @@
 //! Ctrl-C, a hang-up and a request to end.
 
+use std::time::{Duration, Instant};
+
 /// What a shell reports for a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
+/// `timeout` and a closing terminal send their signal twice. One that comes later than this is from an impatient user.
+const ECHO: Duration = Duration::from_secs(1);
 
+/// On a signal, runs `finish` and exits. A second one does not wait for `finish`.
+///
 /// A signal that the process was started ignoring, as by `nohup`, stays ignored.
-pub fn end_cleanly_on_signals() {
+pub fn end_cleanly_on_signals(finish: fn()) {
+    let mut first_signal: Option<Instant> = None;
+    let handler = move || match first_signal {
+        Some(first) if first.elapsed() < ECHO => {}
+        Some(_) => end(),
+        None => {
+            first_signal = Some(Instant::now());
+            std::thread::spawn(move || {
+                finish();
+                end();
+            });
+        }
+    };
     #[cfg(unix)]
     let ignored: Vec<_> = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].into_iter().filter(is_ignored).collect();
-    ctrlc::set_handler(end).unwrap_or_else(|error| log::warn!("Ctrl-C may leave a draft of a file behind: {error}"));
+    ctrlc::set_handler(handler)
+        .unwrap_or_else(|error| log::warn!("Ctrl-C may leave a draft of a file behind: {error}"));
     #[cfg(unix)]
     for signal in ignored {
         // SAFETY: ignoring a signal runs no code.

@@ -1,6 +1,6 @@
 //! Patterns through shared images, in both directions, at sizes where a wrong pitch or tiling shows.
 
-use vkhip::ash::vk::{Format, ImageUsageFlags as Usage};
+use vkhip::ash::vk::{self, ImageUsageFlags as Usage};
 use vkhip::hip::{Region, Stream};
 use vkhip::{Context, ErrorKind, Flow, ImageDesc, ImagePath, ImageRing, Result, RingDesc, SyncMode};
 
@@ -8,10 +8,10 @@ use super::outcome::Outcome;
 use super::relay::Stamps;
 
 /// Each one's name, use, size, format, and words in a pixel.
-const IMAGES: [(&str, Usage, [u32; 2], Format, usize); 3] = [
-    ("sampled", Usage::SAMPLED, [801, 701], Format::B8G8R8A8_UNORM, 1),
-    ("storage", Usage::STORAGE, [1, 1], Format::R32G32B32A32_SFLOAT, 4),
-    ("drawn on", Usage::COLOR_ATTACHMENT, [1366, 768], Format::R16G16B16A16_SFLOAT, 2),
+const IMAGES: [(&str, Usage, [u32; 2], vk::Format, usize); 3] = [
+    ("sampled", Usage::SAMPLED, [801, 701], vk::Format::B8G8R8A8_UNORM, 1),
+    ("storage", Usage::STORAGE, [1, 1], vk::Format::R32G32B32A32_SFLOAT, 4),
+    ("drawn on", Usage::COLOR_ATTACHMENT, [1366, 768], vk::Format::R16G16B16A16_SFLOAT, 2),
 ];
 
 pub fn check(context: &Context, path: ImagePath) -> Result<Outcome> {

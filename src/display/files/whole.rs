@@ -52,7 +52,7 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
 }
 
 /// The file to replace, or `None` for a pipe or a device.
-fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     match path.metadata() {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(found) if found.is_file() => {

@@ -1,8 +1,11 @@
-//! A frame on the host, and as a PNG.
+//! A frame on the host, and as a PNG or a JPEG.
 
 use std::path::Path;
 
+use super::Format;
 use crate::{Error, Result};
+
+const JPEG_QUALITY: u8 = 92;
 
 /// Rows of pixels from the top, each red, green, blue and alpha. Files are opaque, and leave the alpha out.
 #[derive(Clone, PartialEq, Eq)]
@@ -22,7 +25,7 @@ impl Picture {
         Ok(Self { size, pixels })
     }
 
-    pub(super) fn copied(size: [u32; 2], pixels: &[[u8; 4]]) -> Result<Self> {
+    pub(in crate::display) fn copied(size: [u32; 2], pixels: &[[u8; 4]]) -> Result<Self> {
         Self::new(size, crate::util::duplicate(pixels)?)
     }
 
@@ -56,10 +59,28 @@ impl Picture {
         Ok(bytes)
     }
 
-    /// Saves it as a PNG. If that fails, an older file of that name is left as it was.
+    /// The bytes of a JPEG file.
+    pub fn jpeg(&self) -> Result<Vec<u8>> {
+        let refusal = |cause: &str| Error::invalid(format!("cannot encode a JPEG: {cause}"), "use a PNG");
+        let [Ok(width), Ok(height)] = self.size.map(u16::try_from) else {
+            return Err(refusal("a side has over 65,535 pixels"));
+        };
+        let mut bytes = Vec::new();
+        let encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
+        let encoded = encoder.encode(self.pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgba);
+        encoded.map_err(|error| refusal(&error.to_string()))?;
+        Ok(bytes)
+    }
+
+    /// The bytes of the [kind of file](Format::of_picture) that has this name.
+    pub fn encode(&self, name: impl AsRef<Path>) -> Result<Vec<u8>> {
+        if Format::of_picture(name)? == Format::Jpeg { self.jpeg() } else { self.png() }
+    }
+
+    /// Saves it as a PNG or a JPEG, as its name says. If that fails, an older file of that name is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let png = self.png()?;
-        super::write_file(path, |out| out.write_all(&png))
+        let bytes = self.encode(&path)?;
+        super::write_file(path, |out| out.write_all(&bytes))
     }
 }
 

@@ -1,0 +1,69 @@
+//! Having ffmpeg compress a Y4M stream into a file.
+
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use crate::display::fork::Uninherited;
+use crate::util::poll;
+use crate::{Error, ErrorKind, Result};
+
+/// How long it may take over the frames that it still holds at the end.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub(super) struct Ffmpeg {
+    child: Child,
+    messages: Uninherited,
+}
+
+impl Ffmpeg {
+    /// Starts it on `path`, and gives its input too. `name` stands for the file in errors.
+    pub fn start(path: &Path, muxer: &str, name: &str) -> Result<(Self, Uninherited)> {
+        let failed = |error| Error::writing(name, error);
+        let messages = Uninherited::new(tempfile::tempfile().map_err(failed)?);
+        let (its_input, input) = Uninherited::pipe().map_err(failed)?;
+        // With this prefix, no name is taken for an option or an address.
+        let mut target = std::ffi::OsString::from("file:");
+        target.push(path);
+        let mut command = Command::new("ffmpeg");
+        // Without -xerror it complains of a full disk, and exits with status 0.
+        command.args(["-loglevel", "error", "-xerror", "-y", "-f", "yuv4mpegpipe", "-i", "-"]);
+        // Most players need this kind of colour, and it needs even sides.
+        command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-colorspace", "smpte170m"]);
+        command.args(["-f", muxer]).arg(target);
+        command.stdin(its_input).stdout(Stdio::null()).stderr(messages.file().try_clone().map_err(failed)?);
+        // Ctrl-C is for us. ffmpeg ends when its input does.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+        }
+        let child = command.spawn().map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                let cause = format!("{name} needs ffmpeg, which is not installed");
+                Error::new(ErrorKind::MissingLibrary, cause, "install ffmpeg, or write a .y4m")
+            }
+            _ => failed(error),
+        })?;
+        Ok((Self { child, messages }, input))
+    }
+
+    /// Waits for it to end, once its input has been closed.
+    pub fn finish(mut self, name: &str) -> Result<()> {
+        let failed = |error| Error::writing(name, error);
+        poll(PATIENCE, || Ok(self.child.try_wait().map_err(failed)?.is_some()))?;
+        self.child.kill().map_err(failed)?;
+        let status = self.child.wait().map_err(failed)?;
+        if status.success() {
+            return Ok(());
+        }
+        let (mut messages, mut said) = (self.messages.file(), Vec::new());
+        messages.rewind().map_err(failed)?;
+        messages.take(2000).read_to_end(&mut said).map_err(failed)?;
+        let cause = format!("ffmpeg could not write {name} ({status}): {}", String::from_utf8_lossy(&said).trim());
+        Err(Error::new(ErrorKind::Io, cause, "see its message, or write a .y4m"))
+    }
+}
