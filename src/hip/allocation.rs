@@ -41,8 +41,10 @@ impl Allocation {
     ///
     /// A borrow keeps a slot from being used at the wrong time. This also stops the wrong stream, and a graph.
     pub fn admit(&self, stream: &Stream) -> Result<()> {
+        // A lent stream has its parent's number, but has not waited for what that has.
+        let is_this_stream = |holder| holder == stream.number() && stream.parent().is_none();
         match self.holder.load(Ordering::SeqCst) {
-            holder if holder == ANY_STREAM || holder == stream.number() => {
+            holder if holder == ANY_STREAM || is_this_stream(holder) => {
                 stream.join(&self.users);
                 Ok(())
             }

@@ -9,7 +9,6 @@ use super::allocation::Allocation;
 use super::backend::{Address, Handle, Lease, Runtime};
 use super::graph::Captured;
 use super::queue::Queue;
-use super::visit::Visit;
 use super::{Buffer, Device, Event, Slice, Users, host};
 use crate::freeing::has_stopped;
 use crate::util::lock;
@@ -33,7 +32,8 @@ struct Inner {
     scratch: Mutex<Scratch>,
     /// On the stream that `Graph::capture` makes: what the graph must keep alive, or `None` once the capture is over.
     capture: Option<Mutex<Option<Captured>>>,
-    visit: Option<Visit>,
+    /// On a stream that is lent for a visit: the stream that will wait for its work.
+    parent: Option<Stream>,
 }
 
 /// What matmuls need beside their operands. They run one after another on a stream, so they can share it.
@@ -111,14 +111,14 @@ impl Stream {
         handle: Handle,
         borrowed: bool,
         capture: Option<Captured>,
-        visit: Option<Visit>,
+        parent: Option<Stream>,
     ) -> Result<Self> {
         // What a visit uses counts as used by its home, which will wait for it.
-        let number = visit.as_ref().map_or_else(|| device.next_stream_number(), |visit| visit.home.number());
+        let number = parent.as_ref().map_or_else(|| device.next_stream_number(), Stream::number);
         // SAFETY: the caller's promise, and `Drop` closes the queue or gives it back.
         let queue = Arc::new(unsafe { Queue::new(device.runtime()?, handle, number) });
         // Nothing runs on a stream that is being captured, and asking whether it has would spoil the capture.
-        if capture.is_none() && visit.is_none() {
+        if capture.is_none() && parent.is_none() {
             device.add_queue(&queue);
         }
         Ok(Self(Arc::new(Inner {
@@ -128,10 +128,10 @@ impl Stream {
             borrowed,
             failure: Failure::default(),
             helpers: host::Helpers::default(),
-            end_of_visit: Mutex::default(),
+            end_of_visit: Mutex::new(Event::untimed()),
             scratch: Mutex::default(),
             capture: capture.map(|capture| Mutex::new(Some(capture))),
-            visit,
+            parent,
         })))
     }
 
@@ -264,7 +264,6 @@ impl Stream {
                 _ => allocation.admit(self)?,
             }
         }
-        self.0.visit.iter().for_each(Visit::note_work);
         work(&**runtime, self.0.handle)
     }
 
@@ -272,8 +271,8 @@ impl Stream {
         lock(&self.0.end_of_visit)
     }
 
-    pub(super) fn as_visit(&self) -> Option<&Visit> {
-        self.0.visit.as_ref()
+    pub(super) fn parent(&self) -> Option<&Stream> {
+        self.0.parent.as_ref()
     }
 
     /// The state of the capture, if this is a graph's stream.
@@ -332,7 +331,7 @@ impl Inner {
         }
         // Later work on other streams may wait for a signal from the host, so only this one is waited for.
         // A visit's work is waited for through its home.
-        let last = self.visit.as_ref().map_or(&queue, |visit| visit.home.queue());
+        let last = self.parent.as_ref().map_or(&queue, Stream::queue);
         let to_wait_for = if self.capture.is_none() { vec![last.clone()] } else { Vec::new() };
         self.device.release_after("a stream", to_wait_for, move |device| {
             queue.close();

@@ -1,29 +1,18 @@
 //! Queueing work on another library's stream without keeping that stream, or waiting for it.
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use super::Stream;
 use super::backend::Handle;
 use crate::{Error, Result};
-
-pub(super) struct Visit {
-    pub home: Stream,
-    /// Whether there is work that the home stream does not wait for yet.
-    has_new_work: AtomicBool,
-}
-
-impl Visit {
-    pub fn note_work(&self) {
-        self.has_new_work.store(true, SeqCst);
-    }
-}
 
 impl Stream {
     /// Lends `work` another library's `hipStream_t` or `CUstream`, and makes this stream wait for what it queues there.
     ///
     /// Unlike with [`from_raw`](Self::from_raw), the host does not wait, and the other stream is needed only during the
     /// call. A matmul is the exception: its scratch memory goes at the end of the visit, so the host waits for it then.
+    ///
+    /// A ring's slot cannot be used there, since only the ring's own stream has waited for it.
     ///
     /// It is an error, which spoils nothing, if that stream is being captured into a graph, or if this one is itself lent.
     ///
@@ -32,7 +21,7 @@ impl Stream {
     /// drops nothing that it has used there.
     pub unsafe fn visit<R>(&self, raw: *mut c_void, work: impl FnOnce(&Stream) -> Result<R>) -> Result<R> {
         let (runtime, _) = self.uncaptured("a visit to another stream")?;
-        if self.as_visit().is_some() {
+        if self.parent().is_some() {
             return Err(Error::invalid(
                 "a stream that is lent cannot visit another",
                 "visit from a stream of your own",
@@ -45,9 +34,8 @@ impl Stream {
                 "do this before or after the capture",
             ));
         }
-        let visit = Visit { home: self.clone(), has_new_work: false.into() };
         // SAFETY: the caller's promise, and the value is dropped here.
-        let lent = unsafe { Stream::from_handle(self.device(), Handle::new(raw), true, None, Some(visit)) }?;
+        let lent = unsafe { Stream::from_handle(self.device(), Handle::new(raw), true, None, Some(self.clone())) }?;
         let result = work(&lent);
         // If this fails, dropping the stream waits for it after all.
         lent.home()?;
@@ -57,12 +45,11 @@ impl Stream {
 
     /// A stream of ours that comes after all of this one's work so far. That is itself, unless it is being visited.
     pub(super) fn home(&self) -> Result<&Stream> {
-        let Some(Visit { home, has_new_work }) = self.as_visit() else { return Ok(self) };
-        if has_new_work.load(SeqCst) {
-            let mut end = home.end_of_visit();
-            end.record_on(self).and_then(|()| home.wait_event(&end))?;
-            has_new_work.store(false, SeqCst);
-        }
+        let Some(home) = self.parent() else { return Ok(self) };
+        // Always, since its owner may have queued work there too.
+        let mut end = home.end_of_visit();
+        end.record_on(self)?;
+        home.wait_event(&end)?;
         Ok(home)
     }
 }
