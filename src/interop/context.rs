@@ -110,6 +110,11 @@ impl Context {
         if memory == Memory::Staged {
             return Ok(());
         }
+        // Safe code can have wgpu use a slot out of its turn, which in the host's memory would be a data race.
+        if self.vulkan.is_lent() && !self.hip.info().is_gpu() {
+            let cause = "wgpu cannot share the host's memory with the CPU back end";
+            return Err(Error::unsupported(cause, super::USE_STAGED_MEMORY));
+        }
         if self.link != Link::Copies {
             let exportable =
                 super::first_that_works(self.hip.info().memory_handles, |kind| self.vulkan.check_memory_handle(kind));

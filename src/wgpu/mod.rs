@@ -34,8 +34,8 @@
 //! Only wgpu may submit to its Vulkan queue. So on this context, whatever would submit to it directly returns an
 //! error: [`VulkanTurn::read`](crate::VulkanTurn::read) and `write`, and the module `display`.
 //!
-//! The CPU back end shares the host's own memory with a software driver. So there, use outside a turn is a data race with
-//! the stream's thread on the slot's numbers, as it would be on a file that two programs have mapped.
+//! On the CPU back end slots are always staged. If they were shared, use outside a turn would be a data race with the
+//! stream's thread.
 //!
 //! # With a device that you already have
 //!

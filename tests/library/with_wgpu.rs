@@ -9,14 +9,43 @@ use vkhip::wgpu::{Gpu, api as wgpu, image_desc};
 use vkhip::{ContextDesc, Flow, ImagePath, ImageRing, Memory, Ring, RingDesc, SyncMode};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use crate::support::{assert_refused, backends, modes, pause, validated, warnings};
+use crate::alone::alone_with;
+use crate::support::{assert_refused, backends, modes, on_gpu, pause, validated, warnings};
 
+/// wgpu takes its order to validate from the environment, so each test has a process of its own.
 fn with_gpu(test: impl FnOnce(&Gpu, &Stream)) {
-    let before = warnings();
-    let gpu = Gpu::with(&ContextDesc::new().backends(backends()), &Default::default()).unwrap();
-    test(&gpu, &Stream::new(gpu.context().hip()).unwrap());
-    drop(gpu);
-    assert_eq!(warnings(), before);
+    let validating = |command: &mut std::process::Command| _ = command.env("WGPU_VALIDATION", "1");
+    alone_with(validating, || {
+        let before = warnings();
+        let gpu = Gpu::with(&ContextDesc::new().backends(backends()), &Default::default()).unwrap();
+        assert!(is_validated(&gpu), "Vulkan's validation layer is not loaded");
+        test(&gpu, &Stream::new(gpu.context().hip()).unwrap());
+        drop(gpu);
+        assert_eq!(warnings(), before);
+    });
+}
+
+/// Only the layer implements this extension.
+fn is_validated(gpu: &Gpu) -> bool {
+    let device = gpu.context().vulkan();
+    let instance = device.instance();
+    // SAFETY: the instance is live, and the function is only looked up.
+    unsafe { instance.entry().get_instance_proc_addr(instance.raw().handle(), c"vkCreateValidationCacheEXT".as_ptr()) }
+        .is_some()
+}
+
+#[test]
+fn on_the_cpu_wgpu_never_touches_the_streams_memory() {
+    with_gpu(|gpu, stream| {
+        let expected = if on_gpu() { Memory::Shared } else { Memory::Staged };
+        let image = image_desc([2, 2], TextureFormat::R32Uint, TextureUsages::COPY_SRC).unwrap();
+        assert_eq!(Ring::<u32>::new(gpu.context(), stream, &RingDesc::new(1)).unwrap().memory(), expected);
+        assert_eq!(ImageRing::<u32>::new(gpu.context(), stream, &RingDesc::images(image)).unwrap().memory(), expected);
+    });
+}
+
+fn usable_modes(gpu: &Gpu) -> Vec<(SyncMode, Memory)> {
+    modes(gpu.context()).into_iter().filter(|&(_, memory)| on_gpu() || memory == Memory::Staged).collect()
 }
 
 fn commands(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> [wgpu::CommandBuffer; 1] {
@@ -65,7 +94,7 @@ fn pass(texture: &wgpu::Texture, encoder: &mut wgpu::CommandEncoder) {
 #[test]
 fn frames_stay_in_order_while_wgpu_makes_submits_of_its_own() {
     with_gpu(|gpu, stream| {
-        for (sync, memory) in modes(gpu.context()) {
+        for (sync, memory) in usable_modes(gpu) {
             let desc = RingDesc::new(1).sync(sync).memory(memory).slots(1);
             let (mut ring, log) = (Ring::<u32>::new(gpu.context(), stream, &desc).unwrap(), readable(gpu, 60));
             let (slots, other, done) = (gpu.buffers(&ring).unwrap(), readable(gpu, 1), AtomicBool::new(false));
@@ -97,7 +126,7 @@ fn wgpu_never_clears_what_the_stream_wrote_even_after_a_use_out_of_turn() {
     with_gpu(|gpu, stream| {
         let image = image_desc([5, 3], TextureFormat::Rgba8Unorm, TextureUsages::RENDER_ATTACHMENT).unwrap();
         // Not every driver draws on a linear image, so the first is whichever works best.
-        for path in [None, Some(ImagePath::Copied), Some(ImagePath::Staged)] {
+        for path in [None, on_gpu().then_some(ImagePath::Copied), Some(ImagePath::Staged)] {
             let desc = RingDesc::images(image.path(path)).slots(1).flow(Flow::Both);
             let (mut ring, row) = (ImageRing::<u32>::new(gpu.context(), stream, &desc).unwrap(), readable(gpu, 5));
             let texture = gpu.textures(&ring).unwrap().remove(0);
@@ -143,7 +172,7 @@ fn a_slots_handle_may_outlive_its_ring() {
 #[test]
 fn what_wgpu_refuses_is_an_error_and_the_ring_goes_on() {
     with_gpu(|gpu, stream| {
-        for (sync, memory) in modes(gpu.context()) {
+        for (sync, memory) in usable_modes(gpu) {
             let desc = RingDesc::new(1).slots(1).sync(sync).memory(memory);
             let (mut ring, seen) = (Ring::<u32>::new(gpu.context(), stream, &desc).unwrap(), readable(gpu, 1));
             let (slot, gone) = (gpu.buffers(&ring).unwrap().remove(0), readable(gpu, 1));
@@ -190,8 +219,11 @@ fn a_device_without_the_extensions_falls_back_and_says_why() {
         let stream = Stream::new(gpu.context().hip()).unwrap();
         let (mut ring, seen) =
             (Ring::<u32>::new(gpu.context(), &stream, &RingDesc::new(1)).unwrap(), readable(&gpu, 1));
-        let names_it =
-            ring.skipped().iter().any(|reason| reason.cause().contains("created without VK_EXT_external_memory_host"));
+        let names_it = ring.skipped().iter().any(|reason| {
+            ["created without VK_EXT_external_memory_host", "the CPU back end"]
+                .iter()
+                .any(|why| reason.cause().contains(why))
+        });
         assert!(
             names_it == (ring.memory() == Memory::Staged) && (cfg!(windows) || ring.sync() == SyncMode::Bridge),
             "{ring:?}"
@@ -211,7 +243,7 @@ fn a_device_without_the_extensions_falls_back_and_says_why() {
 #[test]
 fn a_slot_of_odd_size_starts_as_whole_words_of_zeros_and_takes_an_empty_binding() {
     with_gpu(|gpu, stream| {
-        for &memory in Memory::ALL {
+        for memory in [None, Some(Memory::Staged)] {
             let desc = RingDesc::new(5).flow(Flow::ToStream).memory(memory);
             let mut ring = Ring::<u8>::new(gpu.context(), stream, &desc).unwrap();
             let (slot, seen) = (gpu.buffers(&ring).unwrap().remove(0), readable(gpu, 2));
