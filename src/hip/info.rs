@@ -88,6 +88,8 @@ pub struct DeviceInfo {
     pub prefetch: bool,
     /// Whether it has cooperative launches.
     pub cooperative_launch: bool,
+    /// Whether a [`Graph`](super::Graph) of matmuls costs little to keep. On AMD each takes a hipBLASLt handle, with its memory.
+    pub cheap_graphs: bool,
     /// Whether its modules come from HIP source. If not, they come from host functions.
     pub compiles_kernels: bool,
 }

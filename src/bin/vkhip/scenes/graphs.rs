@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use vkhip::Result;
-use vkhip::hip::{Backend, Graph, Slice, Stream};
+use vkhip::hip::{Graph, Slice, Stream};
 
 /// A graph holds the addresses that it was captured with, so there is one for each slot of the ring.
 pub struct Graphs {
@@ -24,8 +24,7 @@ impl Graphs {
     ///
     /// That may depend on the slot, if it writes one, and on `scale`. If anything else changes, [`clear`](Self::clear) first.
     pub fn run(&mut self, slot: Option<Slice<f32>>, scale: f32, work: impl Fn(&Stream) -> Result<()>) -> Result<()> {
-        // On AMD each graph would take a hipBLASLt handle, with its memory, for a gain that nobody has measured.
-        if self.stream.device().info().backend == Backend::Amd {
+        if !self.stream.device().info().cheap_graphs {
             return work(&self.stream);
         }
         if scale != self.scale {

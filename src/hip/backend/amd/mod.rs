@@ -182,6 +182,7 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
         binary_semaphores: binary,
         managed_memory: properties.managedMemory != 0,
         prefetch: properties.managedMemory != 0 && properties.concurrentManagedAccess != 0,
+        cheap_graphs: false,
         cooperative_launch: properties.cooperativeLaunch != 0,
         compiles_kernels: true,
     })

@@ -46,6 +46,7 @@ pub(super) fn device() -> DeviceInfo {
         binary_semaphores: none,
         managed_memory: true,
         prefetch: true,
+        cheap_graphs: true,
         cooperative_launch: false,
         compiles_kernels: false,
     }

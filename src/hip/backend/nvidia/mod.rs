@@ -200,6 +200,7 @@ impl Driver {
             binary_semaphores: Support::Yes,
             managed_memory: has(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)?,
             prefetch: has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)?,
+            cheap_graphs: true,
             cooperative_launch: has(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)?,
             compiles_kernels: true,
         })
