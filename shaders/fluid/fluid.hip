@@ -11,6 +11,22 @@ FUNCTION float five(const float* f, int i, int size) {
     return ((f[i - 1] - f[i]) + (f[i + 1] - f[i])) + ((f[i - size] - f[i]) + (f[i + size] - f[i]));
 }
 
+// A wall's vorticity is a sheet one cell thick. Where the boundary layer is thinner still, a back-trace that interpolated
+// from the sheet would pour it into the flow far faster than viscosity does. So the true values are kept apart, in four
+// rows, for the diffusion. The edge of `w`, which advection reads, lies only part of the way from the inner node to them.
+enum { LEFT, RIGHT, BOTTOM, TOP };
+
+// What `five` of `w` lacks at an inner node, for having read that edge.
+FUNCTION float from_the_walls(const float* w, const float* walls, int x, int y, int size) {
+    int i = y * size + x;
+    float sum = 0.0f;
+    if (x == 1) sum += walls[LEFT * size + y] - w[i - 1];
+    if (x == size - 2) sum += walls[RIGHT * size + y] - w[i + 1];
+    if (y == 1) sum += walls[BOTTOM * size + x] - w[i - size];
+    if (y == size - 2) sum += walls[TOP * size + x] - w[i + size];
+    return sum;
+}
+
 // The sine transform S, which is its own inverse, and the eigenvalue of each of its modes.
 typedef struct {
     void* sines;
@@ -100,7 +116,8 @@ FUNCTION Vector velocity_between(const float* psi, Place x, Place y, int size, f
     return sum;
 }
 
-// Clamping to the four nearest values stops new peaks from growing, and costs some accuracy.
+// Clamping to the four nearest values stops new peaks from growing, and costs some accuracy. Beside a wall the cubic is
+// one-sided, and would be unstable without.
 FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp, int inside) {
     const float* first = f + y.first * size + x.first;
     float sum = 0.0f;
@@ -112,7 +129,7 @@ FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp, int 
     const float* n = inside ? first + size + 1 : f + y.before * size + x.before;
     float least = least_of(least_of(n[0], n[1]), least_of(n[size], n[size + 1]));
     float most = most_of(most_of(n[0], n[1]), most_of(n[size], n[size + 1]));
-    return clamp ? clamped(sum, least, most) : sum;
+    return clamp || !inside ? clamped(sum, least, most) : sum;
 }
 
 typedef struct { float dye[3], w; } Cargo;
@@ -127,12 +144,16 @@ FUNCTION Cargo cargo_at(const float* dye, const float* w, Place x, Place y, int 
 // Carries the dye and the vorticity back along the flow, stirs, and writes the residual of the diffusion, times `scale`.
 typedef struct {
     const float* w;
+    const float* walls;
     const float* psi;
     const float* dye;
     float* new_dye;
     // A slot's planes for the dye, or null.
     float* shown_dye;
     void* residual;
+    // Any node that is faster than `most_speed` leaves its speed here.
+    float* runaway;
+    float most_speed;
     float dt;
     float h;
     float s;
@@ -174,9 +195,13 @@ KERNEL(Advect) {
     if (!on_wall(x, y, a.size)) {
         float carried = clamped(cargo.w, -LIMIT, LIMIT) * a.kept;
         float curl = (dy * (a.brush_u - here.x) - dx * (a.brush_v - here.y)) * a.inverse_radius - carried;
-        residual = carried - a.w[i] + a.s * five(a.w, i, a.size) + a.pull * brush * curl;
+        float diffused = five(a.w, i, a.size) + from_the_walls(a.w, a.walls, x, y, a.size);
+        residual = carried - a.w[i] + a.s * diffused + a.pull * brush * curl;
     }
     store(a.residual, a.format, i, flushed(clamped(residual, -LIMIT, LIMIT), 1e-12f) * a.scale);
+    // NaN counts as very fast.
+    float squared_speed = least_of(here.x * here.x + here.y * here.y, 1e38f);
+    if (squared_speed > a.most_speed * a.most_speed) *a.runaway = sqrtf(squared_speed);
 
     float colour[3] = {a.red, a.green, a.blue};
     for (int c = 0; c < 3; c++) {
@@ -222,32 +247,30 @@ KERNEL(Divide) {
 // All that lies between two steps, in one launch.
 typedef struct {
     float* w;
+    float* walls;
     const float* psi;
-    // Two rows.
-    float* peaks;
     // Null, except after a frame's last step.
     float* slot;
     float lid;
     float fraction;
+    // How much of a wall's sheet the grid resolves, up to 1.
+    float resolved;
+    float most_vorticity;
     int size;
 } Finish;
 
 KERNEL(Finish) {
     int i = y * a.size + x, last = a.size - 1;
-    float psi = a.psi[i];
-    if (a.slot) a.slot[i] = psi;
+    if (a.slot) a.slot[i] = a.psi[i];
+    if (!on_wall(x, y, a.size)) return;
 
-    // Keeps the largest |psi| along the two centrelines, with NaN as very large. A flow that diverges fills the box, so it
-    // shows there.
-    float size = least_of(fabsf(psi), 1e38f);
-    if (y == a.size / 2) a.peaks[x] = most_of(a.peaks[x], size);
-    if (x == a.size / 2) a.peaks[a.size + y] = most_of(a.peaks[a.size + y], size);
-
-    // Moves the walls' vorticity towards what stops the fluid slipping. The corners are left alone.
-    int on_side = x == 0 || x == last, on_end = y == 0 || y == last;
-    if (on_side != on_end) {
-        int inwards = on_side ? (x ? -1 : 1) : (y ? -a.size : a.size);
-        float wanted = -2.0f * last * (a.psi[i + inwards] * last + (y == last ? a.lid : 0.0f));
-        a.w[i] += a.fraction * (clamped(wanted, -LIMIT, LIMIT) - a.w[i]);
+    // Moves the walls' vorticity towards what stops the fluid slipping. The corners have none.
+    int across = x == 0 ? 1 : x == last ? -1 : 0, up = y == 0 ? 1 : y == last ? -1 : 0, inner = i + up * a.size + across;
+    float wall = 0.0f;
+    if (!across || !up) {
+        float* kept = a.walls + (across ? (x ? RIGHT : LEFT) * a.size + y : (y ? TOP : BOTTOM) * a.size + x);
+        float wanted = -2.0f * last * (a.psi[inner] * last + (y == last ? a.lid : 0.0f));
+        wall = *kept += a.fraction * (clamped(wanted, -a.most_vorticity, a.most_vorticity) - *kept);
     }
+    a.w[i] = wall + (1.0f - a.resolved) * (a.w[inner] - wall);
 }

@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use rayon::prelude::*;
+
 use crate::support::{Folder, error, npy, on_gpu};
 
 const CAVITY: &str = "--scene fluid --set lid=1 --set drag=0 --set stir=0 --set clamp=0";
@@ -104,10 +106,59 @@ fn a_long_viscous_step_holds_by_default_and_a_run_that_diverges_fails_and_dumps_
     let psi =
         folder.dump(&format!("--scene fluid --size {size} --set viscosity=1 --set dt=1 --set lid=1 --set steps=200"));
     assert!(psi.iter().all(|value| value.abs() < 0.15) && psi.iter().any(|value| value.abs() > 0.05));
+    let slow =
+        folder.dump("--scene fluid --size 48 --set viscosity=1 --set dt=1 --set lid=10 --set stir=0 --set steps=200");
+    assert!((8.0..10.0).contains(&top_speed(&slow)), "a viscous fluid sticks to its lid");
 
-    let wild = "--size 64 --set viscosity=0 --set drag=0 --set clamp=0 --set dt=1 --set lid=10 --set steps=200";
+    let wild = "--size 64 --set viscosity=0.005 --set drag=0 --set clamp=0 --set dt=0.2 --set lid=10 --set steps=4000";
     let mut command = folder.command(&format!("render --scene fluid --resolution 8x8 --dump wild.npy {wild}"));
     let ended = crate::support::start(&mut command).end();
     assert!(ended.status == Some(1) && ended.stderr.contains("the fluid diverged"), "{ended:?}");
     assert!(!folder.path("wild.npy").exists());
+}
+
+/// The highest speed at a node that is not on a wall.
+fn top_speed(psi: &[f32]) -> f32 {
+    let size = psi.len().isqrt();
+    let inner = (1..size - 1).flat_map(|y| (1..size - 1).map(move |x| y * size + x));
+    let speeds = inner.map(|i| (psi[i + 1] - psi[i - 1]).hypot(psi[i + size] - psi[i - size]));
+    speeds.fold(0.0, f32::max) * (size - 1) as f32 / 2.0
+}
+
+/// Runs 10,000 steps, and gives the top speed at the end over that of the lid or the brush.
+fn outruns_its_drive_by(size: usize, seed: usize, [viscosity, drag, lid, dt, clamp, stir]: [f64; 6]) -> f64 {
+    let set = format!("viscosity={viscosity} drag={drag} lid={lid} dt={dt} clamp={clamp} stir={stir} steps=10000");
+    let arguments = format!("--scene fluid --size {size} --seed {seed} --set {}", set.replace(' ', " --set "));
+    // The brush's path is at most 1.53 long for each unit of its phase.
+    let ratio = f64::from(top_speed(&Folder::new().dump(&arguments))) / lid.abs().max(1.53 * stir).max(1e-9);
+    println!("{ratio:.2} for {arguments}");
+    ratio
+}
+
+/// Each has diverged, by a cause of its own: the walls' sheets, the one-sided cubic, and a long step.
+#[test]
+fn the_hardest_corners_of_the_sliders_are_no_faster_than_what_drives_them() {
+    for (size, settings) in [
+        (48, [1e-6, 0.0, -2.0, 0.03, 1.0, 3.0]),
+        (16, [1.33e-6, 0.0, 2.0, 0.00238, 0.0, 2.18]),
+        (96, [5e-5, 0.0, 2.0, 0.03, 0.0, 0.0]),
+    ] {
+        assert!(outruns_its_drive_by(size, 1, settings) < 1.5);
+    }
+}
+
+#[test]
+fn in_a_sweep_of_the_sliders_no_run_fails_or_is_much_faster_than_what_drives_it() {
+    let (sizes, runs): (&[_], _) = if on_gpu() { (&[64, 128, 256, 512, 1024, 2048], 120) } else { (&[16, 33], 4) };
+    let mut random = fastrand::Rng::with_seed(23);
+    // The ends of a slider are where trouble is, so half of the draws land there.
+    let mut along = || (2.0 * random.f64() - 0.5).clamp(0.0, 1.0);
+    let cases = Vec::from_iter((0..runs).map(|run| {
+        let (viscosity, dt) = (1e-6 * 1e4f64.powf(along()), 5e-4 * 60f64.powf(along().sqrt()));
+        let (drag, lid, clamp, stir) = (3.0 * along().powi(4), 4.0 * along() - 2.0, along().round(), 3.0 * along());
+        (sizes[run % sizes.len()], run, [viscosity, drag, lid, dt, clamp, stir])
+    }));
+    let ratios: Vec<_> =
+        cases.into_par_iter().map(|(size, seed, settings)| outruns_its_drive_by(size, seed, settings)).collect();
+    assert!(ratios.iter().all(|&ratio| ratio < 1.5), "{ratios:.2?}");
 }

@@ -67,6 +67,8 @@ pub const SCENE: Scene = Scene {
 
 /// The kernels hold the vorticity and its residual within this.
 const LIMIT: f64 = 1e7;
+/// Vortices that meet are briefly faster than what made them. A flow that is this many times as fast has diverged.
+const RUNAWAY: f64 = 3.0;
 /// The brush goes on for this many steps after the pointer's last move, and no faster than this.
 const HOLD: u32 = 20;
 const TOP_SPEED: f32 = 5.0;
@@ -78,6 +80,8 @@ struct Fluid<T> {
     size: usize,
     plane_stride: usize,
     w: Buffer<f32>,
+    /// The vorticity of the four walls.
+    walls: Buffer<f32>,
     psi: Buffer<f32>,
     /// Red, green and blue, now and next.
     dye: [Buffer<f32>; 2],
@@ -93,10 +97,10 @@ struct Fluid<T> {
     /// How far the automatic brush has gone along its path, which also sets the colour.
     phase: f64,
     pointer: Pointer,
-    /// The highest speed that the lid, the brush or a loaded field has had. No flow is faster, so no |ψ| is above half of it.
+    /// The highest speed that the lid, the brush or a loaded field has had.
     top_speed: f64,
-    /// For each node of the centrelines, the largest |ψ| that it has had.
-    peaks: Buffer<f32>,
+    /// Zero, or a speed that some node has had and that nothing could have given it.
+    runaway: Buffer<f32>,
     /// Each step ends by setting the walls for the next, so the first has to set its own. A change of settings reaches
     /// the walls a step late.
     has_stepped: bool,
@@ -123,6 +127,7 @@ impl<T: Element> Fluid<T> {
             size,
             plane_stride,
             w: setup.zeros(cells)?,
+            walls: setup.zeros(4 * size)?,
             psi: setup.zeros(cells)?,
             dye: [setup.zeros(3 * plane_stride)?, setup.zeros(3 * plane_stride)?],
             sines: setup.zeros(cells)?,
@@ -135,7 +140,7 @@ impl<T: Element> Fluid<T> {
             phase: 1000.0 * fastrand::Rng::with_seed(setup.seed).f64(),
             pointer: Pointer::default(),
             top_speed: 0.0,
-            peaks: setup.zeros(2 * size)?,
+            runaway: setup.zeros(1)?,
             has_stepped: false,
         };
         let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), kernels::format::<T>());
@@ -150,10 +155,8 @@ impl<T: Element> Fluid<T> {
         if let Start::Field { real, .. } = start {
             let inside = |cell: usize| [cell % size, cell / size].iter().all(|index| (1..size - 1).contains(index));
             let psi: Vec<_> = (0..size * size).map(|cell| if inside(cell) { real[cell] } else { 0.0 }).collect();
-            // With no forcing the energy only falls, and twice the root mean square of the speed bounds |ψ| with room.
-            let squares =
-                |step: usize| psi.iter().zip(&psi[step..]).map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>();
-            self.top_speed = 2.0 * (squares(1) + squares(size)).sqrt();
+            let steepest = |step: usize| super::worst(psi.iter().zip(&psi[step..]).map(|(a, b)| f64::from(a - b)));
+            self.top_speed = steepest(1).hypot(steepest(size)) * (size - 1) as f64;
             self.stream.upload(&self.psi, &psi)?;
             let vorticity = hip::Vorticity { w: self.w.ptr(), psi: self.psi.ptr(), size: size as i32 };
             // SAFETY: both buffers hold a plane.
@@ -206,11 +209,14 @@ impl<T: Element> Fluid<T> {
         let shown_dye = slot.map(|slot| slot.slice(self.plane_stride..4 * self.plane_stride)).transpose()?;
         let advect = hip::Advect {
             w,
+            walls: self.walls.ptr(),
             psi,
             dye: self.dye[0].ptr(),
             new_dye: self.dye[1].ptr(),
             shown_dye: shown_dye.map_or(DevicePtr::NULL, |planes| planes.ptr()),
             residual,
+            runaway: self.runaway.ptr(),
+            most_speed: (RUNAWAY * self.top_speed) as f32,
             dt: dt as f32,
             h: 1.0 / (size - 1) as f32,
             s: s as f32,
@@ -246,12 +252,21 @@ impl<T: Element> Fluid<T> {
 
     /// The arguments of the kernel that ends a step.
     fn finish(&self, slot: Option<Slice<f32>>) -> hip::Finish {
+        let [viscosity, lid, dt] = [VISCOSITY, LID, DT].map(|key| self.settings.get(&key));
+        let (speed, spacing) = (lid.abs().max(1.0), 1.0 / (self.size - 1) as f64);
+        // A step carries vorticity by the velocity that it started with. Where the fluid turns by several radians meanwhile,
+        // that adds energy, which viscosity damps only below a Reynolds number of some thousands. Above that, the walls
+        // slip rather than make such vorticity.
+        let reynolds = speed / viscosity;
+        let most_radians = 3.0 * (1.0 + (5000.0 / reynolds).powi(4));
         hip::Finish {
             w: self.w.ptr(),
+            walls: self.walls.ptr(),
+            resolved: (8.0 * viscosity / (speed * spacing)).min(1.0) as f32,
+            most_vorticity: (most_radians / dt).min(LIMIT) as f32,
             psi: self.psi.ptr(),
-            peaks: self.peaks.ptr(),
             slot: slot.map_or(DevicePtr::NULL, |slot| slot.ptr()),
-            lid: self.settings.get(&LID) as f32,
+            lid: lid as f32,
             fraction: (1.0 + 4.0 * diffusion_number(&self.settings, self.size)).sqrt().recip() as f32,
             size: self.size as i32,
         }
@@ -288,7 +303,7 @@ impl<T: Element> Fluid<T> {
             to_short.run(stream, 1.0, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, psi_scale.recip(), halfway, sines, 1.0, &self.psi)?;
 
-            // SAFETY: the same, and the peaks are two rows. A slot's graph runs only while that slot is borrowed.
+            // SAFETY: the same, and the walls are four rows. A slot's graph runs only while that slot is borrowed.
             unsafe { kernels.launch_on(stream, grid, finish) }
         })
     }
@@ -338,11 +353,14 @@ impl<T: Element> Simulation for Fluid<T> {
     }
 
     fn verify(&self) -> Result<()> {
-        let peak = super::worst(self.stream.download(&self.peaks)?.into_iter().map(f64::from));
-        if peak <= self.top_speed {
+        let speed = self.stream.download(&self.runaway)?[0];
+        if speed == 0.0 {
             return Ok(());
         }
-        let cause = format!("the fluid diverged: |ψ| reached {peak:.3e}, which takes more speed than anything gave it");
+        let cause = format!(
+            "the fluid diverged: it reached speed {speed:.3e}, and nothing drove it faster than {:.3}",
+            self.top_speed
+        );
         Err(Error::new(ErrorKind::Unsupported, cause, "--set a smaller dt, or use --precision f32"))
     }
 
