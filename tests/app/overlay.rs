@@ -256,6 +256,20 @@ fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
 }
 
 #[test]
+fn two_clocks_that_disagree_are_no_race() {
+    let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
+    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x440 --memory staged");
+    let window = desktop.show(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "clock-rate=1.02"));
+    for _ in 0..20 {
+        let shot =
+            window.until("the timeline", |shot| in_the_timeline(shot, VULKAN) + in_the_timeline(shot, RACE) > 50);
+        assert_eq!(in_the_timeline(&shot, RACE), 0);
+        std::thread::sleep(std::time::Duration::from_millis(70));
+    }
+    window.end("Escape");
+}
+
+#[test]
 fn the_dump_is_written_however_the_window_goes() {
     for ending in ["windowclose ID", "windowkill ID", "windowminimize --sync ID"] {
         let desktop = Desktop::new();

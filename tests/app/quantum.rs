@@ -2,7 +2,7 @@
 
 use npyz::num_complex::Complex64;
 
-use crate::support::{Folder, centre, error, npy};
+use crate::support::{Folder, centre, error, npy, start};
 
 const FREE: &str = "--scene quantum --load in.npy --set walls=none --set absorb=0";
 
@@ -83,4 +83,21 @@ fn a_loaded_picture_is_the_walls() {
         norm(wave.chunks(400).flat_map(|row| row[2 * columns.start..2 * columns.end].to_vec()))
     };
     assert!(side(0..100) > 0.9 * 40_000.0 && side(110..200) < 40.0);
+}
+
+#[test]
+fn on_every_grid_the_packet_runs_forwards_and_a_wavenumber_that_would_not_is_refused() {
+    let folder = Folder::new();
+    for (size, wavenumber) in [(24, None), (40, None), (63, None), (128, None), (128, Some(362))] {
+        // By default it is as high as the grid allows, up to 200.
+        let k = wavenumber.map_or((std::f64::consts::PI * size as f64 - 40.0).floor().min(200.0), f64::from);
+        let set = wavenumber.map_or(String::new(), |k| format!("--set wavenumber={k}"));
+        let way = format!("--set walls=none --set absorb=0 --set steps=20 --set dt={}", 0.1 / k / 20.0);
+        let wave = folder.dump(&format!("--scene quantum --size {size} --precision f32 {way} {set}"));
+        let moments = wave.chunks(2).enumerate().map(|(cell, z)| centre(cell % size, size) * norm(z.to_vec()));
+        let moved = moments.sum::<f64>() / norm(wave.clone()) - 0.24;
+        assert!((moved - 0.1).abs() < 0.003, "at size {size} it moved by {moved}");
+    }
+    let mut too_high = folder.command("render --scene quantum --size 128 --set wavenumber=363");
+    start(&mut too_high).end().refused(2, "size 128 cannot carry a wavenumber of 363", "10 to 362");
 }

@@ -66,6 +66,7 @@ impl Machine {
     /// | `lose=N`, `lose=NAME` | so does every call after it, and queued work never runs |
     /// | `fail-vulkan=N`, `=NAME` | the same for Vulkan's calls, which are counted apart |
     /// | `except=NAME,NAME` | those Vulkan calls are not counted |
+    /// | `clock-rate=X` | the time between events comes out X times too long |
     /// | `slow=NAME` | each call of that name starts 50 ms late |
     /// | `trace` | each call prints `stand-in: call NAME` |
     pub fn prepare<'a>(&self, command: &'a mut Command, cache: &Path, habits: &str) -> &'a mut Command {

@@ -194,6 +194,7 @@ export! {
         require!(get::<Event>(start).timed && get::<Event>(end).timed, "an event without timing has no time");
         let (Some(start), Some(end)) = (time_of(start), time_of(end)) else { return hipError_t::hipErrorNotReady };
         *milliseconds = 1e3 * ((end - start).as_secs_f32() - (start - end).as_secs_f32());
+        *milliseconds *= habit("clock-rate").map_or(1.0, |rate| rate.parse().unwrap());
     }
 
     fn hipStreamBeginCapture(stream: hipStream_t, _mode: hipStreamCaptureMode) {

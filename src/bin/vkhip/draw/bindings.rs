@@ -71,7 +71,7 @@ impl Scratch {
 
 pub struct Bindings {
     pub sets: Vec<vk::DescriptorSet>,
-    slots: Vec<vk::Buffer>,
+    pub slots: Vec<vk::Buffer>,
     _pool: Owned<vk::DescriptorPool>,
 }
 

@@ -83,6 +83,10 @@ impl Renderer {
         &self.device
     }
 
+    pub fn slot(&self, index: usize) -> vk::Buffer {
+        self.bindings.slots[index]
+    }
+
     /// Draws from now on from another ring. If that fails, nothing has changed.
     pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
         self.bindings = Bindings::new(&self.device, *self.pipelines.set_layout, slots)?;

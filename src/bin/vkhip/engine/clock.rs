@@ -47,8 +47,7 @@ impl Clock {
         }
         let (mut event, made) = (Event::new(), Instant::now());
         let now = || timestamps.now().map(|now| now.unwrap_or(self.started.elapsed().as_secs_f64()));
-        // The latest time at which it had not happened. If this thread is held up, the stream's times come out early, which
-        // cannot make a race of a sound handoff.
+        // The latest time at which it had not happened.
         let mut seconds = now()?;
         event.record(&self.idle)?;
         while made.elapsed() < SPIN {

@@ -35,6 +35,14 @@ impl Job {
         Self { scene, settings: Settings::default(), start: None, ..*self }
     }
 
+    /// With each setting lowered to what its grid can carry. It is for a size that was changed in the window.
+    pub fn fitted_to_its_grid(mut self) -> Self {
+        if let Some(size) = self.size {
+            self.settings.fit_to_grid(self.scene.parameters, size);
+        }
+        self
+    }
+
     /// Starts from a file. A field sets the size too.
     pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
         let (Field::Real(largest) | Field::Complex(largest)) = self.scene.field else {

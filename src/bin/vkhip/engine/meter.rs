@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use vkhip::ash::vk;
 use vkhip::display::Frame;
-use vkhip::hip::{Event, Stream};
-use vkhip::{Context, Result};
+use vkhip::hip::{Event, Slice, Stream};
+use vkhip::{Context, Result, vulkan};
 
 use super::clock::{Anchor, Clock};
 use super::timestamps::{self, Timestamps};
 use super::timing::{Timing, Turn};
+use super::witness::{self, Witness};
 
 /// How many finished frames are remembered.
 const KEPT: usize = 60;
@@ -37,6 +38,10 @@ pub struct Meter {
     under_way: VecDeque<Pending>,
     /// Those of finished frames, to be used again.
     spare_events: Vec<Event>,
+    spare_witnesses: Vec<Witness>,
+    /// The number of the stream's last turn, from 1 to 2²⁴, up to which an f32 counts exactly.
+    turn: u32,
+    device: vulkan::Device,
     finished: VecDeque<Timing>,
 }
 
@@ -46,6 +51,7 @@ struct Pending {
     /// Three marks for each of the stream's turns, and the slot of each.
     marks: Vec<Event>,
     slots: Vec<usize>,
+    witness: Witness,
 }
 
 impl Meter {
@@ -55,11 +61,14 @@ impl Meter {
             clock: Clock::new(context.hip())?,
             under_way: VecDeque::new(),
             spare_events: Vec::new(),
+            spare_witnesses: Vec::new(),
+            turn: 0,
+            device: context.vulkan().clone(),
             finished: VecDeque::new(),
         })
     }
 
-    /// Whether the two sides' times are on one clock by measurement. If not, a race cannot be seen.
+    /// Whether the two sides' times are on one clock by measurement.
     pub fn is_calibrated(&self) -> bool {
         self.timestamps.as_ref().is_some_and(Timestamps::is_calibrated)
     }
@@ -78,13 +87,29 @@ impl Meter {
                 self.finish(&oldest)?;
             }
             self.spare_events.extend(oldest.marks);
+            self.spare_witnesses.push(oldest.witness);
         }
         let Some(timestamps) = &self.timestamps else { return Ok(()) };
         // SAFETY: the commands are recording, and this is the frame's first reading.
         unsafe { timestamps.write(frame.commands()?, frame.number(), 0) };
         let anchor = self.clock.anchor(timestamps)?;
-        self.under_way.push_back(Pending { number: frame.number(), anchor, marks: Vec::new(), slots: Vec::new() });
+        let witness = match self.spare_witnesses.pop() {
+            Some(witness) => witness,
+            None => Witness::new(&self.device)?,
+        };
+        let number = frame.number();
+        self.under_way.push_back(Pending { number, anchor, marks: Vec::new(), slots: Vec::new(), witness });
         Ok(())
+    }
+
+    /// Numbers the stream's turn in its slot. A frame's first turn is the one that Vulkan should see.
+    pub(super) fn sign(&mut self, stream: &Stream, slot: Slice<f32>) -> Result<()> {
+        let Some(frame) = self.under_way.back_mut() else { return Ok(()) };
+        self.turn = self.turn % (1 << 24) + 1;
+        if frame.slots.is_empty() {
+            frame.witness.expect(slot, self.turn as f32);
+        }
+        witness::sign(stream, slot, self.turn as f32)
     }
 
     /// Marks the latest frame on the stream. Each turn gets its three marks in order.
@@ -100,11 +125,20 @@ impl Meter {
     }
 
     /// # Safety
-    /// `commands` is the latest frame's, and is recording outside a render pass. Each stamp is written once, in order.
-    pub(super) unsafe fn stamp(&self, commands: vk::CommandBuffer, stamp: Stamp) {
-        if let Some((timestamps, frame)) = self.timestamps.as_ref().zip(self.under_way.back()) {
-            // SAFETY: the caller's promise.
-            unsafe { timestamps.write(commands, frame.number, stamp as u32) };
+    /// `commands` is the latest frame's, is recording outside a render pass, and has acquired the signed `slot`. Each stamp
+    /// is written once, in order.
+    pub(super) unsafe fn stamp(&self, commands: vk::CommandBuffer, slot: vk::Buffer, stamp: Stamp) {
+        let (Some(timestamps), Some(frame)) = (&self.timestamps, self.under_way.back()) else { return };
+        // SAFETY: the caller's promise.
+        unsafe {
+            // The looks lie outside the time that drawing takes.
+            if let Stamp::HasData = stamp {
+                frame.witness.look(commands, slot, 0);
+            }
+            timestamps.write(commands, frame.number, stamp as u32);
+            if let Stamp::Drawn = stamp {
+                frame.witness.look(commands, slot, 1);
+            }
         }
     }
 
@@ -121,7 +155,9 @@ impl Meter {
             turns.push(Turn { slot, times: [free, had, computed, handed_over] });
         }
         let vulkan_free = before.map_or(started, |before| before.vulkan[3].min(started));
-        self.finished.push_back(Timing { turns, vulkan: [vulkan_free, started, acquired, drawn] });
+        // SAFETY: the frame has finished.
+        let is_a_race = unsafe { frame.witness.saw_a_race() };
+        self.finished.push_back(Timing { turns, vulkan: [vulkan_free, started, acquired, drawn], is_a_race });
         self.finished.drain(..self.finished.len().saturating_sub(KEPT));
         Ok(())
     }

@@ -15,6 +15,7 @@ mod start;
 mod summary;
 mod timestamps;
 mod timing;
+mod witness;
 mod work;
 
 pub use job::{Job, MAX_SLOTS};

@@ -25,7 +25,8 @@ pub struct Runner {
 }
 
 fn new_ring(job: &Job, sizing: &Sizing, machine: &Machine, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
-    let desc = RingDesc::new(sizing.grid.len()).slots(sizing.slots).sync(job.sync).memory(job.memory);
+    // With a word for the meter.
+    let desc = RingDesc::new(sizing.grid.len() + 1).slots(sizing.slots).sync(job.sync).memory(job.memory);
     let ring = Ring::new(&machine.context, stream, &desc)?;
     job.sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(&ring))?;
     Ok(machine.context.vulkan().keep(ring))
@@ -125,7 +126,7 @@ impl Runner {
     /// The main field after `frames` more frames, read by Vulkan from the shared buffer: one plane, or two if complex.
     pub fn field(&mut self, frames: usize) -> Result<Vec<f32>> {
         let turn = self.ring.stream_turn()?;
-        self.work.simulation.compute(turn.slice(), frames)?;
+        self.work.simulation.compute(turn.slice().slice(..self.sizing.grid.len())?, frames)?;
         turn.hand_over()?;
         let (slot, grid) = (self.ring.vulkan_turn()?.read()?, self.sizing.grid);
         let planes = if matches!(self.job.scene.field, Field::Complex(_)) { 2 } else { 1 };

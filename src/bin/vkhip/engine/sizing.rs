@@ -22,6 +22,7 @@ impl Sizing {
         let largest = |precision: Precision| job.scene.largest[precision as usize];
         let usual = if machine.lacks_a_gpu() { 256 } else { 1024 };
         let size = job.size.unwrap_or(job.precision.map_or(usual, largest).min(usual));
+        job.settings.check_on_grid(job.scene.parameters, size)?;
         let (grid, slots) =
             (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 }));
         // Short inputs are for matrix units, which only a GPU's library uses.

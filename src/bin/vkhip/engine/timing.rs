@@ -1,8 +1,5 @@
 //! When each side waited and worked in a frame, and whether they were in one slot at once.
 
-/// The two clocks may disagree by this many seconds, so a shorter overlap proves nothing.
-const TOLERANCE: f64 = 200e-6;
-
 /// One frame, in seconds.
 #[derive(Clone)]
 pub struct Timing {
@@ -10,6 +7,8 @@ pub struct Timing {
     pub turns: Vec<Turn>,
     /// When Vulkan had drawn the frame before, started on this one, had its data, and had drawn it.
     pub vulkan: [f64; 4],
+    /// Whether Vulkan read another turn's data. The times cannot say, since two clocks may disagree.
+    pub is_a_race: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -22,14 +21,5 @@ pub struct Turn {
 impl Timing {
     pub fn own(&self) -> Turn {
         self.turns[0]
-    }
-
-    /// Whether Vulkan read the slot before the stream had filled it, or after the stream had begun to fill it again.
-    pub fn is_a_race(&self) -> bool {
-        let (own, [_, started, _, drawn]) = (self.own(), self.vulkan);
-        let read_early = started + TOLERANCE < own.times[2];
-        let overwritten =
-            self.turns[1..].iter().any(|later| later.slot == own.slot && later.times[1] + TOLERANCE < drawn);
-        read_early || overwritten
     }
 }

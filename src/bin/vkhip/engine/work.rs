@@ -24,9 +24,11 @@ impl Work {
         self.time(|meter, _| meter.begin_frame(frame))
     }
 
+    /// The slot's last word is the meter's.
     pub fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
         self.time(|meter, stream| meter.mark(stream, Mark::HasSlot))?;
-        self.simulation.compute(slot, frames)?;
+        self.simulation.compute(slot.slice(..slot.len() - 1)?, frames)?;
+        self.time(|meter, stream| meter.sign(stream, slot))?;
         self.time(|meter, stream| meter.mark(stream, Mark::Computed))
     }
 
@@ -39,13 +41,14 @@ impl Work {
     /// As for [`Renderer::record`], and [`begin`](Self::begin) has been called for this frame.
     pub unsafe fn draw(&mut self, slot: usize, frame: &mut Frame) -> Result<()> {
         let commands = frame.commands()?;
+        let buffer = self.renderer.slot(slot);
         self.handed_over(slot)?;
         // SAFETY: the caller's promise.
         unsafe {
-            self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::HasData));
+            self.meter.iter().for_each(|meter| meter.stamp(commands, buffer, Stamp::HasData));
             // A window has an overlay.
             self.renderer.record(commands, slot, &self.camera, self.simulation.view_parameter(), frame.is_presented());
-            self.meter.iter().for_each(|meter| meter.stamp(commands, Stamp::Drawn));
+            self.meter.iter().for_each(|meter| meter.stamp(commands, buffer, Stamp::Drawn));
         }
         Ok(())
     }

@@ -7,6 +7,8 @@
 //! U looks the same in a mirror, so it never mixes even with odd. ψ is kept as its four even and odd parts, each of half
 //! the size, which halves the arithmetic. With U written as a real matrix, each side is one batched matmul.
 
+use std::f64::consts::PI;
+
 use npyz::num_complex::Complex64;
 use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
@@ -25,9 +27,15 @@ mod hip {
 const DT: Parameter = Parameter::new("dt", 1e-5, 0.0..=1.0, "The time step").slider(1e-6, 2e-5);
 const ABSORB: Parameter =
     Parameter::new("absorb", 4e4, 0.0..=1e9, "How fast the rim swallows the wave").slider(0.0, 1e5);
-const WAVENUMBER: Parameter =
-    Parameter::new("wavenumber", 200.0, 10.0..=1e4, "The next packet's wavenumber, which is its speed")
-        .slider(50.0, 500.0);
+/// A grid carries wavenumbers up to πN, and higher ones run backwards. All but 0.3% of a packet is within 40 above its own.
+const WAVENUMBER: Parameter = Parameter::new(
+    "wavenumber",
+    200.0,
+    10.0..=1e4,
+    "The next packet's wavenumber, which is its speed, up to π × size − 40",
+)
+.slider(50.0, 500.0)
+.at_most(|size| (PI * size as f64 - 40.0).floor());
 const WALLS: Parameter = Parameter::choice("walls", &["slits", "none"], "The walls that it starts with");
 
 pub const SCENE: Scene = Scene {
@@ -137,6 +145,10 @@ impl<T: Element> Quantum<T> {
         Ok(quantum)
     }
 
+    fn wavenumber(&self) -> f64 {
+        self.settings.get(&WAVENUMBER.on_grid(self.size))
+    }
+
     fn make_motion(&self) -> Result<()> {
         let (spread, motion, dt) = (self.spread.ptr().cast(), self.motion.ptr().cast(), self.settings.get(&DT));
         let (scale, bits, format, size) = (MOTION_SCALE, self.bits, kernels::format::<T>(), self.size as i32);
@@ -161,7 +173,7 @@ impl<T: Element> Quantum<T> {
     fn add(&mut self, planes: Option<&Buffer<f32>>) -> Result<()> {
         self.travelled = planes.is_none().then_some(0.0);
         let (wave, planes) = (self.wave.ptr(), planes.map_or(DevicePtr::NULL, Buffer::ptr));
-        let add = hip::Add { wave, planes, wavenumber: self.settings.get(&WAVENUMBER) as f32, size: self.size as i32 };
+        let add = hip::Add { wave, planes, wavenumber: self.wavenumber() as f32, size: self.size as i32 };
         // SAFETY: the wave holds four complex parts, and the planes are whole or null.
         unsafe { self.kernels.launch([self.half; 2], add) }?;
         self.kick(None)
@@ -192,7 +204,7 @@ impl<T: Element> Quantum<T> {
     }
 
     fn step(&mut self, slot: Option<Slice<f32>>) -> Result<()> {
-        let [dt, wavenumber] = [DT, WAVENUMBER].map(|key| self.settings.get(&key));
+        let (dt, wavenumber) = (self.settings.get(&DT), self.wavenumber());
         if self.travelled.is_some_and(|travelled| travelled > RANGE) {
             self.add(None)?;
         }

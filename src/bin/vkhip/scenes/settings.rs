@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use crate::terminal::Failure;
 
 /// Declared once, it gives a `--set` key, a line of the help and a control in the overlay.
+#[derive(Clone)]
 pub struct Parameter {
     pub key: &'static str,
     pub about: &'static str,
@@ -15,13 +16,16 @@ pub struct Parameter {
     pub whole: bool,
     /// If there are any, a value is an index into these.
     pub words: &'static [&'static str],
+    /// The most that a grid of a size can carry.
+    most_on: fn(usize) -> f64,
 }
 
 impl Parameter {
     pub const STEPS: Self = Self::new("steps", 1.0, 1.0..=100_000.0, "Steps a frame").whole().slider(1.0, 8.0);
 
     pub const fn new(key: &'static str, default: f64, range: RangeInclusive<f64>, about: &'static str) -> Self {
-        Self { key, about, default, slider: *range.start()..=*range.end(), range, whole: false, words: &[] }
+        let slider = *range.start()..=*range.end();
+        Self { key, about, default, slider, range, whole: false, words: &[], most_on: |_| f64::INFINITY }
     }
 
     /// One of `words`, by default the first.
@@ -36,6 +40,20 @@ impl Parameter {
 
     pub const fn slider(self, least: f64, most: f64) -> Self {
         Self { slider: least..=most, ..self }
+    }
+
+    /// Makes its upper limit depend on the grid's size.
+    pub const fn at_most(self, most_on: fn(usize) -> f64) -> Self {
+        Self { most_on, ..self }
+    }
+
+    /// With the default, the range and the slider that it has on a grid of this size.
+    pub fn on_grid(&self, size: usize) -> Self {
+        let most = (self.most_on)(size);
+        let range = *self.range.start()..=self.range.end().min(most);
+        // A slider that ends early starts early too, or nothing would be left of it.
+        let slider_start = self.slider.start().min(most / 4.0).max(*range.start());
+        Self { default: self.default.min(most), range, slider: slider_start..=self.slider.end().min(most), ..*self }
     }
 
     pub fn limits(&self) -> String {
@@ -88,6 +106,27 @@ impl Settings {
             }
         };
         pairs.into_iter().map(|pair| parse(pair.as_ref())).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Refuses a value that a grid of this size cannot carry.
+    pub fn check_on_grid(&self, parameters: &[Parameter], size: usize) -> Result<(), Failure> {
+        for parameter in parameters.iter().map(|parameter| parameter.on_grid(size)) {
+            let value = self.get(&parameter);
+            if value > *parameter.range.end() {
+                let cause = format!("a grid of size {size} cannot carry a {} of {value}", parameter.key);
+                return Err(Failure::usage(cause, format!("use {}, or a larger --size", parameter.limits())));
+            }
+        }
+        Ok(())
+    }
+
+    /// Lowers such a value instead, as a slider that gets shorter does.
+    pub fn fit_to_grid(&mut self, parameters: &[Parameter], size: usize) {
+        for (key, value) in &mut self.0 {
+            if let Some(parameter) = parameters.iter().find(|parameter| parameter.key == *key) {
+                *value = value.min((parameter.most_on)(size));
+            }
+        }
     }
 
     pub fn set(&mut self, parameter: &Parameter, value: f64) {

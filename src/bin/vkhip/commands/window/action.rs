@@ -51,7 +51,8 @@ impl Action {
                 size: Some(size),
                 start: job.start.filter(|start| start.size().is_none_or(|own| own == size)),
                 ..job
-            },
+            }
+            .fitted_to_its_grid(),
             Action::Precision(precision) => Job { precision: Some(precision), ..job },
             Action::Sync(sync) => Job { sync: Some(sync), ..job },
             Action::Memory(memory) => Job { memory: Some(memory), ..job },

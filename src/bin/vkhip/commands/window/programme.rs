@@ -66,7 +66,7 @@ impl Programme {
             Action::Reset => job.settings = Default::default(),
             _ => {}
         }
-        let mut new = Runner::new(job, machine, self.runner.work.renderer.quality)?;
+        let mut new = Runner::new(job.fitted_to_its_grid(), machine, self.runner.work.renderer.quality)?;
         if !matches!(change, Action::Scene(_) | Action::Reset | Action::Break(_)) {
             new.work.camera = self.runner.work.camera;
         }

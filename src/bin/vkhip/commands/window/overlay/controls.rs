@@ -9,7 +9,7 @@ use super::choices::{Choice, ChoiceRow};
 use super::style::{FAINT, placed};
 use crate::commands::window::action::Action;
 use crate::commands::window::input::KEYS;
-use crate::engine::{Job, Machine};
+use crate::engine::{Machine, Runner};
 use crate::scenes::Parameter;
 
 /// The widths of the columns of labels, in points.
@@ -26,7 +26,7 @@ pub struct Shown<'a> {
     pub elapsed: Option<Duration>,
 }
 
-pub fn show(ui: &mut Ui, rows: &[ChoiceRow], job: &Job, shown: Shown, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, rows: &[ChoiceRow], runner: &Runner, shown: Shown, actions: &mut Vec<Action>) {
     for ChoiceRow { label: text, choices } in rows {
         ui.horizontal_top(|ui| {
             label(ui, text, LABELS);
@@ -34,10 +34,12 @@ pub fn show(ui: &mut Ui, rows: &[ChoiceRow], job: &Job, shown: Shown, actions: &
         });
     }
 
+    let job = &runner.job;
     ui.separator();
     ui.label(job.scene.hint);
     for parameter in job.scene.parameters {
-        let row = ui.horizontal(|ui| control(ui, parameter, job.settings.get(parameter)));
+        let here = parameter.on_grid(runner.sizing.grid.size);
+        let row = ui.horizontal(|ui| control(ui, &here, job.settings.get(&here)));
         actions.extend(row.inner.map(|value| Action::Set(parameter, value)));
     }
 

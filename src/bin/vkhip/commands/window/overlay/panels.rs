@@ -167,7 +167,7 @@ impl Overlay {
             layout.tabs.map(|place| card(ui, "tabs", place, |ui| tabs(ui, &mut self.open_tab))),
             layout.banner.map(|place| card(ui, "banner", place, |ui| banner::show(ui, runner, shown.machine))),
             layout.controls.map(|place| {
-                let contents = |ui: &mut egui::Ui| controls::show(ui, &self.rows, &runner.job, shown, actions);
+                let contents = |ui: &mut egui::Ui| controls::show(ui, &self.rows, runner, shown, actions);
                 card(ui, "controls", place, |ui| _ = egui::ScrollArea::vertical().show(ui, contents))
             }),
             layout.timeline.zip(runner.work.meter.as_ref()).map(|(place, meter)| {

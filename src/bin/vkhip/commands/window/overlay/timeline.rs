@@ -81,7 +81,7 @@ pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: u
 }
 
 fn heading(intervals: &VecDeque<f32>, timings: &[Timing], span: f64, is_calibrated: bool) -> (String, Color32) {
-    let races = timings.iter().filter(|frame| frame.is_a_race()).count();
+    let races = timings.iter().filter(|frame| frame.is_a_race).count();
     if races > 0 {
         return (format!("Vulkan read out of turn in {races} of the last {} frames", timings.len()), WRONG);
     }
@@ -99,7 +99,7 @@ fn stream_bars(frame: &Timing) -> Vec<Bar> {
 
 fn vulkan_bars(frame: &Timing) -> Vec<Bar> {
     let [free, started, acquired, drawn] = frame.vulkan;
-    let drawing = if frame.is_a_race() { WRONG } else { VULKAN };
+    let drawing = if frame.is_a_race { WRONG } else { VULKAN };
     vec![(free, started, WAITING), (started, acquired, HANDOFF), (acquired, drawn, drawing)]
 }
 
@@ -108,7 +108,7 @@ fn slot_bars(frame: &Timing, slot: usize) -> Vec<Bar> {
     let filling =
         frame.turns.iter().filter(|turn| turn.slot == slot).map(|turn| (turn.times[1], turn.times[3], STREAM));
     let (own, [_, started, _, drawn]) = (frame.own(), frame.vulkan);
-    let reading = [(own.times[3], started, WAITING), (started, drawn, if frame.is_a_race() { WRONG } else { VULKAN })];
+    let reading = [(own.times[3], started, WAITING), (started, drawn, if frame.is_a_race { WRONG } else { VULKAN })];
     reading.into_iter().filter(|_| own.slot == slot).chain(filling).collect()
 }
 
