@@ -6,7 +6,7 @@ mod bindings;
 #[cfg(feature = "demo")]
 #[path = "build/commit.rs"]
 mod commit;
-#[cfg(feature = "demo")]
+#[cfg(any(feature = "demo", feature = "viewer"))]
 #[path = "build/kernels.rs"]
 mod kernels;
 #[cfg(feature = "demo")]
@@ -27,21 +27,22 @@ fn main() {
 fn run() -> Result<()> {
     #[cfg(feature = "bindgen")]
     bindings::regenerate()?;
+    #[cfg(any(feature = "demo", feature = "viewer"))]
+    let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     #[cfg(feature = "viewer")]
     {
-        // A GPU compiles the same source at run time.
-        println!("cargo::rerun-if-changed=src/viewer/kernels.c");
-        cc::Build::new().file("src/viewer/kernels.c").std("c11").opt_level(3).try_compile("viewer_kernels")?;
+        println!("cargo::rerun-if-changed=shaders/kernel.h");
+        println!("cargo::rerun-if-changed=src/viewer/viewer.hip");
+        kernels::build("src/viewer", "viewer", &out)?;
     }
     #[cfg(feature = "demo")]
     {
         commit::announce();
         println!("cargo::rerun-if-changed=shaders");
-        let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
         for entry in std::fs::read_dir("shaders")? {
             let folder = entry?.path();
             if let Some(scene) = folder.file_name().and_then(|name| name.to_str()).filter(|_| folder.is_dir()) {
-                kernels::build(scene, &out)?;
+                kernels::build(&format!("shaders/{scene}"), scene, &out)?;
                 shaders::build(scene, &out)?;
             }
         }

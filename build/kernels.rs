@@ -1,8 +1,8 @@
-//! Turns a scene's kernels, `shaders/SCENE/SCENE.hip`, into what each back end runs.
+//! Turns a file of kernels, `NAME.hip`, into what each back end runs.
 //!
-//! - `SCENE.hip`: the source behind `shaders/kernel.h`, for a GPU to compile at run time.
+//! - `NAME.hip`: the source behind `shaders/kernel.h`, for a GPU to compile at run time.
 //! - A static library of the same source, compiled as C, for the CPU.
-//! - `SCENE.rs`: the Rust twin of each kernel's argument struct. Both languages assert the same offsets.
+//! - `NAME.rs`: the Rust twin of each kernel's argument struct. Both languages assert the same offsets.
 
 use std::fmt::Write;
 use std::fs;
@@ -12,18 +12,18 @@ use crate::Result;
 
 struct Field<'a> {
     name: &'a str,
-    rust_type: &'static str,
+    rust_type: String,
     offset: usize,
 }
 
-pub fn build(scene: &str, out: &Path) -> Result<()> {
-    let path = format!("shaders/{scene}/{scene}.hip");
+pub fn build(folder: &str, module: &str, out: &Path) -> Result<()> {
+    let path = format!("{folder}/{module}.hip");
     let text = fs::read_to_string(&path)?;
     let code: String =
         text.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join(" ");
 
     let header = fs::read_to_string("shaders/kernel.h")?;
-    let mut source = format!("#define SCENE {scene}\n{header}#line 1 \"{path}\"\n{text}\n");
+    let mut source = format!("#define MODULE {module}\n{header}#line 1 \"{path}\"\n{text}\n");
     let (mut rust, mut list) = (String::new(), String::new());
     for (index, declaration) in code.split("KERNEL(").skip(1).enumerate() {
         let name = declaration.split(')').next().unwrap_or_default().trim();
@@ -38,29 +38,30 @@ pub fn build(scene: &str, out: &Path) -> Result<()> {
             write!(members, "pub {field}: {rust_type}, ")?;
         }
         writeln!(rust, "#[derive(Clone, Copy)] #[repr(C)] pub struct {name} {{ {members}}}")?;
-        writeln!(rust, "impl crate::scenes::kernels::Arguments for {name} {{ const INDEX: usize = {index}; }}")?;
+        writeln!(rust, "impl crate::kernels::Arguments for {name} {{ const INDEX: usize = {index}; }}")?;
         writeln!(
             rust,
-            "unsafe extern \"C-unwind\" {{ fn {scene}_{name}(_: *const std::ffi::c_void, _: &vkhip::hip::Threads); }}"
+            "unsafe extern \"C-unwind\" {{ fn {module}_{name}(_: *const std::ffi::c_void, _: &vkhip::hip::Threads); }}"
         )?;
-        write!(list, "(\"{scene}_{name}\", {scene}_{name}), ")?;
+        write!(list, "(\"{module}_{name}\", {module}_{name}), ")?;
     }
-    let text = format!("include_str!(concat!(env!(\"OUT_DIR\"), \"/{scene}.hip\"))");
+    let text = format!("include_str!(concat!(env!(\"OUT_DIR\"), \"/{module}.hip\"))");
     writeln!(
         rust,
-        "pub const SOURCE: crate::scenes::kernels::Source = crate::scenes::kernels::Source {{ name: \"{scene}.hip\", text: {text}, host: &[{list}] }};"
+        "pub const SOURCE: crate::kernels::Source = crate::kernels::Source {{ name: \"{module}.hip\", text: {text}, host: &[{list}] }};"
     )?;
 
-    fs::write(out.join(format!("{scene}.rs")), rust)?;
-    fs::write(out.join(format!("{scene}.hip")), &source)?;
-    fs::write(out.join(format!("{scene}.c")), &source)?;
+    fs::write(out.join(format!("{module}.rs")), rust)?;
+    fs::write(out.join(format!("{module}.hip")), &source)?;
+    fs::write(out.join(format!("{module}.c")), &source)?;
     cc::Build::new()
-        .file(out.join(format!("{scene}.c")))
+        .file(out.join(format!("{module}.c")))
         .std("c11")
         .opt_level(3)
+        .flag_if_supported("-Wno-unused-parameter")
         .flag_if_supported("-fno-math-errno")
         .flag_if_supported("-fno-trapping-math")
-        .try_compile(&format!("{scene}_kernels"))?;
+        .try_compile(&format!("{module}_kernels"))?;
     Ok(())
 }
 
@@ -71,16 +72,24 @@ fn layout<'a>(code: &'a str, name: &str) -> std::result::Result<(Vec<Field<'a>>,
     let (mut fields, mut end, mut alignment) = (Vec::new(), 0usize, 1);
     for declaration in body.split(';').map(str::trim).filter(|declaration| !declaration.is_empty()) {
         let (c_type, name) = declaration.rsplit_once(' ').unwrap_or_default();
-        let (rust_type, size) = match c_type.trim_start_matches("const ") {
+        let (element, size) = match c_type.trim_start_matches("const ") {
             "int" => ("i32", 4),
+            "long long" => ("i64", 8),
             "float" => ("f32", 4),
             "double" => ("f64", 8),
             "float*" => ("vkhip::hip::DevicePtr<f32>", 8),
             "void*" => ("vkhip::hip::DevicePtr<u8>", 8),
-            _ => return Err(format!("`{declaration}` is not one int, float, double, float* or void*")),
+            _ => return Err(format!("`{declaration}` is not one int, long long, float, double, float* or void*")),
+        };
+        let (name, rust_type, count) = match name.trim_end_matches(']').split_once('[') {
+            Some((name, count)) => {
+                let count: usize = count.parse().map_err(|_| format!("the length of `{name}` is not a number"))?;
+                (name, format!("[{element}; {count}]"), count)
+            }
+            None => (name, element.to_owned(), 1),
         };
         let offset = end.next_multiple_of(size);
-        (end, alignment) = (offset + size, alignment.max(size));
+        (end, alignment) = (offset + count * size, alignment.max(size));
         fields.push(Field { name, rust_type, offset });
     }
     Ok((fields, end.next_multiple_of(alignment)))

@@ -9,7 +9,7 @@
 //     KERNEL(Scale) { a.values[y * a.size + x] *= a.factor; }
 //
 // On a GPU that is a __global__ function with a thread a cell. On the CPU it is a loop over rows, which the compiler may
-// vectorise, so a cell must not read what another writes. The build puts this file in front of each scene's source.
+// vectorise, so a cell must not read what another writes. The build puts this file in front of each scene's source, and the viewer's.
 
 #define JOIN_(a, b) a##_##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -27,7 +27,7 @@
 #define KERNEL(Name)                                                                              \
     FUNCTION void Name##_cell(const Name a, int x, int y);                                        \
     struct Name##_cells { int width, height; Name a; };                                           \
-    extern "C" __global__ void JOIN(SCENE, Name)(Name##_cells cells) {                            \
+    extern "C" __global__ void JOIN(MODULE, Name)(Name##_cells cells) {                            \
         int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y; \
         if (x < cells.width && y < cells.height) Name##_cell(cells.a, x, y);                      \
     }                                                                                             \
@@ -37,6 +37,7 @@ FUNCTION float least_of(float a, float b) { return fminf(a, b); }
 FUNCTION float most_of(float a, float b) { return fmaxf(a, b); }
 
 FUNCTION unsigned bits_of(float value) { return __float_as_uint(value); }
+FUNCTION float float_of(unsigned bits) { return __uint_as_float(bits); }
 
 FUNCTION unsigned short f16_bits(float value) {
 #ifdef __CUDACC_RTC__
@@ -71,7 +72,7 @@ typedef struct { unsigned start[3], end[3]; } Threads;
 #define KERNEL(Name)                                                                     \
     FUNCTION void Name##_cell(const Name a, int x, int y);                               \
     typedef struct { int width, height; Name a; } Name##_cells;                          \
-    void JOIN(SCENE, Name)(const Name##_cells* cells, const Threads* threads) {          \
+    void JOIN(MODULE, Name)(const Name##_cells* cells, const Threads* threads) {          \
         const Name a = cells->a;                                                         \
         const int left = (int)threads->start[0], top = (int)threads->start[1];           \
         const int right = (int)threads->end[0], bottom = (int)threads->end[1];           \
@@ -93,6 +94,12 @@ FUNCTION unsigned bits_of(float value) {
     return bits;
 }
 
+FUNCTION float float_of(unsigned bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 // Rounds a value within f16's range to nearest, ties to even.
 FUNCTION unsigned short f16_bits(float value) {
     unsigned size = bits_of(fabsf(value));
@@ -112,7 +119,14 @@ FUNCTION float clamped(float value, float least, float most) { return least_of(m
 // What has decayed would sink into subnormal numbers, on which a CPU is a hundred times slower.
 FUNCTION float flushed(float value, float least) { return fabsf(value) < least ? 0.0f : value; }
 
-// The formats of a matmul's inputs, numbered as `kernels::format` has them.
+FUNCTION float from_f16(unsigned bits) {
+    unsigned sign = (bits & 0x8000) << 16, size = bits & 0x7fff;
+    if (size >= 0x7c00) return float_of(sign | 0x7f800000 | size << 13);
+    float magnitude = size < 0x400 ? size * 0x1p-24f : float_of((size << 13) + (112u << 23));
+    return sign ? -magnitude : magnitude;
+}
+
+// The formats of a matmul's inputs, numbered as `format_of` has them.
 enum { F32, F16, BF16 };
 
 // Stores a finite value in a matrix of `format`, rounded to nearest. What f16 cannot hold saturates.

@@ -70,6 +70,10 @@
 //! **Nothing that may crash a driver is tried in your process.** Each driver's quirks are data in [`hip::DeviceInfo`],
 //! and the code asks what a device can do, never who made it.
 
+// `kernels` and the code that the build generates name the library as the application does.
+#[cfg(feature = "viewer")]
+extern crate self as vkhip;
+
 #[cfg(feature = "display")]
 pub mod display;
 mod error;
@@ -78,6 +82,8 @@ mod handle;
 pub mod hip;
 mod identity;
 mod interop;
+#[cfg(feature = "viewer")]
+mod kernels;
 mod sys;
 mod util;
 #[cfg(feature = "viewer")]

@@ -9,6 +9,7 @@ use pyo3::types::PyCapsule;
 use vkhip::hip::{Backend, DeviceInfo};
 use vkhip::viewer::{Array, Number};
 
+use crate::device::Device;
 use crate::owner::Owner;
 use crate::raise;
 
@@ -28,11 +29,25 @@ struct Tensor {
     byte_offset: u64,
 }
 
-pub fn read(source: &Bound<PyAny>, device: &DeviceInfo) -> PyResult<Array<'static>> {
-    match source.cast::<PyCapsule>() {
-        Ok(capsule) => of_capsule(capsule, device),
-        Err(_) if device.backend == Backend::Cpu => of_buffer(source),
-        Err(_) => Err(PyTypeError::new_err("__dlpack__ did not give a capsule")),
+/// The package's `Export`.
+#[derive(FromPyObject)]
+pub struct Export<'py> {
+    pub device: Bound<'py, Device>,
+    pub source: Bound<'py, PyAny>,
+    pub stream: Option<usize>,
+    is_pooled: bool,
+}
+
+impl Export<'_> {
+    pub fn array(&self) -> PyResult<Array<'static>> {
+        let device = self.device.get().0.hip().info();
+        let array = match self.source.cast::<PyCapsule>() {
+            Ok(capsule) => of_capsule(capsule, device)?,
+            Err(_) if device.backend == Backend::Cpu => of_buffer(&self.source)?,
+            Err(_) => return Err(PyTypeError::new_err("__dlpack__ did not give a capsule")),
+        };
+        // SAFETY: the package says so only of the frameworks whose memory it knows.
+        Ok(if self.is_pooled { unsafe { array.pooled() } } else { array })
     }
 }
 
@@ -65,7 +80,7 @@ fn of_capsule(capsule: &Bound<PyCapsule>, device: &DeviceInfo) -> PyResult<Array
     // SAFETY: the tensor is on this device, and lives as long as its capsule.
     unsafe {
         Array::from_raw(
-            tensor.data as u64 + tensor.byte_offset,
+            if tensor.data.is_null() { 0 } else { tensor.data as u64 + tensor.byte_offset },
             number,
             &shape,
             strides.as_deref(),

@@ -25,8 +25,10 @@ impl Drop for Owner {
             0
         }
         self.0 = None;
-        if !IS_PENDING.swap(true, SeqCst) {
-            // SAFETY: any thread may call it without the GIL. The package closes every viewer before the interpreter goes.
+        // SAFETY: it may be called at any time. A viewer outlives the interpreter if Ctrl-C ended the wait for it.
+        let is_running = unsafe { pyo3::ffi::Py_IsInitialized() } != 0;
+        if is_running && !IS_PENDING.swap(true, SeqCst) {
+            // SAFETY: any thread may call it without the GIL, while there is an interpreter.
             let has_no_room = unsafe { pyo3::ffi::Py_AddPendingCall(Some(attach), std::ptr::null_mut()) } != 0;
             IS_PENDING.fetch_and(!has_no_room, SeqCst);
         }

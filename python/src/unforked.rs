@@ -1,6 +1,32 @@
 //! Surviving `os.fork`.
 
 use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+/// The process that first used the library, or 0.
+static FIRST_USER: AtomicU32 = AtomicU32::new(0);
+
+/// Whether this process was forked from one that had used the library.
+#[pyfunction]
+pub fn is_a_forked_child() -> bool {
+    ![0, std::process::id()].contains(&FIRST_USER.load(SeqCst))
+}
+
+/// Comes before any use of the library. Its threads and drivers do not survive a fork, and a child would wait for them.
+#[pyfunction]
+pub fn refuse_a_forked_child() -> PyResult<()> {
+    if is_a_forked_child() {
+        return Err(PyRuntimeError::new_err(
+            "vkhip cannot be used in a process that was forked from one that had used it\n\
+             help: start the process with spawn, as in multiprocessing.get_context(\"spawn\")",
+        ));
+    }
+    FIRST_USER.store(std::process::id(), SeqCst);
+    Ok(())
+}
 
 /// A value that only the process which made it drops. A forked child has none of the threads that dropping would join.
 pub struct Unforked<T> {

@@ -14,6 +14,8 @@ from PIL import Image, ImageGrab
 
 ON_GPU = "VKHIP_TEST_GPU" in os.environ
 needs_gpu = pytest.mark.skipif(not ON_GPU, reason="needs a GPU: run scripts/test --gpu")
+# A test run in the background inherits an order to ignore it.
+HEED_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 

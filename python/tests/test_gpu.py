@@ -107,3 +107,39 @@ print(*(after - before for after, before in zip(calls(100_000), before)), torch.
     host, device, held = map(float, script(source, DISPLAY=desktop.display).end()[0].split())
     print(f"the host's memory grew by {host} MiB, and the device's by {device}")
     assert host < 8 and device < 8 and held == 0
+
+
+LOOPS = {
+    "torch": """
+import torch
+x, a, side = torch.zeros(4096, 4096, device="cuda"), torch.rand(8192, 8192, device="cuda"), torch.cuda.Stream()
+slow, finish, peak = lambda: a @ a, torch.cuda.synchronize, torch.cuda.max_memory_reserved
+""",
+    "cupy": """
+import cupy
+x, a, side = cupy.zeros((4096, 4096), "f4"), cupy.ones((8192, 8192), "f4"), cupy.cuda.Stream(non_blocking=True)
+slow, finish, peak = lambda: a @ a, cupy.cuda.runtime.deviceSynchronize, cupy.get_default_memory_pool().total_bytes
+""",
+}
+
+
+@pytest.mark.parametrize("stream", ["None", "side"])
+@pytest.mark.parametrize("framework", LOOPS)
+def test_a_host_that_runs_far_ahead_costs_a_few_arrays_and_does_not_wait(script, tmp_path, framework, stream):
+    source = f"""
+def loop(rounds, show):
+    global x
+    start = time.monotonic()
+    for _ in range(rounds):
+        slow(); x = x + 1; show(x)
+    queued = time.monotonic(); finish()
+    return peak() / 2**26, (queued - start) / (time.monotonic() - start)
+show = lambda x: vkhip.imshow(x, "gray", vmin=0, vmax=256, stream={stream})
+without, _ = loop(5, id); loop(5, show)
+with_us, queueing = loop(150, show)
+print(with_us - without, queueing)
+"""
+    arrays, share_of_the_time = map(float, script(LOOPS[framework] + source).end()[0].split())
+    print(f"{arrays} more arrays, and the host was done after {share_of_the_time:.0%} of the time")
+    assert arrays <= 3 and share_of_the_time < 0.5
+    assert (picture_in(tmp_path / "vkhip-imshow.png") == 160).all()

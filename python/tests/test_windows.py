@@ -1,12 +1,10 @@
 """Windows under Xvfb with real input, files where there is no display, and how programs end."""
 
-import shutil
 import signal
-import subprocess
 
 import numpy as np
 import pytest
-from conftest import ON_GPU, eventually, picture_in
+from conftest import HEED_CTRL_C, ON_GPU, eventually, picture_in
 
 import vkhip
 
@@ -80,9 +78,9 @@ vkhip.imshow(put(np.ones((2, 2, 3))))
 
 
 def test_ctrl_c_ends_a_wait(script, desktop):
-    # A test run in the background inherits an order to ignore it.
-    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    program = script(heed + TABLE + 'vkhip.imshow(put(x)); print("waiting"); vkhip.wait()', DISPLAY=desktop.display)
+    program = script(
+        HEED_CTRL_C + TABLE + 'vkhip.imshow(put(x)); print("waiting"); vkhip.wait()', DISPLAY=desktop.display
+    )
     assert program.process.stdout.readline() == "waiting\n"
     program.process.send_signal(signal.SIGINT)
     assert "KeyboardInterrupt" in program.end(-signal.SIGINT)[1]
@@ -111,23 +109,6 @@ while gone() is not None:
     script(source).end()
 
 
-@pytest.mark.parametrize("file", ["run.y4m", "-run.mp4"])
-@pytest.mark.parametrize("has_window", [False, True])
-def test_recording(script, desktop, tmp_path, file, has_window):
-    if not shutil.which("ffmpeg"):
-        pytest.skip("needs ffmpeg, to read the video")
-    source = f"""
-with vkhip.Viewer(record={file!r}, size=(201, 151)) as viewer:
-    for level in range(0, 251, 50):
-        viewer.show(put(np.full((31, 41 + level // 50, 3), level, "u1")))
-        time.sleep(0.05)
-"""
-    script(PUT + source, **({"DISPLAY": desktop.display} if has_window else {})).end()
-    decode = ["ffmpeg", "-i", tmp_path / file, "-vf", "crop=2:2:iw/2:ih/3", "-pix_fmt", "gray", "-f", "rawvideo", "-"]
-    levels = list(subprocess.run(decode, capture_output=True, check=True).stdout[::4])
-    assert len(set(levels)) > 1 and abs(levels[-1] - 250) < 4
-
-
 def test_what_is_missing_is_named(script):
     assert "install ffmpeg" in script('vkhip.Viewer(record="a.mp4").show(np.eye(2))', PATH="").end(1)[1]
     out, errors = script("print(vkhip.render(np.eye(2)).shape); vkhip.imshow(np.eye(2))", VK_DRIVER_FILES="/none").end(
@@ -136,15 +117,56 @@ def test_what_is_missing_is_named(script):
     assert out == "(2, 2, 3)\n" and "RuntimeError" in errors and "install your GPU's Vulkan driver" in errors
 
 
-def test_a_forked_child_exits_cleanly_and_leaves_the_viewer_to_its_parent(script, tmp_path):
+@pytest.mark.parametrize(
+    "names", [["x" * 40 + "a", "x" * 40 + "b"], ["é" * 300 + "a", "é" * 300 + "b"], ["a", "a"], [".a", "˪"]]
+)
+def test_with_no_display_no_two_viewers_share_a_file(script, tmp_path, names):
+    script(f"for level, name in enumerate({names!r}): vkhip.Viewer(name).show(np.full((2, 2, 3), level, 'u1'))").end()
+    assert sorted(picture_in(file).max() for file in tmp_path.glob("*.png")) == [0, 1]
+
+
+def shrunk(script, desktop, source, in_title=""):
+    """What a window of 640 × 450 shows above its bar, and in it."""
     program = script(
-        """
-        import os, sys
-        vkhip.imshow(np.zeros((2, 2)), "gray", vmin=0, vmax=1)
-        if os.fork() == 0:
-            sys.exit(0)
-        assert os.wait()[1] == 0
-        vkhip.imshow(np.ones((2, 2)), "gray", vmin=0, vmax=1)
-        """
+        PUT + source + '; vkhip.Viewer("big", size=(640, 450)).show(put(x), "gray"); input()', DISPLAY=desktop.display
     )
-    assert "panic" not in program.end()[1] and (picture_in(tmp_path / "vkhip-imshow.png") == 255).all()
+    window = desktop.window("big")
+    desktop.until_title(window, in_title)
+    shows(desktop, window, (449, 639), [38, 38, 44])
+    shot = desktop.shot(window).astype(int)
+    program.go_on()
+    program.end()
+    return shot[:400], shot[400:]
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_one_nan_or_infinity_shows_however_far_the_picture_is_shrunk_and_is_counted(script, desktop, dtype):
+    source = (
+        f'x = np.zeros((2001, 2001), "{dtype}"); x[3, 5] = x[-1, -1] = np.nan; x[0, 999] = np.inf; x[1000, 0] = -np.inf'
+    )
+    picture, bar = shrunk(script, desktop, source, "2 NaN, 1 +inf, 1 -inf")
+    places = [np.argwhere((picture == colour).all(2)) for colour in ([255, 0, 255], [255, 0, 0], [0, 255, 255])]
+    for found, wanted in zip(places, [[(0, 121), (399, 519)], [(0, 319)], [(200, 120)]]):
+        distances = np.abs(found[:, None] - wanted).max(2)
+        assert distances.min(0).max() <= 1 and distances.min(1).max() <= 2
+    assert ((bar[..., 0] > 200) & (bar[..., 1] < 130) & (bar[..., 2] > 200)).sum() > 100
+
+
+@pytest.mark.parametrize("side", [450, 600, 2100])
+def test_alternating_rows_shrink_to_an_even_grey(script, desktop, side):
+    picture, _ = shrunk(script, desktop, f'x = np.zeros(({side}, {side}), "f4"); x[::2] = 1')
+    assert np.abs(picture[2:-2, 122:518] - 127.5).max() < 3
+
+
+def test_every_element_counts_towards_its_pixel(script, desktop):
+    # A pixel is five elements wide, and each bright one lies at another place in its pixel.
+    picture, _ = shrunk(script, desktop, 'x = np.zeros((2000, 2000), "u1"); x[50:1950:101, 50:1950:101] = 1')
+    light = picture[:, 120:520, 0].reshape(20, 20, 20, 20).sum((1, 3))[:19, :19]
+    assert np.abs(light - 255 / 25).max() <= 2
+
+
+@pytest.mark.parametrize("shape", [(1, 5000), (5000, 1)])
+def test_a_thin_array_is_stretched_until_it_can_be_seen(script, desktop, shape):
+    picture, _ = shrunk(script, desktop, f"x = np.linspace(0, 1, 5000).reshape({shape})")
+    line = picture[:, 630] if shape[0] == 1 else picture[395]
+    assert (line > 240).all(1).sum() == 16

@@ -7,9 +7,9 @@
 `x` is from PyTorch, CuPy, JAX or NumPy, or anything else with DLPack or the buffer protocol.
 """
 
-import atexit
+import functools
+import multiprocessing.util
 import os
-import threading
 import time
 import warnings
 from typing import Any, Self
@@ -17,6 +17,7 @@ from typing import Any, Self
 import numpy as np
 
 from . import _vkhip
+from ._compilers import finish_callbacks, is_traced, uncompiled, when_computed
 from ._export import export
 
 __all__ = ["Picture", "Viewer", "close", "imshow", "render", "wait"]
@@ -24,15 +25,14 @@ __all__ = ["Picture", "Viewer", "close", "imshow", "render", "wait"]
 _viewers: set["Viewer"] = set()
 _by_name: dict[str, "Viewer"] = {}
 _said: set[str] = set()
-_rendering = threading.Lock()
 
 
 class Viewer:
     """A window with a thread of its own, which opens at the first `show`, and lasts until it is closed.
 
     With no display it warns once, and keeps `vkhip-NAME.png` up to date instead. `record` names a video file that
-    gets every frame that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. `size` is the window's initial width and
-    height; by default it fits the first array.
+    gets every frame that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. It goes on until `close`, even if the
+    window is hidden or has gone. `size` is the window's initial width and height; by default it fits the first array.
     """
 
     def __init__(
@@ -44,10 +44,14 @@ class Viewer:
     @property
     def is_open(self) -> bool:
         """False once it has been closed, by the user or by `close`."""
-        if self in _viewers and self._viewer.has_ended():
+        if self not in _viewers:
+            return False
+        has_ended = self._viewer.has_ended()
+        if has_ended and not self._viewer.is_recording():
             self.close()
-        return self in _viewers
+        return not has_ended
 
+    @uncompiled
     def show(
         self,
         array: object,
@@ -58,23 +62,32 @@ class Viewer:
         layout: str | None = None,
         stream: object = None,
     ) -> None:
-        """Shows `array` in this window, with the arguments of `imshow`. Once the window is closed, it does nothing."""
-        if self in _viewers:
-            self._show(array, _vkhip.Style(cmap or "viridis", vmin, vmax, layout), stream)
+        """Shows `array` in this window, with the arguments of `imshow`. After `close`, it does nothing."""
+        self._show(array, _vkhip.Style(cmap or "viridis", vmin, vmax, layout), stream)
 
     def _show(self, array: object, style: _vkhip.Style, stream: object) -> None:
-        for notice in self._viewer.show(*export(array, stream), style):
+        _vkhip.refuse_a_forked_child()
+        if self not in _viewers:
+            return
+        _close_all_at_exit(os.getpid())
+        if is_traced(array):
+            when_computed(array, lambda values: self._show(values, style, None))
+            return
+        exported = export(array, stream)
+        notices = self._viewer.show(exported, style)
+        if exported.current is not None:
+            # The caller's next line may overwrite the array there.
+            exported.device.hold_back(exported.current)
+        for notice in notices:
             if notice not in _said:
                 _said.add(notice)
-                warnings.warn(f"vkhip: {notice}", RuntimeWarning, stacklevel=3)
+                warnings.warn(f"vkhip: {notice}", RuntimeWarning, stacklevel=4)
 
     def close(self) -> None:
         """Draws the last array, closes the window, and finishes the recording."""
-        if self in _viewers and not self._viewer.has_ended():
-            # Unlike closing, this wait can be ended by Ctrl-C.
-            self._viewer.flush()
-        _viewers.discard(self)
-        self._viewer.close()
+        if self in _viewers:
+            _viewers.discard(self)
+            self._viewer.close()
 
     def __enter__(self) -> Self:
         return self
@@ -83,6 +96,7 @@ class Viewer:
         self.close()
 
 
+@uncompiled
 def imshow(
     array: object,
     cmap: str | None = None,
@@ -105,18 +119,30 @@ def imshow(
     stream: the PyTorch or CuPy stream to copy the array on, or its address; by default the framework's current one.
     """
     style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
+    if is_traced(array):
+        _close_all_at_exit(os.getpid())
+        when_computed(array, lambda values: _named(name)._show(values, style, None))
+    else:
+        _named(name)._show(array, style, stream)
+
+
+def _named(name: str) -> Viewer:
     viewer = _by_name.get(name)
     if viewer is None or not viewer.is_open:
         viewer = _by_name[name] = Viewer(name)
-    viewer._show(array, style, stream)
+    return viewer
 
 
 def wait() -> None:
     """Waits until the user has closed every window. With no display, it waits until the files are up to date."""
+    finish_callbacks()
     while any(viewer.is_open and viewer._viewer.has_open_window() for viewer in list(_viewers)):
         time.sleep(0.05)
     for viewer in list(_viewers):
-        viewer._viewer.flush()
+        if viewer.is_open:
+            viewer._viewer.flush()
+        else:
+            viewer.close()
 
 
 def close(name: str | None = None) -> None:
@@ -129,6 +155,10 @@ def close(name: str | None = None) -> None:
 class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
     """A NumPy array of uint8, [height, width, 3], which shows itself in Jupyter."""
 
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
+        # A maximum or a mean is a number, not a picture with no axes. torch.compile would take that for a constant.
+        return array[()] if array.ndim == 0 else array.view(Picture)
+
     def _repr_png_(self) -> bytes | None:
         # A slice or a sum of one has this class too.
         if self.dtype != np.uint8 or self.ndim != 3 or self.shape[2] != 3 or self.size == 0:
@@ -136,6 +166,7 @@ class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
         return _vkhip.png(self.shape[1], self.shape[0], self.tobytes())
 
 
+@uncompiled
 def render(
     array: object,
     cmap: str | None = None,
@@ -147,16 +178,33 @@ def render(
 ) -> Picture:
     """The picture that `imshow` would show, with a pixel for each element. It needs no window, and waits for the GPU."""
     style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
-    device, source, address = export(array, stream)
-    with _rendering:
-        width, height, rgb = device.render(source, address, style)
+    _vkhip.refuse_a_forked_child()
+    if is_traced(array):
+        raise TypeError("a function that JAX traces has no values to render yet\nhelp: use imshow there")
+    exported = export(array, stream)
+    width, height, rgb = exported.device.render(exported, style)
     return np.frombuffer(rgb, np.uint8).reshape(height, width, 3).view(Picture)
 
 
-@atexit.register
-def _close_all(process: int = os.getpid()) -> None:
-    """Their threads must not outlive the interpreter. A forked child has none of them."""
-    for viewer in list(_viewers) if os.getpid() == process else []:
+@functools.cache
+def _close_all_at_exit(process: int) -> None:
+    """A child of `multiprocessing` runs its finalizers, but not always `atexit`. Any other process runs both."""
+    multiprocessing.util.Finalize(None, _close_all, exitpriority=0)
+
+
+def _leave_the_viewers_to_the_parent() -> None:
+    if _vkhip.is_a_forked_child():
+        _viewers.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_the_viewers_to_the_parent)
+
+
+def _close_all() -> None:
+    """Their threads must not outlive the interpreter."""
+    finish_callbacks()
+    for viewer in list(_viewers):
         try:
             viewer.close()
         except (OSError, RuntimeError, ValueError, MemoryError) as error:

@@ -20,6 +20,10 @@ class Export(NamedTuple):
     """A DLPack capsule or a memoryview."""
     stream: int | None
     """The stream to copy it on, or None for the device's own."""
+    is_pooled: bool = False
+    """Whether its memory stays readable after its framework has taken it back, as PyTorch's, CuPy's and JAX's does."""
+    current: int | None = None
+    """The framework's current stream, if that is another one."""
 
 
 _device = functools.cache(Device)
@@ -28,12 +32,15 @@ _device = functools.cache(Device)
 def export(array: Any, stream: object) -> Export:
     if not hasattr(array, "__dlpack_device__"):
         return _from_host(array, stream)
-    torch = sys.modules.get("torch")
-    if torch and isinstance(array, torch.Tensor):
+    torch, jax = _framework_of(array, "torch", "Tensor"), _framework_of(array, "jax", "Array")
+    if torch:
         array = array.detach() if array.requires_grad else array
+        _require_storage(array)
         array = array.resolve_neg()
-    else:
-        torch = None
+    if jax:
+        # JAX refuses to donate an array that has been exported, and would overwrite a donated one before our copy.
+        with jax.ensure_compile_time_eval():
+            array = array.copy()
 
     kind, index = array.__dlpack_device__()
     backend = _BACKENDS.get(kind)
@@ -45,10 +52,11 @@ def export(array: Any, stream: object) -> Export:
     device = _device(backend, index)
     current, on_its_device = _current_stream(array, index, torch)
     chosen = current if stream is None else _address_of(stream)
-    # Exporting may record events, which would become part of a graph.
-    for each in {current, chosen}:
-        if each is not None:
-            device.refuse_capture(each)
+    if chosen != current:
+        # Exporting then records events, which would become part of a graph.
+        for each in (current, chosen):
+            if each is not None:
+                device.refuse_capture(each)
 
     if chosen is None:
         number = device.stream
@@ -58,7 +66,26 @@ def export(array: Any, stream: object) -> Export:
         # DLPack calls CUDA's default stream 1, and ROCm's 0.
         number = 1 if chosen == 0 and backend == "nvidia" else chosen
     with on_its_device:
-        return Export(device, array.__dlpack__(stream=number), chosen)
+        capsule = array.__dlpack__(stream=number)
+    is_pooled = current is not None or jax is not None
+    return Export(device, capsule, chosen, is_pooled, None if current == chosen else current)
+
+
+def _framework_of(array: object, name: str, kind: str) -> Any:
+    """The module of that name, if `array` is of that class of it. Nothing is imported."""
+    module = sys.modules.get(name)
+    return module if module and isinstance(array, getattr(module, kind, ())) else None
+
+
+def _require_storage(tensor: Any) -> None:
+    """Sharded training shrinks a tensor's storage and leaves its shape, and PyTorch exports that all the same."""
+    last = tensor.storage_offset() + sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride()))
+    needed, held = (last + 1) * tensor.element_size(), tensor.untyped_storage().nbytes()
+    if tensor.numel() and held < needed:
+        raise ValueError(
+            f"a tensor of {list(tensor.shape)} needs {needed} bytes, and its storage has {held}\n"
+            "help: show it while it holds its values; a sharded parameter must be gathered first"
+        )
 
 
 def _current_stream(array: Any, index: int, torch: Any) -> tuple[int | None, contextlib.AbstractContextManager[object]]:
@@ -68,8 +95,7 @@ def _current_stream(array: Any, index: int, torch: Any) -> tuple[int | None, con
         raw = getattr(torch._C, "_cuda_getCurrentRawStream", None)
         stream = raw(index) if raw else torch.cuda.current_stream(index).cuda_stream
         return stream, contextlib.nullcontext() if torch.cuda.current_device() == index else torch.cuda.device(index)
-    cupy = sys.modules.get("cupy")
-    if cupy and isinstance(array, cupy.ndarray):
+    if cupy := _framework_of(array, "cupy", "ndarray"):
         with array.device:
             return cupy.cuda.get_current_stream().ptr, array.device
     return None, contextlib.nullcontext()

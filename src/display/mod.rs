@@ -83,7 +83,7 @@ pub use event_loop::{connect, use_this_thread};
 // For the application, which uses only what is public. They are no part of the API.
 pub use files::{Format, Picture, Video};
 #[doc(hidden)]
-pub use files::{check_writable, stop_writing_files, write_file};
+pub use files::{check_writable, stop_writing_files, unused_name, write_file};
 pub use frame::Frame;
 pub use presenter::{Present, swapchain_support};
 pub use window::{Window, WindowDesc};

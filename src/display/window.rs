@@ -122,6 +122,12 @@ impl Window {
         self.size().contains(&0) || self.winit().is_minimized() == Some(true)
     }
 
+    /// Whether a frame would be shown now. A Wayland compositor hides a window by asking for no more frames.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn can_be_seen(&self) -> bool {
+        !self.is_hidden() && !self.opened.mailbox.news().awaiting_compositor
+    }
+
     /// The width and height of its inside, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.opened.mailbox.news().size

@@ -248,10 +248,11 @@ impl<'a, T: Pod> Slice<'a, T> {
         Slice { span: self.span, len: self.span.bytes, element: PhantomData }
     }
 
-    /// Unlike [`ptr`](Self::ptr), it does not count as giving the address out.
+    /// Its address, for work that is about to be queued on `stream`, if that may use it. No other stream counts as a user.
     #[cfg(feature = "viewer")]
-    pub(crate) fn address(&self) -> Address {
-        self.span.address
+    pub(crate) fn ptr_for(&self, stream: &Stream) -> Result<DevicePtr<u8>> {
+        stream.enqueue([self.span.allocation], |_, _| Ok(()))?;
+        Ok(DevicePtr::at(self.span.address))
     }
 
     /// All but its first `count` elements.
@@ -271,6 +272,11 @@ pub struct DevicePtr<T>(u64, PhantomData<fn() -> T>);
 impl<T> DevicePtr<T> {
     /// A pointer to nothing, for an argument that a kernel can do without.
     pub const NULL: Self = Self(0, PhantomData);
+
+    #[cfg(feature = "viewer")]
+    pub(crate) fn at(address: u64) -> Self {
+        Self(address, PhantomData)
+    }
 
     /// The address: a `hipDeviceptr_t` or `CUdeviceptr`.
     pub fn address(self) -> u64 {

@@ -2,9 +2,9 @@
 
 use std::any::Any;
 
-use super::kernels::Gather;
+use super::hip::Gather;
 use super::{Element, Number};
-use crate::hip::{Argument, Slice};
+use crate::hip::{DevicePtr, Slice, Stream};
 use crate::{Error, Result};
 
 /// The most elements that an array may have: a picture of 16,384 × 16,384.
@@ -19,11 +19,19 @@ pub struct Array<'a> {
     pub(super) shape: Vec<usize>,
     pub(super) number: Number,
     swapped: bool,
+    pooled: bool,
 }
 
 enum Memory<'a> {
     Ours(Slice<'a, u8>),
     Foreign(u64, Box<dyn Any + Send>),
+}
+
+/// What keeps another library's array allocated.
+pub(super) struct Owner {
+    pub value: Box<dyn Any + Send>,
+    /// See [`Array::pooled`].
+    pub is_pooled: bool,
 }
 
 impl<'a> Array<'a> {
@@ -56,7 +64,7 @@ impl<'a> Array<'a> {
         // The stride of an axis with one element may be anything, and is never used.
         let strides = strides.iter().map(|&stride| (stride as i64).wrapping_mul(size_of::<T>() as i64)).collect();
         let (memory, first) = (Memory::Ours(slice.as_bytes()), (first * size_of::<T>()) as i64);
-        Ok(Self { memory, first, strides, shape: shape.into(), number: T::NUMBER, swapped: false })
+        Ok(Self { memory, first, strides, shape: shape.into(), number: T::NUMBER, swapped: false, pooled: false })
     }
 
     /// Another library's array, whose first element is at `address`. Its `strides` are in bytes, or `None` for packed rows.
@@ -72,11 +80,17 @@ impl<'a> Array<'a> {
         owner: impl Any + Send,
     ) -> Result<Self> {
         check_shape(shape)?;
+        if address == 0 {
+            return Err(Error::invalid(
+                format!("an array of {shape:?} has no memory"),
+                "show one that holds its values",
+            ));
+        }
         let strides = strides.map_or_else(|| packed_strides(shape, number.bytes()), Vec::from);
         check_strides(shape, &strides)?;
         let (memory, strides) =
             (Memory::Foreign(address, Box::new(owner)), strides.iter().map(|&stride| stride as i64).collect());
-        Ok(Self { memory, first: 0, strides, shape: shape.into(), number, swapped: false })
+        Ok(Self { memory, first: 0, strides, shape: shape.into(), number, swapped: false, pooled: false })
     }
 
     /// Says that each element's bytes are in the other order than this machine's.
@@ -84,54 +98,66 @@ impl<'a> Array<'a> {
         Self { swapped: true, ..self }
     }
 
+    /// Says that its memory is from a pool, as a framework's is. Its `owner` is then dropped as soon as a later array has
+    /// taken its place, even if its own copy is still queued. So the viewer holds two at most, however far the host runs ahead.
+    ///
+    /// # Safety
+    /// After `owner` has gone, the memory may be reused, but stays readable by the work that was queued before.
+    pub unsafe fn pooled(self) -> Self {
+        Self { pooled: true, ..self }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.shape.iter().product()
     }
 
-    pub(super) fn argument(&self) -> &dyn Argument {
-        match &self.memory {
-            Memory::Ours(slice) => slice,
-            Memory::Foreign(address, _) => address,
+    pub(super) fn into_owner(self) -> Option<Owner> {
+        match self.memory {
+            Memory::Ours(_) => None,
+            Memory::Foreign(_, value) => Some(Owner { value, is_pooled: self.pooled }),
         }
     }
 
-    pub(super) fn into_owner(self) -> Option<Box<dyn Any + Send>> {
-        if let Memory::Foreign(_, owner) = self.memory { Some(owner) } else { None }
-    }
-
-    /// The job that copies it, and each axis's stride in the copy, in elements.
+    /// The kernel that copies it, with no destination yet; how many threads that has; and each axis's stride in the copy, in elements.
     ///
     /// The copy has its axes in the order in which they lie in memory, so that both sides are read and written in runs.
-    pub(super) fn gather(&self) -> (Gather, Vec<usize>) {
+    pub(super) fn gather(&self, stream: &Stream) -> Result<(Gather, usize, Vec<usize>)> {
         let mut axes: Vec<_> = (0..self.shape.len()).filter(|&axis| self.shape[axis] > 1).collect();
         axes.sort_by_key(|&axis| self.strides[axis].unsigned_abs());
-        let bytes = self.number.bytes();
+        let memory = match &self.memory {
+            Memory::Ours(slice) => slice.ptr_for(stream)?.address(),
+            Memory::Foreign(address, _) => *address,
+        };
+        let (start, bytes) = (memory + self.first as u64, self.number.bytes());
         let mut job = Gather {
-            first: self.first,
-            count: self.len() as u32,
-            bytes: bytes as u32,
+            from: DevicePtr::at(start),
+            to: DevicePtr::NULL,
+            strides: [0; 4],
+            sizes: [0; 4],
+            axes: axes.len() as i32,
+            bytes: bytes as i32,
+            aligned: 0,
             swapped: self.swapped.into(),
-            ..Gather::default()
         };
         let (mut strides, mut step, mut has_gaps) = (vec![0; self.shape.len()], 1, false);
         for (place, &axis) in axes.iter().enumerate() {
-            (job.axes, job.sizes[place], job.strides[place]) =
-                (place as u32 + 1, self.shape[axis] as u32, self.strides[axis]);
+            job.sizes[place] = self.shape[axis] as i32;
+            job.strides[place] = self.strides[axis];
             has_gaps |= self.strides[axis] != (step * bytes) as i64;
             strides[axis] = step;
             step *= self.shape[axis];
         }
-        let start = match &self.memory {
-            Memory::Ours(slice) => slice.address(),
-            Memory::Foreign(address, _) => *address,
-        } + self.first as u64;
         job.aligned =
             job.strides.iter().fold(start, |all, &stride| all | stride as u64).is_multiple_of(bytes as u64).into();
         // Most arrays are one run, which goes fastest in large pieces.
         if !has_gaps && !self.swapped && (start | (self.len() * bytes) as u64).is_multiple_of(16) {
-            job = Gather { count: (self.len() * bytes / 16) as u32, bytes: 16, axes: 1, strides: [16, 0, 0, 0], ..job };
+            return Ok((
+                Gather { bytes: 16, axes: 1, strides: [16, 0, 0, 0], ..job },
+                self.len() * bytes / 16,
+                strides,
+            ));
         }
-        (job, strides)
+        Ok((job, self.len(), strides))
     }
 }
 

@@ -7,6 +7,7 @@ use super::Colormap;
 const PAPER: [u8; 4] = [38, 38, 44, 255];
 const INK: [u8; 3] = [232, 232, 236];
 const FAINT: [u8; 3] = [150, 150, 160];
+const ALARM: [u8; 3] = [255, 110, 255];
 const KEYS: &str = "wheel: zoom  drag: pan  R: reset  space: pause  S: screenshot";
 
 /// All that it shows, so that it is drawn only when that changes.
@@ -17,6 +18,8 @@ pub(super) struct Bar {
     /// What the array is, and what is under the pointer or has just happened.
     pub about: String,
     pub news: Option<String>,
+    /// How many of its elements are not finite, if any are.
+    pub not_finite: Option<String>,
     pub scale: Option<(Colormap, [f64; 2])>,
 }
 
@@ -55,8 +58,12 @@ impl Bar {
             x = strip.write(&format!(" {:<10}", label(high)), [x + length, top], INK);
         }
         strip.write(&self.about, [x, top], FAINT);
+        x = letter;
+        if let Some(counts) = &self.not_finite {
+            x = strip.write(counts, [x, top + line], ALARM) + 2 * letter;
+        }
         let (text, ink) = self.news.as_deref().map_or((KEYS, FAINT), |news| (news, INK));
-        strip.write(text, [letter, top + line], ink);
+        strip.write(text, [x, top + line], ink);
         strip.pixels
     }
 }

@@ -21,8 +21,9 @@ pub(super) struct Controls {
 }
 
 impl Controls {
-    /// `fitting` is the view that shows everything.
-    pub fn handle(&mut self, event: WindowEvent, fitting: View) {
+    /// `grid` is shown in `area`.
+    pub fn handle(&mut self, event: WindowEvent, grid: [u32; 2], area: [u32; 2]) {
+        let fitting = View::fitting(grid, area);
         let view = self.view.unwrap_or(fitting);
         match event {
             WindowEvent::CursorMoved { position, .. } => {
@@ -38,8 +39,8 @@ impl Controls {
                     MouseScrollDelta::LineDelta(_, lines) => f64::from(lines),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
                 };
-                let step = (view.step / NOTCH.powf(notches)).max(1.0 / LARGEST_ELEMENT);
-                self.view = (step < fitting.step).then(|| view.zoomed(self.pointer.unwrap_or_default(), step));
+                let step = (view.step() / NOTCH.powf(notches)).max(1.0 / LARGEST_ELEMENT);
+                self.view = (step < fitting.step()).then(|| view.zoomed(grid, self.pointer.unwrap_or_default(), step));
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state == ElementState::Pressed && !event.repeat =>

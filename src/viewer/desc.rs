@@ -7,6 +7,9 @@ use super::grid::Grid;
 use super::{Array, Style};
 use crate::Result;
 
+/// File systems take names of 255 bytes.
+const LONGEST_STEM: usize = 200;
+
 /// The settings for a new [`Viewer`](super::Viewer). A plain title converts to one.
 #[derive(Clone, Debug)]
 pub struct ViewerDesc {
@@ -36,20 +39,26 @@ impl ViewerDesc {
         Ok(self.size([((width * zoom) as u32).max(640), ((height * zoom) as u32).max(120) + Bar::height(false)]))
     }
 
-    /// Records each frame that it draws to a [`Video`](crate::display::Video).
+    /// Records each frame that it draws to a [`Video`](crate::display::Video). That goes on until the viewer is closed, even if
+    /// its window is hidden or has gone.
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { record: Some(path.into()), ..self }
     }
 
-    /// What the names of its files start with. Whatever the title is, they are plain names in the current folder.
+    /// What the names of its files start with. Whatever the title is, they are plain names in the current folder, and no other title's.
     pub(super) fn stem(&self) -> String {
         let mut stem = String::from("vkhip-");
-        for letter in self.title.chars().take(40) {
+        for letter in self.title.chars() {
             match letter {
                 ' ' => stem.push('-'),
                 _ if letter.is_alphanumeric() || letter == '_' => stem.push(letter),
-                _ => stem += &format!("+{:x}", u32::from(letter)),
+                _ if letter.is_ascii() => stem += &format!("+{:02x}", u32::from(letter)),
+                _ => stem += &format!("+u{:06x}", u32::from(letter)),
             }
+        }
+        if stem.len() > LONGEST_STEM {
+            stem.truncate(stem.floor_char_boundary(LONGEST_STEM));
+            stem += &format!("+{:08x}", crc32fast::hash(self.title.as_bytes()));
         }
         stem
     }

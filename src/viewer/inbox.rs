@@ -1,20 +1,21 @@
 //! Copies of the caller's arrays, on their way to whoever draws them.
 //!
-//! It is three buffers under the ring's rule for the newest frame. So the caller never waits, and the last copy is never lost.
+//! It is a triple buffer: one slot is being drawn from, and up to two hold newer copies. So the caller never waits, and
+//! the last copy is never lost.
 
 use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
+use super::array::Owner;
 use super::grid::Grid;
-use super::kernels::Kernels;
+use super::painter::Painter;
 use super::{Array, Number, Style};
-use crate::hip::{Buffer, Event, Stream};
-use crate::interop::turns::{Lane, Side, Signal, Turns};
+use crate::Result;
+use crate::freeing::{has_stopped, unless_in_use};
+use crate::hip::{Buffer, Device, Event, Slice, Stream};
+use crate::kernels::Kernels;
 use crate::util::lock;
-use crate::{Error, Flow, Policy, Result};
-
-const SLOTS: usize = 3;
 
 /// An array as it was at a call.
 #[derive(Clone)]
@@ -28,120 +29,146 @@ pub(super) struct Snapshot {
 }
 
 pub(super) struct Inbox {
+    device: Device,
     kernels: Kernels,
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
-    turns: Turns,
-    slots: [Option<Snapshot>; SLOTS],
-    /// The copies that are not known to have finished, the oldest first, and how many came before them.
-    copies: VecDeque<Underway>,
-    finished: u64,
-    spare: Vec<Arc<Event>>,
+    shown: Option<Slot>,
+    /// The older first.
+    newer: VecDeque<Slot>,
+    spare: Vec<Slot>,
+    /// The owners of arrays that will never be shown, each until its copy has run.
+    skipped: VecDeque<(Event, Box<dyn Any + Send>)>,
+    /// Buffers that became too small. Dropping one waits for the caller's stream, so the caller does not do that.
+    outgrown: Vec<Arc<Buffer<u8>>>,
 }
 
-struct Underway {
-    done: Arc<Event>,
-    slot: usize,
+struct Slot {
+    snapshot: Snapshot,
+    /// Marks the end of the copy, which is on this stream.
+    copied: Event,
     stream: usize,
-    /// What keeps the caller's array allocated.
-    owner: Option<Box<dyn Any + Send>>,
+    owner: Option<Owner>,
 }
+
+/// What is to be dropped once the lock has been.
+type Released = Vec<Box<dyn Any + Send>>;
 
 impl State {
-    /// Gives the owners that are no longer needed, to be dropped once the lock has been.
-    fn catch_up(&mut self) -> Result<Vec<Box<dyn Any + Send>>> {
-        let mut owners = Vec::new();
-        while self.copies.front().map_or(Ok(false), |copy| copy.done.query())? {
-            self.finished += 1;
-            if let Some(copy) = self.copies.pop_front() {
-                owners.extend(copy.owner);
-                self.spare.push(copy.done);
+    /// Gives up the owners of the arrays that have been copied.
+    fn release_copied(&mut self) -> Result<Released> {
+        let mut released = Released::new();
+        for slot in self.newer.iter_mut().chain(&mut self.spare).chain(&mut self.shown) {
+            if slot.owner.is_some() && slot.copied.query()? {
+                released.extend(slot.owner.take().map(|owner| owner.value));
             }
         }
-        Ok(owners)
+        while self.skipped.front().map_or(Ok(false), |(copied, _)| copied.query())? {
+            released.extend(self.skipped.pop_front().map(|(_, owner)| owner));
+        }
+        Ok(released)
     }
 
-    /// Whoever draws has finished with one snapshot before taking the next.
-    fn arrived(&self) -> impl Fn(Signal) -> Result<bool> + use<> {
-        let finished = self.finished;
-        move |signal| Ok(signal.from == Side::Vulkan || signal.value <= finished)
+    /// A slot for the next copy, unless a new one is needed.
+    fn slot_to_write(&mut self) -> Result<Option<Slot>> {
+        if self.newer.len() < 2 {
+            return Ok(self.spare.pop());
+        }
+        // The older is left to finish. Otherwise a host that is always ahead would never have a copy shown.
+        Ok(if self.newer[1].copied.query()? { self.newer.pop_front() } else { self.newer.pop_back() })
     }
 }
 
 impl Inbox {
-    pub fn new(kernels: Kernels) -> Self {
-        let turns = Turns::new(SLOTS, Flow::ToVulkan, Policy::NewestFrame, false);
-        let state = State { turns, slots: Default::default(), copies: VecDeque::new(), finished: 0, spare: Vec::new() };
-        Self { kernels, state: Mutex::new(state) }
+    pub fn new(painter: &Painter) -> Self {
+        Self { device: painter.stream.device().clone(), kernels: painter.kernels.clone(), state: Mutex::default() }
     }
 
     /// Queues a copy of `array` on `stream`. One thread calls it at a time.
     pub fn put(&self, stream: &Stream, array: Array, style: &Style) -> Result<()> {
         stream.require_uncaptured("showing an array")?;
-        self.kernels.require_for(stream)?;
+        self.device.require_own("the stream", stream.device())?;
         style.check()?;
-        let (grid, (job, strides)) = (Grid::new(&array.shape, style.layout)?, array.gather());
-        let (number, bytes) = (array.number, array.len() * array.number.bytes());
+        let (grid, number) = (Grid::new(&array.shape, style.layout)?, array.number);
+        // Whatever is wrong with the array shows here, before the last one has lost its slot.
+        let (mut gather, threads, strides) = array.gather(stream)?;
 
-        let mut state = lock(&self.state);
-        let (owners, arrived) = (state.catch_up()?, state.arrived());
-        let turn = state
-            .turns
-            .take(Lane::Stream, arrived)?
-            .ok_or_else(|| Error::invalid("the viewer has no slot", "report it"))?;
-        let roomy =
-            state.slots[turn.slot].as_ref().map(|old| old.buffer.clone()).filter(|buffer| buffer.len() >= bytes);
-        let last_write = state.copies.iter().rfind(|copy| copy.slot == turn.slot);
-        let elsewhere = last_write.filter(|copy| copy.stream != stream.raw().addr()).map(|copy| copy.done.clone());
-        let mut done = state.spare.pop().and_then(Arc::into_inner).unwrap_or_default();
-        drop((state, owners));
-
-        // With some room to spare, so that an array which grows a little at each call does not allocate at each.
-        let buffer = roomy.map_or_else(|| Buffer::new(stream.device(), bytes + bytes / 8).map(Arc::new), Ok)?;
-        elsewhere.map_or(Ok(()), |last_write| stream.wait_event(&last_write))?;
+        let (buffer, mut copied) = self.make_room(stream, array.len() * number.bytes())?;
+        gather.to = Slice::from(&*buffer).ptr_for(stream)?;
         // SAFETY: the array's elements were checked or vouched for, and the buffer has room for them all.
-        unsafe { self.kernels.run(stream, job, [array.argument(), &*buffer, &0u64]) }?;
+        unsafe { self.kernels.launch_on(stream, [threads, 1], gather) }?;
         let owner = array.into_owner();
-        if let Err(error) = done.record(stream) {
+        if let Err(error) = copied.record(stream) {
             // Nothing will say when the copy has run.
             std::mem::forget(owner);
             return Err(error);
         }
-
         let snapshot = Snapshot { buffer, number, strides: grid.pick(&strides, 0), grid, style: *style };
-        let mut state = lock(&self.state);
-        state.copies.push_back(Underway { done: Arc::new(done), slot: turn.slot, stream: stream.raw().addr(), owner });
-        state.turns.give(turn);
-        let replaced = state.slots[turn.slot].replace(snapshot);
-        drop((state, replaced));
+        lock(&self.state).newer.push_back(Slot { snapshot, copied, stream: stream.raw().addr(), owner });
         Ok(())
+    }
+
+    /// A buffer that `stream` may now write, and an event to record after that.
+    fn make_room(&self, stream: &Stream, bytes: usize) -> Result<(Arc<Buffer<u8>>, Event)> {
+        // With some room to spare, so that an array which grows a little at each call does not allocate at each.
+        let allocate = || Buffer::new(&self.device, bytes + bytes / 8).map(Arc::new);
+        let mut state = lock(&self.state);
+        let (released, slot) = (state.release_copied()?, state.slot_to_write()?);
+        drop((state, released));
+        let Some(Slot { snapshot, mut copied, stream: last_stream, owner }) = slot else {
+            return Ok((allocate()?, Event::untimed()));
+        };
+
+        let ordered = if last_stream == stream.raw().addr() { Ok(()) } else { stream.wait_event(&copied) };
+        if let Some(owner) = owner.filter(|owner| !owner.is_pooled) {
+            lock(&self.state).skipped.push_back((std::mem::replace(&mut copied, Event::untimed()), owner.value));
+        }
+        ordered?;
+        if snapshot.buffer.len() >= bytes {
+            return Ok((snapshot.buffer, copied));
+        }
+        lock(&self.state).outgrown.push(snapshot.buffer);
+        Ok((allocate()?, copied))
     }
 
     /// The newest snapshot that has finished, unless it has been taken before. The last one may now be overwritten.
     pub fn take(&self) -> Result<Option<Snapshot>> {
-        self.is_settled()?;
-        let mut state = lock(&self.state);
-        let arrived = state.arrived();
-        let Some(turn) = state.turns.take(Lane::Vulkan, arrived)? else { return Ok(None) };
-        state.turns.give(turn);
-        Ok(state.slots[turn.slot].clone().filter(|_| !turn.is_repeat))
+        self.tidy()?;
+        let state = &mut *lock(&self.state);
+        for index in (0..state.newer.len()).rev() {
+            if state.newer[index].copied.query()? {
+                state.spare.extend(state.newer.drain(..index).chain(state.shown.take()));
+                state.shown = state.newer.pop_front();
+                return Ok(state.shown.as_ref().map(|slot| slot.snapshot.clone()));
+            }
+        }
+        Ok(None)
     }
 
-    /// Whether every copy has finished.
-    pub fn is_settled(&self) -> Result<bool> {
+    /// Lets go of what is no longer needed.
+    pub fn tidy(&self) -> Result<()> {
         let mut state = lock(&self.state);
-        let (owners, is_settled) = (state.catch_up()?, state.copies.is_empty());
-        drop((state, owners));
-        Ok(is_settled)
+        let (released, outgrown) = (state.release_copied()?, std::mem::take(&mut state.outgrown));
+        drop((state, released, outgrown));
+        Ok(())
+    }
+
+    /// Whether the last copy has finished.
+    pub fn is_settled(&self) -> Result<bool> {
+        lock(&self.state).newer.back().map_or(Ok(true), |slot| slot.copied.query())
     }
 }
 
 impl Drop for State {
     fn drop(&mut self) {
-        let finished = self.copies.iter().try_for_each(|copy| copy.done.synchronize());
-        let owners: Vec<_> = self.copies.drain(..).map(|copy| copy.owner).collect();
-        crate::freeing::unless_in_use(crate::freeing::has_stopped(finished), "an array that was being shown", owners);
+        let mut held = std::mem::take(&mut self.skipped);
+        for slot in self.newer.drain(..).chain(self.spare.drain(..)) {
+            held.extend(slot.owner.map(|owner| (slot.copied, owner.value)));
+        }
+        let finished = held.iter().try_for_each(|(copied, _)| copied.synchronize());
+        unless_in_use(has_stopped(finished), "an array that was being shown", held);
     }
 }

@@ -18,41 +18,48 @@
 
 mod array;
 mod bar;
+mod census;
 mod colormap;
+mod compositor;
 mod controls;
 mod desc;
 mod grid;
 mod inbox;
-mod kernels;
 mod number;
 mod painter;
-mod recording;
+mod rank;
 mod renderer;
 mod screen;
+mod still;
 mod style;
 mod view;
 mod watcher;
 
+/// The twins of the kernels in `viewer.hip`.
+mod hip {
+    include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
+}
+
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use array::{Array, MOST_ELEMENTS};
 pub use colormap::Colormap;
 pub use desc::ViewerDesc;
 use inbox::Inbox;
-use kernels::Kernels;
 pub use number::{Element, Number};
 use painter::Painter;
 pub use renderer::Renderer;
 use screen::Screen;
+use still::Still;
 pub use style::{Layout, Style};
-use watcher::{Output, STOP, Shared};
+use watcher::{Output, STOP, Shared, Watcher};
 
-use crate::display::{Video, Window, WindowDesc, check_writable};
+use crate::display::{Video, Window, WindowDesc};
 use crate::hip::Stream;
-use crate::util::{lock, poll};
+use crate::util::poll;
 use crate::{Context, Error, ErrorKind, Memory, Result};
 
 /// A window that shows arrays, with a thread of its own. With no display, it keeps a PNG up to date instead.
@@ -61,7 +68,9 @@ use crate::{Context, Error, ErrorKind, Memory, Result};
 pub struct Viewer {
     shared: Arc<Shared>,
     /// `None` once it has been joined.
-    thread: Option<JoinHandle<Result<()>>>,
+    thread: Option<JoinHandle<Result<Option<Video>>>>,
+    /// The recording, while no thread has it.
+    video: Option<Video>,
     desc: ViewerDesc,
     /// How many arrays it has been given.
     shown: u64,
@@ -80,12 +89,11 @@ impl Viewer {
 
     /// It takes `video` only if it succeeds.
     fn start(context: &Context, desc: ViewerDesc, video: &mut Option<Video>) -> Result<Self> {
-        let (kernels, mut notices) = (Kernels::load(context.hip())?, Vec::new());
-        let painter = Painter::new(context.hip(), kernels.clone())?;
+        let (painter, mut notices) = (Painter::new(context.hip())?, Vec::new());
         let output = match Window::open(context.vulkan(), &WindowDesc::new(&desc.title).size(desc.size)) {
             Ok(window) => {
                 if let Some(error) =
-                    context.check_memory(Memory::Shared).err().filter(|_| context.hip().info().compiles_kernels)
+                    context.check_memory(Memory::Shared).err().filter(|_| context.hip().info().is_gpu())
                 {
                     notices.push(format!("{}, so each picture is staged through the host", error.cause()));
                 }
@@ -94,47 +102,52 @@ impl Viewer {
                 Output::Screen(Box::new(Screen::new(context, window, &desc.title, &desc.stem())))
             }
             Err(error) if error.kind() == ErrorKind::NoDisplay => {
-                let name = format!("{}.png", desc.stem());
-                let path = std::path::absolute(&name).map_err(|error| Error::writing(&name, error))?;
-                check_writable(&path).map_err(|unwritable| unwritable.context(error.cause()))?;
-                notices.push(format!(
-                    "{}, so {:?} is kept up to date in {}",
-                    error.cause(),
-                    desc.title,
-                    path.display()
-                ));
-                Output::File(path, Instant::now(), false)
+                let still = Still::new(&desc.stem()).map_err(|unwritable| unwritable.context(error.cause()))?;
+                let (cause, title, path) = (error.cause(), &desc.title, still.path.display());
+                notices.push(format!("{cause}, so {title:?} is kept up to date in {path}"));
+                Output::Still(still)
             }
             Err(error) => return Err(error),
         };
         notices.iter().for_each(|notice| log::warn!("{notice}"));
 
-        let shared = Shared {
-            inbox: Inbox::new(kernels),
+        let shared = Arc::new(Shared {
+            inbox: Inbox::new(&painter),
             flushes_asked: 0.into(),
             flushes_done: 0.into(),
-            video: Mutex::default(),
-        };
-        let (shared, has_window) = (Arc::new(shared), matches!(output, Output::Screen(_)));
-        let theirs = shared.clone();
-        let thread = std::thread::Builder::new()
-            .name("vkhip viewer".into())
-            .spawn(move || watcher::watch(theirs, painter, output));
+            window_has_gone: false.into(),
+        });
+        let has_window = matches!(output, Output::Screen(_));
+        let watcher = Watcher::new(shared.clone(), painter, output, video.take());
+        let thread = std::thread::Builder::new().name("vkhip viewer".into()).spawn(move || watcher.run());
         let thread = Some(thread.map_err(Error::no_thread)?);
-        *lock(&shared.video) = video.take();
-        Ok(Self { shared, thread, desc, shown: 0, has_window, notices })
+        Ok(Self { shared, thread, video: None, desc, shown: 0, has_window, notices })
     }
 
     /// Shows `array` as it is after the work now queued on `stream`. Later work on that stream may overwrite it.
     ///
-    /// It waits for neither the device nor the window, except when a larger array makes it allocate. Once the window has
-    /// been closed it does nothing. An error that the viewer's thread met comes back here.
+    /// It waits for neither the device nor the window. Once the window has been closed it only records, if it does that.
+    /// An error that the viewer's thread met comes back here.
     pub fn show(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<()> {
-        if self.is_open() { self.shared.inbox.put(stream, array, style).map(|()| self.shown += 1) } else { self.join() }
+        if !self.is_running() {
+            return self.join();
+        }
+        self.shared.inbox.put(stream, array, style)?;
+        self.shown += 1;
+        Ok(())
     }
 
     /// False once its window has been closed, or its display has gone.
     pub fn is_open(&self) -> bool {
+        self.is_running() && !self.shared.window_has_gone.load(SeqCst)
+    }
+
+    /// Whether the arrays that it is shown go to a video, as they do even after its window has gone.
+    pub fn is_recording(&self) -> bool {
+        self.is_running() && self.desc.record.is_some()
+    }
+
+    fn is_running(&self) -> bool {
         self.thread.as_ref().is_some_and(|thread| !thread.is_finished())
     }
 
@@ -151,8 +164,11 @@ impl Viewer {
     /// Waits until the last array has been drawn or saved, for at most `timeout`, and says whether it has.
     pub fn flush(&mut self, timeout: Duration) -> Result<bool> {
         self.shared.flushes_asked.fetch_max(self.shown, SeqCst);
-        let is_done = poll(timeout, || Ok(!self.is_open() || self.shared.flushes_done.load(SeqCst) >= self.shown))?;
-        if self.is_open() { Ok(is_done) } else { self.join().map(|()| true) }
+        let is_done = poll(timeout, || Ok(!self.is_running() || self.shared.flushes_done.load(SeqCst) >= self.shown))?;
+        if !self.is_running() {
+            self.join()?;
+        }
+        Ok(is_done)
     }
 
     /// Waits until the user closes its window, and then [closes](Self::close) it. With no window it does not wait.
@@ -166,15 +182,15 @@ impl Viewer {
     /// Reopens the viewer for another device's arrays. A recording continues in the same file.
     pub fn move_to(&mut self, context: &Context) -> Result<()> {
         self.stop()?;
-        let moved = Self::start(context, self.desc.clone(), &mut lock(&self.shared.video))?;
+        let moved = Self::start(context, self.desc.clone(), &mut self.video)?;
         *self = moved;
         Ok(())
     }
 
     /// Draws or saves the last array, closes the window, and finishes any video.
     pub fn close(mut self) -> Result<()> {
-        let stopped = self.stop();
-        stopped.and(lock(&self.shared.video).take().map_or(Ok(()), Video::finish))
+        self.stop()?;
+        self.video.take().map_or(Ok(()), Video::finish)
     }
 
     fn stop(&mut self) -> Result<()> {
@@ -185,7 +201,10 @@ impl Viewer {
     fn join(&mut self) -> Result<()> {
         let panicked =
             |_| Err(Error::new(ErrorKind::Panicked, "the viewer's thread panicked", "report it with its message"));
-        self.thread.take().map_or(Ok(()), |thread| thread.join().unwrap_or_else(panicked))
+        if let Some(thread) = self.thread.take() {
+            self.video = thread.join().unwrap_or_else(panicked)?;
+        }
+        Ok(())
     }
 }
 

@@ -1,104 +1,95 @@
 //! Turning a snapshot into pixels, on a stream of the viewer's own.
 
+use super::census::{Census, Counted};
+use super::hip::{Paint, SOURCE};
 use super::inbox::Snapshot;
-use super::kernels::{Extremes, Kernels, Paint};
+use super::rank::thresholds;
 use super::view::View;
 use super::{Colormap, Number};
 use crate::Result;
 use crate::display::Picture;
 use crate::hip::{Buffer, Device, Slice, Stream};
+use crate::kernels::Kernels;
 
-/// The range is found in two passes, by this many threads, and then by the host.
-const THREADS: [usize; 2] = [1 << 17, 512];
-
-/// A snapshot, and the values at the two ends of its colour map. An image in colour has none.
-pub(super) struct Ranged {
-    pub snapshot: Snapshot,
-    pub range: Option<[f64; 2]>,
-}
+/// An element, in the kernel's fixed-point numbers.
+const ONE: f64 = (1 << 24) as f64;
 
 pub(super) struct Painter {
     pub stream: Stream,
-    kernels: Kernels,
-    partial: [Buffer<f64>; 2],
-    colours: Option<(Colormap, Buffer<[u8; 4]>)>,
+    pub kernels: Kernels,
+    pub census: Census,
+    colours: Buffer<[u8; 4]>,
+    thresholds: Buffer<i64>,
+    /// What those two hold.
+    cmap: Colormap,
+    range: Option<([f64; 2], Number)>,
 }
 
 impl Painter {
-    pub fn new(device: &Device, kernels: Kernels) -> Result<Self> {
-        let partial = [Buffer::new(device, 2 * THREADS[0])?, Buffer::new(device, 2 * THREADS[1])?];
-        Ok(Self { stream: Stream::new(device)?, kernels, partial, colours: None })
-    }
-
-    pub fn find_range(&self, snapshot: Snapshot) -> Result<Ranged> {
-        let range = match (snapshot.grid.sizes()[3], snapshot.style.vmin, snapshot.style.vmax) {
-            (1, Some(low), Some(high)) => Some([low, high]),
-            (1, vmin, vmax) => {
-                let [least, most] = self.extremes(&snapshot)?;
-                // An end that was given holds, even if all the values lie beyond it.
-                let low = vmin.unwrap_or(least.min(vmax.unwrap_or(least)));
-                Some([low, vmax.unwrap_or(most.max(low))])
-            }
-            _ => None,
-        };
-        Ok(Ranged { snapshot, range })
-    }
-
-    /// Of its finite values, or zero if it has none.
-    fn extremes(&self, snapshot: &Snapshot) -> Result<[f64; 2]> {
-        let (mut len, mut number): (usize, _) = (snapshot.grid.shape.iter().product(), snapshot.number);
-        let mut from: Slice<u8> = Slice::from(&*snapshot.buffer);
-        for (to, threads) in self.partial.iter().zip(THREADS) {
-            let (count, each) = (threads.min(len), len.div_ceil(threads));
-            // A GPU's threads should read side by side, and a CPU's each its own run.
-            let (start, step) = if self.stream.device().info().compiles_kernels { (1, count) } else { (each, 1) };
-            let [count, len_now, each, start, step] = [count, len, each, start, step].map(|size| size as u32);
-            let job = Extremes { count, number: number as u32, len: len_now, each, start, step };
-            // SAFETY: it reads `len` elements, and writes two values for each thread.
-            unsafe { self.kernels.run(&self.stream, job, [&from, to, &0u64]) }?;
-            (from, len, number) = (Slice::from(to).as_bytes(), 2 * count as usize, Number::F64);
-        }
-        let values = self.stream.download(self.partial[1].slice(..len)?)?.into_iter().filter(|value| value.is_finite());
-        Ok([values.clone().reduce(f64::min), values.reduce(f64::max)].map(|end| end.unwrap_or(0.0)))
+    pub fn new(device: &Device) -> Result<Self> {
+        let (stream, cmap) = (Stream::new(device)?, Colormap::default());
+        let kernels = Kernels::load(&stream, &SOURCE)?;
+        Ok(Self {
+            census: Census::new(&stream, &kernels)?,
+            colours: Buffer::from_slice(&stream, &cmap.colours())?,
+            thresholds: Buffer::new(device, 257)?,
+            cmap,
+            range: None,
+            stream,
+            kernels,
+        })
     }
 
     /// Queues painting all of `to`, whose rows have `width` pixels.
-    pub fn paint(&mut self, ranged: &Ranged, view: View, to: Slice<[u8; 4]>, width: u32) -> Result<()> {
-        let Snapshot { buffer, number, grid, strides, style } = &ranged.snapshot;
-        let colours = match self.colours.take() {
-            Some((cmap, colours)) if cmap == style.cmap => colours,
-            _ => Buffer::from_slice(&self.stream, &style.cmap.colours())?,
-        };
-        let (_, colours) = &*self.colours.insert((style.cmap, colours));
-        let [low, high] = ranged.range.unwrap_or_default();
-        // The ends may be further apart than the largest number.
-        let scale = if (high - low).is_finite() { 1.0 } else { 0.5 };
-        let job = Paint {
-            scale,
-            low: low * scale,
-            span: high * scale - low * scale,
-            left: view.corner[0],
-            top: view.corner[1],
-            step: view.step,
-            count: to.len() as u32,
-            picture_width: width,
-            number: *number as u32,
-            columns: grid.columns() as u32,
-            sizes: grid.sizes().map(|size| size as u32),
-            strides: strides.map(|stride| stride as u32),
-            taps: (view.step.ceil() as u32).clamp(1, 3),
+    pub fn paint(&mut self, shown: &Counted, view: View, to: Slice<[u8; 4]>, width: u32) -> Result<()> {
+        let (Snapshot { buffer, number, grid, strides, style }, stream) = (&shown.snapshot, &self.stream);
+        if self.cmap != style.cmap {
+            stream.upload(&self.colours, &style.cmap.colours())?;
+            self.cmap = style.cmap;
+        }
+        if let Some(range) = shown.range.filter(|&range| self.range != Some((range, *number))) {
+            stream.upload(&self.thresholds, &thresholds(range, *number))?;
+            self.range = Some((range, *number));
+        }
+        // However far the view has been dragged, the kernel's sums stay within 64 bits.
+        let fixed = |elements: f64| (elements.clamp(-1e11, 1e11) * ONE).round() as i64;
+        let [low, high] = shown.range.unwrap_or_default();
+        let paint = Paint {
+            from: Slice::from(&**buffer).ptr_for(stream)?,
+            pixels: to.ptr_for(stream)?,
+            colours: Slice::from(&self.colours).ptr_for(stream)?,
+            thresholds: Slice::from(&self.thresholds).ptr_for(stream)?,
+            low: low as f32,
+            gain: (256.0 / (high - low)) as f32,
+            corner: view.corner.map(fixed),
+            step: view.steps.map(fixed),
+            grid: grid.size().map(|side| side as i32),
+            sizes: grid.sizes().map(|size| size as i32),
+            strides: strides.map(|stride| stride as i32),
+            picture_width: width as i32,
+            number: *number as i32,
+            columns: grid.columns() as i32,
             lines: (view != View::EXACT).into(),
         };
-        // SAFETY: the kernel reads only within these sizes, which are the snapshot's, and writes `count` pixels.
-        unsafe { self.kernels.run(&self.stream, job, [&**buffer, &to, colours]) }
+        // SAFETY: the kernel reads only within these sizes, which are the snapshot's, and writes a pixel for each thread.
+        unsafe { self.kernels.launch([to.len(), 1], paint) }
+    }
+
+    /// Has `paint` queue a picture of this size, and brings that to the host.
+    pub fn download(
+        &mut self,
+        size: [u32; 2],
+        paint: impl FnOnce(&mut Self, Slice<[u8; 4]>) -> Result<()>,
+    ) -> Result<Picture> {
+        let pixels = Buffer::new(self.stream.device(), size[0] as usize * size[1] as usize)?;
+        paint(self, (&pixels).into())?;
+        Picture::new(size, self.stream.download(&pixels)?)
     }
 
     /// All of it, with a pixel for each element.
-    pub fn picture(&mut self, ranged: &Ranged) -> Result<Picture> {
-        let size @ [width, height] = ranged.snapshot.grid.size();
-        let pixels = Buffer::new(self.stream.device(), width as usize * height as usize)?;
-        self.paint(ranged, View::EXACT, (&pixels).into(), width)?;
-        Picture::new(size, self.stream.download(&pixels)?)
+    pub fn picture(&mut self, shown: &Counted) -> Result<Picture> {
+        let size = shown.snapshot.grid.size();
+        self.download(size, |painter, pixels| painter.paint(shown, View::EXACT, pixels, size[0]))
     }
 
     /// Such as `[10, 31] = 0.25`, for a place in the grid.

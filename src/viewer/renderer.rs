@@ -1,7 +1,6 @@
 //! An array's picture, with no window.
 
 use super::inbox::Inbox;
-use super::kernels::Kernels;
 use super::painter::Painter;
 use super::{Array, Style};
 use crate::display::Picture;
@@ -23,7 +22,6 @@ use crate::{Error, Result};
 /// # Ok::<(), vkhip::Error>(())
 /// ```
 pub struct Renderer {
-    kernels: Kernels,
     inbox: Inbox,
     painter: Painter,
 }
@@ -31,13 +29,14 @@ pub struct Renderer {
 impl Renderer {
     /// Compiles its kernels.
     pub fn new(device: &Device) -> Result<Self> {
-        let kernels = Kernels::load(device)?;
-        Ok(Self { inbox: Inbox::new(kernels.clone()), painter: Painter::new(device, kernels.clone())?, kernels })
+        let painter = Painter::new(device)?;
+        Ok(Self { inbox: Inbox::new(&painter), painter })
     }
 
     /// The picture of `array` as it is after the work now queued on `stream`. It waits for that.
     pub fn render(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<Picture> {
-        self.start(stream, array, style).and_then(|()| self.finish())
+        self.start(stream, array, style)?;
+        self.finish()
     }
 
     /// The first half of [`render`](Self::render), which only queues a copy.
@@ -57,11 +56,10 @@ impl Renderer {
             return Err(Error::timeout("the work that makes the array", timeout));
         }
         // A fresh inbox holds no memory.
-        let snapshot = std::mem::replace(&mut self.inbox, Inbox::new(self.kernels.clone())).take()?;
-        let ranged = self
-            .painter
-            .find_range(snapshot.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?)?;
-        self.painter.picture(&ranged)
+        let inbox = std::mem::replace(&mut self.inbox, Inbox::new(&self.painter));
+        let snapshot = inbox.take()?.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?;
+        let counted = self.painter.census.count(snapshot)?;
+        self.painter.picture(&counted)
     }
 }
 

@@ -1,8 +1,10 @@
 //! What the viewer's Rust side has of its own. `python/tests` has its pictures, windows and files.
 
+use std::sync::Arc;
+
 use vkhip::ErrorKind::InvalidArgument;
 use vkhip::hip::{Buffer, Graph, Stream};
-use vkhip::viewer::{Array, Renderer, Style};
+use vkhip::viewer::{Array, Number, Renderer, Style};
 
 use crate::support::{assert_refused, hold, stream};
 
@@ -51,4 +53,31 @@ fn the_picture_is_of_the_array_at_the_call_and_a_visited_stream_may_go_straight_
     let captured = Graph::capture(home.device(), |capturing| renderer.start(capturing, array(), &as_bytes()));
     assert_refused(captured, InvalidArgument, "cannot be part of a graph");
     assert_refused(renderer.start(&stream(), array(), &as_bytes()), InvalidArgument, "another device");
+}
+
+#[test]
+fn however_far_the_host_runs_ahead_only_a_pools_last_arrays_are_held() {
+    let stream = stream();
+    let (mut renderer, values) =
+        (Renderer::new(stream.device()).unwrap(), Buffer::<u8>::new(stream.device(), 2).unwrap());
+    let [pooled, other] = [(); 2].map(|()| Arc::new(()));
+    let mut start = |owner: &Arc<()>, is_pooled| {
+        // SAFETY: the buffer outlives the renderer's copies.
+        let array = unsafe {
+            let array = Array::from_raw(values.ptr().address(), Number::U8, &[1, 2], None, owner.clone()).unwrap();
+            if is_pooled { array.pooled() } else { array }
+        };
+        renderer.start(&stream, array, &as_bytes()).unwrap();
+    };
+    // The first calls allocate.
+    (0..2).for_each(|_| start(&other, false));
+    stream.synchronize().unwrap();
+
+    let gate = hold(&stream);
+    (0..10).for_each(|_| start(&other, false));
+    (0..50).for_each(|_| start(&pooled, true));
+    assert!(Arc::strong_count(&pooled) <= 3 && Arc::strong_count(&other) == 11);
+    drop(gate);
+    renderer.finish().unwrap();
+    assert_eq!([&pooled, &other].map(Arc::strong_count), [1, 1]);
 }

@@ -17,6 +17,8 @@ mod commands;
 mod draw;
 mod engine;
 mod files;
+#[path = "../../kernels.rs"]
+mod kernels;
 mod scenes;
 mod terminal;
 

@@ -104,6 +104,12 @@ impl Video {
         self.salvage(closed.is_ok())
     }
 
+    /// The same, and adds where the frames are to the error that was the reason.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn abandon_for(self, error: Error) -> Error {
+        pointing_to(self.abandon(), error)
+    }
+
     fn commit(&mut self) -> Result<()> {
         if let Err(earlier) = &self.out {
             return Err(earlier.clone());

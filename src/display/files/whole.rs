@@ -51,6 +51,12 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
     tried.map_err(|error| Error::writing(path.display(), error))
 }
 
+/// The first of `STEM-1.png`, `STEM-2.png` and so on that is free, for a screenshot.
+pub fn unused_name(stem: &str) -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}
+
 /// The file to replace, or `None` for a pipe or a device.
 pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     match path.metadata() {

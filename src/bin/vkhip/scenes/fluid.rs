@@ -16,11 +16,12 @@ use vkhip::hip::blas::Element;
 use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 use vkhip::{Error, ErrorKind, Result};
 
-use super::kernels::{self, Kernels};
+use super::format_of;
 use super::settings::{Parameter, Settings};
 use super::{Field, Graphs, Oracle, Product, Scene, Setup, Simulation, Touch, scale_for};
 use crate::draw::{Camera, Drawing};
 use crate::files::Start;
+use crate::kernels::Kernels;
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/fluid.rs"));
@@ -143,7 +144,7 @@ impl<T: Element> Fluid<T> {
             runaway: setup.zeros(1)?,
             has_stepped: false,
         };
-        let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), kernels::format::<T>());
+        let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), format_of::<T>());
         // SAFETY: the kernel writes a plane and a row, which is what the buffers hold.
         unsafe { fluid.kernels.launch([size; 2], hip::Sines { sines, eigenvalues, format, size: size as i32 }) }?;
         setup.start.map_or(Ok(()), |start| fluid.load(start))?;
@@ -199,7 +200,7 @@ impl<T: Element> Fluid<T> {
         let part = |rate: f64| if brush.is_some() { 1.0 - (-rate * dt).exp() as f32 } else { 0.0 };
         let ((at, velocity), colour) = (brush.unwrap_or_default(), colour((0.23 * self.phase).fract() as f32));
         let (size, grid, format, s) =
-            (self.size as i32, [self.size; 2], kernels::format::<T>(), diffusion_number(&self.settings, self.size));
+            (self.size as i32, [self.size; 2], format_of::<T>(), diffusion_number(&self.settings, self.size));
         self.top_speed = self.top_speed.max(lid.abs()).max(velocity.length().into());
         // A wall's vorticity is up to 4 N times the speed, and the residual 1 + 4 s times that. Were it to saturate f16, the
         // correction would point the wrong way, and grow.
@@ -275,7 +276,7 @@ impl<T: Element> Fluid<T> {
     /// Both solves, starting from the diffusion's residual times `diffusion_scale`. Unlike the brush, they are the same at
     /// every step, and so can be a graph.
     fn solve(&mut self, diffusion_scale: f32, slot: Option<Slice<f32>>) -> Result<()> {
-        let (size, grid, format) = (self.size as i32, [self.size; 2], kernels::format::<T>());
+        let (size, grid, format) = (self.size as i32, [self.size; 2], format_of::<T>());
         let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
         // A row of S sums to under √N, and one of H to 1. Each product into a short type is scaled down by that much.
         let side = self.size as f64;
@@ -339,7 +340,7 @@ impl<T: Element> Simulation for Fluid<T> {
         self.settings = settings.clone();
         self.graphs.clear();
         let (diffusion, s, format) =
-            (self.diffusion.ptr().cast(), diffusion_number(&self.settings, self.size), kernels::format::<T>());
+            (self.diffusion.ptr().cast(), diffusion_number(&self.settings, self.size), format_of::<T>());
         // SAFETY: the kernel writes one plane, which is what the buffer holds.
         unsafe { self.kernels.launch([self.size; 2], hip::Diffusion { diffusion, s, format, size: self.size as i32 }) }
     }

@@ -2,7 +2,6 @@
 
 mod fluid;
 mod graphs;
-mod kernels;
 mod numbers;
 mod quantum;
 mod ripple;
@@ -15,7 +14,7 @@ mod tests;
 
 use graphs::Graphs;
 pub use numbers::worst;
-use numbers::{alignment_at, scale_for};
+use numbers::{alignment_at, format_of, scale_for};
 use scene::{ANY_SIZE, in_any_precision};
 pub use scene::{Field, Oracle, Scene, Simulation, Touch};
 pub use settings::{Parameter, Settings};

@@ -1,5 +1,7 @@
 //! Arithmetic that the scenes share.
 
+use vkhip::hip::blas::{DataType, Element};
+
 /// The largest of some errors. NaN counts as infinite.
 pub fn worst(errors: impl IntoIterator<Item = f64>) -> f64 {
     errors.into_iter().map(|error| if error.is_nan() { f64::INFINITY } else { error.abs() }).fold(0.0, f64::max)
@@ -13,4 +15,13 @@ pub fn scale_for(largest: f64) -> f32 {
 /// The alignment in bytes, up to 16, of an operand that starts `offset` elements into its buffer.
 pub fn alignment_at<T>(offset: usize) -> usize {
     1 << (offset * size_of::<T>()).trailing_zeros().min(4)
+}
+
+/// The number by which `store` in `kernel.h` knows this type.
+pub fn format_of<T: Element>() -> i32 {
+    match T::TYPE {
+        DataType::F16 => 1,
+        DataType::Bf16 => 2,
+        _ => 0,
+    }
 }

@@ -14,11 +14,12 @@ use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 
-use super::kernels::{self, Kernels};
+use super::format_of;
 use super::settings::{Parameter, Settings};
 use super::{Field, Graphs, Oracle, Precision, Product, Scene, Setup, Simulation, Touch};
 use crate::draw::{Camera, Drawing};
 use crate::files::Start;
+use crate::kernels::Kernels;
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/quantum.rs"));
@@ -151,7 +152,7 @@ impl<T: Element> Quantum<T> {
 
     fn make_motion(&self) -> Result<()> {
         let (spread, motion, dt) = (self.spread.ptr().cast(), self.motion.ptr().cast(), self.settings.get(&DT));
-        let (scale, bits, format, size) = (MOTION_SCALE, self.bits, kernels::format::<T>(), self.size as i32);
+        let (scale, bits, format, size) = (MOTION_SCALE, self.bits, format_of::<T>(), self.size as i32);
         // SAFETY: the spread holds two numbers for each distance under 2 N, and U every share of four real matrices.
         unsafe {
             self.kernels.launch([2 * self.size, 2], hip::Spread { spread, dt, size })?;
@@ -192,7 +193,7 @@ impl<T: Element> Quantum<T> {
             // U is unitary, so no element can exceed the whole norm. Packets at most double that, and folding quadruples it.
             scale: super::scale_for(8.0 * self.norm * self.size as f64),
             shares: self.shares as i32,
-            format: kernels::format::<T>(),
+            format: format_of::<T>(),
             plane_stride: self.plane_stride as i32,
             size: self.size as i32,
         }

@@ -15,11 +15,12 @@ use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, Slice, Stream};
 use vkhip::{Error, ErrorKind, Result};
 
-use super::kernels::{self, Kernels};
+use super::format_of;
 use super::settings::{Parameter, Settings};
 use super::{Field, Graphs, Oracle, Product, Scene, Setup, Simulation, Touch};
 use crate::draw::{Camera, Coverage, Drawing};
 use crate::files::Start;
+use crate::kernels::Kernels;
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/ripple.rs"));
@@ -166,7 +167,7 @@ impl<T: Element> Ripple<T> {
             random: fastrand::Rng::with_seed(setup.seed),
             gathered: 0.0,
         };
-        let (bases, format) = (ripple.bases.ptr().cast(), kernels::format::<T>());
+        let (bases, format) = (ripple.bases.ptr().cast(), format_of::<T>());
         // SAFETY: the kernel writes two bases, which is what the buffer holds.
         unsafe {
             ripple.kernels.launch([size, modes], hip::Bases { bases, format, size: size as i32, modes: modes as i32 })
@@ -240,7 +241,7 @@ impl<T: Element> Ripple<T> {
         // A row of modes sums to at most 2 √(2 N) times the root mean square, so neither A nor C A can overflow.
         let scale = super::scale_for(2.0 * (2.0 * self.modes as f64).sqrt() * self.energy);
         let (state, turn, amplitudes) = (self.state.ptr(), self.turn.ptr(), self.amplitudes.ptr().cast());
-        let (least, format, steps, modes) = (1e-12 / scale, kernels::format::<T>(), steps as i32, self.modes as i32);
+        let (least, format, steps, modes) = (1e-12 / scale, format_of::<T>(), steps as i32, self.modes as i32);
         hip::Advance { state, turn, amplitudes, scale, least, format, steps, modes }
     }
 }

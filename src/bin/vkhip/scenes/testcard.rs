@@ -4,10 +4,11 @@ use vkhip::Result;
 use vkhip::hip::blas::{Element, Layout};
 use vkhip::hip::{Buffer, Slice, Stream};
 
-use super::kernels::{self, Kernels};
+use super::format_of;
 use super::settings::Settings;
 use super::{Field, Product, Scene, Setup, Simulation, Touch};
 use crate::draw::{Camera, Coverage, Drawing};
+use crate::kernels::Kernels;
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/testcard.rs"));
@@ -65,7 +66,7 @@ impl<T: Element> Testcard<T> {
 impl<T: Element> Simulation for Testcard<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
         self.number = (self.number + frames) % (1 << 24);
-        let (digits, weights, format) = (self.digits.ptr().cast(), self.weights.ptr().cast(), kernels::format::<T>());
+        let (digits, weights, format) = (self.digits.ptr().cast(), self.weights.ptr().cast(), format_of::<T>());
         let factors = hip::Factors { digits, weights, number: self.number as i32, format };
         // SAFETY: the kernel writes one element of each factor for each of these cells.
         unsafe { self.kernels.launch([COLUMNS, self.digits.len() / COLUMNS], factors) }?;

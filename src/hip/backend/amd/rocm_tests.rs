@@ -44,7 +44,8 @@ fn real_rocm_compiles_every_kernel_for_five_architectures() {
     let mut sources: Vec<_> = scenes.map(|path| std::fs::read_to_string(path).unwrap()).collect();
     assert_eq!(
         sources.len(),
-        std::fs::read_dir("shaders").unwrap().flatten().filter(|entry| entry.path().is_dir()).count()
+        std::fs::read_dir("shaders").unwrap().flatten().filter(|entry| entry.path().is_dir()).count() + 1,
+        "each scene's, and the viewer's"
     );
 
     // Between them, these have every type, layout and epilogue.
@@ -57,9 +58,7 @@ fn real_rocm_compiles_every_kernel_for_five_architectures() {
         sources.push(builtin_source(&Problem::new(&desc, input, output).unwrap()));
     }
 
-    sources.extend(
-        ["tests/library/dialect.hip", "src/viewer/kernels.c"].map(|file| std::fs::read_to_string(file).unwrap()),
-    );
+    sources.push(std::fs::read_to_string("tests/library/dialect.hip").unwrap());
 
     for architecture in ["gfx90a:sramecc+:xnack-", "gfx942", "gfx1030", "gfx1100", "gfx1201"] {
         for source in &sources {

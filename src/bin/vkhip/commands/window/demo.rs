@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use vkhip::display::Window;
 use vkhip::display::winit::event::WindowEvent;
 use vkhip::display::winit::window::Fullscreen;
+use vkhip::display::{Window, unused_name};
 
 use super::action::Action;
 use super::input::Input;
@@ -155,9 +155,7 @@ impl Demo {
 
     /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
     fn screenshot(&mut self) -> Result<PathBuf, Failure> {
-        let mut names =
-            (1..).map(|number| PathBuf::from(format!("vkhip-{}-{number}.png", self.programme.runner.job.scene.name)));
-        let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+        let path = unused_name(&format!("vkhip-{}", self.programme.runner.job.scene.name));
         let size = Quality::new(self.machine.draws_on_cpu()).resolution(self.window.size());
         self.programme.runner.picture(0, size)?.save(&path)?;
         Ok(path)

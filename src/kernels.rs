@@ -1,10 +1,11 @@
 //! Launching the per-cell kernels of `shaders/kernel.h`, on any back end.
+//!
+//! The viewer and the application each include this file as a private module.
 
 use vkhip::Result;
-use vkhip::hip::blas::{DataType, Element};
 use vkhip::hip::{HostKernel, Kernel, Launch, Module, Stream};
 
-/// A scene's kernels in both forms. The build writes one for each scene, with a struct for each kernel's arguments.
+/// A file's kernels in both forms. The build writes one for each file, with a struct for each kernel's arguments.
 pub struct Source {
     pub name: &'static str,
     pub text: &'static str,
@@ -25,6 +26,7 @@ struct Cells<A> {
     arguments: A,
 }
 
+#[derive(Clone)]
 pub struct Kernels {
     stream: Stream,
     kernels: Vec<Kernel>,
@@ -57,16 +59,8 @@ impl Kernels {
     pub unsafe fn launch_on<A: Arguments>(&self, stream: &Stream, sides: [usize; 2], arguments: A) -> Result<()> {
         let [width, height] = sides.map(|side| side as u32);
         let cells = Cells { width, height, arguments };
+        let block = if height == 1 { [256, 1, 1] } else { [64, 4, 1] };
         // SAFETY: the build has checked `A` against the kernel's struct, and the caller vouches for the buffers.
-        unsafe { stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], [64, 4, 1]), &cells) }
-    }
-}
-
-/// The number by which `store` in `kernel.h` knows this type.
-pub fn format<T: Element>() -> i32 {
-    match T::TYPE {
-        DataType::F16 => 1,
-        DataType::Bf16 => 2,
-        _ => 0,
+        unsafe { stream.launch(&self.kernels[A::INDEX], Launch::covering([width, height, 1], block), &cells) }
     }
 }

@@ -1,0 +1,137 @@
+//! A compute device, with what is made for it when it is first needed.
+
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+use vkhip::hip::{self, Backend, Event, Stream};
+use vkhip::viewer::Renderer;
+use vkhip::{Context, ContextDesc, Error, ErrorKind, Survey};
+
+use crate::arrays::Export;
+use crate::unforked::Unforked;
+use crate::waiting::{detached, on_a_thread};
+use crate::{Style, lock};
+
+#[pyclass(frozen)]
+pub struct Device(pub Unforked<Arc<Opened>>);
+
+pub struct Opened {
+    stream: Stream,
+    context: OnceLock<Context>,
+    renderer: Mutex<Option<Renderer>>,
+}
+
+impl Opened {
+    fn new(backend: &str, index: u32) -> vkhip::Result<Self> {
+        let backend = Backend::ALL.iter().find(|known| known.to_string() == backend).unwrap_or(&Backend::Cpu);
+        let Some(info) = backend.devices()?.into_iter().find(|info| info.index == index) else {
+            let cause = format!("{backend} has no device {index}");
+            return Err(Error::new(ErrorKind::NoDevice, cause, "check which devices are visible"));
+        };
+        let stream = Stream::new(&hip::Device::open(&info)?)?;
+        Ok(Self { stream, context: OnceLock::new(), renderer: Mutex::default() })
+    }
+
+    pub fn hip(&self) -> &hip::Device {
+        self.stream.device()
+    }
+
+    pub fn context(&self) -> vkhip::Result<&Context> {
+        if let Some(context) = self.context.get() {
+            return Ok(context);
+        }
+        let hip = self.hip();
+        let desc = ContextDesc::new().backends(&[hip.info().backend]).presenting();
+        let (instance, Survey { pairs, .. }) = desc.survey()?;
+        let cause = "no Vulkan device can show this device's arrays";
+        let mut failure = Error::new(ErrorKind::NoDevice, cause, "install a Vulkan driver");
+        for pair in pairs.iter().filter(|pair| pair.hip.index == hip.info().index) {
+            match Context::of_pair(&instance, pair, &desc) {
+                Ok(opened) => {
+                    let context = Context::from_devices(opened.vulkan().clone(), hip.clone());
+                    return Ok(self.context.get_or_init(|| context));
+                }
+                Err(error) => failure = error,
+            }
+        }
+        Err(failure)
+    }
+
+    /// Has `queue` queue its work on the framework's stream, or else on ours. Host memory has no stream, so that is waited for.
+    pub fn on_stream(
+        &self,
+        stream: Option<usize>,
+        queue: impl FnOnce(&Stream) -> vkhip::Result<()>,
+    ) -> vkhip::Result<()> {
+        if !self.hip().info().is_gpu() {
+            queue(&self.stream)?;
+            return self.stream.synchronize();
+        }
+        match stream {
+            // SAFETY: the package passes the framework's stream for this device, and the viewer keeps what it uses there.
+            Some(raw) => unsafe { self.stream.visit(raw as *mut _, queue) },
+            None => queue(&self.stream),
+        }
+    }
+}
+
+#[pymethods]
+impl Device {
+    #[new]
+    fn new(py: Python, backend: String, index: u32) -> PyResult<Self> {
+        let opened = on_a_thread(py, move || Opened::new(&backend, index))?;
+        Ok(Self(Arc::new(opened).into()))
+    }
+
+    /// Our own stream, for a framework that has no current one.
+    #[getter]
+    fn stream(&self) -> usize {
+        self.0.stream.raw() as usize
+    }
+
+    fn refuse_capture(&self, py: Python, stream: usize) -> PyResult<()> {
+        detached(py, || self.0.on_stream(Some(stream), |_| Ok(())))
+    }
+
+    /// Makes a framework's stream wait for the copies so far.
+    fn hold_back(&self, py: Python, stream: usize) -> PyResult<()> {
+        detached(py, || {
+            let mut copied = Event::new();
+            copied.record(&self.0.stream)?;
+            self.0.on_stream(Some(stream), |theirs| theirs.wait_event(&copied))
+        })
+    }
+
+    /// The width, the height and the RGB bytes.
+    fn render<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<(u32, u32, Bound<'py, PyByteArray>)> {
+        let (py, array, stream) = (export.source.py(), export.array()?, export.stream);
+        let device = self.0.clone();
+        // It is taken out meanwhile, so a render that Ctrl-C has left behind holds up no other.
+        let renderer = lock(&device.renderer).take();
+        let mut renderer = match renderer {
+            Some(renderer) => renderer,
+            None => {
+                let hip = device.hip().clone();
+                on_a_thread(py, move || Renderer::new(&hip))?
+            }
+        };
+        let started = detached(py, || device.on_stream(stream, |stream| renderer.start(stream, array, &style.0)));
+        if let Err(error) = started {
+            *lock(&device.renderer) = Some(renderer);
+            return Err(error);
+        }
+        let picture = on_a_thread(py, move || {
+            // However long the caller's own work takes.
+            while !renderer.is_ready()? {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            let picture = renderer.finish();
+            *lock(&device.renderer) = Some(renderer);
+            picture
+        })?;
+        let [width, height] = picture.size();
+        Ok((width, height, PyByteArray::new(py, picture.rgb().as_flattened())))
+    }
+}

@@ -1,0 +1,74 @@
+//! Calling the library without the GIL, in ways that Ctrl-C can end.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, TryLockError};
+use std::time::Duration;
+
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use crate::raise;
+use crate::unforked::refuse_a_forked_child;
+
+/// How often a long wait looks for Ctrl-C.
+pub const A_MOMENT: Duration = Duration::from_millis(50);
+
+fn panicked() -> PyErr {
+    PyRuntimeError::new_err("vkhip panicked; please report it with the message above")
+}
+
+/// For work that is brief. A panic becomes an ordinary exception.
+pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> vkhip::Result<T> + Send) -> PyResult<T> {
+    refuse_a_forked_child()?;
+    let result = py.detach(|| catch_unwind(AssertUnwindSafe(work)));
+    result.map_err(|_| panicked())?.map_err(raise)
+}
+
+/// Repeats a brief attempt until it has an answer.
+pub fn until<T: Send>(py: Python, mut attempt: impl FnMut() -> vkhip::Result<Option<T>> + Send) -> PyResult<T> {
+    loop {
+        if let Some(answer) = detached(py, &mut attempt)? {
+            return Ok(answer);
+        }
+        py.check_signals()?;
+    }
+}
+
+/// For brief work on a value that long work may have locked.
+pub fn with_locked<V: Send, T: Send>(
+    py: Python,
+    mutex: &Mutex<V>,
+    work: impl FnOnce(&mut V) -> vkhip::Result<T> + Send,
+) -> PyResult<T> {
+    let mut work = Some(work);
+    until(py, || {
+        let mut value = match mutex.try_lock() {
+            Ok(value) => value,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => {
+                std::thread::sleep(Duration::from_micros(200));
+                return Ok(None);
+            }
+        };
+        work.take().map(|work| work(&mut value)).transpose()
+    })
+}
+
+/// For work that may be long. After Ctrl-C it goes on by itself.
+pub fn on_a_thread<T: Send + 'static>(
+    py: Python,
+    work: impl FnOnce() -> vkhip::Result<T> + Send + 'static,
+) -> PyResult<T> {
+    refuse_a_forked_child()?;
+    let (sender, receiver) = channel();
+    std::thread::Builder::new().spawn(move || sender.send(work()).is_ok())?;
+    let answer = until(py, move || {
+        Ok(match receiver.recv_timeout(A_MOMENT) {
+            Ok(result) => Some(Some(result?)),
+            Err(RecvTimeoutError::Disconnected) => Some(None),
+            Err(RecvTimeoutError::Timeout) => None,
+        })
+    })?;
+    answer.ok_or_else(panicked)
+}

@@ -1,0 +1,110 @@
+//! A window's picture: the array, and the bar under it.
+
+use super::bar::Bar;
+use super::census::Counted;
+use super::controls::Controls;
+use super::painter::Painter;
+use super::view::View;
+use crate::Result;
+use crate::hip::{Buffer, Slice, Stream};
+
+/// It outlives its window, so that a recording looks the same after that has gone.
+pub(super) struct Compositor {
+    pub controls: Controls,
+    /// The window's size in pixels, and whether its screen is a dense one.
+    pub size: [u32; 2],
+    pub is_dense: bool,
+    /// What has just happened, or else what is under the pointer.
+    pub news: Option<String>,
+    /// The two parts as they were last painted. A move of the pointer changes only the bar.
+    array: Option<(View, [u32; 2], Buffer<[u8; 4]>)>,
+    array_is_stale: bool,
+    bar: Option<(Bar, Buffer<[u8; 4]>)>,
+}
+
+impl Compositor {
+    pub fn new(size: [u32; 2]) -> Self {
+        Self {
+            controls: Controls::default(),
+            size,
+            is_dense: false,
+            news: None,
+            array: None,
+            array_is_stale: true,
+            bar: None,
+        }
+    }
+
+    /// Says that there is a new snapshot.
+    pub fn forget_the_array(&mut self) {
+        self.array_is_stale = true;
+    }
+
+    /// The part of a picture that shows the array. In a very low one that is all of it.
+    pub fn above_the_bar(&self, [width, height]: [u32; 2]) -> [u32; 2] {
+        let bar = Bar::height(self.is_dense);
+        [width.max(1), if height > 2 * bar { height - bar } else { height.max(1) }]
+    }
+
+    /// The view for a picture of this size, which for a recording need not be the window's.
+    pub fn view(&self, shown: &Counted, size: [u32; 2]) -> View {
+        let area = self.above_the_bar(size);
+        match self.controls.view {
+            Some(view) => view.resized(self.above_the_bar(self.size), area),
+            None => View::fitting(shown.snapshot.grid.size(), area),
+        }
+    }
+
+    /// Queues a picture of this size into the start of `to`.
+    pub fn paint(&mut self, painter: &mut Painter, shown: &Counted, size: [u32; 2], to: Slice<[u8; 4]>) -> Result<()> {
+        let (area, pixels) = (self.above_the_bar(size), |[width, height]: [u32; 2]| width as usize * height as usize);
+        self.paint_array(painter, shown, self.view(shown, size), area, to.slice(..pixels(area))?)?;
+        self.paint_bar(&painter.stream, shown, size[0], to.slice(pixels(area)..pixels(size))?)
+    }
+
+    fn paint_array(
+        &mut self,
+        painter: &mut Painter,
+        shown: &Counted,
+        view: View,
+        area: [u32; 2],
+        to: Slice<[u8; 4]>,
+    ) -> Result<()> {
+        let (is_current, pixels) = match self.array.take() {
+            Some((last_view, last_area, pixels)) if last_area == area => {
+                (last_view == view && !self.array_is_stale, pixels)
+            }
+            _ => (false, Buffer::new(painter.stream.device(), to.len())?),
+        };
+        if !is_current {
+            painter.paint(shown, view, (&pixels).into(), area[0])?;
+        }
+        painter.stream.copy(to, &pixels)?;
+        self.array = Some((view, area, pixels));
+        self.array_is_stale = false;
+        Ok(())
+    }
+
+    fn paint_bar(&mut self, stream: &Stream, shown: &Counted, width: u32, to: Slice<[u8; 4]>) -> Result<()> {
+        let snapshot = &shown.snapshot;
+        let paused = if self.controls.is_paused { "paused" } else { "" };
+        let bar = Bar {
+            width,
+            is_dense: self.is_dense,
+            about: format!("{:?} {} {paused}", snapshot.grid.shape, snapshot.number.name()),
+            news: self.news.clone(),
+            not_finite: shown.not_finite(),
+            scale: shown.range.map(|range| (snapshot.style.cmap, range)),
+        };
+        let strip = match self.bar.take() {
+            Some((drawn, strip)) if drawn == bar => strip,
+            Some((drawn, strip)) if (drawn.width, drawn.is_dense) == (bar.width, bar.is_dense) => {
+                stream.upload(&strip, &bar.draw())?;
+                strip
+            }
+            _ => Buffer::from_slice(stream, &bar.draw())?,
+        };
+        let (_, strip) = self.bar.insert((bar, strip));
+        stream.copy(to, strip.slice(..to.len())?)
+    }
+}

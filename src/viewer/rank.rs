@@ -1,0 +1,39 @@
+//! Values as ranks: integers that sort as the values do. The kernels compare only those, and so need no f64 arithmetic.
+//!
+//! A rank is the bits of a float's size, negated if the float is negative. That float is an f32 if an f32 holds every
+//! value of the array's type, and otherwise an f64.
+
+use super::Number;
+
+fn is_wide(number: Number) -> bool {
+    number as u32 > Number::F32 as u32
+}
+
+pub(super) fn value_of(rank: i64, number: Number) -> f64 {
+    let bits = rank.unsigned_abs();
+    let size = if is_wide(number) { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
+    if rank < 0 { -size } else { size }
+}
+
+/// For each of a map's 256 colours, the least rank that has it or a later one; then the rank of infinity.
+pub(super) fn thresholds([low, high]: [f64; 2], number: Number) -> Vec<i64> {
+    // The ends may be further apart than the largest number.
+    let scale = if (high - low).is_finite() { 1.0 } else { 0.5 };
+    let (low, span) = (low * scale, high * scale - low * scale);
+    let place = |rank| if span > 0.0 { (value_of(rank, number) * scale - low) / span * 256.0 } else { 0.0 };
+    let infinity = if is_wide(number) { f64::INFINITY.to_bits() as i64 } else { f32::INFINITY.to_bits().into() };
+
+    let least_that_reaches = |colour: u32| {
+        let (mut below, mut reaches) = (-infinity, infinity);
+        while below + 1 < reaches {
+            let middle = below.midpoint(reaches);
+            if place(middle) >= f64::from(colour) {
+                reaches = middle;
+            } else {
+                below = middle;
+            }
+        }
+        reaches
+    };
+    [-infinity].into_iter().chain((1..256).map(least_that_reaches)).chain([infinity]).collect()
+}
