@@ -37,7 +37,7 @@ demo_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libegl1 libwayland-c
 # The stand-in for ROCm compiles kernels as C++, and the window is tested on virtual X11 and Wayland displays.
 # shellcheck disable=SC2034
 test_packages=("${demo_packages[@]}" g++ vulkan-validationlayers xvfb xauth xdotool openbox weston ffmpeg
-    python3-venv)
+    x11-xkb-utils python3-venv)
 
 # need_nvidia_libraries MANIFEST: where there is an NVIDIA card but no cuBLASLt or NVRTC, fetches NVIDIA's wheels.
 need_nvidia_libraries() {

@@ -21,6 +21,8 @@ pub struct Error {
     kind: ErrorKind,
     cause: String,
     help: Cow<'static, str>,
+    /// With where its words start in the help, which they end.
+    hint: Option<(Hint, u16)>,
 }
 
 /// It is what `main` and `unwrap` print, so it is as easy to read as the message.
@@ -66,10 +68,66 @@ pub enum ErrorKind {
     Disconnected,
 }
 
+/// A cure that many errors share. The help words it as a Rust call, and a program may word it as one of its own options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hint {
+    /// Use the bridge in place of shared semaphores.
+    UseBridge,
+    /// Use staged memory in place of shared memory.
+    UseStagedMemory,
+    /// Use the built-in matmul kernel.
+    UseBuiltinMatmul,
+    /// Use the vendor's matmul library.
+    UseMatmulLibrary,
+    /// Present by copy.
+    PresentByCopy,
+    /// Draw with no window.
+    DrawOffScreen,
+    /// Make the image or window another size.
+    ChangeImageSize,
+    /// Allow waits to take longer.
+    RaiseTimeout,
+    /// Look at the list of devices.
+    ListDevices,
+    /// Install NVRTC and cuBLASLt.
+    InstallNvidiaLibraries,
+    /// Install Vulkan's loader.
+    InstallVulkanLoader,
+    /// Report a bug.
+    Report,
+}
+
+impl Display for Hint {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Hint::UseBridge => "use the bridge (`SyncMode::Bridge`)",
+            Hint::UseStagedMemory => "use staged memory (`Memory::Staged`)",
+            Hint::UseBuiltinMatmul => "use the built-in kernel (`Engine::Builtin`)",
+            Hint::UseMatmulLibrary => "use the library (`Engine::Library`)",
+            Hint::PresentByCopy => "present by copy (`Present::Copy`)",
+            Hint::DrawOffScreen => "a `Canvas` needs no window",
+            Hint::ChangeImageSize => "change the image's size",
+            Hint::RaiseTimeout => "raise the timeout (`Context::set_timeout`)",
+            Hint::ListDevices => "`Survey::pairs` has the details",
+            Hint::InstallNvidiaLibraries => {
+                "install NVIDIA's wheels with pip, or install the CUDA toolkit and set CUDA_PATH"
+            }
+            Hint::InstallVulkanLoader => "install the loader (libvulkan1 on Debian and Ubuntu)",
+            Hint::Report => "report it with this message",
+        })
+    }
+}
+
 impl Error {
     /// Makes an error. `cause` says what happened and `help` what to do.
     pub fn new(kind: ErrorKind, cause: impl Into<String>, help: impl Into<Cow<'static, str>>) -> Self {
-        Self { kind, cause: cause.into(), help: help.into() }
+        Self { kind, cause: cause.into(), help: help.into(), hint: None }
+    }
+
+    /// One whose help is `lead`, which may be empty, and then a hint.
+    pub(crate) fn hinting(kind: ErrorKind, cause: impl Into<String>, lead: &str, hint: Hint) -> Self {
+        Self { kind, cause: cause.into(), help: format!("{lead}{hint}").into(), hint: Some((hint, lead.len() as u16)) }
     }
 
     /// The sort of error.
@@ -87,6 +145,11 @@ impl Error {
         &self.help
     }
 
+    /// The hint that its help ends in, if it has one, and the words that lead up to that.
+    pub fn hint(&self) -> Option<(&str, Hint)> {
+        self.hint.map(|(hint, start)| (&self.help[..start.into()], hint))
+    }
+
     /// Puts what was being done in front of the cause.
     pub fn context(mut self, doing: impl Display) -> Self {
         self.cause = format!("{doing}: {}", self.cause);
@@ -94,9 +157,16 @@ impl Error {
     }
 
     /// Replaces the advice, for a caller who knows better.
-    pub fn with_help(mut self, help: impl Into<Cow<'static, str>>) -> Self {
-        self.help = help.into();
-        self
+    pub fn with_help(self, help: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(self.kind, self.cause, help)
+    }
+
+    pub(crate) fn with_hint(self, hint: Hint) -> Self {
+        Self::hinting(self.kind, self.cause, "", hint)
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// A failure to write `place`, which is a file or a pipe.
@@ -114,14 +184,15 @@ impl Error {
 
     /// A failed call, with the vendor's own name for the code that it returned.
     pub(crate) fn call(kind: ErrorKind, call: &str, name: impl Display, code: impl Display) -> Self {
+        let cause = format!("{call} returned {name} ({code})");
         let help = match kind {
             ErrorKind::OutOfMemory => "ask for less memory, or close other programs that use the device",
             ErrorKind::DeviceLost => "start again; if it recurs, look for a GPU fault in the system log",
             ErrorKind::MissingLibrary => "update the GPU driver, and restart if it was updated since the last boot",
             ErrorKind::Unsupported => "update the GPU driver, or use another device",
-            _ => "update the GPU driver; if it recurs, report it with this message",
+            _ => return Self::hinting(kind, cause, "update the GPU driver; if it recurs, ", Hint::Report),
         };
-        Self::new(kind, format!("{call} returned {name} ({code})"), help)
+        Self::new(kind, cause, help)
     }
 
     pub(crate) fn invalid(cause: impl Into<String>, help: impl Into<Cow<'static, str>>) -> Self {
@@ -132,11 +203,17 @@ impl Error {
         Self::new(ErrorKind::Unsupported, cause, help)
     }
 
+    /// Something that this device or display cannot do, and the way round that.
+    pub(crate) fn refusal(cause: impl Into<String>, other_way: Hint) -> Self {
+        Self::hinting(ErrorKind::Unsupported, cause, "", other_way)
+    }
+
     pub(crate) fn timeout(waited_for: impl Display, after: Duration) -> Self {
-        Self::new(
+        Self::hinting(
             ErrorKind::Timeout,
             format!("gave up after {after:.1?} waiting for {waited_for}"),
-            "the device has hung or lacks a signal; if the work is just slow, raise the timeout (`Context::set_timeout`)",
+            "the device has hung or lacks a signal; if the work is just slow, ",
+            Hint::RaiseTimeout,
         )
     }
 

@@ -92,7 +92,7 @@ pub mod vulkan;
 #[cfg(feature = "wgpu-31")]
 pub mod wgpu;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Hint, Result};
 pub use handle::{ExternalHandle, ExternalMemory, HandleKind, SemaphoreKind};
 pub use identity::{Identity, PciAddress};
 pub use interop::*;

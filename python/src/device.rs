@@ -71,7 +71,7 @@ impl Opened {
         }
         match stream {
             // SAFETY: the package passes the framework's stream for this device, and the viewer keeps what it uses there.
-            Some(raw) => unsafe { self.stream.visit(raw as *mut _, queue) },
+            Some(raw) => unsafe { self.stream.with_external_stream(raw as *mut _, queue) },
             None => queue(&self.stream),
         }
     }

@@ -1,12 +1,13 @@
 //! A canvas's frames: the commands of the one being recorded, and how many are under way.
 
+use std::collections::VecDeque;
+
 use ash::vk;
 
-use super::recycler::Recycler;
 use crate::vulkan::{Check, Device, Image, Kept, Owned, Point, Semaphore};
 use crate::{Result, SemaphoreKind};
 
-pub(super) struct Frames {
+pub struct Frames {
     pub device: Device,
     pub target: Image,
     /// How many frames have been submitted, how many are known to have finished, and a timeline of those that have.
@@ -94,5 +95,28 @@ impl Frames {
         self.finished.wait(self.submitted.saturating_sub(frames as u64), "Vulkan to draw a frame")?;
         self.known_finished = self.finished.value()?;
         Ok(())
+    }
+}
+
+/// Uses things again once the frame that used them has finished.
+pub(super) struct Recycler<T> {
+    /// Each with how many frames must have finished before it is free, the oldest first.
+    used: VecDeque<(u64, T)>,
+}
+
+impl<T> Default for Recycler<T> {
+    fn default() -> Self {
+        Self { used: VecDeque::new() }
+    }
+}
+
+impl<T> Recycler<T> {
+    pub fn take(&mut self, finished: u64) -> Option<T> {
+        self.used.pop_front_if(|(free_at, _)| *free_at <= finished).map(|(_, thing)| thing)
+    }
+
+    /// `frame` is numbered from 0.
+    pub fn put(&mut self, frame: u64, thing: T) {
+        self.used.push_back((frame + 1, thing));
     }
 }

@@ -52,7 +52,7 @@
 //!
 //! # The event loop
 //!
-//! Windows are [`winit`]'s, which allows one event loop in a process's life. The first window starts that loop on a
+//! Windows are winit's, which allows one event loop in a process's life. The first window starts that loop on a
 //! background thread, which owns every window and runs until the process exits. So you write an ordinary frame loop, on
 //! any thread, and may open, close and reopen as many windows as you like. To run the event loop on your own thread
 //! instead, call [`use_this_thread`] first.
@@ -60,32 +60,23 @@
 //! A program that has an event loop of its own cannot use these windows, and gets an error that says so.
 
 mod canvas;
-mod copy;
-mod event_loop;
 mod files;
 mod fork;
 mod frame;
 mod frames;
-mod loss;
-mod mailbox;
-mod presenter;
-mod recycler;
-mod surface;
-mod swapchain;
+mod host;
+mod input;
+mod present;
 mod system;
-#[cfg(target_os = "linux")]
-mod wayland;
 mod window;
-mod x11;
 
 pub use canvas::Canvas;
-pub use event_loop::{connect, use_this_thread};
-// For the application, which uses only what is public. They are no part of the API.
 pub use files::{Format, Picture, Video};
+// For the application, which uses only what is public. They are no part of the API.
 #[doc(hidden)]
-pub use files::{check_writable, stop_writing_files, unused_name, write_file};
+pub use files::{check_writable, destination, stop_writing_files, unused_name, write_file};
 pub use frame::Frame;
-pub use presenter::{Present, swapchain_support};
+pub use input::{Button, Input, Key, Modifiers};
+pub use present::{Present, swapchain_support};
+pub use system::{connect, use_this_thread};
 pub use window::{Window, WindowDesc};
-/// winit 0.30, which appears in this module's API. It changes only with a release of vkhip that Cargo counts as breaking.
-pub use winit;

@@ -1,16 +1,11 @@
 //! A window: its events, the pace of its frames, and showing each.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use winit::dpi::{LogicalSize, PhysicalSize};
-use winit::event::WindowEvent;
-use winit::window::WindowAttributes;
-
-use super::event_loop::{self, Opened};
-use super::presenter::Presenter;
-use super::{Canvas, Frame, Picture, Present};
-use crate::{Error, Result, vulkan};
+use super::host::Host;
+use super::system::Desktop;
+use super::{Canvas, Frame, Input, Picture, Present};
+use crate::{Error, ErrorKind, Hint, Result, vulkan};
 
 /// Not every window system says when a hidden window comes back, so it is looked at this often.
 const WHILE_HIDDEN: Duration = Duration::from_millis(200);
@@ -18,11 +13,11 @@ const WHILE_HIDDEN: Duration = Duration::from_millis(200);
 /// The settings for a new [`Window`].
 #[derive(Clone, Debug)]
 pub struct WindowDesc {
-    title: String,
-    size: [u32; 2],
-    in_pixels: bool,
-    present: Option<Present>,
-    trusted: bool,
+    pub(super) title: String,
+    pub(super) size: [u32; 2],
+    pub(super) in_pixels: bool,
+    pub(super) present: Option<Present>,
+    pub(super) trusted: bool,
 }
 
 impl WindowDesc {
@@ -54,30 +49,17 @@ impl WindowDesc {
     pub unsafe fn trust_swapchain(self) -> Self {
         Self { trusted: true, ..self }
     }
-
-    fn attributes(&self) -> WindowAttributes {
-        // X11 takes no NUL in a title.
-        let attributes = WindowAttributes::default().with_title(self.title.replace('\0', " "));
-        match self.in_pixels {
-            true => attributes.with_inner_size(PhysicalSize::<u32>::from(self.size)),
-            false => attributes.with_inner_size(LogicalSize::<u32>::from(self.size)),
-        }
-    }
 }
 
 /// A window that shows the frames of a Vulkan device. Dropping it closes it.
 pub struct Window {
-    presenter: Presenter,
-    fallback_reason: Option<Error>,
+    host: Box<dyn Host>,
     canvas: Canvas,
     largest_side: u32,
     title: String,
     vsync: bool,
-    refresh_rate: f64,
     /// The earliest that the next frame may start.
     next_frame: Instant,
-    /// Last, since the presenter uses it.
-    opened: Opened,
 }
 
 impl Window {
@@ -89,77 +71,70 @@ impl Window {
                 "a window on {:?} has 1 to {largest_side} pixels a side, not {width} × {height}",
                 device.info().name
             );
-            return Err(Error::invalid(cause, "change the image's size"));
+            return Err(Error::hinting(ErrorKind::InvalidArgument, cause, "", Hint::ChangeImageSize));
         }
         let canvas = Canvas::new(device, [1, 1])?;
-        let opened = event_loop::open(desc.attributes())?;
-        let size = opened.mailbox.news().size;
-        let (presenter, fallback_reason) = Presenter::new(device, &opened.native, size, desc.present, desc.trusted)?;
-
-        let millihertz = opened.native.0.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        let refresh_rate = f64::from(millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000)) / 1000.0;
-        Ok(Self {
-            presenter,
-            fallback_reason,
-            canvas,
-            largest_side,
-            title: desc.title.clone(),
-            vsync: true,
-            refresh_rate,
-            next_frame: Instant::now(),
-            opened,
-        })
+        let host = Box::new(Desktop::open(device, desc)?);
+        Ok(Self { host, canvas, largest_side, title: desc.title.clone(), vsync: true, next_frame: Instant::now() })
     }
 
     /// False once the user has asked to close it, or it or its display has gone.
     pub fn is_open(&self) -> bool {
-        self.opened.wait(Some(Instant::now()), |_| true);
-        !self.opened.mailbox.news().closed
+        self.host.stays_open_until(Instant::now())
     }
 
     /// Whether it is minimised, or has no area.
     pub fn is_hidden(&self) -> bool {
-        self.size().contains(&0) || self.winit().is_minimized() == Some(true)
+        self.size().contains(&0) || self.host.is_hidden()
     }
 
     /// Whether a frame would be shown now. A Wayland compositor hides a window by asking for no more frames.
     #[cfg(feature = "viewer")]
     pub(crate) fn can_be_seen(&self) -> bool {
-        !self.is_hidden() && !self.opened.mailbox.news().awaiting_compositor
+        !self.is_hidden() && self.host.wants_a_frame_by(Instant::now())
     }
 
     /// The width and height of its inside, in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.opened.mailbox.news().size
+        self.host.size()
+    }
+
+    /// How many pixels its screen has to a point.
+    pub fn scale(&self) -> f32 {
+        self.host.scale()
     }
 
     /// The refresh rate in Hz of the screen that it opened on, or 60 if that is unknown.
     pub fn refresh_rate(&self) -> f64 {
-        self.refresh_rate
+        self.host.refresh_rate()
     }
 
-    /// winit's window, for its title, cursor, full screen and so on.
-    pub fn winit(&self) -> &winit::window::Window {
-        &self.opened.native.0
-    }
-
-    /// Sets its title. Unlike winit's own call, this does not panic if the window or its display has just gone.
+    /// Sets its title.
     pub fn set_title(&mut self, title: &str) {
         if self.title != title && self.is_open() {
             self.title = title.into();
-            let _ = catch_unwind(AssertUnwindSafe(|| self.winit().set_title(&title.replace('\0', " "))));
+            self.host.set_title(title);
         }
     }
 
-    /// The oldest event that has not been read. It waits for one until `deadline`, or with `None` until the window closes.
-    ///
-    /// You need not read them: the window resizes and closes by itself, and keeps only the latest 4096.
-    pub fn next_event(&mut self, deadline: Option<Instant>) -> Option<WindowEvent> {
-        self.opened.wait(deadline, |news| news.closed || !news.events.is_empty());
-        self.opened.mailbox.news().events.pop_front()
+    /// Whether it fills its screen.
+    pub fn is_full_screen(&self) -> bool {
+        self.host.is_full_screen()
     }
 
-    /// When the next frame is due; [`draw`](Self::draw) waits until then. Read events until then, to stay responsive.
+    /// Asks for it to fill its screen, or to stop.
+    pub fn set_full_screen(&mut self, full_screen: bool) {
+        self.host.set_full_screen(full_screen);
+    }
+
+    /// The oldest input that has not been read. It waits for one until `deadline`, or with `None` until the window closes.
+    ///
+    /// You need not read them: the window resizes and closes by itself, and keeps only the latest 4096.
+    pub fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
+        self.host.next_input(deadline)
+    }
+
+    /// When the next frame is due; [`draw`](Self::draw) waits until then. Read input until then, to stay responsive.
     pub fn next_frame_at(&self) -> Instant {
         self.next_frame
     }
@@ -168,42 +143,22 @@ impl Window {
     ///
     /// It says whether `draw` was called, which it is not while the window is hidden or closed.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame) -> Result<()>) -> Result<bool> {
-        let mailbox = self.opened.mailbox.clone();
-        self.opened.wait(Some(self.next_frame), |news| news.closed);
-        self.opened.wait(Some(Instant::now() + WHILE_HIDDEN), |news| news.closed || !news.awaiting_compositor);
-        let now = Instant::now();
-        if mailbox.news().awaiting_compositor || !self.is_open() {
+        if !self.host.stays_open_until(self.next_frame) || !self.host.wants_a_frame_by(Instant::now() + WHILE_HIDDEN) {
             return Ok(false);
         }
-        if self.is_hidden() {
+        let now = Instant::now();
+        if !self.is_open() || self.is_hidden() {
             self.next_frame = now + WHILE_HIDDEN;
             return Ok(false);
         }
         // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock, a little fast.
-        let interval = if self.vsync { Duration::from_secs_f64(0.99 / self.refresh_rate) } else { Duration::ZERO };
+        let interval = if self.vsync { Duration::from_secs_f64(0.99 / self.refresh_rate()) } else { Duration::ZERO };
         self.next_frame = (self.next_frame + interval).clamp(now, now + interval);
 
-        let size = self.size();
-        self.canvas.resize(size.map(|side| side.clamp(1, self.largest_side)))?;
+        self.canvas.resize(self.size().map(|side| side.clamp(1, self.largest_side)))?;
         self.canvas.record(true, draw)?;
-        // A Wayland compositor says when it wants the next frame, and a present before that may block until it is seen.
-        let (window, wait_to_be_asked) = (&self.opened.native.0, self.vsync && super::system::is_wayland());
-        let just_before = || {
-            if wait_to_be_asked {
-                mailbox.news().awaiting_compositor = true;
-                window.pre_present_notify();
-                window.request_redraw();
-            }
-        };
-        let presented = match &mut self.presenter {
-            Presenter::Swapchain(swapchain) => swapchain.present(&mut self.canvas.frames, size, just_before),
-            Presenter::Copy(copier) => copier.present(&mut self.canvas, just_before),
-        };
-        if presented.is_err() {
-            // It is no error if the window or its display has just gone. Word of that takes a moment.
-            self.opened.wait(Some(Instant::now() + WHILE_HIDDEN), |news| news.closed);
-        }
-        presented.map(|()| true).or_else(|error| if self.is_open() { Err(error) } else { Ok(true) })
+        self.host.show(&mut self.canvas, self.vsync)?;
+        Ok(true)
     }
 
     /// Waits for the frames drawn so far, and reads back the last.
@@ -218,15 +173,12 @@ impl Window {
 
     /// How it presents.
     pub fn present(&self) -> Present {
-        match self.presenter {
-            Presenter::Swapchain(_) => Present::Swapchain,
-            Presenter::Copy(_) => Present::Copy,
-        }
+        self.host.present().0
     }
 
     /// Why it fell back from a swapchain to presenting by copy, if it did.
     pub fn fallback_reason(&self) -> Option<&Error> {
-        self.fallback_reason.as_ref()
+        self.host.present().1
     }
 
     /// Whether frames keep to the screen's rate, as they do at first.
@@ -236,20 +188,15 @@ impl Window {
 
     /// Whether [`vsync`](Self::vsync) can be turned off.
     pub fn can_skip_vsync(&self) -> bool {
-        match &self.presenter {
-            Presenter::Swapchain(swapchain) => swapchain.can_skip_vsync(),
-            Presenter::Copy(_) => true,
-        }
+        self.host.can_skip_vsync()
     }
 
     /// Sets [`vsync`](Self::vsync). Turning it off is an error where it cannot be skipped.
     pub fn set_vsync(&mut self, vsync: bool) -> Result<()> {
         if !vsync && !self.can_skip_vsync() {
-            return Err(Error::unsupported("this display always waits for the screen", super::presenter::USE_A_COPY));
+            return Err(Error::refusal("this display always waits for the screen", Hint::PresentByCopy));
         }
-        if let Presenter::Swapchain(swapchain) = &mut self.presenter {
-            swapchain.set_vsync(vsync);
-        }
+        self.host.set_vsync(vsync);
         self.vsync = vsync;
         Ok(())
     }

@@ -45,8 +45,8 @@ impl Event {
 
     /// Puts the mark after the work now queued on `stream`. Waits that are queued already keep the old mark.
     pub fn record(&mut self, stream: &Stream) -> Result<()> {
-        // HIP reads an event's stream when it is queried, and one that is being visited may have gone by then.
-        self.record_on(stream.home()?)
+        // HIP reads an event's stream when it is queried, and an external one may have gone by then.
+        self.record_on(stream.owned()?)
     }
 
     pub(super) fn record_on(&mut self, stream: &Stream) -> Result<()> {

@@ -21,9 +21,9 @@ const MOST_PUT_OFF: usize = 256;
 /// One GPU, which every `Device` that is opened on it shares.
 pub(super) struct Gpu {
     id: (Backend, u32),
-    most_bytes_put_off: usize,
+    most_bytes_deferred: usize,
     streams: Streams,
-    put_off: Mutex<Vec<Free>>,
+    deferred: Mutex<Vec<Free>>,
 }
 
 /// A call that waits for the whole GPU, for a thing that no work uses any more.
@@ -49,8 +49,9 @@ impl Gpu {
         let (mut open, id) = (lock(&OPEN), (info.backend, info.index));
         open.retain(|gpu| gpu.strong_count() > 0);
         open.iter().filter_map(Weak::upgrade).find(|gpu| gpu.id == id).unwrap_or_else(|| {
-            let most_bytes_put_off = (info.memory_bytes / 8) as usize;
-            let gpu = Arc::new(Self { id, most_bytes_put_off, streams: Streams::default(), put_off: Mutex::default() });
+            let most_bytes_deferred = (info.memory_bytes / 8) as usize;
+            let gpu =
+                Arc::new(Self { id, most_bytes_deferred, streams: Streams::default(), deferred: Mutex::default() });
             open.push(Arc::downgrade(&gpu));
             gpu
         })
@@ -65,11 +66,11 @@ impl Gpu {
 
     /// Makes the call now if the GPU is idle, and otherwise at a later [`catch_up`](Self::catch_up).
     pub fn free_when_idle(&self, free: Free, timeout: Duration) {
-        let mut put_off = lock(&self.put_off);
-        put_off.push(free);
-        let bytes: usize = put_off.iter().map(|free| free.bytes).sum();
-        let too_much = put_off.len() > MOST_PUT_OFF || bytes > self.most_bytes_put_off;
-        drop(put_off);
+        let mut deferred = lock(&self.deferred);
+        deferred.push(free);
+        let bytes: usize = deferred.iter().map(|free| free.bytes).sum();
+        let too_much = deferred.len() > MOST_PUT_OFF || bytes > self.most_bytes_deferred;
+        drop(deferred);
         self.catch_up(if too_much { timeout } else { Duration::ZERO });
     }
 
@@ -82,9 +83,9 @@ impl Gpu {
 
     /// Makes the calls that were put off, if there are any and the GPU is idle within `timeout`.
     pub fn catch_up(&self, timeout: Duration) {
-        if !lock(&self.put_off).is_empty() {
+        if !lock(&self.deferred).is_empty() {
             // If it is not, they stay put off.
-            let _ = make_all(&self.streams, &self.put_off, timeout);
+            let _ = make_all(&self.streams, &self.deferred, timeout);
         }
     }
 }
@@ -103,7 +104,7 @@ impl Drop for Gpu {
     /// With the last device our own streams have gone. One that was borrowed may still be busy.
     fn drop(&mut self) {
         const WHAT: &str = "a compute device";
-        let (streams, left) = (std::mem::take(&mut self.streams), std::mem::take(&mut self.put_off));
+        let (streams, left) = (std::mem::take(&mut self.streams), std::mem::take(&mut self.deferred));
         if !lock(&left).is_empty() {
             let timeout = Duration::from_secs(1);
             host::outside(WHAT, move || drop(unless_in_use(make_all(&streams, &left, timeout), WHAT, left)));

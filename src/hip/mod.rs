@@ -34,6 +34,7 @@ mod buffer;
 mod copy;
 mod device;
 mod event;
+mod external_stream;
 mod gpu;
 mod graph;
 pub(crate) mod host;
@@ -48,7 +49,6 @@ mod semaphore;
 mod source;
 mod stream;
 mod users;
-mod visit;
 
 pub use argument::{Argument, ByValue};
 pub use buffer::{Buffer, DevicePtr, Place, Slice};

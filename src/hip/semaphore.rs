@@ -56,8 +56,9 @@ impl ExternalSemaphore {
     /// Vulkan's rules hold. A timeline's `value` is above every value signalled before it. A binary semaphore, which
     /// ignores `value`, is not signalled already.
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
+        self.admit(stream)?;
         // SAFETY: both are live, and of one device.
-        self.on(stream, |runtime, stream| unsafe { runtime.signal_semaphore(stream, self.handle, value) })
+        stream.enqueue([], |runtime, stream| unsafe { runtime.signal_semaphore(stream, self.handle, value) })
     }
 
     /// Makes the work queued on `stream` from now on wait. The host does not. `hipWaitExternalSemaphoresAsync`.
@@ -65,15 +66,17 @@ impl ExternalSemaphore {
     /// # Safety
     /// A binary semaphore's signal has been submitted, and no other wait will use it up.
     pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
+        self.admit(stream)?;
         // SAFETY: both are live, and of one device.
-        self.on(stream, |runtime, stream| unsafe { runtime.wait_semaphore(stream, self.handle, value) })
+        stream.enqueue([], |runtime, stream| unsafe { runtime.wait_semaphore(stream, self.handle, value) })
     }
 
-    fn on(&self, stream: &Stream, work: impl FnOnce(&dyn Runtime, Handle) -> Result<()>) -> Result<()> {
+    /// Notes that `stream` uses it, if it may.
+    fn admit(&self, stream: &Stream) -> Result<()> {
         stream.device().require_own("the semaphore", &self.device)?;
         stream.uncaptured("a semaphore")?;
         stream.join(&self.users);
-        stream.enqueue([], work)
+        Ok(())
     }
 }
 

@@ -27,12 +27,12 @@ struct Inner {
     borrowed: bool,
     failure: Failure,
     helpers: host::Helpers,
-    /// What this waits for at the end of a visit.
-    end_of_visit: Mutex<Event>,
+    /// Marks the end of an external stream's work, for this to wait for.
+    external_done: Mutex<Event>,
     scratch: Mutex<Scratch>,
     /// On the stream that `Graph::capture` makes: what the graph must keep alive, or `None` once the capture is over.
     capture: Option<Mutex<Option<Captured>>>,
-    /// On a stream that is lent for a visit: the stream that will wait for its work.
+    /// On an external stream: the stream that will wait for its work.
     parent: Option<Stream>,
 }
 
@@ -113,7 +113,7 @@ impl Stream {
         capture: Option<Captured>,
         parent: Option<Stream>,
     ) -> Result<Self> {
-        // What a visit uses counts as used by its home, which will wait for it.
+        // What an external stream uses counts as used by its parent, which will wait for it.
         let number = parent.as_ref().map_or_else(|| device.next_stream_number(), Stream::number);
         // SAFETY: the caller's promise, and `Drop` closes the queue or gives it back.
         let queue = Arc::new(unsafe { Queue::new(device.runtime()?, handle, number) });
@@ -128,7 +128,7 @@ impl Stream {
             borrowed,
             failure: Failure::default(),
             helpers: host::Helpers::default(),
-            end_of_visit: Mutex::new(Event::untimed()),
+            external_done: Mutex::new(Event::untimed()),
             scratch: Mutex::default(),
             capture: capture.map(|capture| Mutex::new(Some(capture))),
             parent,
@@ -267,8 +267,8 @@ impl Stream {
         work(&**runtime, self.0.handle)
     }
 
-    pub(super) fn end_of_visit(&self) -> std::sync::MutexGuard<'_, Event> {
-        lock(&self.0.end_of_visit)
+    pub(super) fn external_done(&self) -> std::sync::MutexGuard<'_, Event> {
+        lock(&self.0.external_done)
     }
 
     pub(super) fn parent(&self) -> Option<&Stream> {
@@ -298,8 +298,8 @@ impl Stream {
         }
         *used = true;
         if workspace.as_ref().map_or(0, Buffer::len) < bytes {
-            // The old one goes first, to make room. Its drop waits for a visit's work only through the home stream.
-            self.home()?;
+            // The old one goes first, to make room. Its drop waits for an external stream's work only through the parent.
+            self.owned()?;
             *workspace = None;
             *workspace = Some(Buffer::new(self.device(), bytes)?);
         }
@@ -330,7 +330,7 @@ impl Inner {
             return;
         }
         // Later work on other streams may wait for a signal from the host, so only this one is waited for.
-        // A visit's work is waited for through its home.
+        // An external stream's work is waited for through its parent.
         let last = self.parent.as_ref().map_or(&queue, Stream::queue);
         let to_wait_for = if self.capture.is_none() { vec![last.clone()] } else { Vec::new() };
         self.device.release_after("a stream", to_wait_for, move |device| {

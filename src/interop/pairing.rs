@@ -87,8 +87,13 @@ impl Survey {
         found.ok_or_else(|| {
             let all: Vec<_> =
                 pairs.iter().enumerate().map(|(index, pair)| format!("{index} ({})", pair.hip.name)).collect();
-            let help = format!("use {}; `Survey::pairs` has the details", all.join(" or "));
-            Error::new(ErrorKind::NoDevice, format!("there is no device {device:?}"), help)
+            let lead = format!("use {}; ", all.join(" or "));
+            Error::hinting(
+                ErrorKind::NoDevice,
+                format!("there is no device {device:?}"),
+                &lead,
+                crate::Hint::ListDevices,
+            )
         })
     }
 

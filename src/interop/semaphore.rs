@@ -1,12 +1,13 @@
 //! Sharing a semaphore, or where that cannot be done, bridging one through the host.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::bridge::Bridge;
-use super::{Context, SyncMode};
+use super::Context;
+use super::fallback::{Bridge, advise, with_any_handle};
 use crate::hip::{ExternalSemaphore, Stream};
-use crate::{Error, Result, SemaphoreKind, vulkan};
+use crate::{Error, Hint, Result, SemaphoreKind, vulkan};
 
 /// A Vulkan semaphore that a stream can signal and wait for, in any [`SyncMode`].
 ///
@@ -14,17 +15,18 @@ use crate::{Error, Result, SemaphoreKind, vulkan};
 /// not for Vulkan's queue: whoever submits work that uses it keeps it until that work has run.
 #[derive(Debug)]
 pub struct SharedSemaphore {
-    way: Way,
+    hip: HipSide,
     vulkan: Arc<vulkan::Semaphore>,
     mode: SyncMode,
 }
 
 /// How a stream reaches it.
 #[derive(Debug)]
-enum Way {
+enum HipSide {
     Imported(ExternalSemaphore),
     Bridged(Bridge),
-    ByTheCaller,
+    /// The calling thread waits and signals for it.
+    Host,
 }
 
 impl SharedSemaphore {
@@ -33,25 +35,24 @@ impl SharedSemaphore {
         context.check_sync(mode)?;
         let Some(kind) = mode.imports() else {
             let vulkan = Arc::new(vulkan::Semaphore::new(context.vulkan(), SemaphoreKind::Timeline)?);
-            let way = match mode {
-                SyncMode::Bridge => Way::Bridged(Bridge::new(context.hip(), vulkan.clone())?),
-                _ => Way::ByTheCaller,
+            let hip = match mode {
+                SyncMode::Bridge => HipSide::Bridged(Bridge::new(context.hip(), vulkan.clone())?),
+                _ => HipSide::Host,
             };
-            return Ok(Self { way, vulkan, mode });
+            return Ok(Self { hip, vulkan, mode });
         };
         let share = |handle_kind| {
             let (vulkan, handle) = vulkan::Semaphore::export(context.vulkan(), kind, handle_kind)?;
             let vulkan = Arc::new(vulkan);
             // SAFETY: the handle is that of the semaphore just made. `check_sync` found that the GPU is the same, and its
             // driver known or trusted to survive this. The import holds the Vulkan semaphore, so that is destroyed last.
-            let imported = unsafe {
-                ExternalSemaphore::import_for(context.hip(), handle, kind, super::owner(context, vulkan.clone()))
-            }?;
-            Ok(Self { way: Way::Imported(imported), vulkan, mode })
+            let imported =
+                unsafe { ExternalSemaphore::import_for(context.hip(), handle, kind, context.owner(vulkan.clone())) }?;
+            Ok(Self { hip: HipSide::Imported(imported), vulkan, mode })
         };
-        super::first_that_works(context.hip().info().semaphore_handles, share).map_err(|error| {
+        with_any_handle(context.hip().info().semaphore_handles, share).map_err(|error| {
             let error = error.context(format!("cannot share a {mode} semaphore with {:?}", context.hip().info().name));
-            super::advise(error, super::USE_THE_BRIDGE)
+            advise(error, Hint::UseBridge)
         })
     }
 
@@ -73,10 +74,13 @@ impl SharedSemaphore {
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
         // SAFETY: the caller's promise is the one that all three ways ask for.
         unsafe {
-            match &self.way {
-                Way::Imported(imported) => imported.signal(stream, value),
-                Way::Bridged(bridge) => bridge.signal(stream, value),
-                Way::ByTheCaller => stream.synchronize().and_then(|()| self.vulkan.signal(value)),
+            match &self.hip {
+                HipSide::Imported(imported) => imported.signal(stream, value),
+                HipSide::Bridged(bridge) => bridge.signal(stream, value),
+                HipSide::Host => {
+                    stream.synchronize()?;
+                    self.vulkan.signal(value)
+                }
             }
         }
     }
@@ -88,14 +92,55 @@ impl SharedSemaphore {
     /// # Safety
     /// A binary semaphore's signal has been submitted, and no other wait will use it up.
     pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
-        match &self.way {
+        match &self.hip {
             // SAFETY: the caller's promise.
-            Way::Imported(imported) => unsafe { imported.wait(stream, value) },
+            HipSide::Imported(imported) => unsafe { imported.wait(stream, value) },
             _ => {
                 stream.require_uncaptured("a semaphore")?;
                 wait_on_host(&self.vulkan, stream, value, "Vulkan's signal to the stream")
             }
         }
+    }
+}
+
+/// How the stream and Vulkan's queue wait for each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SyncMode {
+    /// An imported timeline semaphore. The host takes no part.
+    Timeline,
+    /// An imported binary semaphore. The host takes no part.
+    Binary,
+    /// The fallback that works everywhere: a Vulkan timeline semaphore that is not imported. To signal it, the stream
+    /// records an event, which a background thread waits for. Where the stream would wait for it, the calling thread
+    /// blocks instead, though in a ring of several slots Vulkan has often finished already.
+    Bridge,
+    /// The calling thread waits for each side to finish before it starts the other.
+    Host,
+}
+
+impl SyncMode {
+    /// Every mode, the best first.
+    pub const ALL: &[SyncMode] = &[SyncMode::Timeline, SyncMode::Binary, SyncMode::Bridge, SyncMode::Host];
+
+    /// The kind of semaphore that the compute side imports in this mode, if any.
+    pub fn imports(self) -> Option<SemaphoreKind> {
+        match self {
+            SyncMode::Timeline => Some(SemaphoreKind::Timeline),
+            SyncMode::Binary => Some(SemaphoreKind::Binary),
+            SyncMode::Bridge | SyncMode::Host => None,
+        }
+    }
+}
+
+impl fmt::Display for SyncMode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            SyncMode::Timeline => "timeline",
+            SyncMode::Binary => "binary",
+            SyncMode::Bridge => "bridge",
+            SyncMode::Host => "host",
+        })
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct Search<'a> {
     pub names: &'a [String],
     pub role: Role<'a>,
     /// How to install it.
-    pub help: &'static str,
+    pub help: (&'static str, Option<crate::Hint>),
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +60,10 @@ impl Search<'_> {
             }
         }
         let cause = first_failure.unwrap_or_else(|| format!("{} is not installed (no {})", self.title, self.names[0]));
-        Err(Error::new(ErrorKind::MissingLibrary, cause, self.help))
+        Err(match self.help {
+            (lead, Some(hint)) => Error::hinting(ErrorKind::MissingLibrary, cause, lead, hint),
+            (help, None) => Error::new(ErrorKind::MissingLibrary, cause, help),
+        })
     }
 
     /// `None` if `path` is a bare name that the system's loader cannot open.
@@ -194,7 +197,8 @@ mod tests {
             std::fs::write(file, "").unwrap();
         }
         let names = ["libtest.so.13".to_owned(), "libtest.so.12".to_owned()];
-        let search = Search { vendor: Vendor::Nvidia, title: "test", names: &names, role: Role::Independent, help: "" };
+        let search =
+            Search { vendor: Vendor::Nvidia, title: "test", names: &names, role: Role::Independent, help: ("", None) };
         let asked = std::cell::RefCell::new(Vec::new());
         let found = |toolkit| {
             search.candidates(
@@ -232,7 +236,8 @@ mod tests {
             _ => None,
         };
         let names = ["test_7.dll".to_owned(), "test0*.dll".to_owned()];
-        let search = Search { vendor: Vendor::Amd, title: "test", names: &names, role: Role::Runtime, help: "" };
+        let search =
+            Search { vendor: Vendor::Amd, title: "test", names: &names, role: Role::Runtime, help: ("", None) };
         assert_eq!(search.candidates(&variable, true), [wheel, "test_7.dll".into(), on_path]);
     }
 }

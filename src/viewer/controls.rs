@@ -1,9 +1,7 @@
 //! What the pointer and the keys do in a viewer's window.
 
-use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{Key, NamedKey};
-
 use super::view::View;
+use crate::display::{Button, Input, Key};
 
 /// A notch of the wheel zooms by this much, until an element is this many pixels wide.
 const NOTCH: f64 = 1.25;
@@ -22,37 +20,27 @@ pub(super) struct Controls {
 
 impl Controls {
     /// `grid` is shown in `area`.
-    pub fn handle(&mut self, event: WindowEvent, grid: [u32; 2], area: [u32; 2]) {
+    pub fn handle(&mut self, input: Input, grid: [u32; 2], area: [u32; 2]) {
         let fitting = View::fitting(grid, area);
         let view = self.view.unwrap_or(fitting);
-        match event {
-            WindowEvent::CursorMoved { position, .. } => {
-                let to = [position.x, position.y];
+        match input {
+            Input::PointerMoved(to) => {
+                let to = to.map(f64::from);
                 if let Some(from) = self.pointer.replace(to).filter(|_| self.is_dragging) {
                     self.view = Some(view.dragged(from, to));
                 }
             }
-            WindowEvent::CursorLeft { .. } if !self.is_dragging => self.pointer = None,
-            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } => self.is_dragging = state.is_pressed(),
-            WindowEvent::MouseWheel { delta, .. } => {
-                let notches = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => f64::from(lines),
-                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
-                };
-                let step = (view.step() / NOTCH.powf(notches)).max(1.0 / LARGEST_ELEMENT);
+            Input::PointerLeft if !self.is_dragging => self.pointer = None,
+            Input::Pressed(Button::Left) => self.is_dragging = true,
+            Input::Released(Button::Left) | Input::Unfocused => self.is_dragging = false,
+            Input::Wheel(notches) => {
+                let step = (view.step() / NOTCH.powf(notches.into())).max(1.0 / LARGEST_ELEMENT);
                 self.view = (step < fitting.step()).then(|| view.zoomed(grid, self.pointer.unwrap_or_default(), step));
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
-                if event.state == ElementState::Pressed && !event.repeat =>
-            {
-                match event.logical_key.as_ref() {
-                    Key::Named(NamedKey::Space) => self.is_paused = !self.is_paused,
-                    Key::Character("r" | "R") => self.view = None,
-                    Key::Character("s" | "S") => self.wants_screenshot = true,
-                    Key::Named(NamedKey::Escape) | Key::Character("q" | "Q") => self.wants_to_close = true,
-                    _ => {}
-                }
-            }
+            Input::Key(Key::Character(' ')) => self.is_paused = !self.is_paused,
+            Input::Key(Key::Character('r')) => self.view = None,
+            Input::Key(Key::Character('s')) => self.wants_screenshot = true,
+            Input::Key(Key::Character('q') | Key::Escape) => self.wants_to_close = true,
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use super::census::Counted;
 use super::compositor::Compositor;
 use super::painter::Painter;
 use super::watcher::A_FRAME;
-use crate::display::{Frame, Window, unused_name};
+use crate::display::{Frame, Input, Window, unused_name};
 use crate::vulkan::Image;
 use crate::{Context, Result, Ring, RingDesc};
 
@@ -46,8 +46,8 @@ impl Screen {
             next_frame if next_frame > now => next_frame,
             _ => now + A_FRAME / 2,
         };
-        while let Some(event) = self.window.next_event(Some(deadline)) {
-            if matches!(event, winit::event::WindowEvent::CursorMoved { .. }) {
+        while let Some(event) = self.window.next_input(Some(deadline)) {
+            if matches!(event, Input::PointerMoved(_)) {
                 self.message = None;
             }
             let grid = shown.map_or([1, 1], |shown| shown.snapshot.grid.size());
@@ -63,7 +63,7 @@ impl Screen {
             return Ok(false);
         }
         compositor.size = self.window.size();
-        compositor.is_dense = self.window.winit().scale_factor() >= 1.5;
+        compositor.is_dense = self.window.scale() >= 1.5;
         let reading = under_the_pointer(compositor, painter, shown)?;
         let (not_finite, paused) = (shown.not_finite(), compositor.controls.is_paused.then_some("paused"));
         let title = [Some(&*self.title), not_finite.as_deref(), paused, reading.as_deref()];

@@ -1,9 +1,11 @@
-//! An image with an allocation to itself, which may be exported.
+//! An image with its memory, which may be exported.
 
 use ash::vk::{self, FormatFeatureFlags as Feature, ImageUsageFlags as Usage};
+use gpu_allocator::MemoryLocation;
 
-use super::allocation::Allocation;
 use super::image::WHOLE;
+use super::private_memory::PrivateMemory;
+use super::shared_memory::SharedMemory;
 use super::{Check, Device, export};
 use crate::{Error, ExternalMemory, HandleKind, Result};
 
@@ -25,7 +27,10 @@ pub struct BareImage {
     raw: vk::Image,
     view: vk::ImageView,
     size: [u32; 2],
-    memory: Allocation,
+    /// It has one or the other.
+    shared: Option<SharedMemory>,
+    private: Option<PrivateMemory>,
+    device: Device,
 }
 
 impl BareImage {
@@ -37,28 +42,40 @@ impl BareImage {
         usage: Usage,
         kind: HandleKind,
     ) -> Result<(Self, ExternalMemory, vk::SubresourceLayout)> {
-        let image = Self::create(device, size, format, usage, Some(kind))?;
+        let (mut image, needs) = Self::create(device, size, format, usage, Some(kind))?;
+        let dedicated = vk::MemoryDedicatedAllocateInfo::default().image(image.raw);
+        let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
+        let memory = image.shared.insert(memory).raw;
         let only_level = vk::ImageSubresource::default().aspect_mask(vk::ImageAspectFlags::COLOR);
-        // SAFETY: the image is linear, and its memory has just been allocated to be exported so.
-        unsafe {
-            let (memory, rows) =
-                (image.memory.export(kind)?, device.raw().get_image_subresource_layout(image.raw, only_level));
-            Ok((image, memory, rows))
-        }
+        // SAFETY: the memory was allocated for this image, which is linear.
+        let rows = unsafe {
+            image.bind(memory, 0, format, usage)?;
+            device.raw().get_image_subresource_layout(image.raw, only_level)
+        };
+        Ok((image, exported, rows))
     }
 
     /// Makes an optimally tiled one that is not shared.
     pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
-        Self::create(device, size, format, usage, None)
+        let (mut image, needs) = Self::create(device, size, format, usage, None)?;
+        let allocation =
+            &image.private.insert(PrivateMemory::new(device, needs, MemoryLocation::GpuOnly, false)?).allocation;
+        // SAFETY: the memory was allocated for this image.
+        unsafe {
+            let (memory, offset) = (allocation.memory(), allocation.offset());
+            image.bind(memory, offset, format, usage)?;
+        }
+        Ok(image)
     }
 
+    /// One with no memory yet, and what it needs.
     fn create(
         device: &Device,
         size: [u32; 2],
         format: vk::Format,
         usage: Usage,
         shared_as: Option<HandleKind>,
-    ) -> Result<Self> {
+    ) -> Result<(Self, vk::MemoryRequirements)> {
         let handle = shared_as.map(|kind| export::memory_type(device, kind)).transpose()?.unwrap_or_default();
         let tiling = if shared_as.is_some() { vk::ImageTiling::LINEAR } else { vk::ImageTiling::OPTIMAL };
         let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(handle);
@@ -75,27 +92,32 @@ impl BareImage {
         check_size_and_handle(device, &info, handle)?;
         let info = if shared_as.is_some() { info.push_next(&mut external) } else { info };
 
-        let raw = device.raw();
-        // SAFETY: the device has this format, use, size and handle, and the memory meets the image's needs and lives as long.
+        // SAFETY: the device has this format, use, size and handle.
+        let raw = unsafe { device.raw().create_image(&info, None) }.check("vkCreateImage")?;
+        // SAFETY: it has just been created.
+        let needs = unsafe { device.raw().get_image_memory_requirements(raw) };
+        Ok((
+            Self { raw, view: vk::ImageView::null(), size, shared: None, private: None, device: device.clone() },
+            needs,
+        ))
+    }
+
+    /// Gives it its memory, and then its view.
+    ///
+    /// # Safety
+    /// It was created with this format and use, and keeps the memory, which meets its needs.
+    unsafe fn bind(&mut self, memory: vk::DeviceMemory, offset: u64, format: vk::Format, usage: Usage) -> Result<()> {
+        let view = vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(WHOLE);
+        let device = self.device.raw();
+        // SAFETY: the caller's promise.
         unsafe {
-            let made = raw.create_image(&info, None).check("vkCreateImage")?;
-            let mut image = Self { raw: made, view: vk::ImageView::null(), size, memory: Allocation::empty(device) };
-            let needs = raw.get_image_memory_requirements(made);
-            image.memory = match shared_as {
-                Some(kind) => {
-                    Allocation::shared(device, needs, kind, vk::MemoryDedicatedAllocateInfo::default().image(made))
-                }
-                None => Allocation::local(device, needs, Default::default()),
-            }?;
-            raw.bind_image_memory(made, image.memory.raw, 0).check("vkBindImageMemory")?;
+            device.bind_image_memory(self.raw, memory, offset).check("vkBindImageMemory")?;
             if usage.intersects(Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT) {
-                let info =
-                    vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(WHOLE);
-                image.view =
-                    raw.create_image_view(&info.image(made).format(format), None).check("vkCreateImageView")?;
+                self.view =
+                    device.create_image_view(&view.image(self.raw).format(format), None).check("vkCreateImageView")?;
             }
-            Ok(image)
         }
+        Ok(())
     }
 
     /// The image itself.
@@ -114,7 +136,7 @@ impl BareImage {
     }
 
     pub(crate) fn device(&self) -> &Device {
-        self.memory.device()
+        &self.device
     }
 }
 
@@ -177,7 +199,7 @@ fn check_size_and_handle(
     let most = most.width.min(most.height);
     if width.min(height) == 0 || width.max(height) > most {
         let cause = format!("an image on {name:?} has 1 to {most} pixels a side, not {width} × {height}");
-        return Err(Error::unsupported(cause, "change the image's size"));
+        return Err(Error::refusal(cause, crate::Hint::ChangeImageSize));
     }
     Ok(())
 }

@@ -107,12 +107,30 @@ impl BareImage {
 }
 
 impl Buffer {
+    /// Records the barrier that takes a shared buffer from the other API.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass, for the device's queue family.
+    pub(crate) unsafe fn acquire_from_external(&self, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.barrier(commands, vk::QUEUE_FAMILY_EXTERNAL, self.device().queue_family()) }
+    }
+
+    /// Records the barrier that gives it back.
+    ///
+    /// # Safety
+    /// As for [`acquire_from_external`](Self::acquire_from_external).
+    pub(crate) unsafe fn release_to_external(&self, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.barrier(commands, self.device().queue_family(), vk::QUEUE_FAMILY_EXTERNAL) }
+    }
+
     /// Records a barrier on the whole buffer, between all commands and the host on both sides. It also moves the buffer
     /// between queue families, if they differ.
     ///
     /// # Safety
     /// `commands` is recording, outside a render pass.
-    pub(crate) unsafe fn barrier(&self, commands: vk::CommandBuffer, from_family: u32, to_family: u32) {
+    unsafe fn barrier(&self, commands: vk::CommandBuffer, from_family: u32, to_family: u32) {
         let ownership = vk::BufferMemoryBarrier::default()
             .buffer(self.raw())
             .size(vk::WHOLE_SIZE)

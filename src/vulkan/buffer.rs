@@ -1,8 +1,10 @@
-//! A buffer with an allocation to itself, which may be exported.
+//! A buffer with its memory, which may be exported.
 
 use ash::vk;
+use gpu_allocator::MemoryLocation;
 
-use super::allocation::Allocation;
+use super::private_memory::PrivateMemory;
+use super::shared_memory::SharedMemory;
 use super::{Check, Device, export};
 use crate::{Error, ExternalMemory, HandleKind, Result};
 
@@ -13,7 +15,12 @@ use crate::{Error, ExternalMemory, HandleKind, Result};
 pub struct Buffer {
     raw: vk::Buffer,
     bytes: u64,
-    memory: Allocation,
+    /// Where the host sees it, or 0.
+    address: usize,
+    /// It has one or the other.
+    shared: Option<SharedMemory>,
+    private: Option<PrivateMemory>,
+    device: Device,
 }
 
 impl Buffer {
@@ -35,32 +42,47 @@ impl Buffer {
         if !export::is_shareable(flag, answer.external_memory_properties) {
             return Err(Error::unsupported(format!("the Vulkan driver cannot share buffers as {kind:?}"), "update it"));
         }
-        let buffer = Self::create(device, bytes, flag, |raw, needs| {
-            Allocation::shared(device, needs, kind, vk::MemoryDedicatedAllocateInfo::default().buffer(raw))
-        })?;
-        // SAFETY: the memory has just been allocated to be exported so.
-        unsafe { buffer.memory.export(kind) }.map(|memory| (buffer, memory))
+        let (mut buffer, needs) = Self::create(device, bytes, flag)?;
+        let dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(buffer.raw);
+        let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
+        buffer.address = memory.host.map_or(0, |(address, _)| address);
+        let memory = buffer.shared.insert(memory);
+        // SAFETY: the buffer is not yet bound, and the memory meets its needs.
+        unsafe { device.raw().bind_buffer_memory(buffer.raw, memory.raw, 0) }.check("vkBindBufferMemory")?;
+        Ok((buffer, exported))
     }
 
     /// Allocates at least one byte of device memory that is not shared, with unspecified contents.
     pub fn local(device: &Device, bytes: u64) -> Result<Self> {
-        Self::create(device, bytes, Default::default(), |_, needs| Allocation::local(device, needs, Default::default()))
+        Self::private(device, bytes, MemoryLocation::GpuOnly)
     }
 
     /// Allocates at least one byte of memory that the host can [read](Self::contents), and fills it with zeros.
     pub fn mapped(device: &Device, bytes: u64) -> Result<Self> {
-        let buffer = Self::create(device, bytes, Default::default(), |_, needs| Allocation::mapped(device, needs))?;
+        let buffer = Self::private(device, bytes, MemoryLocation::GpuToCpu)?;
         // SAFETY: that much is mapped, and nothing else has it yet.
         unsafe { buffer.address().write_bytes(0, bytes as usize) };
         Ok(buffer)
     }
 
+    fn private(device: &Device, bytes: u64, location: MemoryLocation) -> Result<Self> {
+        let (mut buffer, needs) = Self::create(device, bytes, Default::default())?;
+        let allocation = &buffer.private.insert(PrivateMemory::new(device, needs, location, true)?).allocation;
+        if location != MemoryLocation::GpuOnly {
+            buffer.address = allocation.mapped_ptr().map_or(0, |pointer| pointer.as_ptr() as usize);
+        }
+        // SAFETY: the buffer is not yet bound, and the memory meets its needs.
+        let bound = unsafe { device.raw().bind_buffer_memory(buffer.raw, allocation.memory(), allocation.offset()) };
+        bound.check("vkBindBufferMemory")?;
+        Ok(buffer)
+    }
+
+    /// One with no memory yet, and what it needs.
     fn create(
         device: &Device,
         bytes: u64,
         shared_as: vk::ExternalMemoryHandleTypeFlags,
-        allocate: impl FnOnce(vk::Buffer, vk::MemoryRequirements) -> Result<Allocation>,
-    ) -> Result<Self> {
+    ) -> Result<(Self, vk::MemoryRequirements)> {
         let (name, most) = (&device.info().name, device.info().max_allocation_bytes);
         if bytes == 0 || bytes > most {
             return Err(Error::invalid(
@@ -74,13 +96,9 @@ impl Buffer {
         let info = vk::BufferCreateInfo::default().size(room).usage(device.buffer_usage()).push_next(&mut external);
         // SAFETY: the size is not zero, and the driver offers the handle type, if there is one.
         let raw = unsafe { device.raw().create_buffer(&info, None) }.check("vkCreateBuffer")?;
-        let mut buffer = Self { raw, bytes, memory: Allocation::empty(device) };
-        // SAFETY: the buffer is live and not yet bound, and the memory is allocated to meet its needs.
-        unsafe {
-            buffer.memory = allocate(raw, device.raw().get_buffer_memory_requirements(raw))?;
-            device.raw().bind_buffer_memory(raw, buffer.memory.raw, 0).check("vkBindBufferMemory")?;
-        }
-        Ok(buffer)
+        // SAFETY: it has just been created.
+        let needs = unsafe { device.raw().get_buffer_memory_requirements(raw) };
+        Ok((Self { raw, bytes, address: 0, shared: None, private: None, device: device.clone() }, needs))
     }
 
     /// The buffer itself.
@@ -106,12 +124,12 @@ impl Buffer {
     }
 
     pub(crate) fn device(&self) -> &Device {
-        self.memory.device()
+        &self.device
     }
 
     /// Where the host sees it, or null.
     pub(crate) fn address(&self) -> *mut u8 {
-        self.memory.address as *mut u8
+        self.address as *mut u8
     }
 }
 

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use ash::vk;
 
-use super::gate::Gate;
 use super::instance::Origin;
-use super::queue::{Landlord, Queue, Rescue};
+use super::private_memory::Pool;
+use super::queue::{Queue, QueueOwner, Rescue};
+use super::validation_lock::ValidationLock;
 use super::{Check, DeviceInfo, Features, Instance, export, info};
 use crate::freeing::unless_in_use;
 use crate::util::Timeout;
@@ -26,9 +27,10 @@ struct Inner {
     enabled: Vec<CString>,
     family: u32,
     queue: Queue,
+    pool: Pool,
     extra_usage: AtomicU32,
     timeout: Timeout,
-    gate: Gate,
+    validation_lock: ValidationLock,
     /// Before the instance, since its owner may be what destroys it.
     origin: Origin,
     instance: Instance,
@@ -99,7 +101,7 @@ impl Device {
     /// # Safety
     /// `device` was created on `info`'s physical device, of `instance`, with the `timelineSemaphore` feature. It outlives
     /// everything made from this. `queue` is one of its queues, of `family`, which can compute. While a method that
-    /// submits may be running on another thread, the caller uses `queue` only through [`queue`](Self::queue).
+    /// submits may be running on another thread, the caller uses `queue` only through [`try_queue`](Self::try_queue).
     pub unsafe fn from_raw(
         instance: &Instance,
         info: &DeviceInfo,
@@ -143,9 +145,10 @@ impl Device {
             enabled: enabled.iter().map(|&name| name.into()).collect(),
             family,
             queue: Queue::new(queue),
+            pool: Pool::default(),
             extra_usage: 0.into(),
             timeout: Timeout::new(info.is_software()),
-            gate: Gate::new(instance, info),
+            validation_lock: ValidationLock::new(instance, info),
             origin,
             instance: instance.clone(),
         }))
@@ -214,13 +217,7 @@ impl Device {
     ///
     /// Hold it briefly. Meanwhile this thread's own submits through this crate fail, and other threads' wait.
     ///
-    /// # Panics
-    /// If this thread holds it already, or it is wgpu's. [`try_queue`](Self::try_queue) returns an error instead.
-    pub fn queue(&self) -> MutexGuard<'_, vk::Queue> {
-        self.0.queue.lock(Duration::MAX).unwrap_or_else(|error| panic!("{error}"))
-    }
-
-    /// The same, unless this thread holds it already, or another does for longer than the [`timeout`](Self::timeout).
+    /// It is an error if this thread holds it already, another does for longer than the [`timeout`](Self::timeout), or it is wgpu's.
     pub fn try_queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
         self.0.queue.lock(self.timeout())
     }
@@ -246,11 +243,15 @@ impl Device {
 
     /// Whether the validation layer is loaded, however that was asked for.
     pub(crate) fn is_validated(&self) -> bool {
-        self.gate().has_layer()
+        self.validation_lock().has_layer()
     }
 
-    pub(super) fn gate(&self) -> &Gate {
-        &self.0.gate
+    pub(super) fn validation_lock(&self) -> &ValidationLock {
+        &self.0.validation_lock
+    }
+
+    pub(super) fn pool(&self) -> &Pool {
+        &self.0.pool
     }
 
     pub(super) fn buffer_usage(&self) -> vk::BufferUsageFlags {
@@ -264,27 +265,27 @@ impl Device {
 
     /// Waits for all that has been submitted to its queue. Unlike `vkQueueWaitIdle`, it has a timeout.
     pub fn wait_idle(&self) -> Result<()> {
-        self.0.queue.wait_idle(self.raw(), self.gate(), self.timeout())
+        self.0.queue.wait_idle(self.raw(), self.validation_lock(), self.timeout())
     }
 
     /// Succeeds once none of the work submitted so far can touch memory again, even if that is because it failed.
     pub(crate) fn drain(&self) -> Result<()> {
-        self.0.queue.drain(self.raw(), self.gate(), self.timeout())
+        self.0.queue.drain(self.raw(), self.validation_lock(), self.timeout())
     }
 
     /// From now on, nothing here touches the queue itself.
     #[cfg(feature = "wgpu-31")]
-    pub(crate) fn set_landlord(&self, landlord: impl Landlord + 'static) {
-        self.0.queue.landlord.get_or_init(|| Box::new(landlord));
+    pub(crate) fn set_queue_owner(&self, queue_owner: impl QueueOwner + 'static) {
+        self.0.queue.queue_owner.get_or_init(|| Box::new(queue_owner));
     }
 
     /// Whether its queue is another library's.
     pub(crate) fn is_lent(&self) -> bool {
-        self.landlord().is_some()
+        self.queue_owner().is_some()
     }
 
-    pub(super) fn landlord(&self) -> Option<&dyn Landlord> {
-        self.0.queue.landlord.get().map(Box::as_ref)
+    pub(super) fn queue_owner(&self) -> Option<&dyn QueueOwner> {
+        self.0.queue.queue_owner.get().map(Box::as_ref)
     }
 
     pub(crate) fn add_rescuer(&self, rescuer: Weak<dyn Rescue>) {
@@ -297,7 +298,7 @@ impl Drop for Inner {
         if !matches!(self.origin, Origin::Ours) {
             return;
         }
-        let drained = self.queue.drain(&self.raw, &self.gate, self.timeout.get());
+        let drained = self.queue.drain(&self.raw, &self.validation_lock, self.timeout.get());
         if unless_in_use(drained, "the Vulkan device", self.instance.clone()).is_some() {
             // SAFETY: it is ours and idle or lost, and everything that we made on it held a reference to this.
             unsafe { self.raw.destroy_device(None) };

@@ -53,8 +53,8 @@ fn loader() -> Result<ash::Entry> {
     let load = || {
         // SAFETY: this runs the initialisers of the system's Vulkan loader, which is never unloaded.
         unsafe { ash::Entry::load() }.map_err(|error| {
-            let help = "install the loader (libvulkan1 on Debian and Ubuntu)";
-            Error::new(ErrorKind::MissingLibrary, format!("the Vulkan loader is not installed: {error}"), help)
+            let cause = format!("the Vulkan loader is not installed: {error}");
+            Error::hinting(ErrorKind::MissingLibrary, cause, "", crate::Hint::InstallVulkanLoader)
         })
     };
     ENTRY.get_or_init(load).clone()

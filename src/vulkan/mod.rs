@@ -4,7 +4,6 @@
 //! [`Semaphore`] can be exported. For anything else, call ash through [`Device::raw`]; [`Owned`] destroys a raw handle
 //! once the queue has finished with it. Vulkan 1.2 is required.
 
-mod allocation;
 mod bare_image;
 mod barrier;
 mod buffer;
@@ -13,15 +12,17 @@ mod device;
 mod error;
 mod export;
 mod features;
-mod gate;
 mod image;
 mod info;
 mod instance;
 mod owned;
+mod private_memory;
 mod queue;
 mod semaphore;
+mod shared_memory;
 mod submit;
 mod validation;
+mod validation_lock;
 
 pub use bare_image::BareImage;
 pub use buffer::Buffer;
@@ -34,7 +35,7 @@ pub use info::DeviceInfo;
 pub use instance::Instance;
 pub use owned::{Destroy, Kept, Owned};
 #[cfg(feature = "wgpu-31")]
-pub(crate) use queue::Landlord;
+pub(crate) use queue::QueueOwner;
 pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;
 pub use submit::Point;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use ash::vk;
 
 use super::Check;
-use super::gate::Gate;
+use super::validation_lock::ValidationLock;
 use crate::freeing::Drain;
 use crate::util::{lock, poll, try_lock};
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ pub(crate) trait Rescue: Send + Sync {
 }
 
 /// A library that owns the queue, and submits to it under a lock of its own. So we must go through it.
-pub(crate) trait Landlord: Send + Sync + UnwindSafe + RefUnwindSafe {
+pub(crate) trait QueueOwner: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn name(&self) -> &'static str;
     /// Submits what `record` records.
     fn submit(&self, record: &mut dyn FnMut(vk::CommandBuffer)) -> Result<()>;
@@ -32,7 +32,7 @@ pub(crate) trait Landlord: Send + Sync + UnwindSafe + RefUnwindSafe {
 }
 
 pub(super) struct Queue {
-    pub landlord: OnceLock<Box<dyn Landlord>>,
+    pub queue_owner: OnceLock<Box<dyn QueueOwner>>,
     /// Callers can write through the lock's guard, so the handle that counts is kept outside it.
     raw: vk::Queue,
     lock: Mutex<vk::Queue>,
@@ -45,7 +45,7 @@ pub(super) struct Queue {
 impl Queue {
     pub fn new(raw: vk::Queue) -> Self {
         Self {
-            landlord: OnceLock::new(),
+            queue_owner: OnceLock::new(),
             raw,
             lock: Mutex::new(raw),
             holder: Mutex::default(),
@@ -56,7 +56,7 @@ impl Queue {
 
     /// Locks it, and waits for that for at most `timeout`.
     pub fn lock(&self, timeout: Duration) -> Result<MutexGuard<'_, vk::Queue>> {
-        if let Some(name) = self.landlord.get().map(|landlord| landlord.name()) {
+        if let Some(name) = self.queue_owner.get().map(|queue_owner| queue_owner.name()) {
             return Err(Error::invalid(
                 format!("this device's queue belongs to {name}"),
                 format!("submit through {name}"),
@@ -71,7 +71,7 @@ impl Queue {
                 None if *holder == Some(us) => {
                     return Err(Error::invalid(
                         "this thread holds the lock of the Vulkan queue",
-                        "drop what `Device::queue` gave before anything that submits",
+                        "drop what `Device::try_queue` gave before anything that submits",
                     ));
                 }
                 None => {}
@@ -87,24 +87,30 @@ impl Queue {
         rescuers.push(rescuer);
     }
 
-    pub fn wait_idle(&self, device: &ash::Device, gate: &Gate, timeout: Duration) -> Result<()> {
-        self.drain.note(self.wait(device, gate, timeout, || {}))
+    pub fn wait_idle(&self, device: &ash::Device, validation_lock: &ValidationLock, timeout: Duration) -> Result<()> {
+        self.drain.note(self.wait(device, validation_lock, timeout, || {}))
     }
 
     /// Succeeds once none of the work submitted so far can touch memory again, even if that is because it failed.
-    pub fn drain(&self, device: &ash::Device, gate: &Gate, timeout: Duration) -> Result<()> {
+    pub fn drain(&self, device: &ash::Device, validation_lock: &ValidationLock, timeout: Duration) -> Result<()> {
         let rescue = || {
             let rescuers: Vec<_> = lock(&self.rescuers).iter().filter_map(Weak::upgrade).collect();
             rescuers.iter().for_each(|rescuer| rescuer.rescue());
         };
-        self.drain.run(timeout, |timeout| self.wait(device, gate, timeout, rescue))
+        self.drain.run(timeout, |timeout| self.wait(device, validation_lock, timeout, rescue))
     }
 
     /// `vkQueueWaitIdle` with a timeout: an empty submit's fence is signalled after all that came before it.
-    fn wait(&self, device: &ash::Device, gate: &Gate, timeout: Duration, meanwhile: impl Fn()) -> Result<()> {
-        if let Some(landlord) = self.landlord.get() {
+    fn wait(
+        &self,
+        device: &ash::Device,
+        validation_lock: &ValidationLock,
+        timeout: Duration,
+        meanwhile: impl Fn(),
+    ) -> Result<()> {
+        if let Some(queue_owner) = self.queue_owner.get() {
             meanwhile();
-            return landlord.wait_idle(timeout);
+            return queue_owner.wait_idle(timeout);
         }
         let start = Instant::now();
         // SAFETY: the queue is locked for the submit. The fence is this function's own, and is leaked while it may be pending.
@@ -118,7 +124,9 @@ impl Queue {
             }
             let mut failures = 0;
             let waited = loop {
-                match gate.wait(timeout.min(RESCUE_INTERVAL), |limit| device.wait_for_fences(&[fence], true, limit)) {
+                match validation_lock
+                    .wait(timeout.min(RESCUE_INTERVAL), |limit| device.wait_for_fences(&[fence], true, limit))
+                {
                     Err(vk::Result::TIMEOUT) if start.elapsed() < timeout => meanwhile(),
                     Err(vk::Result::TIMEOUT) => break Err(Error::timeout("the Vulkan queue", timeout)),
                     // The fence can be freed only after a wait that works, so that is worth a second try.

@@ -78,7 +78,7 @@ impl Semaphore {
 
     /// A timeline's value now.
     pub fn value(&self) -> Result<u64> {
-        let _entered = self.device.gate().enter();
+        let _entered = self.device.validation_lock().enter();
         // SAFETY: it is a live timeline.
         unsafe { self.timeline()?.get_semaphore_counter_value(self.raw) }.check("vkGetSemaphoreCounterValue")
     }
@@ -96,7 +96,7 @@ impl Semaphore {
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         let raw = self.timeline()?;
         // SAFETY: it is a live timeline.
-        match self.device.gate().wait(timeout, |limit| unsafe { raw.wait_semaphores(&info, limit) }) {
+        match self.device.validation_lock().wait(timeout, |limit| unsafe { raw.wait_semaphores(&info, limit) }) {
             Err(vk::Result::TIMEOUT) => Ok(false),
             result => result.check("vkWaitSemaphores").map(|()| true),
         }
@@ -111,7 +111,7 @@ impl Semaphore {
         if self.value()? >= value {
             return Ok(());
         }
-        let _entered = self.device.gate().enter();
+        let _entered = self.device.validation_lock().enter();
         let info = vk::SemaphoreSignalInfo::default().semaphore(self.raw).value(value);
         // SAFETY: it is a live timeline below `value`, and the caller vouches for pending signals.
         unsafe { self.device.raw().signal_semaphore(&info) }.check("vkSignalSemaphore")

@@ -73,8 +73,8 @@ impl Device {
     /// # Safety
     /// The commands are valid, and all that they use is [kept](Self::keep).
     pub(crate) unsafe fn run(&self, mut record: impl FnMut(vk::CommandBuffer)) -> Result<()> {
-        match self.landlord() {
-            Some(landlord) => landlord.submit(&mut record).and_then(|()| self.wait_idle()),
+        match self.queue_owner() {
+            Some(queue_owner) => queue_owner.submit(&mut record).and_then(|()| self.wait_idle()),
             // SAFETY: the caller's promise.
             None => unsafe { self.run_once(record, |commands, ()| self.submit(&[commands], [], [])) },
         }
@@ -107,8 +107,7 @@ impl Device {
             if unless_in_use(drained.clone(), "a command buffer", self.clone()).is_some() {
                 raw.destroy_command_pool(pool, None);
             }
-            let still_running = |error: Error| Error::new(ErrorKind::Timeout, error.cause(), error.help().to_owned());
-            done.map_err(|error| if drained.is_ok() { error } else { still_running(error) })
+            done.map_err(|error| if drained.is_ok() { error } else { error.with_kind(ErrorKind::Timeout) })
         }
     }
 }

@@ -46,8 +46,8 @@
 //! `raw_vulkan_init` takes a callback for that, and eframe takes a whole [`Gpu`]'s parts as `WgpuSetup::Existing`. The
 //! framework must use wgpu 31 too.
 
-mod landlord;
 mod open;
+mod queue_owner;
 mod slots;
 mod submit;
 
@@ -69,7 +69,7 @@ use crate::{Context, ContextDesc, Error, ErrorKind, Result, Survey};
 pub struct Gpu {
     context: Context,
     device: Device,
-    /// Its landlord has only a weak reference. wgpu's queue keeps our slots while they are in use, and they keep that.
+    /// Our queue owner has only a weak reference. wgpu's queue keeps our slots while they are in use, and they keep that.
     queue: Arc<Queue>,
     opened: Option<(Instance, Adapter)>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ::wgpu::hal::api::Vulkan;
 use ::wgpu::{Adapter, Device, DeviceDescriptor, Queue};
 
-use super::{landlord, not_vulkan};
+use super::{not_vulkan, queue_owner};
 use crate::{Error, Result, vulkan};
 
 /// Creates a device on the adapter that is `info`, with the extensions that sharing needs.
@@ -62,7 +62,7 @@ pub(super) unsafe fn borrow_instance(
 
 pub(super) fn borrow_device(device: &Device, queue: &Queue) -> Result<(vulkan::Device, Arc<Queue>)> {
     // SAFETY: a clone of wgpu's device keeps that and its instance alive, and wgpu enables timelines on any device with
-    // Vulkan 1.2. With a landlord, nothing of ours touches the queue.
+    // Vulkan 1.2. With a queue owner, nothing of ours touches the queue.
     unsafe {
         let (hal, hal_queue) = device.as_hal::<Vulkan>().zip(queue.as_hal::<Vulkan>()).ok_or_else(not_vulkan)?;
         if hal_queue.raw_device().handle() != hal.raw_device().handle() {
@@ -86,7 +86,7 @@ pub(super) fn borrow_device(device: &Device, queue: &Queue) -> Result<(vulkan::D
             device.clone(),
         );
         let queue = Arc::new(queue.clone());
-        ours.set_landlord(landlord::Wgpu { device: device.clone(), queue: Arc::downgrade(&queue) });
+        ours.set_queue_owner(queue_owner::Wgpu { device: device.clone(), queue: Arc::downgrade(&queue) });
         Ok((ours, queue))
     }
 }

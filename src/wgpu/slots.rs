@@ -66,13 +66,13 @@ impl Gpu {
     ///
     /// Their size is rounded up to a multiple of 4 bytes.
     pub fn buffers<T: Pod>(&self, ring: &Ring<T>) -> Result<Vec<Buffer>> {
-        ring.all_slots().iter().map(|slot| self.wrap(slot, || self.buffer(slot))).collect()
+        ring.slots.iter().map(|slot| self.wrap(slot, || self.buffer(slot))).collect()
     }
 
     /// A wgpu texture for each slot of `ring`. Describe its images with [`image_desc`], and keep the default
     /// [layout](ImageDesc::layout).
     pub fn textures<T: Pod>(&self, ring: &ImageRing<T>) -> Result<Vec<Texture>> {
-        ring.all_slots().iter().map(|slot| self.wrap(slot, || self.texture(slot))).collect()
+        ring.slots.iter().map(|slot| self.wrap(slot, || self.texture(slot))).collect()
     }
 
     pub(super) fn require_own(&self, device: &crate::vulkan::Device) -> Result<()> {
@@ -88,7 +88,7 @@ impl Gpu {
         slot: &Slot<T>,
         make: impl Fn() -> Result<H>,
     ) -> Result<H> {
-        self.require_own(slot.device())?;
+        self.require_own(&slot.device)?;
         let wrapped = match slot.wrapped.get() {
             Some(wrapped) => wrapped,
             None => caught(&self.device, make)?.map(|made| slot.wrapped.get_or_init(|| Box::new(made)))?,
@@ -119,7 +119,8 @@ impl Gpu {
     }
 
     fn texture<T: Pod>(&self, slot: &Slot<T>) -> Result<Texture> {
-        let (image, &ImageDesc { size: [width, height], format, usage, layout, .. }) = slot.image().parts();
+        let (image, ImageDesc { size: [width, height], format, usage, layout, .. }) =
+            (&slot.image().image, slot.image().desc);
         let refuse = |cause: String, help| Err(Error::invalid(format!("wgpu cannot have this image: {cause}"), help));
         let Some(&(format, _)) = FORMATS.iter().find(|(_, ours)| *ours == format) else {
             return refuse(format!("it has no {format:?}"), "describe it with `wgpu::image_desc`");

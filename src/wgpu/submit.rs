@@ -9,7 +9,7 @@ use ::wgpu::{CommandBuffer, Texture};
 use ash::vk;
 use bytemuck::Pod;
 
-use super::landlord::raw_commands;
+use super::queue_owner::raw_commands;
 use super::slots::BETWEEN_TURNS;
 use super::{Gpu, caught, lost, not_vulkan};
 use crate::vulkan::{self, Point};
@@ -52,7 +52,7 @@ trait AnyTurn {
 
 impl<T: Pod, K> AnyTurn for VulkanTurn<'_, T, K> {
     fn device(&self) -> &vulkan::Device {
-        self.slot.device()
+        &self.slot.device
     }
 
     fn texture(&self) -> Option<&Texture> {

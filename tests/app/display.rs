@@ -1,13 +1,12 @@
 //! The library's windows, on a virtual display. Each test has a process, and so an event loop, to itself.
 
 use vkhip::ErrorKind::{InvalidArgument, NoDisplay, Unsupported};
-use vkhip::display::winit::event::WindowEvent;
-use vkhip::display::winit::event_loop::EventLoop;
-use vkhip::display::winit::platform::x11::EventLoopBuilderExtX11;
-use vkhip::display::{self, Present, Window, WindowDesc};
+use vkhip::display::{self, Button, Input, Present, Window, WindowDesc};
 use vkhip::hip::Backend;
 use vkhip::vulkan::Validation;
 use vkhip::{Context, ContextDesc};
+use winit::event_loop::EventLoop;
+use winit::platform::x11::EventLoopBuilderExtX11;
 
 use crate::alone::alone_with;
 use crate::desktop::Desktop;
@@ -35,19 +34,21 @@ fn on_lavapipe(desc: ContextDesc, test: impl FnOnce(&Desktop, &Context)) {
     });
 }
 
-fn id_of(window: &Window) -> u32 {
-    u64::from(window.winit().id()) as u32
+/// X11's number for it, found by a title that no other window has.
+fn id_of(desktop: &Desktop, window: &mut Window) -> u32 {
+    let title = format!("test-{}", fastrand::u64(..));
+    window.set_title(&title);
+    eventually("the title", || desktop.xdotool(&format!("search --name {title}")).trim().parse().ok())
 }
 
 /// Draws in `colour` until the screen shows that over all of a window of `size`.
 #[track_caller]
 fn shows(desktop: &Desktop, window: &mut Window, colour: [u8; 3], size: (u32, u32)) {
     let [red, green, blue] = colour.map(|channel| f32::from(channel) / 255.0);
+    let id = id_of(desktop, window);
     eventually("the colour", || {
         window.draw(|frame| frame.clear([red, green, blue, 1.0])).unwrap();
-        desktop
-            .screenshot(id_of(window))
-            .filter(|shot| shot.dimensions() == size && shot.pixels().all(|pixel| pixel.0 == colour))
+        desktop.screenshot(id).filter(|shot| shot.dimensions() == size && shot.pixels().all(|pixel| pixel.0 == colour))
     });
 }
 
@@ -55,7 +56,7 @@ fn resized_clicked_closed_and_opened_again(desktop: &Desktop, context: &Context)
     for present in [Present::Swapchain, Present::Copy] {
         let desc = WindowDesc::new("test").size_in_pixels([200, 120]).present(present);
         let mut window = Window::open(context.vulkan(), &desc).unwrap();
-        let id = id_of(&window);
+        let id = id_of(desktop, &mut window);
         assert_eq!(window.present(), present);
         shows(desktop, &mut window, [200, 100, 50], (200, 120));
         desktop.xdotool(&format!("windowsize {id} 333 77"));
@@ -63,7 +64,7 @@ fn resized_clicked_closed_and_opened_again(desktop: &Desktop, context: &Context)
         assert_eq!(window.picture().unwrap().pixels(), [[1, 2, 3, 255]; 333 * 77]);
 
         desktop.xdotool(&format!("windowactivate --sync {id} mousemove --window {id} 30 40 click 1"));
-        while !matches!(window.next_event(None).unwrap(), WindowEvent::MouseInput { .. }) {}
+        while window.next_input(None).unwrap() != Input::Pressed(Button::Left) {}
         assert!(window.is_open());
         desktop.xdotool("key alt+F4");
         eventually("the request to close", || (!window.is_open()).then_some(()));

@@ -22,6 +22,18 @@ fn passes(command: &mut Command, folder: &Folder) -> String {
 
 #[test]
 fn every_example_passes_and_so_does_its_hip() {
+    run_examples("");
+}
+
+#[test]
+fn every_released_example_still_passes() {
+    if !program().with_file_name("examples").join("released_minimal").exists() {
+        return crate::alone::cannot_run("scripts/released has not built them");
+    }
+    run_examples("released_");
+}
+
+fn run_examples(prefix: &str) {
     let (desktop, machine) = (Desktop::new(), (!on_gpu()).then(Machine::rocm_6));
     let names = [
         "minimal",
@@ -36,7 +48,7 @@ fn every_example_passes_and_so_does_its_hip() {
     ];
     for line in names.into_iter().chain(cfg!(feature = "wgpu-31").then_some("wgpu")) {
         let mut words = line.split(' ');
-        let file = program().with_file_name("examples").join(words.next().unwrap());
+        let file = program().with_file_name("examples").join(format!("{prefix}{}", words.next().unwrap()));
         assert!(file.exists(), "{} has not been built: run all the tests, or add --examples", file.display());
         let mut command = Command::new(file);
         passes(command.args(words).env("DISPLAY", &desktop.display).env_remove("WAYLAND_DISPLAY"), &desktop.folder);

@@ -27,8 +27,8 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("render --sabotage no-wait", "something that would notice", "--scene testcard"),
         ("render --scene testcard --sabotage no-wait --sync host", "the caller has waited", "--sync"),
         ("check --only nothing", "no case is named", "ordering"),
-        ("check --set rain=0", "--set does not apply", "leave it out"),
-        ("bench --load in.npy", "--load does not apply", "leave it out"),
+        ("check --set rain=0", "'--set'", "--"),
+        ("bench --load in.npy", "'--load'", "vkhip bench --help"),
         ("render --sise 64", "'--sise'", "--size"),
         ("render --out pool.gif", "not a PNG", ".png"),
         ("render --out pool%d.mp4", "not a PNG", ".png"),
@@ -192,16 +192,16 @@ fn devices_lists_the_same_machine_as_text_and_as_json() {
 }
 
 #[test]
-fn an_option_that_a_command_has_no_use_for_is_warned_of_and_is_not_in_its_help() {
+fn an_option_that_a_command_has_no_use_for_is_refused_and_is_not_in_its_help() {
     let folder = Folder::new();
     for (arguments, unused, used) in [
         ("devices --load x.npy", "--load", "--backend"),
         ("--size 16 check --only matmul", "--size", "--sabotage"),
         ("render --size 16 --resolution 8x8 --present copy", "--present", "--dump"),
     ] {
-        let ended = start(&mut folder.command(arguments)).end();
-        assert!(ended.status == Some(0) && ended.stderr.contains(&format!("no use for {unused};")), "{ended:?}");
-        let help = folder.run(&format!("{arguments} --help")).text();
+        start(&mut folder.command(arguments)).end().refused(2, &format!("'{unused}'"), "--");
+        let command = arguments.split(' ').find(|word| ["devices", "check", "render"].contains(word)).unwrap();
+        let help = folder.run(&format!("{command} --help")).text();
         assert!(help.contains(used) && !help.contains(unused), "{help}");
     }
 }

@@ -21,10 +21,10 @@ fn every_option_and_value_is_still_accepted() {
     let (folder, options) = (Folder::new(), include_str!("../released/options.txt"));
     assert!(options.lines().count() > 40);
     for option in options.lines() {
-        // `completions` has no use for it, and warns.
-        assert_eq!(start(&mut folder.command(&format!("{option} completions bash"))).end().status, Some(0), "{option}");
+        // The help comes only once all before it has been parsed.
+        assert_eq!(start(&mut folder.command(&format!("{option} --help"))).end().status, Some(0), "{option}");
     }
-    start(&mut folder.command("--sync sometimes completions bash")).end().refused(2, "'sometimes'", "bridge");
+    start(&mut folder.command("--sync sometimes --help")).end().refused(2, "'sometimes'", "bridge");
     folder.run("render --size 16 --resolution 8x8 --out picture.png");
     folder.run("check --only pairing --report page.html");
     folder.run("bench --only matmul --size 16");

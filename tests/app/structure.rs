@@ -175,3 +175,18 @@ fn in_the_application_no_name_means_two_types() {
     meanings.retain(|_, origins| origins.len() > 1);
     assert!(meanings.is_empty(), "{meanings:#?}");
 }
+
+#[test]
+fn each_link_to_a_line_of_code_lands_on_the_call_that_it_names() {
+    let page = std::fs::read_to_string("docs/interop.md").unwrap();
+    let mut links = 0;
+    for link in page.split("[`").filter_map(|rest| rest.split(')').next()) {
+        let Some((name, target)) = link.split_once("`](../") else { continue };
+        let Some((file, number)) = target.split_once("#L") else { continue };
+        let code = std::fs::read_to_string(file).unwrap();
+        let line = code.lines().nth(number.parse::<usize>().unwrap() - 1);
+        assert!(line.is_some_and(|line| line.contains(name)), "{name} is no longer at {target}");
+        links += 1;
+    }
+    assert!(links > 20);
+}

@@ -90,6 +90,17 @@ fn dragging_ploughs_the_water_and_the_camera_orbits_and_zooms() {
     window.end("Escape");
 }
 
+#[test]
+fn shortcuts_work_on_a_layout_with_no_latin_letters() {
+    let desktop = Desktop::new();
+    start(Command::new("setxkbmap").arg("ru").env("DISPLAY", &desktop.display)).end().succeeded();
+    let window = desktop.open(CALM);
+    // The code of the key that has S on it, and here types ы.
+    window.send("key 39");
+    eventually("a screenshot", || desktop.folder.names().iter().any(|name| name.ends_with(".png")).then_some(()));
+    window.end("Escape");
+}
+
 /// While it runs, a software device draws fewer pixels.
 #[test]
 fn a_paused_window_is_sharp() {

@@ -11,6 +11,7 @@ mod card;
 mod contexts;
 mod copies;
 mod dropping;
+mod external_streams;
 mod foreign;
 mod formats;
 mod graphs;
@@ -33,6 +34,5 @@ mod streams;
 mod support;
 #[cfg(feature = "viewer")]
 mod viewing;
-mod visits;
 #[cfg(feature = "wgpu-31")]
 mod with_wgpu;

@@ -33,24 +33,25 @@ fn strides_may_be_negative_or_zero_but_must_stay_within_the_slice() {
 }
 
 #[test]
-fn the_picture_is_of_the_array_at_the_call_and_a_visited_stream_may_go_straight_after() {
-    let home = stream();
-    let (mut renderer, values) = (Renderer::new(home.device()).unwrap(), Buffer::<u8>::new(home.device(), 2).unwrap());
+fn the_picture_is_of_the_array_at_the_call_and_an_external_stream_may_go_straight_after() {
+    let parent = stream();
+    let (mut renderer, values) =
+        (Renderer::new(parent.device()).unwrap(), Buffer::<u8>::new(parent.device(), 2).unwrap());
     let array = || Array::new(&values, &[1, 2]).unwrap();
-    let theirs = Stream::new(home.device()).unwrap();
+    let theirs = Stream::new(parent.device()).unwrap();
     // The first call of each kind may allocate, and wait.
     renderer.start(&theirs, array(), &as_bytes()).and_then(|()| theirs.fill(&values, 1)).unwrap();
 
     let gate = hold(&theirs);
     theirs.fill(&values, 7).unwrap();
     // SAFETY: it is a stream of this device, and nothing is kept or dropped.
-    unsafe { home.visit(theirs.raw(), |lent| renderer.start(lent, array(), &as_bytes())) }.unwrap();
+    unsafe { parent.with_external_stream(theirs.raw(), |lent| renderer.start(lent, array(), &as_bytes())) }.unwrap();
     theirs.fill(&values, 9).unwrap();
-    assert!(!renderer.is_ready().unwrap() && !home.query().unwrap());
+    assert!(!renderer.is_ready().unwrap() && !parent.query().unwrap());
     drop((gate, theirs));
     assert_eq!(greys(renderer.finish().unwrap()), [7, 7]);
 
-    let captured = Graph::capture(home.device(), |capturing| renderer.start(capturing, array(), &as_bytes()));
+    let captured = Graph::capture(parent.device(), |capturing| renderer.start(capturing, array(), &as_bytes()));
     assert_refused(captured, InvalidArgument, "cannot be part of a graph");
     assert_refused(renderer.start(&stream(), array(), &as_bytes()), InvalidArgument, "another device");
 }

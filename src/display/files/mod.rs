@@ -10,4 +10,4 @@ mod whole;
 pub use format::Format;
 pub use picture::Picture;
 pub use video::Video;
-pub use whole::{check_writable, stop_writing_files, unused_name, write_file};
+pub use whole::{check_writable, destination, stop_writing_files, unused_name, write_file};

@@ -57,8 +57,8 @@ pub fn unused_name(stem: &str) -> PathBuf {
     names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-/// The file to replace, or `None` for a pipe or a device.
-pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
+/// The file to replace, spelt in one way whatever the name or link, or `None` for a pipe or a device.
+pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     match path.metadata() {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(found) if found.is_file() => {
@@ -68,7 +68,10 @@ pub(super) fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
         // A link to nothing says where the new file belongs. A loop of links is another error, so this ends.
         Err(error) if error.kind() == io::ErrorKind::NotFound => match path.read_link() {
             Ok(target) => destination(&path.with_file_name("").join(target)),
-            Err(_) => std::path::absolute(path).map(Some),
+            Err(_) => {
+                let path = std::path::absolute(path)?;
+                Ok(Some(path.with_file_name("").canonicalize()?.join(path.file_name().unwrap_or_default())))
+            }
         },
         Err(error) => Err(error),
     }

@@ -289,19 +289,18 @@ fn compile_error(failure: Error, name: &CStr, log: &str) -> Error {
     Error::new(ErrorKind::Compile, cause, "correct the source; the compiler's log is above")
 }
 
-const USE_THE_BUILTIN: &str = "use the built-in kernel (`Engine::Builtin`)";
-
 fn no_algorithm(library: &str) -> Error {
-    Error::unsupported(format!("{library} has no algorithm for this matmul on this device"), USE_THE_BUILTIN)
+    Error::refusal(format!("{library} has no algorithm for this matmul on this device"), crate::Hint::UseBuiltinMatmul)
 }
 
 /// A matmul library's failure is its own, and no fault of the driver's.
 fn matmul_error(library: &str, error: Error) -> Error {
     match error.kind() {
         ErrorKind::Call => {
-            error.with_help(format!("{library} failed: try another version of it, or {USE_THE_BUILTIN}"))
+            let lead = format!("{library} failed: try another version of it, or ");
+            Error::hinting(error.kind(), error.cause(), &lead, crate::Hint::UseBuiltinMatmul)
         }
-        ErrorKind::Unsupported => error.with_help(USE_THE_BUILTIN),
+        ErrorKind::Unsupported => error.with_hint(crate::Hint::UseBuiltinMatmul),
         _ => error,
     }
 }

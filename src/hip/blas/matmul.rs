@@ -50,8 +50,8 @@ impl<I: Element, O: Element> Matmul<I, O> {
     pub fn new(stream: &Stream, desc: &MatmulDesc) -> Result<Self> {
         let device = stream.device();
         stream.uncaptured("planning a matmul")?;
-        // The trial frees its operands, and a visit may free nothing that it has used. So it runs on the home stream.
-        let stream = stream.home()?;
+        // The trial frees its operands, which work on an external stream must not do.
+        let stream = stream.owned()?;
         let problem = Problem::new(desc, I::TYPE, O::TYPE)?;
         let has_builtin = device.info().is_gpu();
         let builtin = || Builtin::compile(device, &problem).map(Method::Builtin);
@@ -59,10 +59,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
         let (method, fallback_reason) = match desc.engine {
             _ if problem.c.reach == 0 => (Method::Nothing, None),
             Some(Engine::Builtin) if !has_builtin => {
-                return Err(Error::unsupported(
-                    "the built-in matmul kernel is for GPUs",
-                    "use the library (`Engine::Library`)",
-                ));
+                return Err(Error::refusal("the built-in matmul kernel is for GPUs", crate::Hint::UseMatmulLibrary));
             }
             Some(Engine::Builtin) => (builtin()?, None),
             // With no terms to sum there is only the epilogue, which the GPU libraries will not run alone.
@@ -125,7 +122,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
         let (Method::Library { plan, chosen }, problem) = (&mut self.method, &self.problem) else {
             return Ok(Vec::new());
         };
-        let stream = stream.home()?;
+        let stream = stream.owned()?;
         let trial = Trial::new(stream, problem)?;
         let time = |candidate| {
             let run = |operands: &Untyped| run_library(stream, problem, &**plan, candidate, operands);

@@ -84,10 +84,11 @@ impl<'a> Trial<'a> {
                 let cause = format!(
                     "{library} gave a wrong {m} × {n} × {k} product: {got} for {expected} in row {y}, column {x}"
                 );
-                return Err(Error::new(
+                return Err(Error::hinting(
                     ErrorKind::WrongResult,
                     cause,
-                    "use the built-in kernel (`Engine::Builtin`), and tell the vendor",
+                    "tell the vendor, and ",
+                    crate::Hint::UseBuiltinMatmul,
                 ));
             }
         }

@@ -142,7 +142,7 @@ fn hipblaslt_is_not_opened_during_a_capture_since_it_would_exit_the_process() {
 }
 
 #[test]
-fn memory_whose_free_was_put_off_is_freed_once_the_gpu_is_idle() {
+fn memory_whose_free_was_deferred_is_freed_once_the_gpu_is_idle() {
     let printed = on(Machine::rocm_6(), "frees-wait", || {
         let busy = stream();
         let (device, all) = (busy.device(), busy.device().free_memory().unwrap() as usize);

@@ -1,7 +1,6 @@
 //! The command line. Its options become plain structs here, and nothing below names them.
 
 mod options;
-mod relevance;
 mod requests;
 mod values;
 
@@ -15,25 +14,27 @@ use crate::terminal::{Failure, print};
 /// Does what the command line asks.
 pub fn run() -> Result<(), Failure> {
     let options = Options::from_command_line()?;
-    let hardware = options.hardware();
-    if !options.unused.is_empty() {
-        log::warn!("this command has no use for {}; its --help lists what it takes", options.unused.join(", "));
-    }
+    let hardware = match &options.command {
+        None | Some(Verb::Completions { .. }) => options.run.job.devices.hardware(),
+        Some(Verb::Render { run, .. }) => run.job.devices.hardware(),
+        Some(Verb::Devices { devices, .. }) => devices.hardware(),
+        Some(Verb::Check { job, .. } | Verb::Bench { job, .. } | Verb::Probe { job, .. }) => job.devices.hardware(),
+    };
     match &options.command {
         None => window::run(&hardware, options.window()?),
-        Some(Verb::Render { out }) => render::run(&hardware, options.run()?, out),
-        Some(Verb::Devices { json }) => devices::run(&hardware, *json),
-        Some(Verb::Check { json, report, only }) => {
-            check::run(&hardware, &options.check(only.clone()), *json, report.as_deref())
+        Some(Verb::Render { out, run }) => render::run(&hardware, run.run()?, out),
+        Some(Verb::Devices { json, .. }) => devices::run(&hardware, *json),
+        Some(Verb::Check { json, report, only, job, frames }) => {
+            check::run(&hardware, &job.check(frames, only.clone()), *json, report.as_deref())
         }
-        Some(Verb::Bench { json, only }) => bench::run(&hardware, &options.bench(*only), *json),
+        Some(Verb::Bench { json, only, job, picture }) => bench::run(&hardware, &job.bench(picture, *only), *json),
         Some(Verb::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Options::command(), "vkhip", &mut script);
             print(String::from_utf8_lossy(&script))
         }
-        Some(Verb::Probe { window: false }) => check::serve(&hardware, &options.check(None)),
-        Some(Verb::Probe { window: true }) => window::serve(&hardware),
+        Some(Verb::Probe { window: false, job, frames }) => check::serve(&hardware, &job.check(frames, None)),
+        Some(Verb::Probe { window: true, .. }) => window::serve(&hardware),
     }?;
     // Everything has been destroyed by now, so leaks have been counted too.
     match hardware.validation.as_ref().map_or(0, Validation::messages) {

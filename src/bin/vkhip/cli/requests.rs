@@ -2,7 +2,7 @@
 
 use vkhip::vulkan::Validation;
 
-use super::options::Options;
+use super::options::{DeviceOptions, FrameOptions, JobOptions, Options, PictureOptions, RunOptions};
 use crate::commands::Run;
 use crate::commands::bench::{BenchRequest, Part};
 use crate::commands::check::CheckRequest;
@@ -12,26 +12,23 @@ use crate::files::Dump;
 use crate::scenes::{self, Field, Settings};
 use crate::terminal::Failure;
 
-impl Options {
+impl DeviceOptions {
     pub fn hardware(&self) -> Hardware {
         let validation = self.validate.then(Validation::default);
         Hardware { backend: self.backend, device: self.device.clone(), timeout: self.timeout, validation }
     }
+}
 
-    /// The scene as it opens.
-    fn job(&self) -> Job {
-        let Options { size, seed, precision, matmul, sync, memory, slots, sabotage, .. } = *self;
-        let (scene, settings) = (self.scene.unwrap_or(scenes::ALL[0]), Settings::default());
-        Job { scene, settings, start: None, size, seed, precision, matmul, sync, memory, slots, sabotage }
-    }
-
+impl RunOptions {
     /// It reads and checks the files, so that what is wrong with them is said before any driver is loaded.
     pub fn run(&self) -> Result<Run, Failure> {
-        let mut job = self.job();
+        let (PictureOptions { size, seed, resolution }, FrameOptions { frames, sabotage }) =
+            (&self.picture, &self.frames);
+        let mut job = Job { size: *size, seed: *seed, sabotage: *sabotage, ..self.job.job() };
         job.settings = Settings::parse(job.scene.parameters, &self.set)?;
         let dump = self.dump.as_deref().map(Dump::new).transpose()?;
         self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
-        if let (Some(asked), Some(loaded)) = (self.size, job.size)
+        if let (Some(asked), Some(loaded)) = (*size, job.size)
             && asked != loaded
         {
             let cause = format!("--size is {asked}, but the loaded field is {loaded} × {loaded}");
@@ -43,35 +40,62 @@ impl Options {
                 "use `vkhip check`, or --scene testcard",
             ));
         }
-        Ok(Run { job, frames: self.frames, resolution: self.resolution, loaded: self.load.clone(), dump })
+        Ok(Run { job, frames: *frames, resolution: *resolution, loaded: self.load.clone(), dump })
     }
+}
 
+impl Options {
     pub fn window(&self) -> Result<WindowRequest, Failure> {
         // With the same back ends, a child numbers the devices as we do.
         let mut trial_arguments = vec!["probe".into(), "--window".into()];
-        trial_arguments.extend(self.backend.map(|backend| format!("--backend={backend}")));
-        Ok(WindowRequest { run: self.run()?, present: self.present, overlay: !self.no_overlay, trial_arguments })
+        trial_arguments.extend(self.run.job.devices.backend.map(|backend| format!("--backend={backend}")));
+        Ok(WindowRequest { run: self.run.run()?, present: self.present, overlay: !self.no_overlay, trial_arguments })
+    }
+}
+
+impl JobOptions {
+    /// The scene as it opens.
+    fn job(&self) -> Job {
+        let JobOptions { precision, matmul, sync, memory, slots, .. } = *self;
+        let (scene, settings) = (self.scene.unwrap_or(scenes::ALL[0]), Settings::default());
+        Job {
+            scene,
+            settings,
+            start: None,
+            size: None,
+            seed: 1,
+            precision,
+            matmul,
+            sync,
+            memory,
+            slots,
+            sabotage: None,
+        }
     }
 
-    pub fn check(&self, only: Option<String>) -> CheckRequest {
+    pub fn check(&self, &FrameOptions { frames, sabotage }: &FrameOptions, only: Option<String>) -> CheckRequest {
         let passed_on = [
-            self.backend.map(|backend| format!("--backend={backend}")),
-            self.sabotage.map(|sabotage| format!("--sabotage={sabotage}")),
-            self.frames.map(|frames| format!("--frames={frames}")),
+            self.devices.backend.map(|backend| format!("--backend={backend}")),
+            sabotage.map(|sabotage| format!("--sabotage={sabotage}")),
+            frames.map(|frames| format!("--frames={frames}")),
             self.slots.map(|slots| format!("--slots={slots}")),
             self.precision.map(|precision| format!("--precision={precision}")),
             self.matmul.map(|engine| format!("--matmul={engine:?}").to_lowercase()),
             self.sync.map(|sync| format!("--sync={sync}")),
             self.memory.map(|memory| format!("--memory={memory}")),
-            self.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs_f64())),
-            self.validate.then(|| "--validate".into()),
+            self.devices.timeout.map(|timeout| format!("--timeout={}", timeout.as_secs_f64())),
+            self.devices.validate.then(|| "--validate".into()),
         ];
         let passed_on = passed_on.into_iter().flatten().collect();
         let command_line = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-        CheckRequest { job: self.job(), scene: self.scene, frames: self.frames, only, passed_on, command_line }
+        CheckRequest { job: Job { sabotage, ..self.job() }, scene: self.scene, frames, only, passed_on, command_line }
     }
 
-    pub fn bench(&self, only: Option<Part>) -> BenchRequest {
-        BenchRequest { job: self.job(), scene: self.scene, resolution: self.resolution, only }
+    pub fn bench(
+        &self,
+        &PictureOptions { size, seed, resolution }: &PictureOptions,
+        only: Option<Part>,
+    ) -> BenchRequest {
+        BenchRequest { job: Job { size, seed, ..self.job() }, scene: self.scene, resolution, only }
     }
 }

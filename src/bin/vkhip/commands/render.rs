@@ -19,8 +19,8 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
     let (job, mut dump) = (run.job, run.dump);
     let dumps_every_frame = dump.as_ref().is_some_and(|dump| dump.name.is_numbered());
     let saves_every_frame = output.takes_every_frame() || dumps_every_frame;
-    let machine = Machine::open(hardware, hardware.desc(), job.sync)?;
-    let resolution = run.resolution.unwrap_or(machine.default_resolution());
+    let context = hardware.open(hardware.desc(), job.sync)?;
+    let resolution = run.resolution.unwrap_or(context.default_resolution());
     // Whoever loads, dumps or sets the steps is counting frames, and expects one.
     let counting = job.start.is_some() || dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;
     let portrait = if counting { 1 } else { job.scene.portrait_frame };
@@ -29,10 +29,10 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
     let draw_all = run.frames.is_some() || saves_every_frame || job.scene.field == Field::Stamp;
     let (pictures, each) = if draw_all { (frames, 1) } else { (1, frames) };
 
-    let mut runner = Runner::new(job, &machine, Quality::new(machine.draws_on_cpu()))?;
+    let mut runner = Runner::new(job, &context, Quality::new(context.draws_on_cpu()))?;
     let mut canvas = runner.canvas(resolution)?;
-    let lowered = machine.draws_on_cpu() && run.resolution.is_none();
-    tell(summary(&runner, &machine) + if lowered { "; resolution lowered for a software device" } else { "" });
+    let lowered = context.draws_on_cpu() && run.resolution.is_none();
+    tell(summary(&runner, &context) + if lowered { "; resolution lowered for a software device" } else { "" });
 
     let (progress, start) = (progress(pictures), Instant::now());
     for picture in 0..pictures {

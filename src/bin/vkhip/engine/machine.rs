@@ -28,6 +28,14 @@ impl Hardware {
             .validation(self.validation.as_ref())
     }
 
+    /// Opens the best pair that meets `desc` and can run a scene. Where its driver may not survive `sync`, or the mode that
+    /// would be chosen, a child process tries that first.
+    pub fn open(&self, desc: ContextDesc, sync: Option<SyncMode>) -> Result<Context, Failure> {
+        let mut context = Context::with(&desc.needs_compiler())?;
+        context.try_semaphores(sync, &mut ourselves(), self.patience())?;
+        Ok(context)
+    }
+
     /// How long a trial in a child process may take.
     pub fn patience(&self) -> Duration {
         self.timeout.unwrap_or(Duration::from_secs(10))
@@ -40,34 +48,28 @@ pub fn ourselves() -> Command {
     Command::new(std::env::current_exe().unwrap_or_default())
 }
 
-pub struct Machine {
-    pub context: Context,
-}
-
-impl Machine {
-    /// Opens the best pair that meets `desc` and can run a scene. Where its driver may not survive `sync`, or the mode that
-    /// would be chosen, a child process tries that first.
-    pub fn open(hardware: &Hardware, desc: ContextDesc, sync: Option<SyncMode>) -> Result<Self, Failure> {
-        let mut context = Context::with(&desc.needs_compiler())?;
-        context.try_semaphores(sync, &mut ourselves(), hardware.patience())?;
-        Ok(Self { context })
-    }
-
-    pub fn computes_on_cpu(&self) -> bool {
-        !self.context.hip().info().is_gpu()
-    }
-
-    pub fn draws_on_cpu(&self) -> bool {
-        self.context.vulkan().info().is_software()
-    }
+/// The defaults that follow from a pair of devices.
+pub trait Machine {
+    fn computes_on_cpu(&self) -> bool;
+    fn draws_on_cpu(&self) -> bool;
 
     /// Whether either side runs on the CPU.
-    pub fn lacks_a_gpu(&self) -> bool {
+    fn lacks_a_gpu(&self) -> bool {
         self.computes_on_cpu() || self.draws_on_cpu()
     }
 
     /// The size of the picture or window, unless one was asked for.
-    pub fn default_resolution(&self) -> [u32; 2] {
+    fn default_resolution(&self) -> [u32; 2] {
         if self.draws_on_cpu() { [880, 550] } else { [1280, 800] }
+    }
+}
+
+impl Machine for Context {
+    fn computes_on_cpu(&self) -> bool {
+        !self.hip().info().is_gpu()
+    }
+
+    fn draws_on_cpu(&self) -> bool {
+        self.vulkan().info().is_software()
     }
 }

@@ -1,6 +1,6 @@
 //! What to run and on what, and one frame of it.
 //!
-//! A [`Job`] says what to run, and a [`Machine`] on what. A [`Runner`] makes the ring, the simulation and the renderer for
+//! A [`Job`] says what to run, and a context on what. A [`Runner`] makes the ring, the simulation and the renderer for
 //! them. `frame.rs` is the frame itself.
 
 mod clock;

@@ -3,11 +3,11 @@
 use vkhip::display::{Canvas, Frame, Picture};
 use vkhip::hip::Stream;
 use vkhip::vulkan::Kept;
-use vkhip::{ErrorKind, Result, Ring, RingDesc};
+use vkhip::{Context, ErrorKind, Result, Ring, RingDesc};
 
 use super::start::{self, Started};
 use super::work::Work;
-use super::{Job, Machine, Sizing, frame};
+use super::{Job, Sizing, frame};
 use crate::draw::{Camera, Quality, Renderer};
 use crate::scenes::{Field, Precision};
 use crate::terminal::Failure;
@@ -24,32 +24,32 @@ pub struct Runner {
     builtin: bool,
 }
 
-fn new_ring(job: &Job, sizing: &Sizing, machine: &Machine, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
+fn new_ring(job: &Job, sizing: &Sizing, context: &Context, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
     // With a word for the meter.
     let desc = RingDesc::new(sizing.grid.len() + 1).slots(sizing.slots).sync(job.sync).memory(job.memory);
-    let ring = Ring::new(&machine.context, stream, &desc)?;
+    let ring = Ring::new(context, stream, &desc)?;
     job.sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(&ring))?;
-    Ok(machine.context.vulkan().keep(ring))
+    Ok(context.vulkan().keep(ring))
 }
 
 impl Runner {
-    pub fn new(job: Job, machine: &Machine, quality: Quality) -> Result<Self, Failure> {
-        let (mut sizing, stream) = (Sizing::new(&job, machine)?, Stream::new(machine.context.hip())?);
+    pub fn new(job: Job, context: &Context, quality: Quality) -> Result<Self, Failure> {
+        let (mut sizing, stream) = (Sizing::new(&job, context)?, Stream::new(context.hip())?);
         // Before the scene, so that a mode which cannot be had is refused at once.
-        let ring = new_ring(&job, &sizing, machine, &stream)?;
-        let Started { simulation, skipped, builtin } = start::simulation(&job, &mut sizing, machine, &stream)?;
+        let ring = new_ring(&job, &sizing, context, &stream)?;
+        let Started { simulation, skipped, builtin } = start::simulation(&job, &mut sizing, context, &stream)?;
         if sizing.precision != Precision::F32 && (job.scene.needs_f32)(&job.settings, sizing.grid.size) {
             log::warn!("with these settings {} may be far off in {}; f32 holds", job.scene.name, sizing.precision);
         }
         let slots = ring.vulkan_buffers().collect();
-        let renderer = Renderer::new(machine.context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
+        let renderer = Renderer::new(context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
         let work = Work { simulation, stream, renderer, camera: job.scene.camera, meter: None };
         Ok(Self { ring, work, job, sizing, skipped, builtin })
     }
 
     /// What multiplies: the library's name and version, or our own kernel.
-    pub fn matmul_name(&self, machine: &Machine) -> String {
-        let library = if self.builtin { None } else { machine.context.hip().matmul_library().ok() };
+    pub fn matmul_name(&self, context: &Context) -> String {
+        let library = if self.builtin { None } else { context.hip().matmul_library().ok() };
         library.map_or("the built-in matmul".into(), |library| library.to_string())
     }
 
@@ -58,9 +58,9 @@ impl Runner {
     }
 
     /// Goes on with the same simulation through the handoff of `job`. If that fails, nothing has changed.
-    pub fn rewire(&mut self, job: Job, machine: &Machine) -> Result<(), Failure> {
-        let sizing = Sizing::new(&Job { precision: Some(self.sizing.precision), ..job.clone() }, machine)?;
-        let ring = new_ring(&job, &sizing, machine, &self.work.stream)?;
+    pub fn rewire(&mut self, job: Job, context: &Context) -> Result<(), Failure> {
+        let sizing = Sizing::new(&Job { precision: Some(self.sizing.precision), ..job.clone() }, context)?;
+        let ring = new_ring(&job, &sizing, context, &self.work.stream)?;
         self.work.renderer.use_slots(ring.vulkan_buffers().collect())?;
         self.work.simulation.forget_slots();
         self.ring = ring;

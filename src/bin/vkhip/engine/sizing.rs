@@ -1,7 +1,7 @@
 //! Settling what a job leaves open, and refusing one that will not fit.
 
 use vkhip::hip::blas::Engine;
-use vkhip::{ErrorKind, Memory};
+use vkhip::{Context, ErrorKind, Memory};
 
 use super::{Job, Machine};
 use crate::draw::Grid;
@@ -17,14 +17,14 @@ pub struct Sizing {
 
 impl Sizing {
     /// It allocates nothing.
-    pub fn new(job: &Job, machine: &Machine) -> Result<Self, Failure> {
-        let (context, on_cpu) = (&machine.context, machine.computes_on_cpu());
+    pub fn new(job: &Job, context: &Context) -> Result<Self, Failure> {
+        let on_cpu = context.computes_on_cpu();
         let largest = |precision: Precision| job.scene.largest[precision as usize];
-        let usual = if machine.lacks_a_gpu() { 256 } else { 1024 };
+        let usual = if context.lacks_a_gpu() { 256 } else { 1024 };
         let size = job.size.unwrap_or(job.precision.map_or(usual, largest).min(usual));
         job.settings.check_on_grid(job.scene.parameters, size)?;
         let (grid, slots) =
-            (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if machine.lacks_a_gpu() { 2 } else { 3 }));
+            (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if context.lacks_a_gpu() { 2 } else { 3 }));
         // Short inputs are for matrix units, which only a GPU's library uses.
         let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
         let holds = !(job.scene.needs_f32)(&job.settings, size);

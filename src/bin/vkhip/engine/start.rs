@@ -2,9 +2,9 @@
 
 use vkhip::hip::Stream;
 use vkhip::hip::blas::Engine;
-use vkhip::{Error, ErrorKind};
+use vkhip::{Context, Error, ErrorKind};
 
-use super::{Job, Machine, Sabotage, Sizing};
+use super::{Job, Sabotage, Sizing};
 use crate::scenes::{Precision, Setup, Simulation};
 use crate::terminal::Failure;
 
@@ -17,7 +17,7 @@ pub struct Started {
 }
 
 /// If it has to change the precision, it changes `sizing`.
-pub fn simulation(job: &Job, sizing: &mut Sizing, machine: &Machine, stream: &Stream) -> Result<Started, Failure> {
+pub fn simulation(job: &Job, sizing: &mut Sizing, context: &Context, stream: &Stream) -> Result<Started, Failure> {
     // Short inputs were chosen for the library's sake. The built-in kernel would gain nothing from them, and lose digits.
     let counts_on_the_library = job.precision.is_none() && job.matmul.is_none() && sizing.precision != Precision::F32;
     if !counts_on_the_library {
@@ -28,7 +28,7 @@ pub fn simulation(job: &Job, sizing: &mut Sizing, machine: &Machine, stream: &St
         (result, _) => return Ok(result?),
     };
     let skipped = refusal.context(sizing.precision);
-    *sizing = Sizing::new(&Job { precision: Some(Precision::F32), ..job.clone() }, machine)?;
+    *sizing = Sizing::new(&Job { precision: Some(Precision::F32), ..job.clone() }, context)?;
     let started = attempt(job, sizing, stream, None).0?;
     Ok(Started { skipped: started.skipped.or(Some(skipped)), ..started })
 }

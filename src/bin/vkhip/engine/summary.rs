@@ -1,18 +1,18 @@
 //! The line that says what is running on what, and what was passed over.
 
-use vkhip::Link;
+use vkhip::{Context, Link};
 
 use super::{Machine, Runner, Sizing};
 
-pub fn summary(runner: &Runner, machine: &Machine) -> String {
-    let (context, Sizing { grid, precision, .. }) = (&machine.context, runner.sizing);
-    let matmul = runner.matmul_name(machine);
+pub fn summary(runner: &Runner, context: &Context) -> String {
+    let Sizing { grid, precision, .. } = runner.sizing;
+    let matmul = runner.matmul_name(context);
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let drawn_by = if context.link() == Link::SameGpu { String::new() } else { format!(", drawn by {}", vulkan.name) };
     let (name, size, memory, sync) = (runner.job.scene.name, grid.size, runner.ring().memory(), runner.ring().sync());
     let lowered = match runner.job.size {
-        None if machine.draws_on_cpu() => "; grid lowered for a software device",
-        None if machine.computes_on_cpu() => "; grid lowered for the CPU",
+        None if context.draws_on_cpu() => "; grid lowered for a software device",
+        None if context.computes_on_cpu() => "; grid lowered for the CPU",
         _ => "",
     };
     let skipped = context.skipped().iter().chain(runner.ring().skipped()).chain(&runner.skipped);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vkhip::display::check_writable;
+use vkhip::display::{check_writable, destination};
 
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
@@ -65,15 +65,15 @@ impl Name {
 
     /// Whether writing this could replace `file`, by whatever name or link.
     pub fn may_replace(&self, file: &Path) -> bool {
-        let file = resolved(file);
+        // A folder that is still to be made holds nothing yet, so its names need only be compared as they are.
+        let resolved = |path: &Path| destination(path).unwrap_or_else(|_| std::path::absolute(path).ok());
+        let Some(file) = resolved(file) else { return false };
         // Only a frame whose number is in the file's name can be the one.
         let text = file.to_string_lossy();
         let runs = text.split(|letter: char| !letter.is_ascii_digit());
         let numbers = runs.flat_map(|run| (0..run.len()).filter_map(|start| run[start..].parse().ok()));
-        let is_a_device = file.metadata().is_ok_and(|found| !found.is_file());
         !matches!(self, Name::StandardOutput)
-            && !is_a_device
-            && numbers.chain([0]).any(|frame| resolved(&self.path(frame)) == file)
+            && numbers.chain([0]).any(|frame| resolved(&self.path(frame)).as_ref() == Some(&file))
     }
 
     /// Says where `count` frames went.
@@ -82,20 +82,6 @@ impl Name {
             true => format!("{} to {}", self.path(0).display(), self.path(count - 1).display()),
             false => self.path(0).display().to_string(),
         }
-    }
-}
-
-/// One spelling for every name of a file, which need not exist.
-fn resolved(path: &Path) -> PathBuf {
-    let mut path = std::path::absolute(path).unwrap_or(path.into());
-    // A loop of links is refused when it is written.
-    for _ in 0..40 {
-        let Ok(target) = path.read_link() else { break };
-        path = path.with_file_name("").join(target);
-    }
-    match (path.parent().and_then(|folder| folder.canonicalize().ok()), path.file_name()) {
-        (Some(folder), Some(name)) => folder.join(name),
-        _ => path,
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
     static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
     let open = || {
         let (names, role) = (names(hip.version.map(|(major, _)| major), cfg!(windows)), Role::CompanionOf(&hip.path));
-        let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, role, help: INSTALL }
+        let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, role, help: (INSTALL, None) }
             .open("hiprtcCreateProgram")?;
         sys::preload_beside(&found.path, "hiprtc-builtins*.dll");
         // SAFETY: it is hipRTC, so its symbols have the types that its header gave the bindings.

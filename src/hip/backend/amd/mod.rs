@@ -112,8 +112,13 @@ pub(super) fn load() -> Result<&'static Hip> {
             .map(|v| if cfg!(windows) { format!("amdhip64_{v}.dll") } else { format!("libamdhip64.so.{v}") });
         let last: &[&str] = if cfg!(windows) { &["amdhip64.dll"] } else { &["libamdhip64.so", "libamdhip64.so.5"] };
         let names: Vec<_> = names.into_iter().chain(last.iter().map(ToString::to_string)).collect();
-        let search =
-            Search { vendor: Vendor::Amd, title: "the HIP runtime", names: &names, role: Role::Runtime, help: INSTALL };
+        let search = Search {
+            vendor: Vendor::Amd,
+            title: "the HIP runtime",
+            names: &names,
+            role: Role::Runtime,
+            help: (INSTALL, None),
+        };
         let found = search.open("hipInit")?;
         // SAFETY: it is the HIP runtime, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;

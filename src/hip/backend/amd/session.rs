@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Amd, Current, Hip, captures};
+use crate::Hint;
 use crate::hip::Library;
-use crate::hip::backend::{Handle, Lease, USE_THE_BUILTIN, made};
+use crate::hip::backend::{Handle, Lease, made};
 use crate::hip::blas::{DataType, MatmulDesc, Problem};
 use crate::sys::hipblaslt::*;
 use crate::sys::{self, Role, Search, Vendor, call};
@@ -27,7 +28,7 @@ pub(super) fn load(hip: &Hip) -> Result<&'static (Api, PathBuf)> {
             false => &["libhipblaslt.so.1", "libhipblaslt.so.0", "libhipblaslt.so.2", "libhipblaslt.so"],
         };
         let names: Vec<_> = names.iter().map(ToString::to_string).collect();
-        let help = "install the hipblaslt package of this ROCm, or use the built-in kernel (`Engine::Builtin`)";
+        let help = ("install the hipblaslt package of this ROCm, or ", Some(Hint::UseBuiltinMatmul));
         let role = Role::CompanionOf(&hip.path);
         let found =
             Search { vendor: Vendor::Amd, title: "hipBLASLt", names: &names, role, help }.open("hipblasLtCreate")?;
@@ -148,7 +149,7 @@ impl Session {
 }
 
 fn does_not_serve(architecture: &str) -> Error {
-    Error::unsupported(format!("hipBLASLt does not serve {architecture}"), USE_THE_BUILTIN)
+    Error::refusal(format!("hipBLASLt does not serve {architecture}"), Hint::UseBuiltinMatmul)
 }
 
 /// Looks where the hipBLASLt of ROCm 6.2 would. Later versions name their files in other ways.

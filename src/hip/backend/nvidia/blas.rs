@@ -95,8 +95,13 @@ impl Session {
         let Self { api, context, handle, .. } = *self;
         // cuBLASLt would call this an invalid value.
         if problem.bias.is_some_and(|bias| bias != problem.c.data_type) {
-            let help = "give it one, or use the built-in kernel (`Engine::Builtin`)";
-            return Err(Error::unsupported("cuBLASLt takes only a bias of the result's type", help));
+            let cause = "cuBLASLt takes only a bias of the result's type";
+            return Err(Error::hinting(
+                crate::ErrorKind::Unsupported,
+                cause,
+                "give it one, or ",
+                crate::Hint::UseBuiltinMatmul,
+            ));
         }
         let _current = context.current()?;
         let none = Handle::new(null_mut::<()>());

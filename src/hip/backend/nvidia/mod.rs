@@ -16,7 +16,7 @@ use crate::sys::cuda::*;
 use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::{Error, ErrorKind, HandleKind, Identity, Result};
 
-const INSTALL_TOOLKIT: &str = "install NVIDIA's wheels with pip, or install the CUDA toolkit and set CUDA_PATH";
+const INSTALL_TOOLKIT: (&str, Option<crate::Hint>) = ("", Some(crate::Hint::InstallNvidiaLibraries));
 
 pub(super) struct Nvidia {
     context: Context,
@@ -107,7 +107,7 @@ pub(super) fn load() -> Result<&'static Driver> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
     let open = || {
         let names = [if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }.to_owned()];
-        let help = "install NVIDIA's driver, version 525 or later";
+        let help = ("install NVIDIA's driver, version 525 or later", None);
         let found =
             Search { vendor: Vendor::Nvidia, title: "NVIDIA's driver", names: &names, role: Role::Independent, help }
                 .open("cuInit")?;
@@ -117,7 +117,11 @@ pub(super) fn load() -> Result<&'static Driver> {
         let number = made(|version| unsafe { call!(&api, cuDriverGetVersion(version)) })?;
         let (major, version) = (number / 1000, format!("{}.{}", number / 1000, number % 1000 / 10));
         if major < 12 {
-            return Err(Error::new(ErrorKind::MissingLibrary, format!("the driver's CUDA {version} is too old"), help));
+            return Err(Error::new(
+                ErrorKind::MissingLibrary,
+                format!("the driver's CUDA {version} is too old"),
+                help.0,
+            ));
         }
         Ok(Driver { api, major, library: Library { name: "CUDA", version: Some(version), path: Some(found.path) } })
     };

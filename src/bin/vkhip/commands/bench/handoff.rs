@@ -11,19 +11,19 @@ use vkhip::{Context, Memory, Result, Ring, RingDesc, SyncMode};
 use super::request::asked_or;
 use super::table::{Figures, Table};
 use super::timing::{RUNS, Spread, time, wrong};
-use crate::engine::{Job, Machine};
+use crate::engine::Job;
 use crate::terminal::Failure;
 
 const WORDS: usize = 4 << 20;
 /// The last row hands over this many frames at once.
 const BATCH: usize = 16;
 
-pub fn rows(table: &mut Table, job: &Job, machine: &Machine) -> Result<(), Failure> {
+pub fn rows(table: &mut Table, job: &Job, context: &Context) -> Result<(), Failure> {
     for (memory, sync) in asked_or(job.memory, Memory::ALL)
         .into_iter()
         .flat_map(|memory| asked_or(job.sync, SyncMode::ALL).into_iter().map(move |sync| (memory, sync)))
     {
-        let overlaps = memory == Memory::Shared && sync != SyncMode::Host && machine.context.check_sync(sync).is_ok();
+        let overlaps = memory == Memory::Shared && sync != SyncMode::Host && context.check_sync(sync).is_ok();
         let slots = asked_or(job.slots, if overlaps { &[1, 2, 3, 8, 64] } else { &[3] });
         let batched = (overlaps && job.slots.is_none()).then_some((8, BATCH));
         for (slots, batch) in slots.into_iter().map(|slots| (slots, 1)).chain(batched) {
@@ -33,7 +33,7 @@ pub fn rows(table: &mut Table, job: &Job, machine: &Machine) -> Result<(), Failu
             );
             let row = json!({"part": "handoff", "memory": memory.to_string(), "sync": sync.to_string(), "slots": slots, "batch": batch});
             let desc = RingDesc::new(WORDS).memory(memory).sync(sync).slots(slots);
-            table.add(name, row, job.sync.is_some(), measure(&machine.context, &desc, batch))?;
+            table.add(name, row, job.sync.is_some(), measure(context, &desc, batch))?;
         }
     }
     Ok(())

@@ -9,16 +9,15 @@ use vkhip::{Context, ImageDesc, ImagePath, ImageRing, RingDesc};
 use super::request::BenchRequest;
 use super::table::{Figures, Table};
 use super::timing::{time, wrong};
-use crate::engine::Machine;
 use crate::terminal::Failure;
 
-pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Result<(), Failure> {
+pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Result<(), Failure> {
     let (size @ [width, height], job) = (request.resolution.unwrap_or([3840, 2160]), &request.job);
     for &path in ImagePath::ALL.iter().filter(|path| job.memory.is_none_or(|asked| asked == path.memory())) {
         let image = ImageDesc::new(size, vk::Format::R8G8B8A8_UNORM).path(path);
         let desc = RingDesc::images(image).sync(job.sync).slots(job.slots.unwrap_or(3));
         let row = json!({"part": "images", "path": path.to_string(), "resolution": size});
-        table.add(format!("image {path} {width}x{height}"), row, false, measure(&machine.context, &desc, size))?;
+        table.add(format!("image {path} {width}x{height}"), row, false, measure(context, &desc, size))?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! One square f32 product, by the library and by the built-in kernel.
 
 use serde_json::json;
+use vkhip::Context;
 use vkhip::hip::blas::{Engine, Matmul, MatmulDesc, Operands};
 use vkhip::hip::{Buffer, Stream};
 
@@ -10,9 +11,9 @@ use super::timing::{time, wrong};
 use crate::engine::{Job, Machine};
 use crate::terminal::Failure;
 
-pub fn rows(table: &mut Table, job: &Job, machine: &Machine) -> Result<(), Failure> {
-    let size = job.size.unwrap_or(if machine.computes_on_cpu() { 512 } else { 2048 });
-    let (stream, mut random) = (Stream::new(machine.context.hip())?, fastrand::Rng::with_seed(1));
+pub fn rows(table: &mut Table, job: &Job, context: &Context) -> Result<(), Failure> {
+    let size = job.size.unwrap_or(if context.computes_on_cpu() { 512 } else { 2048 });
+    let (stream, mut random) = (Stream::new(context.hip())?, fastrand::Rng::with_seed(1));
     let values: Vec<_> = (0..size * size).map(|_| random.f32()).collect();
     let corner: f64 = (0..size).map(|i| f64::from(values[i]) * f64::from(values[i * size])).sum();
     for engine in asked_or(job.matmul, &[Engine::Library, Engine::Builtin]) {

@@ -15,12 +15,12 @@ use serde_json::json;
 use table::Table;
 use timing::RUNS;
 
-use crate::engine::{Hardware, Machine};
+use crate::engine::Hardware;
 use crate::terminal::{Failure, print};
 
 pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<(), Failure> {
-    let machine = Machine::open(hardware, hardware.desc(), request.job.sync)?;
-    let (hip, vulkan) = (machine.context.hip().info(), machine.context.vulkan().info());
+    let context = hardware.open(hardware.desc(), request.job.sync)?;
+    let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let mut table = Table { rows: Vec::new(), json };
     if !json {
         let (name, backend, driver) = (&hip.name, hip.backend, &vulkan.driver);
@@ -28,11 +28,11 @@ pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<()
     }
     for part in asked_or(request.only.or(request.scene.map(|_| Part::Scenes)), Part::ALL) {
         match part {
-            Part::Handoff => handoff::rows(&mut table, &request.job, &machine),
-            Part::Images => images::rows(&mut table, request, &machine),
-            Part::Matmul => matmul::rows(&mut table, &request.job, &machine),
-            Part::Output => output::rows(&mut table, request, &machine),
-            Part::Scenes => scene::rows(&mut table, request, &machine),
+            Part::Handoff => handoff::rows(&mut table, &request.job, &context),
+            Part::Images => images::rows(&mut table, request, &context),
+            Part::Matmul => matmul::rows(&mut table, &request.job, &context),
+            Part::Output => output::rows(&mut table, request, &context),
+            Part::Scenes => scene::rows(&mut table, request, &context),
         }?;
     }
     let device =

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::time::Instant;
 
 use serde_json::json;
+use vkhip::Context;
 use vkhip::display::Canvas;
 
 use super::request::BenchRequest;
@@ -25,11 +26,11 @@ enum Sink {
     Files(&'static str),
 }
 
-pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Result<(), Failure> {
-    let size @ [width, height] = request.picture_size(machine);
-    let runner = Runner::new(request.job.clone(), machine, Quality::new(machine.draws_on_cpu()))?;
+pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Result<(), Failure> {
+    let size @ [width, height] = request.picture_size(context);
+    let runner = Runner::new(request.job.clone(), context, Quality::new(context.draws_on_cpu()))?;
     // Enough that starting and ending the writers counts for little.
-    let frames = if machine.draws_on_cpu() { 12 } else { 180 };
+    let frames = if context.draws_on_cpu() { 12 } else { 180 };
     let mut film = Film { canvas: runner.canvas(size)?, runner, frames };
     for (name, sink) in [
         ("nowhere", Sink::Nowhere),

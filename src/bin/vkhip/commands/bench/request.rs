@@ -1,5 +1,7 @@
 //! What to time.
 
+use vkhip::Context;
+
 use crate::engine::{Job, Machine};
 use crate::scenes::Scene;
 
@@ -13,8 +15,8 @@ pub struct BenchRequest {
 
 impl BenchRequest {
     /// The size at which scenes are drawn.
-    pub fn picture_size(&self, machine: &Machine) -> [u32; 2] {
-        self.resolution.unwrap_or(if machine.draws_on_cpu() { [640, 400] } else { [1920, 1080] })
+    pub fn picture_size(&self, context: &Context) -> [u32; 2] {
+        self.resolution.unwrap_or(if context.draws_on_cpu() { [640, 400] } else { [1920, 1080] })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Each scene's step alone, its drawing alone, and its whole frame.
 
 use serde_json::json;
+use vkhip::Context;
 use vkhip::hip::Buffer;
 
 use super::request::{BenchRequest, asked_or};
@@ -12,17 +13,17 @@ use crate::engine::{Job, Machine, Meter, Runner};
 use crate::scenes::{self, Precision, Settings};
 use crate::terminal::Failure;
 
-pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Result<(), Failure> {
-    let (sizes, precisions): (&[_], _) = match machine.computes_on_cpu() {
+pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Result<(), Failure> {
+    let (sizes, precisions): (&[_], _) = match context.computes_on_cpu() {
         true => (&[128, 256], &[Precision::F32][..]),
         false => (&[512, 1024, 2048], Precision::ALL),
     };
-    let resolution = request.picture_size(machine);
+    let resolution = request.picture_size(context);
     let physical: Vec<_> = scenes::ALL.iter().copied().filter(|scene| scene.oracle.is_some()).collect();
     for scene in asked_or(request.scene, &physical) {
         for precision in asked_or(request.job.precision, precisions) {
             let job = Job { precision: Some(precision), ..request.job.with_scene(scene) };
-            let outcome = check::oracle(Job { sync: None, ..job.clone() }, machine)?;
+            let outcome = check::oracle(Job { sync: None, ..job.clone() }, context)?;
             if outcome.status == Status::Fail {
                 return Err(wrong(format!("{} is {}", scene.name, outcome.detail)));
             }
@@ -45,7 +46,7 @@ pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Res
                     name,
                     row,
                     request.job.size.is_some() && request.scene.is_some(),
-                    measure(job, machine, resolution),
+                    measure(job, context, resolution),
                 )?;
             }
         }
@@ -53,17 +54,17 @@ pub fn rows(table: &mut Table, request: &BenchRequest, machine: &Machine) -> Res
     Ok(())
 }
 
-fn measure(job: Job, machine: &Machine, resolution: [u32; 2]) -> Result<Figures, Failure> {
-    let (device, mebibytes) = (machine.context.hip(), |bytes: u64| bytes.div_ceil(1 << 20));
+fn measure(job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures, Failure> {
+    let (device, mebibytes) = (context.hip(), |bytes: u64| bytes.div_ceil(1 << 20));
     let free = device.free_memory()?;
-    let mut runner = Runner::new(job, machine, Quality::new(machine.draws_on_cpu()))?;
+    let mut runner = Runner::new(job, context, Quality::new(context.draws_on_cpu()))?;
     let mut canvas = runner.canvas(resolution)?;
     let frame = time(runner.sizing.slots, |count| {
         (0..count).try_for_each(|_| canvas.draw(|frame| runner.frame(1, frame)))?;
         runner.finish()
     })?;
     // The host's free memory is too noisy to tell anything.
-    let used = (!machine.computes_on_cpu())
+    let used = (!context.computes_on_cpu())
         .then(|| device.free_memory())
         .transpose()?
         .map(|now| mebibytes(free.saturating_sub(now)));
@@ -75,7 +76,7 @@ fn measure(job: Job, machine: &Machine, resolution: [u32; 2]) -> Result<Figures,
     })?;
 
     // One frame at a time, so that the stream does not cut in on the drawing.
-    runner.work.meter = Some(Meter::new(&machine.context)?);
+    runner.work.meter = Some(Meter::new(context)?);
     (0..8).try_for_each(|_| canvas.draw(|frame| runner.frame(0, frame)).and_then(|()| runner.finish()))?;
     let draw =
         Spread::of(runner.work.meter.iter().flat_map(Meter::timings).map(|timing| timing.vulkan[3] - timing.vulkan[2]));

@@ -5,7 +5,7 @@ use vkhip::hip::{Region, Stream};
 use vkhip::{Context, ErrorKind, Flow, ImageDesc, ImagePath, ImageRing, Result, RingDesc, SyncMode};
 
 use super::outcome::Outcome;
-use super::relay::Stamps;
+use super::sides::Stamps;
 
 /// Each one's name, use, size, format, and words in a pixel.
 const IMAGES: [(&str, Usage, [u32; 2], vk::Format, usize); 3] = [

@@ -5,7 +5,6 @@
 
 mod advice;
 mod ask;
-mod brake;
 mod case;
 mod details;
 mod images;
@@ -15,7 +14,7 @@ mod matmul;
 mod ordering;
 mod outcome;
 mod picture;
-mod relay;
+mod queue_delay;
 mod report;
 mod request;
 mod results;

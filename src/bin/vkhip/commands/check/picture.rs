@@ -5,11 +5,12 @@
 
 use base64::Engine as _;
 use image::{Rgb, RgbImage};
+use vkhip::Context;
 use vkhip::display::Picture;
 
 use super::outcome::Outcome;
 use crate::draw::Quality;
-use crate::engine::{Job, Machine, Runner};
+use crate::engine::{Job, Runner};
 use crate::scenes::Precision;
 use crate::terminal::Failure;
 
@@ -21,13 +22,13 @@ const STEP: u8 = 20;
 const PART: f64 = 0.005;
 const MEAN: f64 = 2.0;
 
-pub fn check(job: Job, machine: &Machine) -> Result<Outcome, Failure> {
+pub fn check(job: Job, context: &Context) -> Result<Outcome, Failure> {
     let reference =
         image::load_from_memory(job.scene.reference).map_err(|error| Failure::new(error, "build vkhip again"))?;
     let (expected, frames) = (reference.into_rgb8(), job.scene.portrait_frame.min(MOST_FRAMES));
     let job = Job { size: Some(128), precision: Some(Precision::F32), seed: 1, ..job };
     let (width, height) = expected.dimensions();
-    let drawn = Runner::new(job, machine, Quality::new(true))?.picture(frames, [width, height])?;
+    let drawn = Runner::new(job, context, Quality::new(true))?.picture(frames, [width, height])?;
     let actual = RgbImage::from_fn(width, height, |x, y| {
         let [red, green, blue, _] = drawn.pixels()[(y * width + x) as usize];
         Rgb([red, green, blue])

@@ -11,27 +11,27 @@ use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
 use super::{images, leaks, matmul, ordering, picture, split};
 use crate::draw::Quality;
-use crate::engine::{Hardware, Job, Machine, Runner, Sabotage};
+use crate::engine::{Hardware, Job, Runner, Sabotage};
 use crate::scenes::{Scene, Settings};
 use crate::terminal::Failure;
 
 pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure> {
     // A child is asked of one device only.
-    let mut machine = None;
+    let mut context = None;
     for question in trial::requests() {
         let answer = if question == inventory::QUESTION {
             serde_json::to_string(&Inventory::take(hardware).map_err(|error| Outcome::failed_with(&error.into())))
         } else if let Some(device) = question.strip_suffix(details::QUESTION) {
-            let machine = machine.get_or_insert_with(|| open(hardware, device.trim()));
-            serde_json::to_string(&machine.as_ref().ok().map(|machine| Details::of(&machine.context)))
+            let context = context.get_or_insert_with(|| open(hardware, device.trim()));
+            serde_json::to_string(&context.as_ref().ok().map(Details::of))
         } else {
             let (device, name) = question.split_once(' ').unwrap_or_default();
             let Some(case) = Case::all().into_iter().find(|case| case.to_string() == name) else {
                 return Err(Failure::usage(format!("there is no case {question:?}"), "run `vkhip check`"));
             };
             serde_json::to_string(&validated(hardware, || {
-                match machine.get_or_insert_with(|| open(hardware, device)) {
-                    Ok(machine) => run(case, request, machine).unwrap_or_else(|failure| Outcome::of_failure(&failure)),
+                match context.get_or_insert_with(|| open(hardware, device)) {
+                    Ok(context) => run(case, request, context).unwrap_or_else(|failure| Outcome::of_failure(&failure)),
                     Err(failure) => Outcome::of_failure(failure),
                 }
             }))
@@ -41,10 +41,10 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
     Ok(())
 }
 
-fn open(hardware: &Hardware, device: &str) -> Result<Machine, Failure> {
+fn open(hardware: &Hardware, device: &str) -> Result<Context, Failure> {
     // A little less than the parent waits, so that the error names what we were waiting for.
     let desc = hardware.desc().device(device).timeout(patience(hardware).mul_f64(0.8));
-    Ok(Machine { context: Context::with(&desc)? })
+    Ok(Context::with(&desc)?)
 }
 
 /// Fails a case during which the validation layer spoke.
@@ -59,8 +59,8 @@ fn validated(hardware: &Hardware, run: impl FnOnce() -> Outcome) -> Outcome {
     Outcome { help, ..Outcome::fail(format!("Vulkan validation gave {} messages", messages() - before), Mishap::Error) }
 }
 
-fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome, Failure> {
-    let mut context = machine.context.clone();
+fn run(case: Case, request: &CheckRequest, context: &Context) -> Result<Outcome, Failure> {
+    let mut context = context.clone();
     if let Some(kind) = case.sync().and_then(SyncMode::imports) {
         // SAFETY: this process is there to crash if it must.
         unsafe { context.trust_semaphores(kind) };
@@ -77,8 +77,8 @@ fn run(case: Case, request: &CheckRequest, machine: &Machine) -> Result<Outcome,
         Case::Split(memory, sync, pattern) => split::check(&context, request, memory, sync, pattern)?,
         Case::Image(path) => images::check(&context, path)?,
         Case::Matmul(engine, precision) => matmul::check(&context, request.job.sabotage, engine, precision)?,
-        Case::Oracle(scene) => oracle(job_for(scene, request), machine)?,
-        Case::Picture(scene) => picture::check(job_for(scene, request), machine)?,
+        Case::Oracle(scene) => oracle(job_for(scene, request), &context)?,
+        Case::Picture(scene) => picture::check(job_for(scene, request), &context)?,
         Case::Leaks => leaks::check(&context)?,
     })
 }
@@ -125,12 +125,12 @@ fn round_trip(context: &Context, memory: Memory, sync: SyncMode) -> vkhip::Resul
 }
 
 /// Runs a scene's oracle, in the job's precision and through its handoff.
-pub fn oracle(job: Job, machine: &Machine) -> Result<Outcome, Failure> {
+pub fn oracle(job: Job, context: &Context) -> Result<Outcome, Failure> {
     let Some(oracle) = &job.scene.oracle else { return Ok(Outcome::unsupported("this scene has no oracle")) };
     let settings = Settings::parse(job.scene.parameters, oracle.set.split(' '))?;
     let job =
         Job { settings, size: Some(oracle.size), start: oracle.start.map(|start| start(oracle.size).into()), ..job };
-    let mut runner = Runner::new(job, machine, Quality::new(true))?;
+    let mut runner = Runner::new(job, context, Quality::new(true))?;
     let (error, precision) = ((oracle.error)(&runner.field(1)?, oracle.size), runner.sizing.precision);
     let limit = oracle.limits[precision as usize];
     Ok(Outcome::judge(

@@ -1,20 +1,93 @@
-//! What each thread of a split ring does in its turns: stamp a frame, or copy one to its log.
+//! What each side does in its turns, in `ordering` and in `split`: stamp a frame, or copy one to its log.
 
+use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use vkhip::ash::vk;
-use vkhip::hip;
+use vkhip::hip::{self, Slice, Stream};
 use vkhip::vulkan::{self, Commands, Device, Kept};
-use vkhip::{Policy, Result, StreamHalf, VulkanHalf, trial};
+use vkhip::{Context, Policy, Result, VulkanTurn, trial};
 
-use super::brake::Brake;
-use super::relay::{BYTES, LAP, Stamps, WORDS};
+use super::queue_delay::QueueDelay;
 
+pub const WORDS: usize = 256;
+const BYTES: u64 = 4 * WORDS as u64;
+/// The logs hold this many frames, and are judged whenever they are full.
+pub const LAP: usize = 1024;
 /// A consumer that has had a frame before gives the producer this long to make another.
 const AFTER_A_REPEAT: Duration = Duration::from_micros(300);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slow {
+    Neither,
+    Stream,
+    Vulkan,
+}
+
+impl Slow {
+    pub fn name(self) -> &'static str {
+        match self {
+            Slow::Neither => "neither side",
+            Slow::Stream => "the stream",
+            Slow::Vulkan => "Vulkan",
+        }
+    }
+}
+
+/// How slow a slow side is. A software device shares its cores, where any thread may be set aside for some milliseconds.
+pub fn least_delay(device: &Device) -> Duration {
+    Duration::from_millis(if device.info().is_software() { 12 } else { 3 })
+}
+
+/// Two sides, each of which expects the other's stamps.
+pub fn sides(
+    context: &Context,
+    stream: &Stream,
+    policy: Policy,
+    slow: Slow,
+    delay: Duration,
+) -> Result<(StreamSide, VulkanSide)> {
+    let (device, by_stream, by_vulkan) = (context.vulkan(), Stamps::new(), Stamps::new());
+    let stream_side = StreamSide {
+        stream: stream.clone(),
+        delay: (slow == Slow::Stream).then_some(delay),
+        stamps: by_stream,
+        copies: hip::Buffer::new(context.hip(), LAP * WORDS)?,
+        log: Log::new("the stream", by_vulkan, policy),
+    };
+    let vulkan_side = VulkanSide {
+        device: device.clone(),
+        delay: (slow == Slow::Vulkan).then(|| QueueDelay::new(device, delay)).transpose()?,
+        stamps: by_vulkan,
+        commands: Commands::new(device, LAP)?,
+        used: 0,
+        copies: device.keep(vulkan::Buffer::mapped(device, LAP as u64 * BYTES)?),
+        log: Log::new("Vulkan", by_stream, policy),
+    };
+    Ok((stream_side, vulkan_side))
+}
+
+/// What each frame is filled with. Fresh memory often holds an earlier test's log, so each side has stamps of its own.
+#[derive(Clone, Copy)]
+pub struct Stamps(u32);
+
+impl Stamps {
+    pub fn new() -> Self {
+        // Far from zero, whatever the frame.
+        Self(0x4000_0000 | RandomState::new().hash_one(()) as u32 >> 2)
+    }
+
+    pub fn of(self, frame: usize) -> u32 {
+        self.0.wrapping_add(frame as u32)
+    }
+
+    fn frame_of(self, stamp: u32) -> usize {
+        stamp.wrapping_sub(self.0) as usize
+    }
+}
+
 /// The judge of the frames that one side has read.
-pub struct Log {
+struct Log {
     reader: &'static str,
     stamps: Stamps,
     policy: Policy,
@@ -26,7 +99,7 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn new(reader: &'static str, stamps: Stamps, policy: Policy) -> Self {
+    fn new(reader: &'static str, stamps: Stamps, policy: Policy) -> Self {
         Self { reader, stamps, policy, repeats: Vec::new(), next: 0, fault: None }
     }
 
@@ -51,21 +124,23 @@ impl Log {
             if words.iter().any(|&word| word != words[0]) {
                 self.fault.get_or_insert(format!("{reader} read frame {due} torn, or before it had been written"));
             } else if !is_in_order {
-                self.fault.get_or_insert(format!("{reader} read frame {due} too soon, or another in its place"));
+                self.fault.get_or_insert(format!(
+                    "{reader} read frame {due} before it had been written, or another in its place"
+                ));
             }
             self.next = frame + 1;
         }
         trial::answer("");
     }
 
-    fn verdict(self, frames: Option<usize>) -> Option<String> {
+    fn verdict(&mut self, frames: Option<usize>) -> Option<String> {
         let missing = frames.filter(|&frames| frames != self.next);
-        self.fault.or(missing.map(|frames| format!("{} never read frame {}", self.reader, frames - 1)))
+        self.fault.take().or(missing.map(|frames| format!("{} never read frame {}", self.reader, frames - 1)))
     }
 }
 
 pub struct StreamSide {
-    half: StreamHalf<u32>,
+    stream: Stream,
     delay: Option<Duration>,
     stamps: Stamps,
     copies: hip::Buffer<u32>,
@@ -73,136 +148,129 @@ pub struct StreamSide {
 }
 
 impl StreamSide {
-    pub fn new(half: StreamHalf<u32>, delay: Option<Duration>, stamps: Stamps, log: Log) -> Result<Self> {
-        Ok(Self { copies: hip::Buffer::new(half.stream().device(), LAP * WORDS)?, half, delay, stamps, log })
+    /// Holds the stream up, if it is the slow side.
+    pub fn dawdle(&self) -> Result<()> {
+        let Some(delay) = self.delay else { return Ok(()) };
+        self.stream.host_fn(move || std::thread::sleep(delay))
     }
 
     /// Each copy and each stamp is made in two parts, with any delay between them, so that a race tears the frame.
-    pub fn turn(&mut self, reads: bool, writes: Option<usize>) -> Result<()> {
-        let (stream, turn) = (self.half.stream().clone(), self.half.turn()?);
-        let entry = reads.then(|| self.log.add(turn.is_repeat()));
+    pub fn work(&mut self, slot: Slice<u32>, is_repeat: bool, reads: bool, writes: Option<usize>) -> Result<()> {
+        let entry = reads.then(|| self.log.add(is_repeat));
         for part in [0..WORDS / 2, WORDS / 2..WORDS] {
-            let slot = turn.slice().slice(part.clone())?;
+            let words = slot.slice(part.clone())?;
             if let Some(entry) = entry {
-                stream.copy(self.copies.slice(entry * WORDS..)?.slice(part.clone())?, slot)?;
+                self.stream.copy(self.copies.slice(entry * WORDS..)?.slice(part.clone())?, words)?;
             }
             if let Some(frame) = writes {
-                stream.fill(slot, self.stamps.of(frame))?;
+                self.stream.fill(words, self.stamps.of(frame))?;
             }
-            if let Some(delay) = self.delay.filter(|_| part.start == 0 && !turn.is_repeat()) {
-                stream.host_fn(move || std::thread::sleep(delay))?;
+            if part.start == 0 && !is_repeat {
+                self.dawdle()?;
             }
-        }
-        turn.hand_over()?;
-        if entry == Some(LAP - 1) {
-            self.log.judge(&stream.download(&self.copies)?);
         }
         Ok(())
     }
 
-    /// `frames` is how many it should have been sent.
-    pub fn finish(mut self, frames: Option<usize>) -> Result<Option<String>> {
-        self.log.judge(&self.half.stream().download(&self.copies)?);
+    /// Call it between turns.
+    pub fn judge_if_full(&mut self) -> Result<()> {
+        if self.log.repeats.len() == LAP {
+            self.log.judge(&self.stream.download(&self.copies)?);
+        }
+        Ok(())
+    }
+
+    /// What was wrong with the first frame that was. `frames` is how many it should have been sent so far.
+    pub fn verdict(&mut self, frames: Option<usize>) -> Result<Option<String>> {
+        self.log.judge(&self.stream.download(&self.copies)?);
         Ok(self.log.verdict(frames))
     }
 }
 
 pub struct VulkanSide {
-    /// It is `Kept` because a sabotage submits out of turn.
-    half: Kept<VulkanHalf<u32>>,
     device: Device,
-    brake: Option<Brake>,
+    delay: Option<QueueDelay>,
     stamps: Stamps,
     commands: Commands,
     /// How many of those have been used since the queue was last idle.
     used: usize,
     copies: Kept<vulkan::Buffer>,
     log: Log,
-    skips_release: bool,
 }
 
 impl VulkanSide {
-    pub fn new(
-        device: &Device,
-        half: VulkanHalf<u32>,
-        delay: Option<Duration>,
-        stamps: Stamps,
-        log: Log,
-        skips_release: bool,
-    ) -> Result<Self> {
-        Ok(Self {
-            half: device.keep(half),
-            device: device.clone(),
-            brake: delay.map(|delay| Brake::new(device, delay)).transpose()?,
-            stamps,
-            commands: Commands::new(device, LAP)?,
-            used: 0,
-            copies: device.keep(vulkan::Buffer::mapped(device, LAP as u64 * BYTES)?),
-            log,
-            skips_release,
-        })
-    }
-
-    pub fn write(&mut self, frame: usize) -> Result<()> {
-        self.turn(Some(frame), false)
-    }
-
-    pub fn read(&mut self) -> Result<()> {
-        self.turn(None, false)
-    }
-
-    /// Keeps as many rounds under way as there are slots.
-    pub fn round_trips(&mut self, frames: usize) -> Result<()> {
-        let ahead = self.half.slots() - 1;
-        for frame in 0..frames + ahead {
-            if frame < frames {
-                self.write(frame)?;
-            }
-            if frame >= ahead {
-                self.turn(None, true)?;
-            }
+    /// Records stamping `slot` with the frame that it `writes`, or else copying it to the log. `bracket` is the slot's
+    /// `acquire` and `release`.
+    ///
+    /// # Safety
+    /// `slot` has [`WORDS`], and its ring waits for the whole queue before it goes.
+    pub unsafe fn record(
+        &mut self,
+        slot: vk::Buffer,
+        bracket: [&dyn Fn(vk::CommandBuffer); 2],
+        is_repeat: bool,
+        writes: Option<usize>,
+    ) -> Result<vk::CommandBuffer> {
+        if self.used == LAP {
+            self.judge()?;
         }
-        Ok(())
-    }
-
-    fn turn(&mut self, writes: Option<usize>, returns: bool) -> Result<()> {
-        let turn = if returns { self.half.return_turn() } else { self.half.turn() }?;
-        let (device, work) = (&self.device, self.commands[self.used]);
-        let brake = self.brake.as_mut().filter(|_| !turn.is_repeat()).map(Brake::apply);
-        // SAFETY: the queue has been idle since these commands were last used, and they stay within their buffers. All that
-        // they use waits for the queue. Out of turn they race with the stream, on words that are only compared.
+        let (device, work, [acquire, release]) = (&self.device, self.commands[self.used], bracket);
+        self.used += 1;
+        // SAFETY: the queue has been idle since these commands were last used, and they stay within their buffers.
         unsafe {
             device.record(work, |work| {
-                turn.acquire(work);
+                acquire(work);
                 if let Some(frame) = writes {
-                    device.raw().cmd_fill_buffer(work, turn.buffer(), 0, BYTES, self.stamps.of(frame));
+                    device.raw().cmd_fill_buffer(work, slot, 0, BYTES, self.stamps.of(frame));
                 } else {
-                    let dst_offset = self.log.add(turn.is_repeat()) as u64 * BYTES;
-                    let entry = vk::BufferCopy { src_offset: 0, dst_offset, size: BYTES };
-                    device.raw().cmd_copy_buffer(work, turn.buffer(), self.copies.raw(), &[entry]);
+                    let entry = vk::BufferCopy {
+                        src_offset: 0,
+                        dst_offset: self.log.add(is_repeat) as u64 * BYTES,
+                        size: BYTES,
+                    };
+                    device.raw().cmd_copy_buffer(work, slot, self.copies.raw(), &[entry]);
                 }
                 device.barrier(work);
-                turn.release(work);
+                release(work);
             })?;
-            match self.skips_release {
-                true => turn.submit(&[], &[], &[]).and_then(|()| device.submit(&[work], &brake, []))?,
-                false => turn.submit(&[work], brake.as_slice(), &[])?,
-            }
         }
-        self.used += 1;
-        if self.used == LAP { self.judge() } else { Ok(()) }
+        Ok(work)
+    }
+
+    /// Submits what was recorded for this turn, or with `skips_release` after it.
+    ///
+    /// # Safety
+    /// As for [`submit_out_of_turn`](Self::submit_out_of_turn).
+    pub unsafe fn submit(&mut self, turn: VulkanTurn<u32>, work: vk::CommandBuffer, skips_release: bool) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if skips_release {
+                turn.submit(&[], &[], &[])?;
+                return self.submit_out_of_turn(work);
+            }
+            let delay = self.delay.as_mut().filter(|_| !turn.is_repeat()).map(QueueDelay::next);
+            turn.submit(&[work], delay.as_slice(), &[])
+        }
+    }
+
+    /// # Safety
+    /// `work` is the last that was recorded. It races with the stream, on words that are only compared.
+    pub unsafe fn submit_out_of_turn(&mut self, work: vk::CommandBuffer) -> Result<()> {
+        // SAFETY: the caller's promise, and all that it uses waits for the queue.
+        unsafe { self.device.submit(&[work], &self.delay.as_mut().map(QueueDelay::next), []) }
     }
 
     fn judge(&mut self) -> Result<()> {
-        self.half.synchronize().and_then(|()| self.device.wait_idle())?;
+        self.device.wait_idle()?;
         self.used = 0;
         // SAFETY: the queue is idle, and a barrier followed each copy.
         self.log.judge(&bytemuck::pod_collect_to_vec(unsafe { self.copies.contents() }));
         Ok(())
     }
 
-    /// `frames` is how many it should have been sent.
-    pub fn finish(mut self, frames: Option<usize>) -> Result<Option<String>> {
-        self.judge().map(|()| self.log.verdict(frames))
+    /// As for [`StreamSide::verdict`].
+    pub fn verdict(&mut self, frames: Option<usize>) -> Result<Option<String>> {
+        self.judge()?;
+        Ok(self.log.verdict(frames))
     }
 }

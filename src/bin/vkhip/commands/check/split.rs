@@ -2,15 +2,12 @@
 //!
 //! No frame may be torn or go back in number, and the last must arrive. Each side is made slow in turn, as in `ordering`.
 
-use std::time::Duration;
-
 use vkhip::hip::Stream;
 use vkhip::{Context, ErrorKind, Flow, Memory, Policy, Result, Ring, RingDesc, SyncMode};
 
 use super::outcome::Outcome;
-use super::relay::{LAP, Slow, Stamps, WORDS};
 use super::request::CheckRequest;
-use super::sides::{Log, StreamSide, VulkanSide};
+use super::sides::{LAP, Slow, WORDS, least_delay, sides};
 use crate::engine::Sabotage;
 
 const SLOW_FRAMES: usize = 5;
@@ -76,37 +73,59 @@ impl Passage {
     /// What was wrong with the first frame that was.
     fn fault(&self, context: &Context) -> Result<Option<String>> {
         let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
-        let (stream_half, vulkan_half) = Ring::new(context, &stream, &self.desc)?.split();
-        let delay = Duration::from_millis(if device.info().is_software() { 12 } else { 3 });
-        let delay_of = |side| (self.slow == side).then_some(delay);
-        // In a round trip, the stream answers Vulkan's stamps with its own.
-        let (by_stream, by_vulkan) = (Stamps::new(), Stamps::new());
-        let log = |reader, stamps| Log::new(reader, stamps, self.policy);
-        let mut stream_side =
-            StreamSide::new(stream_half, delay_of(Slow::Stream), by_stream, log("the stream", by_vulkan))?;
-        let skips_release = self.sabotage == Some(Sabotage::NoRelease);
-        let vulkan_log = log("Vulkan", by_stream);
-        let mut vulkan_side =
-            VulkanSide::new(device, vulkan_half, delay_of(Slow::Vulkan), by_vulkan, vulkan_log, skips_release)?;
+        let (mut stream_half, vulkan_half) = Ring::new(context, &stream, &self.desc)?.split();
+        // It is `Kept` because a sabotage submits out of turn.
+        let mut vulkan_half = device.keep(vulkan_half);
+        let (mut stream_side, mut vulkan_side) = sides(context, &stream, self.policy, self.slow, least_delay(device))?;
+        let (flow, frames, skips_release) = (self.flow, self.frames, self.sabotage == Some(Sabotage::NoRelease));
 
-        let (flow, frames) = (self.flow, self.frames);
+        let on_the_streams_thread = move || -> Result<_> {
+            let mut turn = |reads, writes| {
+                let turn = stream_half.turn()?;
+                stream_side.work(turn.slice(), turn.is_repeat(), reads, writes)?;
+                turn.hand_over()?;
+                stream_side.judge_if_full()
+            };
+            match flow {
+                Flow::ToStream => until_disconnected(|| turn(true, None))?,
+                // In a round trip, the stream answers Vulkan's stamps with its own.
+                _ => (0..frames).try_for_each(|frame| turn(flow == Flow::RoundTrip, Some(frame)))?,
+            }
+            stream_side.verdict((flow != Flow::ToVulkan).then_some(frames))
+        };
+        let mut on_vulkans_thread = move || {
+            // A round trip keeps as many rounds under way as there are slots.
+            let ahead = vulkan_half.slots() - 1;
+            let mut turn = |writes: Option<usize>| {
+                let returns = flow == Flow::RoundTrip && writes.is_none();
+                let turn = if returns { vulkan_half.return_turn() } else { vulkan_half.turn() }?;
+                // SAFETY: the half is kept, and the work is submitted with its own turn.
+                unsafe {
+                    let bracket: [&dyn Fn(_); 2] = [&|work| turn.acquire(work), &|work| turn.release(work)];
+                    let work = vulkan_side.record(turn.buffer(), bracket, turn.is_repeat(), writes)?;
+                    vulkan_side.submit(turn, work, skips_release)
+                }
+            };
+            match flow {
+                Flow::ToVulkan => until_disconnected(|| turn(None))?,
+                Flow::ToStream => (0..frames).try_for_each(|frame| turn(Some(frame)))?,
+                _ => {
+                    for frame in 0..frames + ahead {
+                        if frame < frames {
+                            turn(Some(frame))?;
+                        }
+                        if frame >= ahead {
+                            turn(None)?;
+                        }
+                    }
+                }
+            }
+            vulkan_half.synchronize()?;
+            vulkan_side.verdict((flow != Flow::ToStream).then_some(frames))
+        };
         std::thread::scope(|scope| {
-            let streams = scope.spawn(move || {
-                match flow {
-                    Flow::ToVulkan => (0..frames).try_for_each(|frame| stream_side.turn(false, Some(frame)))?,
-                    Flow::ToStream => until_disconnected(|| stream_side.turn(true, None))?,
-                    _ => (0..frames).try_for_each(|frame| stream_side.turn(true, Some(frame)))?,
-                }
-                stream_side.finish((flow != Flow::ToVulkan).then_some(frames))
-            });
-            let vulkans = (move || {
-                match flow {
-                    Flow::ToVulkan => until_disconnected(|| vulkan_side.read())?,
-                    Flow::ToStream => (0..frames).try_for_each(|frame| vulkan_side.write(frame))?,
-                    _ => vulkan_side.round_trips(frames)?,
-                }
-                vulkan_side.finish((flow != Flow::ToStream).then_some(frames))
-            })();
+            let streams = scope.spawn(on_the_streams_thread);
+            let vulkans: Result<_> = on_vulkans_thread();
             match (streams.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), vulkans) {
                 // A side that fails disconnects the other, whose own complaint is then of no interest.
                 (Err(error), Err(other)) if error.kind() == ErrorKind::Disconnected => Err(other),

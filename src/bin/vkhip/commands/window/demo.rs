@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use vkhip::display::winit::event::WindowEvent;
-use vkhip::display::winit::window::Fullscreen;
-use vkhip::display::{Window, unused_name};
+use vkhip::Context;
+use vkhip::display::{Input, Window, unused_name};
 
 use super::action::Action;
-use super::input::Input;
+use super::bindings::InputReader;
 use super::open::{WindowRequest, title};
 use super::overlay::{self, Overlay, Shown};
 use super::pace::{Pace, RATE};
-use super::programme::Programme;
+use super::scene_state::SceneState;
 use crate::commands::run::conclude;
 use crate::draw::Quality;
 use crate::engine::{Machine, Runner, summary};
@@ -25,11 +24,11 @@ const VERIFY_EVERY: Duration = Duration::from_secs(1);
 const SHARPEN_AFTER: Duration = Duration::from_millis(250);
 
 pub struct Demo {
-    programme: Programme,
+    state: SceneState,
     overlay: Overlay,
     window: Window,
-    machine: Machine,
-    input: Input,
+    context: Context,
+    reader: InputReader,
     quitting: bool,
     /// Whether the user asked for it.
     full_screen: bool,
@@ -53,18 +52,18 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub fn new((machine, runner, window): (Machine, Runner, Window), request: &WindowRequest) -> Result<Self, Failure> {
+    pub fn new((context, runner, window): (Context, Runner, Window), request: &WindowRequest) -> Result<Self, Failure> {
         // What is counted or saved must not depend on the screen, and a software device cannot keep up with a fast one.
-        let keeps_to_60 = request.run.frames.is_some() || request.run.dump.is_some() || machine.lacks_a_gpu();
+        let keeps_to_60 = request.run.frames.is_some() || request.run.dump.is_some() || context.lacks_a_gpu();
         let pace = Pace::for_screen(if keeps_to_60 { RATE } else { window.refresh_rate() });
         Ok(Self {
             most_pixels: runner.work.renderer.quality.most_pixels,
             acted: Instant::now(),
-            programme: Programme::new(runner, pace.time_scale())?,
-            overlay: Overlay::new(&window, request.overlay),
+            state: SceneState::new(runner, pace.time_scale())?,
+            overlay: Overlay::new(request.overlay),
             window,
-            machine,
-            input: Input::default(),
+            context,
+            reader: InputReader::default(),
             quitting: false,
             full_screen: false,
             paused: false,
@@ -84,9 +83,9 @@ impl Demo {
     pub fn run(&mut self) -> Result<(), Failure> {
         while !self.quitting && Some(self.frames) != self.last_frame {
             let wants_a_picture = !self.paused || self.stale || self.overlay.wants_repainting();
-            let is_blurred = self.programme.runner.work.renderer.quality.most_pixels.is_some();
+            let is_blurred = self.state.runner.work.renderer.quality.most_pixels.is_some();
             let sharpen_at = is_blurred.then(|| self.window.next_frame_at().max(self.acted + SHARPEN_AFTER));
-            match self.window.next_event(wants_a_picture.then(|| self.window.next_frame_at()).or(sharpen_at)) {
+            match self.window.next_input(wants_a_picture.then(|| self.window.next_frame_at()).or(sharpen_at)) {
                 Some(event) => self.handle(&event)?,
                 None if self.window.is_open() => self.redraw()?,
                 None => break,
@@ -95,27 +94,29 @@ impl Demo {
         Ok(())
     }
 
-    fn handle(&mut self, event: &WindowEvent) -> Result<(), Failure> {
-        use WindowEvent::{CloseRequested, Destroyed, Focused, Occluded, RedrawRequested, Resized};
-        self.quitting |= matches!(event, CloseRequested | Destroyed);
-        self.stale |= matches!(event, RedrawRequested | Resized(_) | Focused(true) | Occluded(false));
-        if self.quitting || self.overlay.take(&self.window, event, self.input.pointer()) {
+    fn handle(&mut self, input: &Input) -> Result<(), Failure> {
+        self.quitting |= *input == Input::Closed;
+        self.stale |= matches!(input, Input::Exposed | Input::Resized(_) | Input::Scaled(_));
+        if self.quitting || self.overlay.take(input, self.reader.pointer(), self.window.scale()) {
             return Ok(());
         }
-        let (camera, size) = (&self.programme.runner.work.camera, self.window.size());
-        self.input.read(event, |pixel| camera.pick(pixel, size)).map_or(Ok(()), |action| self.act(action))
+        let (camera, size) = (&self.state.runner.work.camera, self.window.size());
+        match self.reader.read(input, |pixel| camera.pick(pixel, size)) {
+            Some(action) => self.act(action),
+            None => Ok(()),
+        }
     }
 
     fn act(&mut self, action: Action) -> Result<(), Failure> {
-        let (work, window) = (&mut self.programme.runner.work, &mut self.window);
+        let (work, window) = (&mut self.state.runner.work, &mut self.window);
         self.stale = true;
         self.acted = Instant::now();
         match action {
             // A kiosk holds every window at full screen, and Escape must still quit there.
-            Action::Escape if !self.full_screen || window.winit().fullscreen().is_none() => self.quitting = true,
+            Action::Escape if !self.full_screen || !window.is_full_screen() => self.quitting = true,
             Action::Escape | Action::FullScreen => {
-                self.full_screen = window.winit().fullscreen().is_none();
-                window.winit().set_fullscreen(self.full_screen.then_some(Fullscreen::Borderless(None)));
+                self.full_screen = !window.is_full_screen();
+                window.set_full_screen(self.full_screen);
             }
             Action::Orbit(by) => work.camera.orbit(by),
             Action::Zoom(notches) => work.camera.zoom(notches),
@@ -126,7 +127,7 @@ impl Demo {
             Action::Overlay => self.overlay.toggle(),
             // What follows can fail and leave the window running.
             Action::Set(parameter, value) => {
-                if let Err(refusal) = self.programme.set(parameter, value) {
+                if let Err(refusal) = self.state.set(parameter, value) {
                     self.overlay.announce(Err(refusal));
                 }
             }
@@ -134,10 +135,10 @@ impl Demo {
                 let saved = self.screenshot();
                 self.overlay.announce(saved.map(|path| Some(format!("wrote {}", path.display()))));
             }
-            change if self.programme.has(&change) => {}
+            change if self.state.has(&change) => {}
             change => {
-                let changed = self.programme.change(&change, &self.machine);
-                changed.iter().for_each(|()| tell(summary(&self.programme.runner, &self.machine)));
+                let changed = self.state.change(&change, &self.context);
+                changed.iter().for_each(|()| tell(summary(&self.state.runner, &self.context)));
                 self.overlay.announce(changed.map(|()| None));
                 self.set_paused(self.paused, self.steps);
             }
@@ -150,14 +151,14 @@ impl Demo {
         self.paused = paused;
         self.steps = steps;
         self.latest = None;
-        self.window.set_title(&title(&self.programme.runner, paused));
+        self.window.set_title(&title(&self.state.runner, paused));
     }
 
     /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
     fn screenshot(&mut self) -> Result<PathBuf, Failure> {
-        let path = unused_name(&format!("vkhip-{}", self.programme.runner.job.scene.name));
-        let size = Quality::new(self.machine.draws_on_cpu()).resolution(self.window.size());
-        self.programme.runner.picture(0, size)?.save(&path)?;
+        let path = unused_name(&format!("vkhip-{}", self.state.runner.job.scene.name));
+        let size = Quality::new(self.context.draws_on_cpu()).resolution(self.window.size());
+        self.state.runner.picture(0, size)?.save(&path)?;
         Ok(path)
     }
 
@@ -171,22 +172,22 @@ impl Demo {
         let now = Instant::now();
         let before = self.latest;
         let elapsed = self.latest.replace(now).map(|latest| now - latest).filter(|_| !self.paused);
-        let shown = Shown { machine: &self.machine, window: &self.window, paused: self.paused, elapsed };
-        for action in self.overlay.run(&mut self.programme, shown)? {
+        let shown = Shown { context: &self.context, window: &self.window, paused: self.paused, elapsed };
+        for action in self.overlay.run(&mut self.state, shown)? {
             self.act(action)?;
         }
 
         let is_still = self.paused && self.acted.elapsed() >= SHARPEN_AFTER;
-        self.programme.runner.work.renderer.quality.most_pixels = self.most_pixels.filter(|_| !is_still);
+        self.state.runner.work.renderer.quality.most_pixels = self.most_pixels.filter(|_| !is_still);
         let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.pace.frames(elapsed)) };
         let frames = due.min(self.frames_left());
-        self.window.set_frames_in_flight(self.programme.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
+        self.window.set_frames_in_flight(self.state.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
         let drawn = self.window.draw(|frame| {
-            self.programme.runner.frame(frames, frame)?;
+            self.state.runner.frame(frames, frame)?;
             // SAFETY: no more frames than it allows are under way.
             unsafe { self.overlay.paint(frame) }
         });
-        if drawn.map_err(|error| self.programme.runner.explain(error))? {
+        if drawn.map_err(|error| self.state.runner.explain(error))? {
             self.frames += frames;
             self.pictures += 1;
             self.steps = 0;
@@ -212,7 +213,7 @@ impl Demo {
         let now = Instant::now();
         let seconds = self.latest.replace(now).map_or(0.0, |latest| (now - latest).as_secs_f64().min(0.5));
         let frames = ((seconds * RATE).ceil() as usize).min(self.frames_left());
-        self.programme.runner.picture(frames, [16, 10])?;
+        self.state.runner.picture(frames, [16, 10])?;
         self.frames += frames;
         Ok(())
     }
@@ -223,7 +224,7 @@ impl Demo {
             return Ok(());
         }
         self.verified = Instant::now();
-        match self.programme.runner.work.simulation.verify() {
+        match self.state.runner.work.simulation.verify() {
             Err(error) if self.last_frame.is_none() => {
                 self.overlay.announce(Err(error.into()));
                 self.set_paused(true, 0);
@@ -235,13 +236,13 @@ impl Demo {
 
     /// Finishes the frames under way, and writes what was asked for at the end.
     pub fn close(mut self, dump: Option<Dump>) -> Result<(), Failure> {
-        self.programme.unpark();
-        self.programme.runner.finish()?;
+        self.state.unpark();
+        self.state.runner.finish()?;
         if let Some(started) = self.started.filter(|_| self.pictures > 1 && self.last_frame.is_some()) {
             let Self { frames, pictures, .. } = self;
             let rate = (pictures - 1) as f64 / started.elapsed().as_secs_f64();
             print(format_args!("showed {frames} frames in {pictures} pictures, {rate:.1} a second"))?;
         }
-        conclude(&mut self.programme.runner, dump)?.into_iter().try_for_each(print)
+        conclude(&mut self.state.runner, dump)?.into_iter().try_for_each(print)
     }
 }

@@ -1,12 +1,12 @@
 //! `vkhip` with no command: a scene in a window, under an overlay of controls.
 
 mod action;
+mod bindings;
 mod demo;
-mod input;
 mod open;
 mod overlay;
 mod pace;
-mod programme;
+mod scene_state;
 
 use demo::Demo;
 pub use open::{WindowRequest, serve};

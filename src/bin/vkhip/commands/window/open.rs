@@ -26,32 +26,32 @@ pub fn title(runner: &Runner, paused: bool) -> String {
     format!("vkhip: {}{}", runner.job.scene.name, if paused { " (paused)" } else { "" })
 }
 
-pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Machine, Runner, Window), Failure> {
+pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Runner, Window), Failure> {
     let (Run { job, resolution, .. }, present) = (&request.run, request.present);
     let desc = if present == Some(Present::Copy) { hardware.desc() } else { hardware.desc().presenting() };
     let desc = desc.optional_extensions(&[calibrated_timestamps::NAME]);
-    let machine = Machine::open(hardware, desc, job.sync)?;
-    let device = machine.context.vulkan();
+    let context = hardware.open(desc, job.sync)?;
+    let device = context.vulkan();
 
     // A resolution that was asked for is drawn in full, and is in the screen's own pixels.
-    let mut quality = Quality::new(machine.draws_on_cpu());
-    quality.most_pixels = (machine.draws_on_cpu() && resolution.is_none()).then_some(SOFTWARE_PIXELS);
-    let runner = Runner::new(job.clone(), &machine, quality)?;
+    let mut quality = Quality::new(context.draws_on_cpu());
+    quality.most_pixels = (context.draws_on_cpu() && resolution.is_none()).then_some(SOFTWARE_PIXELS);
+    let runner = Runner::new(job.clone(), &context, quality)?;
     let desc = WindowDesc::new(title(&runner, false)).present(present);
     let mut desc = match *resolution {
         Some(resolution) => desc.size_in_pixels(resolution),
-        None => desc.size(machine.default_resolution()),
+        None => desc.size(context.default_resolution()),
     };
     if present == Some(Present::Swapchain) && swapchain_support(device).objection().is_some() {
-        try_a_swapchain(hardware, request, &machine.context)?;
+        try_a_swapchain(hardware, request, &context)?;
         // SAFETY: a child has just shown frames with one.
         desc = unsafe { desc.trust_swapchain() };
     }
     let window = Window::open(device, &desc)?;
 
-    let mut line = summary(&runner, &machine);
+    let mut line = summary(&runner, &context);
     if quality.most_pixels.is_some() {
-        let [width, height] = quality.resolution(machine.default_resolution());
+        let [width, height] = quality.resolution(context.default_resolution());
         line += &format!("; drawing resolution lowered to {width} × {height} for a software device");
     }
     if window.present() == Present::Copy {
@@ -59,7 +59,7 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Machine, Ru
         line.extend(window.fallback_reason().map(|reason| format!(" ({})", reason.cause())));
     }
     tell(line);
-    Ok((machine, runner, window))
+    Ok((context, runner, window))
 }
 
 fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Context) -> Result<(), Failure> {

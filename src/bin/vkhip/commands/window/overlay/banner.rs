@@ -2,16 +2,16 @@
 
 use egui::text::LayoutJob;
 use egui::{Align, FontId, Label, RichText, TextFormat, Ui};
-use vkhip::Memory;
 use vkhip::hip::Backend;
+use vkhip::{Context, Memory};
 
 use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, WRONG};
-use crate::engine::{Machine, Runner, summary};
+use crate::engine::{Runner, summary};
 
 pub const HOW_TO_HIDE: &str = "H hides the panels";
 
-pub fn show(ui: &mut Ui, runner: &Runner, machine: &Machine) {
-    let hip = machine.context.hip().info();
+pub fn show(ui: &mut Ui, runner: &Runner, context: &Context) {
+    let hip = context.hip().info();
     let computer = match hip.backend {
         Backend::Amd => "HIP",
         Backend::Nvidia => "CUDA, standing in for HIP,",
@@ -27,12 +27,12 @@ pub fn show(ui: &mut Ui, runner: &Runner, machine: &Machine) {
     {
         sentence.append(words, 0.0, TextFormat::simple(FontId::proportional(13.5), colour));
     }
-    ui.add(Label::new(sentence).truncate()).on_hover_ui(|ui| _ = ui.label(summary(runner, machine)));
+    ui.add(Label::new(sentence).truncate()).on_hover_ui(|ui| _ = ui.label(summary(runner, context)));
 
     let detail = match runner.job.sabotage {
         Some(sabotage) => RichText::new(format!("Broken on purpose. {}.", sabotage.about())).color(WRONG),
         None => {
-            RichText::new(format!("Vulkan–HIP interop · {} · {}", runner.matmul_name(machine), hip.name)).color(FAINT)
+            RichText::new(format!("Vulkan–HIP interop · {} · {}", runner.matmul_name(context), hip.name)).color(FAINT)
         }
     };
     ui.with_layout(egui::Layout::right_to_left(Align::Min), |ui| {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use vkhip::{Memory, SyncMode};
+use vkhip::{Context, Memory, SyncMode};
 
 use crate::commands::window::action::Action;
-use crate::commands::window::programme::Programme;
+use crate::commands::window::scene_state::SceneState;
 use crate::engine::{Machine, Sabotage, Sizing};
 use crate::scenes::{self, Precision};
 
@@ -24,19 +24,19 @@ pub struct Choice {
 }
 
 /// It asks the driver for its free memory, so it is not for every picture.
-pub fn rows(programme: &Programme, machine: &Machine) -> Vec<ChoiceRow> {
+pub fn rows(state: &SceneState, context: &Context) -> Vec<ChoiceRow> {
     let row = |label, actions: Vec<Action>| {
         let choice = |action: Action| {
-            let ((name, about), current) = (describe(&action), programme.has(&action));
-            let objection = objection(&action, programme, machine).filter(|_| !current);
+            let ((name, about), current) = (describe(&action), state.has(&action));
+            let objection = objection(&action, state, context).filter(|_| !current);
             Choice { name, about, action, current, objection }
         };
         ChoiceRow { label, choices: actions.into_iter().map(choice).collect() }
     };
     // The usual values, and whatever the command line gave.
     let with = |usual: &[usize], current: usize| BTreeSet::from_iter([usual, &[current]].concat()).into_iter();
-    let Sizing { grid, slots, .. } = programme.runner.sizing;
-    let sizes: &[_] = if machine.computes_on_cpu() { &[64, 128, 256, 512] } else { &[256, 512, 1024, 2048, 4096] };
+    let Sizing { grid, slots, .. } = state.runner.sizing;
+    let sizes: &[_] = if context.computes_on_cpu() { &[64, 128, 256, 512] } else { &[256, 512, 1024, 2048, 4096] };
     let sabotages = [None].into_iter().chain(Sabotage::ALL.iter().copied().map(Some));
     vec![
         row("Scene", scenes::ALL.iter().copied().map(Action::Scene).collect()),
@@ -49,13 +49,13 @@ pub fn rows(programme: &Programme, machine: &Machine) -> Vec<ChoiceRow> {
     ]
 }
 
-fn objection(action: &Action, programme: &Programme, machine: &Machine) -> Option<String> {
-    let runner = &programme.runner;
+fn objection(action: &Action, state: &SceneState, context: &Context) -> Option<String> {
+    let runner = &state.runner;
     let possible = match *action {
-        Action::Sync(sync) => machine.context.check_sync(sync).map_err(Into::into),
-        Action::Memory(Memory::Shared) => machine.context.check_memory(Memory::Shared).map_err(Into::into),
+        Action::Sync(sync) => context.check_sync(sync).map_err(Into::into),
+        Action::Memory(Memory::Shared) => context.check_memory(Memory::Shared).map_err(Into::into),
         Action::Break(sabotage) => sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(runner.ring())),
-        _ => Sizing::new(&action.applied_to(&runner.job), machine).map(drop),
+        _ => Sizing::new(&action.applied_to(&runner.job), context).map(drop),
     };
     possible.err().map(|error| format!("Not here: {}.", error.parts().0))
 }

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use egui::{Align, Align2, Button, FontId, RichText, Sense, Ui, vec2};
+use vkhip::Context;
 use vkhip::display::Window;
 
 use super::choices::{Choice, ChoiceRow};
 use super::style::{FAINT, placed};
 use crate::commands::window::action::Action;
-use crate::commands::window::input::KEYS;
-use crate::engine::{Machine, Runner};
+use crate::commands::window::bindings::KEYS;
+use crate::engine::Runner;
 use crate::scenes::Parameter;
 
 /// The widths of the columns of labels, in points.
@@ -19,7 +20,7 @@ const PARAMETER_LABELS: f32 = 76.0;
 /// What the overlay shows, apart from the runner.
 #[derive(Clone, Copy)]
 pub struct Shown<'a> {
-    pub machine: &'a Machine,
+    pub context: &'a Context,
     pub window: &'a Window,
     pub paused: bool,
     /// Since the last picture, if the scene has been running all that while.

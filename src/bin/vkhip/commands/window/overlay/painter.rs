@@ -1,7 +1,11 @@
 //! Painting egui's shapes over a frame.
 
+use std::sync::{Arc, Mutex};
+
 use egui_ash_renderer::RenderMode;
-use egui_ash_renderer::allocator::DefaultAllocator;
+use egui_ash_renderer::allocator::GpuAllocator;
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use vkhip::ash::vk;
 use vkhip::display::{Canvas, Frame};
 use vkhip::vulkan::{Check, Commands, Device, Image, Kept, Owned};
@@ -12,7 +16,7 @@ pub const FRAMES_IN_FLIGHT: usize = 9;
 
 pub struct Painter {
     device: Device,
-    egui: Kept<egui_ash_renderer::Renderer<DefaultAllocator>>,
+    egui: Kept<egui_ash_renderer::Renderer<GpuAllocator>>,
     /// For the image that was painted last.
     framebuffer: Option<(Owned<vk::Framebuffer>, Image)>,
     pass: Owned<vk::RenderPass>,
@@ -21,7 +25,7 @@ pub struct Painter {
     pixels_per_point: f32,
 }
 
-fn egui_error(error: egui_ash_renderer::RendererError) -> Error {
+fn egui_error(error: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Call, format!("cannot draw the overlay: {error}"), "run with --no-overlay")
 }
 
@@ -41,15 +45,16 @@ impl Painter {
         let pass = unsafe { device.own(device.raw().create_render_pass(&info, None).check("vkCreateRenderPass")?) };
 
         let options = egui_ash_renderer::Options { in_flight_frames: FRAMES_IN_FLIGHT, ..Default::default() };
-        let (instance, physical, mode) =
-            (device.instance().raw(), device.info().physical, RenderMode::RenderPass(*pass));
-        let egui = egui_ash_renderer::Renderer::with_default_allocator(
-            instance,
-            physical,
-            device.raw().clone(),
-            mode,
-            options,
-        );
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: device.instance().raw().clone(),
+            device: device.raw().clone(),
+            physical_device: device.info().physical,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(4 << 20, 4 << 20),
+        });
+        let (allocator, mode) = (Arc::new(Mutex::new(allocator.map_err(egui_error)?)), RenderMode::RenderPass(*pass));
+        let egui = egui_ash_renderer::Renderer::with_gpu_allocator(allocator, device.raw().clone(), mode, options);
         Ok(Self {
             device: device.clone(),
             egui: device.keep(egui.map_err(egui_error)?),

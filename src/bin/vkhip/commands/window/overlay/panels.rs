@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, Rect};
 use glam::Vec2;
-use vkhip::display::winit::event::{ElementState, WindowEvent};
-use vkhip::display::{Frame, Window};
+use vkhip::display::{Button, Frame, Input, Window};
 
 use super::banner;
 use super::choices::{self, ChoiceRow};
@@ -16,7 +15,7 @@ use super::painter::Painter;
 use super::style::{self, CARD_MARGIN, placed};
 use super::timeline::{self, HISTORY};
 use crate::commands::window::action::Action;
-use crate::commands::window::programme::Programme;
+use crate::commands::window::scene_state::SceneState;
 use crate::draw::Camera;
 use crate::engine::Meter;
 use crate::terminal::{Failure, tell};
@@ -25,7 +24,7 @@ use crate::terminal::{Failure, tell};
 const NOTICE_LIFE: Duration = Duration::from_secs(6);
 
 pub struct Overlay {
-    egui: egui_winit::State,
+    egui: egui::Context,
     /// Made when the overlay is first shown.
     painter: Option<Painter>,
     visible: bool,
@@ -51,17 +50,9 @@ struct Notice {
 }
 
 impl Overlay {
-    pub fn new(window: &Window, visible: bool) -> Self {
-        let context = egui::Context::default();
-        style::apply(&context);
-        let egui = egui_winit::State::new(
-            context,
-            egui::ViewportId::ROOT,
-            window.winit(),
-            Some(window.winit().scale_factor() as f32),
-            None,
-            Some(4096),
-        );
+    pub fn new(visible: bool) -> Self {
+        let egui = egui::Context::default();
+        style::apply(&egui);
         Self {
             egui,
             painter: None,
@@ -103,69 +94,80 @@ impl Overlay {
         self.repaint = true;
     }
 
-    /// Hears an event, and says whether it was for the overlay alone. The keys are all the demo's.
-    pub fn take(&mut self, window: &Window, event: &WindowEvent, pointer: Vec2) -> bool {
-        let is_key = matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::Ime(_));
-        // A hidden overlay would save clicks up, but it must still learn of a change of screen.
-        if is_key || !self.visible && !matches!(event, WindowEvent::ScaleFactorChanged { .. }) {
+    /// Hears an input, and says whether it was for the overlay alone. The keys are all the demo's.
+    pub fn take(&mut self, input: &Input, pointer: Vec2, scale: f32) -> bool {
+        let (modifiers, in_points) = (egui::Modifiers::NONE, |[x, y]: [f32; 2]| egui::pos2(x / scale, y / scale));
+        let button = |pressed| egui::Event::PointerButton {
+            pos: in_points(pointer.into()),
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers,
+        };
+        // A hidden overlay would save clicks up.
+        if !self.visible {
             return false;
         }
-        self.repaint |= self.egui.on_window_event(window.winit(), event).repaint;
-        let is_press = matches!(
-            event,
-            WindowEvent::MouseInput { state: ElementState::Pressed, .. } | WindowEvent::MouseWheel { .. }
-        );
-        is_press && self.panels.iter().any(|panel| panel.contains(pointer.to_array().into()))
+        self.later.extend(match *input {
+            Input::PointerMoved(to) => Some(egui::Event::PointerMoved(in_points(to))),
+            Input::PointerLeft => Some(egui::Event::PointerGone),
+            Input::Pressed(Button::Left) => Some(button(true)),
+            Input::Released(Button::Left) => Some(button(false)),
+            Input::Wheel(notches) => {
+                let (unit, phase) = (egui::MouseWheelUnit::Line, egui::TouchPhase::Move);
+                Some(egui::Event::MouseWheel { unit, delta: egui::vec2(0.0, notches), phase, modifiers })
+            }
+            _ => None,
+        });
+        let is_on_a_panel = self.panels.iter().any(|panel| panel.contains(pointer.to_array().into()));
+        is_on_a_panel && matches!(input, Input::Pressed(_) | Input::Wheel(_))
     }
 
     /// The input up to the next press or release. egui sees one state of the pointer in each picture, so on a slow
     /// device it would miss a quick tap on a slider, or take it for one wherever the pointer went next.
     fn input(&mut self, window: &Window) -> egui::RawInput {
-        // egui's own way asks winit for the size, which panics if the window has just been destroyed.
-        let mut input = self.egui.egui_input_mut().take();
-        let (scale, [width, height]) = (window.winit().scale_factor() as f32, window.size());
+        let mut input = egui::RawInput { max_texture_side: Some(4096), ..Default::default() };
+        let (scale, [width, height]) = (window.scale(), window.size());
         input.screen_rect =
             Some(Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(width as f32, height as f32) / scale));
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
         input.time = Some(self.started.elapsed().as_secs_f64());
-        self.later.append(&mut input.events);
         let button = self.later.iter().position(|event| matches!(event, egui::Event::PointerButton { .. }));
         input.events.extend(self.later.drain(..button.map_or(self.later.len(), |button| button + 1)));
         input
     }
 
     /// Lays the overlay out for the next picture, and gives what was clicked.
-    pub fn run(&mut self, programme: &mut Programme, shown: Shown) -> vkhip::Result<Vec<Action>> {
-        let work = &mut programme.runner.work;
+    pub fn run(&mut self, state: &mut SceneState, shown: Shown) -> vkhip::Result<Vec<Action>> {
+        let work = &mut state.runner.work;
         if !self.visible {
             (work.meter, work.camera.stage) = (None, Camera::WHOLE_PICTURE);
             return Ok(Vec::new());
         }
-        work.meter = Some(work.meter.take().map_or_else(|| Meter::new(&shown.machine.context), Ok)?);
+        work.meter = Some(work.meter.take().map_or_else(|| Meter::new(shown.context), Ok)?);
         self.intervals.extend(shown.elapsed.map(|elapsed| elapsed.as_secs_f32()));
         self.intervals.drain(..self.intervals.len().saturating_sub(HISTORY));
         self.notice.take_if(|notice| !notice.is_error && notice.made.elapsed() > NOTICE_LIFE);
         if self.rows.is_empty() {
-            self.rows = choices::rows(programme, shown.machine);
+            self.rows = choices::rows(state, shown.context);
         }
 
-        let (context, mut actions) = (self.egui.egui_ctx().clone(), Vec::new());
-        let output = context.run_ui(self.input(shown.window), |ui| self.show(ui, programme, shown, &mut actions));
+        let (context, mut actions) = (self.egui.clone(), Vec::new());
+        let output = context.run_ui(self.input(shown.window), |ui| self.show(ui, state, shown, &mut actions));
         self.repaint = output.viewport_output.values().any(|viewport| viewport.repaint_delay < Duration::from_secs(1));
-        let painter = self.painter.take().map_or_else(|| Painter::new(shown.machine.context.vulkan()), Ok)?;
+        let painter = self.painter.take().map_or_else(|| Painter::new(shown.context.vulkan()), Ok)?;
         self.painter.insert(painter).prepare(&context, output)?;
         Ok(actions)
     }
 
-    fn show(&mut self, ui: &egui::Ui, programme: &mut Programme, shown: Shown, actions: &mut Vec<Action>) {
-        let (window, runner) = (ui.content_rect(), &mut programme.runner);
+    fn show(&mut self, ui: &egui::Ui, state: &mut SceneState, shown: Shown, actions: &mut Vec<Action>) {
+        let (window, runner) = (ui.content_rect(), &mut state.runner);
         let layout = Places::new(window, self.open_tab);
         let share = |corner: egui::Pos2| Vec2::new(corner.x / window.width(), corner.y / window.height());
         runner.work.camera.stage = [share(layout.stage.min), share(layout.stage.max)];
 
         let panels = [
             layout.tabs.map(|place| card(ui, "tabs", place, |ui| tabs(ui, &mut self.open_tab))),
-            layout.banner.map(|place| card(ui, "banner", place, |ui| banner::show(ui, runner, shown.machine))),
+            layout.banner.map(|place| card(ui, "banner", place, |ui| banner::show(ui, runner, shown.context))),
             layout.controls.map(|place| {
                 let contents = |ui: &mut egui::Ui| controls::show(ui, &self.rows, runner, shown, actions);
                 card(ui, "controls", place, |ui| _ = egui::ScrollArea::vertical().show(ui, contents))

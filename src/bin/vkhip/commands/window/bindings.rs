@@ -1,0 +1,110 @@
+//! What the mouse and the keys mean.
+
+use glam::Vec2;
+use vkhip::display::{Button, Input, Key};
+
+use super::action::Action;
+use crate::scenes::{self, Touch};
+
+/// For the overlay to list.
+pub const KEYS: &[(&str, &str)] = &[
+    ("1 to 4", "scene"),
+    ("Space", "pause"),
+    (".", "single step"),
+    ("R", "reset"),
+    ("S", "screenshot"),
+    ("F", "full screen"),
+    ("V", "vsync"),
+    ("H", "hide or show the panels"),
+    ("Arrows, right drag", "orbit"),
+    ("+, -, wheel", "zoom"),
+    ("Esc", "leave full screen, or quit"),
+];
+
+#[derive(Default)]
+pub struct InputReader {
+    pointer: Vec2,
+    drag: Drag,
+    shift: bool,
+}
+
+#[derive(Default)]
+enum Drag {
+    #[default]
+    None,
+    Orbit,
+    /// With the point last touched, unless the pointer has left the scene since.
+    Scene(Option<Vec2>),
+}
+
+impl InputReader {
+    /// In pixels.
+    pub fn pointer(&self) -> Vec2 {
+        self.pointer
+    }
+
+    /// `pick` gives the point of the scene that is under a pixel.
+    pub fn read(&mut self, input: &Input, pick: impl Fn(Vec2) -> Option<Vec2>) -> Option<Action> {
+        match *input {
+            Input::Pressed(button) => {
+                let point = pick(self.pointer).filter(|_| button == Button::Left);
+                self.drag = if point.is_some() { Drag::Scene(point) } else { Drag::Orbit };
+                return point.map(|to| Action::Touch(Touch { from: None, to, shift: self.shift }));
+            }
+            Input::Released(_) | Input::Unfocused => self.drag = Drag::None,
+            Input::Modifiers(modifiers) => self.shift = modifiers.shift,
+            Input::Dropped(ref path) => return Some(Action::Load(path.clone())),
+            Input::PointerMoved(to) => return self.move_to(to.into(), pick),
+            Input::Wheel(notches) => return Some(Action::Zoom(notches)),
+            Input::Key(key) => return repeating(key).or_else(|| once(key)),
+            Input::KeyRepeated(key) => return repeating(key),
+            _ => {}
+        }
+        None
+    }
+
+    fn move_to(&mut self, pointer: Vec2, pick: impl Fn(Vec2) -> Option<Vec2>) -> Option<Action> {
+        let before = std::mem::replace(&mut self.pointer, pointer);
+        match &mut self.drag {
+            Drag::None => None,
+            Drag::Orbit => Some(Action::Orbit((pointer - before) * 0.005)),
+            Drag::Scene(last) => {
+                let now = pick(pointer);
+                // A mouse may report a thousand times a second. Moves gather until they are worth a kernel.
+                if last.zip(now).is_some_and(|(last, now)| last.distance(now) < 0.008) {
+                    return None;
+                }
+                let from = std::mem::replace(last, now)?;
+                Some(Action::Touch(Touch { from: Some(from), to: now?, shift: self.shift }))
+            }
+        }
+    }
+}
+
+/// The keys that go on acting while they are held.
+fn repeating(key: Key) -> Option<Action> {
+    Some(match key {
+        Key::Left => Action::Orbit(Vec2::X * 0.05),
+        Key::Right => Action::Orbit(Vec2::X * -0.05),
+        Key::Up => Action::Orbit(Vec2::Y * 0.05),
+        Key::Down => Action::Orbit(Vec2::Y * -0.05),
+        Key::Character('+' | '=') => Action::Zoom(1.0),
+        Key::Character('-') => Action::Zoom(-1.0),
+        Key::Character('.') => Action::Step,
+        _ => return None,
+    })
+}
+
+fn once(key: Key) -> Option<Action> {
+    Some(match key {
+        Key::Escape => Action::Escape,
+        Key::Character(' ') => Action::Pause,
+        Key::Character('r') => Action::Reset,
+        Key::Character('s') => Action::Screenshot,
+        Key::Character('f') | Key::F11 => Action::FullScreen,
+        Key::Character('v') => Action::Vsync,
+        Key::Character('h') => Action::Overlay,
+        Key::Character(digit @ '1'..='9') => Action::Scene(scenes::ALL.get(digit as usize - '1' as usize)?),
+        _ => return None,
+    })
+}

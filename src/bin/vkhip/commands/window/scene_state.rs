@@ -1,0 +1,91 @@
+//! What is running in the window, and changing that.
+
+use vkhip::Context;
+
+use super::action::Action;
+use crate::engine::{Job, Runner};
+use crate::scenes::Parameter;
+use crate::terminal::Failure;
+
+pub struct SceneState {
+    pub runner: Runner,
+    /// The scene that waits while the test card shows a sabotage.
+    parked: Option<Runner>,
+    /// What the command line asked for.
+    opening: Job,
+    /// What a step's time is multiplied by, for a fast screen.
+    time_scale: f64,
+}
+
+impl SceneState {
+    pub fn new(runner: Runner, time_scale: f64) -> Result<Self, Failure> {
+        let mut state = Self { opening: runner.job.clone(), runner, parked: None, time_scale };
+        state.tune().map(|()| state)
+    }
+
+    /// If that fails, nothing has changed.
+    pub fn set(&mut self, parameter: &Parameter, value: f64) -> Result<(), Failure> {
+        let before = self.runner.job.settings.clone();
+        self.runner.job.settings.set(parameter, value);
+        self.tune().inspect_err(|_| self.runner.job.settings = before)
+    }
+
+    fn tune(&mut self) -> Result<(), Failure> {
+        let Job { scene, settings, .. } = &self.runner.job;
+        let mut scaled = settings.clone();
+        if let Some(dt) = scene.parameters.iter().find(|parameter| parameter.key == "dt") {
+            scaled.set(dt, settings.get(dt) * self.time_scale);
+        }
+        Ok(self.runner.work.simulation.tune(&scaled)?)
+    }
+
+    /// Whether `change` asks for what is there already.
+    pub fn has(&self, change: &Action) -> bool {
+        let Runner { job, sizing, .. } = &self.runner;
+        match *change {
+            Action::Scene(scene) => scene.name == job.scene.name,
+            Action::Size(size) => size == sizing.grid.size,
+            Action::Precision(precision) => precision == sizing.precision,
+            Action::Sync(sync) => sync == self.runner.ring().sync(),
+            Action::Memory(memory) => memory == self.runner.ring().memory(),
+            Action::Slots(slots) => slots == sizing.slots,
+            Action::Break(sabotage) => sabotage == job.sabotage,
+            _ => false,
+        }
+    }
+
+    /// The new simulation or handoff is made whole before the old one goes.
+    pub fn change(&mut self, change: &Action, context: &Context) -> Result<(), Failure> {
+        let mut job = change.applied_to(&self.runner.job);
+        match change {
+            Action::Sync(_) | Action::Memory(_) | Action::Slots(_) => return self.runner.rewire(job, context),
+            Action::Break(None) if self.parked.is_some() => {
+                self.unpark();
+                return Ok(());
+            }
+            Action::Load(path) => job.load(path)?,
+            Action::Reset if job.scene.name == self.opening.scene.name => job.settings = self.opening.settings.clone(),
+            Action::Reset => job.settings = Default::default(),
+            _ => {}
+        }
+        let mut new = Runner::new(job.fitted_to_its_grid(), context, self.runner.work.renderer.quality)?;
+        if !matches!(change, Action::Scene(_) | Action::Reset | Action::Break(_)) {
+            new.work.camera = self.runner.work.camera;
+        }
+        let old = std::mem::replace(&mut self.runner, new);
+        match change {
+            Action::Break(Some(_)) if old.job.sabotage.is_none() => self.parked = Some(old),
+            Action::Scene(_) => self.parked = None,
+            _ => {}
+        }
+        self.tune()
+    }
+
+    /// Goes back to the scene that a sabotage interrupted, if there is one.
+    pub fn unpark(&mut self) {
+        if let Some(parked) = self.parked.take() {
+            self.runner = parked;
+            self.runner.work.meter = None;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What a user does in a window. It is the same whatever shows the window.
+
+use std::path::PathBuf;
+
+/// One thing that has happened in a window. Places and sizes are in pixels, from the top left corner.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Input {
+    /// The pointer has moved here. While a button is held, that may be outside the window.
+    PointerMoved([f32; 2]),
+    /// The pointer has left the window.
+    PointerLeft,
+    /// A button has gone down.
+    Pressed(Button),
+    /// A button has come up.
+    Released(Button),
+    /// The wheel has turned by this many notches, away from the user if positive.
+    Wheel(f32),
+    /// A key has gone down.
+    Key(Key),
+    /// A key that is being held has repeated.
+    KeyRepeated(Key),
+    /// These are now held.
+    Modifiers(Modifiers),
+    /// The window has this size now.
+    Resized([u32; 2]),
+    /// Its screen has this many pixels to a point now.
+    Scaled(f32),
+    /// A file has been dropped on it.
+    Dropped(PathBuf),
+    /// It has lost the keyboard, and will not hear of buttons that come up.
+    Unfocused,
+    /// It has been uncovered, and needs drawing.
+    Exposed,
+    /// The user has asked to close it, or it has gone.
+    Closed,
+}
+
+/// A button of the pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub enum Button {
+    Left,
+    Middle,
+    Right,
+}
+
+/// A key, as a shortcut knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs)]
+pub enum Key {
+    /// A letter in lower case, a digit, a sign or a space. Where the layout has no Latin letter or no digit, it is what a US
+    /// keyboard has in that place.
+    Character(char),
+    Escape,
+    Enter,
+    Left,
+    Right,
+    Up,
+    Down,
+    F11,
+}
+
+/// Which of these keys are held.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub struct Modifiers {
+    pub shift: bool,
+    pub control: bool,
+    pub alt: bool,
+}
+
+impl Key {
+    /// The shortcut for a key that types `typed`. `code` is the W3C's name for its place, such as `KeyR` or `Digit1`.
+    pub(super) fn of_character(typed: Option<char>, code: &str) -> Option<Self> {
+        let on_us_layout = match code {
+            "Period" => Some('.'),
+            "Comma" => Some(','),
+            "Minus" => Some('-'),
+            "Equal" => Some('='),
+            _ => code.strip_prefix("Key").or(code.strip_prefix("Digit")).and_then(|name| name.parse().ok()),
+        };
+        let character = match typed {
+            Some(typed) if typed.is_ascii_alphanumeric() || "+-=. ".contains(typed) => typed,
+            // A French keyboard has signs where the digits are.
+            Some(typed) if typed.is_ascii_graphic() && !code.starts_with("Digit") => typed,
+            _ => on_us_layout?,
+        };
+        Some(Key::Character(character.to_ascii_lowercase()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_latin_letter_is_itself_and_any_other_goes_by_its_place() {
+        for (layout, typed, code, meant) in [
+            ("US", 'R', "KeyR", 'r'),
+            ("US", '+', "Equal", '+'),
+            ("Dvorak", 'r', "KeyO", 'r'),
+            ("Russian", 'к', "KeyR", 'r'),
+            ("Russian", 'ю', "Period", '.'),
+            ("French", 'q', "KeyA", 'q'),
+            ("French", '&', "Digit1", '1'),
+            ("French", 'é', "Digit2", '2'),
+            ("French", '-', "Digit6", '-'),
+        ] {
+            assert_eq!(Key::of_character(Some(typed), code), Some(Key::Character(meant)), "{layout} {typed}");
+        }
+        assert_eq!(Key::of_character(None, "ShiftLeft"), None);
+    }
+}

@@ -1,0 +1,157 @@
+//! A window on the desktop, which is winit's.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle};
+use winit::window::{Fullscreen, WindowAttributes};
+
+use super::event_loop::{self, Opened};
+use crate::display::host::Host;
+use crate::display::present::Presenter;
+use crate::display::{Canvas, Input, Present, WindowDesc};
+use crate::{Error, Result, vulkan};
+
+/// How long a compositor may take to ask for a frame, or word of a window's end to arrive.
+const A_MOMENT: Duration = Duration::from_millis(200);
+
+pub struct Desktop {
+    presenter: Presenter,
+    fallback_reason: Option<Error>,
+    refresh_rate: f64,
+    /// Last, since the presenter uses it.
+    opened: Opened,
+}
+
+impl Desktop {
+    pub fn open(device: &vulkan::Device, desc: &WindowDesc) -> Result<Self> {
+        let opened = event_loop::open(attributes(desc))?;
+        let size = opened.mailbox.news().size;
+        let (presenter, fallback_reason) = Presenter::new(device, &opened.native, size, desc.present, desc.trusted)?;
+        let millihertz = opened.native.0.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        let refresh_rate = f64::from(millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000)) / 1000.0;
+        Ok(Self { presenter, fallback_reason, refresh_rate, opened })
+    }
+
+    fn winit(&self) -> &winit::window::Window {
+        &self.opened.native.0
+    }
+}
+
+fn attributes(desc: &WindowDesc) -> WindowAttributes {
+    // X11 takes no NUL in a title.
+    let attributes = WindowAttributes::default().with_title(desc.title.replace('\0', " "));
+    match desc.in_pixels {
+        true => attributes.with_inner_size(PhysicalSize::<u32>::from(desc.size)),
+        false => attributes.with_inner_size(LogicalSize::<u32>::from(desc.size)),
+    }
+}
+
+impl Host for Desktop {
+    fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
+        self.opened.wait(deadline, |news| news.closed || !news.events.is_empty());
+        self.opened.mailbox.news().events.pop_front()
+    }
+
+    fn stays_open_until(&self, deadline: Instant) -> bool {
+        self.opened.wait(Some(deadline), |news| news.closed);
+        !self.opened.mailbox.news().closed
+    }
+
+    fn size(&self) -> [u32; 2] {
+        self.opened.mailbox.news().size
+    }
+
+    fn scale(&self) -> f32 {
+        self.winit().scale_factor() as f32
+    }
+
+    fn refresh_rate(&self) -> f64 {
+        self.refresh_rate
+    }
+
+    fn is_hidden(&self) -> bool {
+        self.winit().is_minimized() == Some(true)
+    }
+
+    fn wants_a_frame_by(&self, deadline: Instant) -> bool {
+        self.opened.wait(Some(deadline), |news| news.closed || !news.awaiting_compositor);
+        !self.opened.mailbox.news().awaiting_compositor
+    }
+
+    fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<()> {
+        let (size, Opened { native: Native(window), mailbox, .. }) = (self.size(), &self.opened);
+        // A Wayland compositor says when it wants the next frame, and a present before that may block until it is seen.
+        let just_before = || {
+            if vsync && super::is_wayland() {
+                mailbox.news().awaiting_compositor = true;
+                window.pre_present_notify();
+                window.request_redraw();
+            }
+        };
+        let presented = match &mut self.presenter {
+            Presenter::Swapchain(swapchain) => swapchain.present(&mut canvas.frames, size, just_before),
+            Presenter::Copy(copier) => copier.present(canvas, just_before),
+        };
+        // It is no error if the window or its display has just gone.
+        if presented.is_err() && self.stays_open_until(Instant::now() + A_MOMENT) { presented } else { Ok(()) }
+    }
+
+    fn present(&self) -> (Present, Option<&Error>) {
+        match self.presenter {
+            Presenter::Swapchain(_) => (Present::Swapchain, None),
+            Presenter::Copy(_) => (Present::Copy, self.fallback_reason.as_ref()),
+        }
+    }
+
+    fn can_skip_vsync(&self) -> bool {
+        match &self.presenter {
+            Presenter::Swapchain(swapchain) => swapchain.can_skip_vsync(),
+            Presenter::Copy(_) => true,
+        }
+    }
+
+    fn set_vsync(&mut self, vsync: bool) {
+        if let Presenter::Swapchain(swapchain) = &mut self.presenter {
+            swapchain.set_vsync(vsync);
+        }
+    }
+
+    fn set_title(&mut self, title: &str) {
+        // winit panics if the window or its display has just gone.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.winit().set_title(&title.replace('\0', " "))));
+    }
+
+    fn is_full_screen(&self) -> bool {
+        self.winit().fullscreen().is_some()
+    }
+
+    fn set_full_screen(&mut self, full_screen: bool) {
+        self.winit().set_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));
+    }
+}
+
+/// winit's window, whose handles may be used away from the event loop's thread.
+#[derive(Clone)]
+pub struct Native(pub Arc<winit::window::Window>);
+
+impl HasDisplayHandle for Native {
+    fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
+        self.0.display_handle()
+    }
+}
+
+impl HasWindowHandle for Native {
+    #[cfg(not(windows))]
+    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        self.0.window_handle()
+    }
+
+    #[cfg(windows)]
+    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        // SAFETY: it is used only to make a Vulkan surface and to draw through GDI, which any thread may do.
+        unsafe { winit::platform::windows::WindowExtWindows::window_handle_any_thread(&*self.0) }
+    }
+}

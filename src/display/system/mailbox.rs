@@ -1,0 +1,61 @@
+//! What the event loop has heard of one window, for whichever thread draws in it.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::Native;
+use crate::Result;
+use crate::display::Input;
+use crate::util::lock;
+
+/// A program that reads no events loses the oldest beyond this many.
+const MOST_EVENTS: usize = 4096;
+
+#[derive(Default)]
+pub struct Mailbox {
+    news: Mutex<News>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+pub struct News {
+    /// The answer to the request to open it.
+    pub opened: Option<Result<Native>>,
+    pub events: VecDeque<Input>,
+    pub size: [u32; 2],
+    pub closed: bool,
+    /// Set from a present until the compositor asks for the next. That request is not passed on as an event.
+    pub awaiting_compositor: bool,
+}
+
+impl Mailbox {
+    pub fn news(&self) -> MutexGuard<'_, News> {
+        lock(&self.news)
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut News)) {
+        change(&mut self.news());
+        self.changed.notify_all();
+    }
+
+    pub fn deliver(&self, event: Input) {
+        self.update(|news| {
+            match event {
+                Input::Resized(size) => news.size = size,
+                Input::Closed => news.closed = true,
+                _ => {}
+            }
+            if news.events.len() == MOST_EVENTS {
+                news.events.pop_front();
+            }
+            news.events.push_back(event);
+        });
+    }
+
+    /// Sleeps until another thread has brought about `done`, for at most `timeout`.
+    pub fn sleep_until(&self, timeout: Duration, done: impl Fn(&News) -> bool) {
+        let waited = self.changed.wait_timeout_while(self.news(), timeout, |news| !done(news));
+        drop(waited.unwrap_or_else(PoisonError::into_inner));
+    }
+}

@@ -1,0 +1,66 @@
+//! The desktop's window system: the event loop, and what is peculiar to X11 and Wayland.
+
+mod desktop;
+mod event_loop;
+mod loss;
+mod mailbox;
+mod translate;
+#[cfg(target_os = "linux")]
+mod wayland;
+pub mod x11;
+
+pub(super) use desktop::{Desktop, Native};
+pub use event_loop::{connect, use_this_thread};
+
+use crate::{Error, ErrorKind, Hint, Result};
+
+/// Whether winit will choose Wayland.
+pub(super) fn is_wayland() -> bool {
+    cfg!(target_os = "linux") && (is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET"))
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+pub(super) fn check_for_a_display() -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        return Ok(());
+    }
+    if !is_wayland() && !is_set("DISPLAY") {
+        return Err(no_display("DISPLAY and WAYLAND_DISPLAY are not set"));
+    }
+    // winit panics without these.
+    let needed: &[_] =
+        if is_wayland() { &["libxkbcommon.so.0"] } else { &["libxkbcommon.so.0", "libxkbcommon-x11.so.0"] };
+    for name in needed {
+        // SAFETY: it is a system library that winit is about to load anyway.
+        if unsafe { libloading::Library::new(name) }.is_err() {
+            return Err(no_display(format_args!("{name} is not installed"))
+                .with_help("install it (libxkbcommon-x11-0 on Debian and Ubuntu)"));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn no_display(reason: impl std::fmt::Display) -> Error {
+    Error::hinting(ErrorKind::NoDisplay, format!("there is no display ({reason})"), "", Hint::DrawOffScreen)
+}
+
+pub(super) fn window_error(error: impl ToString) -> Error {
+    Error::hinting(
+        ErrorKind::Call,
+        format!("the window failed: {}", without_source_location(error)),
+        "",
+        Hint::DrawOffScreen,
+    )
+}
+
+/// winit's messages begin with the place in its own source.
+pub(super) fn without_source_location(error: impl ToString) -> String {
+    let text = error.to_string();
+    text.strip_prefix("os error at ")
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(&*text, |(_, cause)| cause)
+        .to_owned()
+}

@@ -1,0 +1,137 @@
+//! A ring's semaphores: which one carries each signal, and how the host can tell that one has arrived.
+
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use super::turns::{Side, Signal};
+use super::{Policy, RingDesc};
+use crate::freeing::Drain;
+use crate::hip::{Event, Stream, Watch};
+use crate::interop::semaphore::wait_on_host;
+use crate::util::lock;
+use crate::vulkan::{self, Rescue};
+use crate::{Context, Result, SemaphoreKind, SharedSemaphore, SyncMode};
+
+pub(super) struct Signals {
+    pub mode: SyncMode,
+    semaphores: Semaphores,
+    /// A plain timeline that Vulkan signals too, if its own signal cannot be followed: the host cannot see a binary
+    /// semaphore, and the validation layer takes work for pending even after a wait on an exported timeline.
+    pub extra: Option<vulkan::Semaphore>,
+    /// For each slot, a mark at the end of the stream's last turn, where the host must know of that and cannot see it.
+    pub marks: Vec<Mutex<Event>>,
+    /// The latest value of the stream's that a submit waits for.
+    pub awaited: AtomicU64,
+    stream: Watch,
+    device: vulkan::Device,
+}
+
+enum Semaphores {
+    /// They serve every slot.
+    Timelines(Pair),
+    /// A pair for each slot.
+    Binary(Vec<Pair>),
+}
+
+/// Named for who signals.
+struct Pair {
+    stream: SharedSemaphore,
+    vulkan: SharedSemaphore,
+}
+
+impl Signals {
+    pub fn new<K>(context: &Context, stream: &Stream, mode: SyncMode, desc: &RingDesc<K>) -> Result<Arc<Self>> {
+        // A bridge's thread carries only the stream's signals.
+        let vulkans_mode = if mode == SyncMode::Bridge { SyncMode::Host } else { mode };
+        let pair = || {
+            Ok(Pair {
+                stream: SharedSemaphore::new(context, mode)?,
+                vulkan: SharedSemaphore::new(context, vulkans_mode)?,
+            })
+        };
+        let semaphores = match mode {
+            SyncMode::Binary => Semaphores::Binary((0..desc.slots).map(|_| pair()).collect::<Result<_>>()?),
+            _ => Semaphores::Timelines(pair()?),
+        };
+        let device = context.vulkan().clone();
+        let needs_another = mode == SyncMode::Binary || mode == SyncMode::Timeline && device.is_validated();
+        let extra = needs_another.then(|| vulkan::Semaphore::new(&device, SemaphoreKind::Timeline)).transpose()?;
+        let needs_marks = mode == SyncMode::Binary && desc.policy == Policy::NewestFrame;
+        let marks = (0..desc.slots).filter(|_| needs_marks).map(|_| Mutex::default()).collect();
+        let signals =
+            Arc::new(Self { mode, semaphores, extra, marks, awaited: 0.into(), stream: stream.watch(), device });
+        context.vulkan().add_rescuer(Arc::<Self>::downgrade(&signals));
+        Ok(signals)
+    }
+
+    pub fn semaphore(&self, from: Side, slot: usize) -> &SharedSemaphore {
+        let pair = match &self.semaphores {
+            Semaphores::Timelines(pair) => pair,
+            Semaphores::Binary(slots) => &slots[slot],
+        };
+        match from {
+            Side::Stream => &pair.stream,
+            Side::Vulkan => &pair.vulkan,
+        }
+    }
+
+    /// The semaphore that carries `signal`. A binary one cannot carry a signal that nothing will use up.
+    pub fn carrying(&self, signal: Signal) -> Option<&SharedSemaphore> {
+        (signal.awaited || self.mode != SyncMode::Binary).then(|| self.semaphore(signal.from, signal.slot))
+    }
+
+    /// A timeline that counts Vulkan's finished turns.
+    pub fn finished(&self) -> &vulkan::Semaphore {
+        self.extra.as_ref().unwrap_or(self.semaphore(Side::Vulkan, 0).vulkan())
+    }
+
+    /// Whether a signal has happened. One of the stream's must be its latest for that slot.
+    pub fn has_arrived(&self, signal: Signal) -> Result<bool> {
+        match (signal.from, self.marks.get(signal.slot)) {
+            (Side::Vulkan, _) => Ok(self.finished().value()? >= signal.value),
+            (Side::Stream, Some(mark)) => lock(mark).query(),
+            (Side::Stream, None) => Ok(self.semaphore(Side::Stream, 0).vulkan().value()? >= signal.value),
+        }
+    }
+
+    /// With a bridge, waits until its thread has given the stream's signal `value`.
+    pub fn wait_for_bridge(&self, value: u64, stream: &Stream) -> Result<()> {
+        if self.mode != SyncMode::Bridge {
+            return Ok(());
+        }
+        wait_on_host(self.semaphore(Side::Stream, 0).vulkan(), stream, value, "the stream's signal to Vulkan")
+    }
+
+    /// Succeeds once neither side's work, up to Vulkan's turn `submitted`, can touch the ring again.
+    pub fn drain(&self, submitted: u64) -> Result<()> {
+        self.stream.drain()?;
+        Drain::default().run(self.device.timeout(), |_| {
+            // SAFETY: the stream has just stopped.
+            unsafe { self.signal_for_the_stream(self.awaited.load(SeqCst)) }?;
+            self.finished().wait(submitted, "Vulkan to finish with a ring")
+        })
+    }
+
+    /// Gives any of the stream's signals up to `value` that did not arrive, as after a fault. Vulkan is waiting for them.
+    /// Nothing can do that for a binary semaphore.
+    ///
+    /// # Safety
+    /// The work on the stream that signals `value` has run, or never will.
+    unsafe fn signal_for_the_stream(&self, value: u64) -> Result<()> {
+        match &self.semaphores {
+            // SAFETY: the caller's promise. A bridge that is about to give the same signal skips it.
+            Semaphores::Timelines(pair) => unsafe { pair.stream.vulkan().signal(value) },
+            Semaphores::Binary(_) => Ok(()),
+        }
+    }
+}
+
+impl Rescue for Signals {
+    fn rescue(&self) {
+        let awaited = self.awaited.load(SeqCst);
+        if self.stream.has_stopped() {
+            // SAFETY: that signal was queued before the stream was seen to have stopped. A failure shows as a timeout.
+            let _ = unsafe { self.signal_for_the_stream(awaited) };
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Vulkan's turn with one slot: a submit that waits for the stream, works, and signals.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::shared_turns::SharedTurns;
+use super::turns::{Lane, Side, Signal, Step, Taken, Turns};
+use super::{Buffers, Flow, Images, Ring, Slot};
+use crate::vulkan::{self, Point};
+use crate::{Error, ErrorKind, Result, SyncMode};
+
+/// Vulkan's turn with a slot.
+///
+/// Record [`acquire`](Self::acquire), your own commands and [`release`](Self::release), then [`submit`](Self::submit).
+/// For tests and tools, [`read`](Self::read) and [`write`](Self::write) do all of that.
+///
+/// Dropping it passes the slot on untouched. But a dropped turn does not start a [round trip](crate::Flow::RoundTrip),
+/// and does not count as a [newest frame](crate::Policy::NewestFrame).
+///
+/// It cannot be submitted twice:
+///
+/// ```compile_fail,E0382
+/// # fn f(ring: &mut vkhip::Ring<u32>) -> vkhip::Result<()> {
+/// let turn = ring.vulkan_turn()?;
+/// turn.write(&[1])?;
+/// turn.write(&[2])
+/// # }
+/// ```
+#[must_use = "dropping a turn passes the slot on untouched"]
+pub struct VulkanTurn<'a, T: Pod, K = Buffers> {
+    ring: &'a Ring<T, K>,
+    pub(crate) slot: &'a Slot<T>,
+    turn: Taken,
+    _skip: Option<SkipOnDrop>,
+}
+
+/// Tells the other half at once of a turn that was not submitted. A whole ring finds that out when it is next used.
+///
+/// It has no lifetime, so that a turn borrows its ring only until its last use. It may therefore be dropped after a later
+/// turn has begun, and holds its own turn's ticket to tell.
+struct SkipOnDrop {
+    turns: Arc<SharedTurns>,
+    ticket: u64,
+}
+
+impl Drop for SkipOnDrop {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return self.turns.leave(Side::Vulkan);
+        }
+        self.turns.change(|turns| {
+            if turns.ticket() == self.ticket {
+                turns.skip_vulkans();
+            }
+        });
+    }
+}
+
+impl<T: Pod> VulkanTurn<'_, T> {
+    /// The slot.
+    pub fn buffer(&self) -> vk::Buffer {
+        self.slot.buffer().raw()
+    }
+}
+
+impl<T: Pod> VulkanTurn<'_, T, Images> {
+    /// The slot. Between `acquire` and `release` it is in its [layout](crate::ImageDesc::layout).
+    pub fn image(&self) -> vk::Image {
+        self.slot.image().image.raw()
+    }
+
+    /// A view of all of it, or null if it is only for transfers.
+    pub fn view(&self) -> vk::ImageView {
+        self.slot.image().image.view()
+    }
+}
+
+impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
+    /// Takes the next slot. `None` if there is none within `timeout`.
+    ///
+    /// The ring or the half stays mutably borrowed for `'a`, so this is Vulkan's only turn.
+    pub(super) fn begin(ring: &'a Ring<T, K>, lane: Lane, timeout: Duration, of_a_half: bool) -> Result<Option<Self>> {
+        if lane == Lane::Return && ring.flow != Flow::RoundTrip {
+            return Err(Error::invalid("this ring has no return turns", "make it with `Flow::RoundTrip`"));
+        }
+        // Its last turn may have been forgotten.
+        ring.turns.change(Turns::skip_vulkans);
+        if ring.turns.has_left(Side::Stream) {
+            // A frame that the stream left behind is still awaited, and after a fault would be for ever.
+            ring.stream.check_alive()?;
+        }
+        let Some(turn) = ring.turns.take(lane, timeout, &ring.signals)? else { return Ok(None) };
+        let skip = || SkipOnDrop { turns: ring.turns.clone(), ticket: ring.turns.look(|turns| turns.ticket()) };
+        Ok(Some(Self { ring, slot: &ring.slots[turn.slot], turn, _skip: of_a_half.then(skip) }))
+    }
+
+    /// Which slot this is.
+    pub fn index(&self) -> usize {
+        self.turn.slot
+    }
+
+    /// Under [`Policy::NewestFrame`](crate::Policy::NewestFrame), whether Vulkan has submitted a turn with this frame
+    /// before.
+    pub fn is_repeat(&self) -> bool {
+        self.turn.is_repeat
+    }
+
+    /// Records what must come before your use of the slot: barriers, and any copy that its path needs.
+    ///
+    /// What this and [`release`](Self::release) record depends on the slot alone, so it may be recorded once and reused.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass, for the context's queue family.
+    pub unsafe fn acquire(&self, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.slot.vulkan_acquire(commands) }
+    }
+
+    /// Records what must come after your use of the slot.
+    ///
+    /// # Safety
+    /// As for [`acquire`](Self::acquire).
+    pub unsafe fn release(&self, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise.
+        unsafe { self.slot.vulkan_release(commands) }
+    }
+
+    /// Call this before a submit whose result you will present.
+    ///
+    /// Vulkan requires every signal that a present depends on to have been submitted already. The bridge signals from
+    /// the host, only once the stream has finished with the slot, so in that mode this blocks until then. In the other
+    /// modes it does nothing.
+    pub fn prepare_to_present(&self) -> Result<()> {
+        let Some(signal) = self.waits_for() else { return Ok(()) };
+        self.ring.signals.wait_for_bridge(signal.value, &self.ring.stream)
+    }
+
+    /// Submits `commands` to the context's queue, with the ring's wait and signal and any of your own.
+    ///
+    /// # Safety
+    /// As for [`vulkan::Device::submit`], and the commands use the slot only between `acquire` and `release`.
+    pub unsafe fn submit(self, commands: &[vk::CommandBuffer], waits: &[Point], signals: &[Point]) -> Result<()> {
+        self.queue(|ring_waits, ring_signals| {
+            let (waits, signals) = (ring_waits.iter().chain(waits), ring_signals.iter().chain(signals));
+            // SAFETY: the caller's promise, and all the ring's points are passed on.
+            unsafe { self.slot.device.submit(commands, waits, signals) }
+        })?;
+        self.wait_in_host_mode()
+    }
+
+    /// Calls `submit` with the ring's waits and signals, to put in a submit of your own.
+    ///
+    /// # Safety
+    /// If `submit` succeeds, it has submitted work that waits for all of the first list at every stage, signals all of
+    /// the second, and uses the slot only between `acquire` and `release`. If it fails, it has submitted nothing. Every
+    /// turn of a ring goes to the same queue.
+    pub unsafe fn submit_with(self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
+        self.queue(submit)?;
+        self.wait_in_host_mode()
+    }
+
+    pub(crate) fn wait_in_host_mode(&self) -> Result<()> {
+        if self.ring.signals.mode == SyncMode::Host { self.ring.wait_for_vulkan("Vulkan's submit") } else { Ok(()) }
+    }
+
+    fn waits_for(&self) -> Option<Signal> {
+        match self.ring.turns.look(|turns| turns.next_step(self.turn)) {
+            Some(Step::Wait(signal)) => Some(signal),
+            // The stream takes all of a slot's steps before it hands that over.
+            Some(Step::Synchronize) | None => None,
+        }
+    }
+
+    /// Ends the turn, if `submit` succeeds.
+    pub(crate) fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
+        let Ring { turns, signals, .. } = self.ring;
+        let (awaited, done) = (self.waits_for(), turns.look(|turns| turns.signal_of(self.turn)));
+        let point = |signal: Signal| signals.carrying(signal).map(|semaphore| semaphore.vulkan().at(signal.value));
+        let wait = awaited.and_then(point);
+        match (point(done), signals.extra.as_ref().map(|extra| extra.at(done.value))) {
+            (Some(signal), Some(extra)) => submit(wait.as_slice(), &[signal, extra])?,
+            (signal, extra) => submit(wait.as_slice(), signal.or(extra).as_slice())?,
+        }
+        if let Some(Signal { from: Side::Stream, value, .. }) = awaited {
+            signals.awaited.fetch_max(value, SeqCst);
+        }
+        turns.change(|turns| turns.give(self.turn));
+        Ok(())
+    }
+
+    /// Has Vulkan copy the slot to the host, and waits for that. An image's rows come with no gaps.
+    pub fn read(self) -> Result<Vec<T>> {
+        let mut data = crate::util::zeros(self.slot.len())?;
+        let host = self.host_buffer()?;
+        let host = self.copy(host, true)?;
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
+        // SAFETY: `host` is as large as `data`, and Vulkan has finished writing it.
+        unsafe { host.address().copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
+        Ok(data)
+    }
+
+    /// Has Vulkan copy `data`, which is as long as the slot, into it, and waits for that.
+    pub fn write(self, data: &[T]) -> Result<()> {
+        let len = self.slot.len();
+        if data.len() != len {
+            return Err(Error::invalid(
+                format!("cannot write {} elements to a slot of {len}", data.len()),
+                "give a whole slot",
+            ));
+        }
+        let host = self.host_buffer()?;
+        // SAFETY: `host` is as large as `data`, and nothing else has it yet.
+        unsafe { host.address().copy_from_nonoverlapping(data.as_ptr().cast(), size_of_val(data)) };
+        self.copy(host, false).map(drop)
+    }
+
+    fn host_buffer(&self) -> Result<vulkan::Buffer> {
+        vulkan::Buffer::mapped(&self.slot.device, (self.slot.len() * size_of::<T>()) as u64)
+    }
+
+    fn copy(self, host: vulkan::Buffer, to_host: bool) -> Result<vulkan::Buffer> {
+        // In the bridge's mode, a stream that has faulted or stalled shows here, before anything has been submitted.
+        self.prepare_to_present()?;
+        let device = &self.slot.device;
+        // SAFETY: the commands use the slot between `acquire` and `release`. The ring keeps the slot until they have run,
+        // and `host` is kept if they may not have.
+        let result = unsafe {
+            let record = |commands| {
+                self.acquire(commands);
+                self.slot.copy(commands, &host, to_host);
+                self.release(commands);
+                self
+            };
+            device.run_once(record, |commands, turn| {
+                turn.queue(|waits, signals| device.submit(&[commands], waits, signals))?;
+                turn.ring.wait_for_vulkan("Vulkan's submit")
+            })
+        };
+        match result {
+            Err(error) if error.kind() == ErrorKind::Timeout => {
+                drop(device.keep(host));
+                Err(error)
+            }
+            result => result.map(|()| host),
+        }
+    }
+}
+
+impl<T: Pod, K> std::fmt::Debug for VulkanTurn<'_, T, K> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("VulkanTurn").field("index", &self.index()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,117 @@
+//! Memory that can be exported. An allocator that pools memory cannot give that, so it is allocated by hand.
+
+use std::alloc::Layout;
+
+use ash::vk;
+
+use super::{Check, Device, export};
+use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, HandleKind, Result};
+
+/// One `VkDeviceMemory`, for one buffer or image.
+#[derive(Debug)]
+pub(super) struct SharedMemory {
+    device: Device,
+    pub raw: vk::DeviceMemory,
+    /// For the CPU back end: the address of the host's memory, which Vulkan imported.
+    pub host: Option<(usize, Layout)>,
+}
+
+impl SharedMemory {
+    /// Allocates it for the buffer or image in `dedicated`, and exports it as `kind`.
+    pub fn export(
+        device: &Device,
+        needs: vk::MemoryRequirements,
+        kind: HandleKind,
+        mut dedicated: vk::MemoryDedicatedAllocateInfo,
+    ) -> Result<(Self, ExternalMemory)> {
+        let mut memory = Self { device: device.clone(), raw: vk::DeviceMemory::null(), host: None };
+        if kind == HandleKind::HostPointer {
+            let exported = memory.import_from_host(needs)?;
+            return Ok((memory, exported));
+        }
+        // Some drivers insist on a dedicated allocation for sharing, and all allow one.
+        let mut exportable = vk::ExportMemoryAllocateInfo::default().handle_types(export::memory_type(device, kind)?);
+        let info = vk::MemoryAllocateInfo::default().push_next(&mut dedicated).push_next(&mut exportable);
+        memory.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL, info)?;
+        // SAFETY: it has just been allocated to be exported so.
+        let handle = unsafe { export::memory(device, memory.raw, kind) }?;
+        Ok((memory, ExternalMemory { handle, allocation_bytes: needs.size, dedicated: true }))
+    }
+
+    /// The device has `VK_EXT_external_memory_host` enabled.
+    fn import_from_host(&mut self, mut needs: vk::MemoryRequirements) -> Result<ExternalMemory> {
+        let device = &self.device;
+        let flag = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
+        let mut limits = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
+        // SAFETY: the device has the extension.
+        unsafe { device.instance().raw().get_physical_device_properties2(device.info().physical, &mut chain) };
+        let page = limits.min_imported_host_pointer_alignment.max(4096);
+        needs.size = needs.size.next_multiple_of(page);
+
+        let no_room = || {
+            Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {} bytes", needs.size), "ask for less")
+        };
+        let layout = Layout::from_size_align(needs.size as usize, page as usize).map_err(|_| no_room())?;
+        // SAFETY: the layout is not empty.
+        let pointer = std::ptr::NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) }).ok_or_else(no_room)?.as_ptr();
+        self.host = Some((pointer as usize, layout));
+
+        let mut types = vk::MemoryHostPointerPropertiesEXT::default();
+        let host = ash::ext::external_memory_host::Device::new(device.instance().raw(), device.raw());
+        // SAFETY: the extension is enabled, and the pointer is aligned as it asks.
+        let code = unsafe {
+            (host.fp().get_memory_host_pointer_properties_ext)(host.device(), flag, pointer.cast(), &mut types)
+        };
+        code.result().check("vkGetMemoryHostPointerPropertiesEXT")?;
+        needs.memory_type_bits &= types.memory_type_bits;
+        let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(flag).host_pointer(pointer.cast());
+        let info = vk::MemoryAllocateInfo::default().push_next(&mut import);
+        self.allocate(needs, vk::MemoryPropertyFlags::HOST_COHERENT, info)?;
+        let handle = ExternalHandle::HostPointer(pointer as usize);
+        Ok(ExternalMemory { handle, allocation_bytes: needs.size, dedicated: false })
+    }
+
+    fn allocate(
+        &mut self,
+        needs: vk::MemoryRequirements,
+        properties: vk::MemoryPropertyFlags,
+        info: vk::MemoryAllocateInfo,
+    ) -> Result<()> {
+        let device = &self.device;
+        // SAFETY: the physical device is the instance's.
+        let memory = unsafe { device.instance().raw().get_physical_device_memory_properties(device.info().physical) };
+        let suits = |&index: &u32| {
+            needs.memory_type_bits >> index & 1 == 1
+                && memory.memory_types[index as usize].property_flags.contains(properties)
+        };
+        let Some(index) = (0..memory.memory_type_count).find(suits) else {
+            return Err(Error::unsupported(
+                format!("the Vulkan driver has no {properties:?} memory for this"),
+                "update it",
+            ));
+        };
+
+        let mut addressable = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut info = info.allocation_size(needs.size).memory_type_index(index);
+        if device.buffer_usage().contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS) {
+            info = info.push_next(&mut addressable);
+        }
+        // SAFETY: the type is one of the device's, and the size is not zero.
+        self.raw = unsafe { device.raw().allocate_memory(&info, None) }.check("vkAllocateMemory")?;
+        Ok(())
+    }
+}
+
+impl Drop for SharedMemory {
+    fn drop(&mut self) {
+        // SAFETY: its buffer or image has gone. Null memory may be freed. Host memory goes last, with the layout that it
+        // was allocated with.
+        unsafe {
+            self.device.raw().free_memory(self.raw, None);
+            if let Some((address, layout)) = self.host {
+                std::alloc::dealloc(address as *mut u8, layout);
+            }
+        }
+    }
+}
