@@ -22,7 +22,7 @@ pub(super) struct PrivateMemory {
 }
 
 fn failed(error: AllocationError) -> Error {
-    let cause = format!("vkAllocateMemory or vkMapMemory failed in gpu-allocator: {error}");
+    let cause = format!("gpu-allocator returned an error: {error}");
     match error {
         AllocationError::OutOfMemory => Error::new(
             ErrorKind::OutOfMemory,

@@ -31,7 +31,7 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("bench --load in.npy", "'--load'", "vkhip bench --help"),
         ("render --sise 64", "'--sise'", "--size"),
         ("render --out pool.gif", "not a PNG", ".png"),
-        ("render --out pool%d.mp4", "not a PNG", ".png"),
+        ("render --out pool%d.mp4", "a video for each frame", ".png"),
         ("render --out x.png --dump x.png", "a name for pictures", ".npy"),
         ("render --out x --dump ./x", "--dump would replace ./x", "another name"),
         ("render --out x%d --dump x7", "--dump would replace x7", "another name"),

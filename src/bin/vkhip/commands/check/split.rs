@@ -126,6 +126,8 @@ impl Passage {
         std::thread::scope(|scope| {
             let streams = scope.spawn(on_the_streams_thread);
             let vulkans: Result<_> = on_vulkans_thread();
+            // With it goes Vulkan's half, which tells the stream's that no more will come.
+            drop(on_vulkans_thread);
             match (streams.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), vulkans) {
                 // A side that fails disconnects the other, whose own complaint is then of no interest.
                 (Err(error), Err(other)) if error.kind() == ErrorKind::Disconnected => Err(other),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use egui::{Align, Align2, Button, FontId, RichText, Sense, Ui, vec2};
+use egui::{Align, Align2, FontId, RichText, Sense, Ui, vec2};
 use vkhip::Context;
 use vkhip::display::Window;
 
@@ -87,8 +87,8 @@ fn label(ui: &mut Ui, text: &str, width: f32) -> egui::Response {
     response
 }
 
-fn button(name: &str, is_on: bool) -> Button<'_> {
-    Button::selectable(is_on, RichText::new(name).size(11.5))
+fn button(name: &str, is_on: bool) -> egui::Button<'_> {
+    egui::Button::selectable(is_on, RichText::new(name).size(11.5))
         .frame_when_inactive(true)
         .wrap_mode(egui::TextWrapMode::Extend)
 }
