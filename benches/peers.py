@@ -1,6 +1,6 @@
 """Times each scene's step in PyTorch beside vkhip's, after checking that both give the same numbers.
 
-    python3 benches/peers.py [--vkhip PATH]
+    python3 benches/peers.py [--vkhip PATH] [--only flat|vortex]
 
 It needs PyTorch 2.8 or later and an NVIDIA GPU. Each peer runs as written and under torch.compile, with a CUDA
 graph for each step, as vkhip has.
@@ -8,7 +8,6 @@ graph for each step, as vkhip has.
 
 import argparse
 import math
-import statistics
 from collections.abc import Callable
 from typing import Protocol
 
@@ -16,6 +15,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+import vortex_peers
+from graph_timing import microseconds
 from vkhip_runner import Vkhip
 
 SHORT = torch.float16
@@ -224,25 +225,6 @@ class Quantum:
         return cells
 
 
-def microseconds(step: Callable[[], Tensor], steps_in_a_graph: int) -> float:
-    """The median of five runs of 200 steps."""
-    for _ in range(3):
-        step()
-    graph, times = torch.cuda.CUDAGraph(), []
-    with torch.cuda.graph(graph):
-        for _ in range(steps_in_a_graph):
-            step()
-    for _ in range(6):
-        start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-        start.record()
-        for _ in range(200 // steps_in_a_graph):
-            graph.replay()
-        end.record()
-        end.synchronize()
-        times.append(start.elapsed_time(end) * 1000 / 200)
-    return float(statistics.median(times[1:]))
-
-
 def race(name: str, make: Callable[[], Peer], expected: Tensor, scale: float, limit: float) -> None:
     """Checks a peer after ten steps, then times it."""
     for compiled in (False, True):
@@ -257,12 +239,7 @@ def race(name: str, make: Callable[[], Peer], expected: Tensor, scale: float, li
         print(f"  {name}, {way}: {times}; {error:.1e} from vkhip's numbers", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vkhip", default="target/release/vkhip", help="the program to compare with")
-    vkhip = Vkhip(parser.parse_args().vkhip, "nvidia", "f16")
-    torch.set_default_device("cuda")
-
+def race_the_flat_scenes(vkhip: Vkhip) -> None:
     def grid(size: int) -> tuple[Tensor, Tensor]:
         x = (indices(size) + 0.5) / size
         return x, x[:, None]
@@ -285,6 +262,19 @@ def main() -> None:
     packet = torch.exp(-((x - 0.3) ** 2 + (y - 0.48) ** 2) / (2 * 0.04**2) + 200j * x).to(torch.complex64)
     wave = ten_steps("quantum", packet, "walls=none")
     race("matmuls", lambda: Quantum(packet), torch.view_as_real(Quantum(packet).mirrored(wave)), 1, 4e-3)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vkhip", default="target/release/vkhip", help="the program to compare with")
+    parser.add_argument("--only", choices=["flat", "vortex"])
+    options = parser.parse_args()
+    vkhip = Vkhip(options.vkhip, "nvidia", "f16")
+    torch.set_default_device("cuda")
+    if options.only != "vortex":
+        race_the_flat_scenes(vkhip)
+    if options.only != "flat":
+        vortex_peers.race(vkhip)
 
 
 if __name__ == "__main__":

@@ -49,9 +49,20 @@ FUNCTION unsigned short f16_bits(float value) {
 #endif
 }
 
+FUNCTION float from_f16(unsigned bits) {
+#ifdef __CUDACC_RTC__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((unsigned short)bits));
+    return value;
+#else
+    return __builtin_bit_cast(_Float16, (unsigned short)bits);
+#endif
+}
+
 #else
 
 #include <math.h>
+#include <stdalign.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -109,6 +120,13 @@ FUNCTION unsigned short f16_bits(float value) {
     return (unsigned short)((bits_of(value) >> 16 & 0x8000u) | (fabsf(value) < 0x1p-14f ? subnormal : normal));
 }
 
+FUNCTION float from_f16(unsigned bits) {
+    unsigned sign = (bits & 0x8000) << 16, size = bits & 0x7fff;
+    if (size >= 0x7c00) return float_of(sign | 0x7f800000 | size << 13);
+    float magnitude = size < 0x400 ? size * 0x1p-24f : float_of((size << 13) + (112u << 23));
+    return sign ? -magnitude : magnitude;
+}
+
 #endif
 
 #define PI 3.14159265358979323846
@@ -119,24 +137,42 @@ FUNCTION float clamped(float value, float least, float most) { return least_of(m
 // What has decayed would sink into subnormal numbers, on which a CPU is a hundred times slower.
 FUNCTION float flushed(float value, float least) { return fabsf(value) < least ? 0.0f : value; }
 
-FUNCTION float from_f16(unsigned bits) {
-    unsigned sign = (bits & 0x8000) << 16, size = bits & 0x7fff;
-    if (size >= 0x7c00) return float_of(sign | 0x7f800000 | size << 13);
-    float magnitude = size < 0x400 ? size * 0x1p-24f : float_of((size << 13) + (112u << 23));
-    return sign ? -magnitude : magnitude;
-}
-
 // The formats of a matmul's inputs, numbered as `format_of` has them.
 enum { F32, F16, BF16 };
 
-// Stores a finite value in a matrix of `format`, rounded to nearest. What f16 cannot hold saturates.
+// A finite value as F16 or BF16, rounded to nearest. What f16 cannot hold saturates.
+FUNCTION unsigned short shortened(int format, float value) {
+    if (format == F16) return f16_bits(clamped(value, -65504.0f, 65504.0f));
+    unsigned bits = bits_of(value);
+    return (unsigned short)((bits + 0x7fffu + (bits >> 16 & 1u)) >> 16);
+}
+
 FUNCTION void store(void* matrix, int format, int index, float value) {
     if (format == F32) {
         ((float*)matrix)[index] = value;
-    } else if (format == F16) {
-        ((unsigned short*)matrix)[index] = f16_bits(clamped(value, -65504.0f, 65504.0f));
     } else {
-        unsigned bits = bits_of(value);
-        ((unsigned short*)matrix)[index] = (unsigned short)((bits + 0x7fffu + (bits >> 16 & 1u)) >> 16);
+        ((unsigned short*)matrix)[index] = shortened(format, value);
     }
+}
+
+// Four neighbours, which move in one load or store. The first one's index is a multiple of 4.
+typedef struct { alignas(16) float at[4]; } Quad;
+typedef struct { alignas(8) unsigned short at[4]; } ShortQuad;
+
+FUNCTION Quad load_quad(const void* matrix, int format, int index) {
+    if (format == F32) return *(const Quad*)((const float*)matrix + index);
+    ShortQuad bits = *(const ShortQuad*)((const unsigned short*)matrix + index);
+    Quad quad;
+    for (int i = 0; i < 4; i++) quad.at[i] = format == F16 ? from_f16(bits.at[i]) : float_of((unsigned)bits.at[i] << 16);
+    return quad;
+}
+
+FUNCTION void store_quad(void* matrix, int format, int index, Quad quad) {
+    if (format == F32) {
+        *(Quad*)((float*)matrix + index) = quad;
+        return;
+    }
+    ShortQuad bits;
+    for (int i = 0; i < 4; i++) bits.at[i] = shortened(format, quad.at[i]);
+    *(ShortQuad*)((unsigned short*)matrix + index) = bits;
 }

@@ -18,15 +18,26 @@ fn cells_at(p: vec2f, nodes: bool) -> Cells {
     return Cells(u32(at.y) * view.size + u32(at.x), fract(at));
 }
 
+// The light at up to 20 x 20 points of the square.
+var<workgroup> lamps: array<vec3f, 400>;
+
+// So few threads cannot hide the latency of memory. So they share out the lamps' loads, rather than each making them all.
 @compute @workgroup_size(8, 8)
-fn glow(@builtin(global_invocation_id) id: vec3u) {
-    let here = (vec2f(id.xy) + 0.5) / GLOW_SIDE * 3.0 - 1.0;
+fn glow(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let across = 8u + 4u * view.samples;
+    for (var i = thread; i < across * across; i += 64u) {
+        lamps[i] = emission((vec2f(vec2u(i % across, i / across)) + 0.5) / f32(across));
+    }
+    workgroupBarrier();
+
+    let here = (vec2f(id.xy) + 0.5) / GLOW_SIDE * 3.0 - 1.0;
     var sum = vec3f(0.0);
-    for (var i = 0u; i < across * across; i++) {
-        let there = (vec2f(vec2u(i % across, i / across)) + 0.5) / f32(across);
-        let spread = 1.0 + dot(there - here, there - here) / 0.025;
-        sum += emission(there) / (spread * spread);
+    for (var row = 0u; row < across; row++) {
+        for (var column = 0u; column < across; column++) {
+            let away = (vec2f(vec2u(column, row)) + 0.5) / f32(across) - here;
+            let spread = 1.0 + dot(away, away) / 0.025;
+            sum += lamps[row * across + column] / (spread * spread);
+        }
     }
     textureStore(map_out, id.xy, vec4f(sum * 12.0 / f32(across * across), 1.0));
 }
@@ -36,7 +47,7 @@ fn glow_at(p: vec2f) -> vec3f {
     let at = clamp((p + 1.0) / 3.0 * GLOW_SIDE, vec2f(1.0), vec2f(GLOW_SIDE - 1.0));
     var sum = vec3f(0.0);
     for (var i = 0u; i < 4u; i++) {
-        sum += textureSampleLevel(map, bilinear, (at + vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) / f32(view.map_side), 0.0).rgb;
+        sum += textureSampleLevel(map, linear, (at + vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) / f32(view.map_side), 0.0).rgb;
     }
     return sum / 4.0 * smoothstep(1.45, 0.7, length(p - 0.5));
 }

@@ -16,6 +16,8 @@ struct View {
     // What the scene wants its shader to know.
     parameter: f32,
     resolution: vec2u,
+    // What the planes are made of, numbered as in kernel.h. It is f32 in every flat scene.
+    format: u32,
 }
 var<immediate> view: View;
 
@@ -26,10 +28,10 @@ var<immediate> view: View;
 @group(0) @binding(3) var<storage, read> plane_3: array<f32>;
 // The result, already encoded as sRGB.
 @group(0) @binding(4) var picture: texture_storage_2d<rgba8unorm, write>;
-// Scratch space between passes: an image to write and then sample, and counters that start each frame at zero.
+// Scratch space between passes: an image to write and then sample, and counters, which a scene may have cleared for each frame.
 @group(0) @binding(5) var map_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(6) var map: texture_2d<f32>;
-@group(0) @binding(7) var bilinear: sampler;
+@group(0) @binding(7) var linear: sampler;
 @group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
 // `counts` again, for a pass that only reads them.
 @group(0) @binding(9) var<storage, read> totals: array<u32>;
@@ -39,6 +41,8 @@ struct Tally {
     bad_frames: u32,
 }
 @group(0) @binding(10) var<storage, read_write> tally: Tally;
+
+// Bindings 11 to 14 are backdrop.wgsl's. From 15 on come the scene's volumes, each to write and then to sample.
 
 const PI = 3.14159265;
 

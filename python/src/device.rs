@@ -75,6 +75,11 @@ impl Opened {
             None => queue(&self.stream),
         }
     }
+
+    /// Call it before setting anything up. On any thread, an allocation would spoil the capture.
+    pub fn refuse_capture(&self, stream: Option<usize>) -> vkhip::Result<()> {
+        self.on_stream(stream, |_| Ok(()))
+    }
 }
 
 #[pymethods]
@@ -92,7 +97,7 @@ impl Device {
     }
 
     fn refuse_capture(&self, py: Python, stream: usize) -> PyResult<()> {
-        detached(py, || self.0.on_stream(Some(stream), |_| Ok(())))
+        detached(py, || self.0.refuse_capture(Some(stream)))
     }
 
     /// Makes a framework's stream wait for the copies so far.
@@ -113,6 +118,7 @@ impl Device {
         let mut renderer = match renderer {
             Some(renderer) => renderer,
             None => {
+                detached(py, || device.refuse_capture(stream))?;
                 let hip = device.hip().clone();
                 on_a_thread(py, move || Renderer::new(&hip))?
             }

@@ -11,7 +11,7 @@ use vkhip::viewer::{self, ViewerDesc};
 use crate::arrays::Export;
 use crate::device::Opened;
 use crate::unforked::Unforked;
-use crate::waiting::{A_MOMENT, on_a_thread, with_locked};
+use crate::waiting::{A_MOMENT, detached, on_a_thread, with_locked};
 use crate::{Style, lock, raise};
 
 type State = Option<(viewer::Viewer, hip::Device)>;
@@ -77,6 +77,7 @@ impl Viewer {
         let (py, array, stream) = (export.source.py(), export.array()?, export.stream);
         let (device, mut notices): (&Arc<Opened>, _) = (&export.device.get().0, Vec::new());
         if with_locked(py, &self.state, |state| Ok(needs_opening(state, device.hip())))? {
+            detached(py, || device.refuse_capture(stream))?;
             let fitting = self.desc.clone().fitting(&array, &style.0).map_err(raise)?;
             let desc = if self.has_size { self.desc.clone() } else { fitting };
             let (state, device) = (self.state.clone(), device.clone());

@@ -119,7 +119,7 @@ fn gather_light(@builtin(global_invocation_id) id: vec3u) {
 // The sunlight at a point under water. On a wall it is the pattern that the beam would have made on the floor.
 fn caustics(p: vec3f) -> vec3f {
     let entry = p.xy + flat_drift() * p.z;
-    let focused = textureSampleLevel(map, bilinear, (entry + MARGIN) / (1.0 + 2.0 * MARGIN), 0.0).rgb;
+    let focused = textureSampleLevel(map, linear, (entry + MARGIN) / (1.0 + 2.0 * MARGIN), 0.0).rgb;
     let unfocused = smoothstep(-0.004, 0.004, clearance(vec3f(entry, 0.0)));
     // A little more contrast than is true, as the eye would see it.
     return mix(vec3f(unfocused), focused * sqrt(sqrt(focused)), saturate(0.35 - 1.6 * p.z / depth()));

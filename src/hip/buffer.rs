@@ -237,6 +237,16 @@ impl<'a, T: Pod> Slice<'a, T> {
         Ok(Self { span, len, element: PhantomData })
     }
 
+    /// The same bytes as elements of another type, which must fit them and their address.
+    pub fn cast<U: Pod>(self) -> Result<Slice<'a, U>> {
+        let Span { address, bytes, .. } = self.span;
+        if !address.is_multiple_of(align_of::<U>() as u64) || bytes.checked_rem(size_of::<U>()) != Some(0) {
+            let cause = format!("{bytes} bytes at {address:#x} are no array of {}", std::any::type_name::<U>());
+            return Err(Error::invalid(cause, "take a range that starts and ends on whole elements"));
+        }
+        Ok(Slice { span: self.span, len: bytes / size_of::<U>(), element: PhantomData })
+    }
+
     /// Its address, for a kernel's arguments or another library. From now on its buffer counts as used by every stream.
     pub fn ptr(&self) -> DevicePtr<T> {
         self.span.allocation.users.add_every_stream();

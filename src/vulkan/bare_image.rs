@@ -27,6 +27,7 @@ pub struct BareImage {
     raw: vk::Image,
     view: vk::ImageView,
     size: [u32; 2],
+    depth: Option<u32>,
     /// It has one or the other.
     shared: Option<SharedMemory>,
     private: Option<PrivateMemory>,
@@ -42,7 +43,7 @@ impl BareImage {
         usage: Usage,
         kind: HandleKind,
     ) -> Result<(Self, ExternalMemory, vk::SubresourceLayout)> {
-        let (mut image, needs) = Self::create(device, size, format, usage, Some(kind))?;
+        let (mut image, needs) = Self::create(device, size, None, format, usage, Some(kind))?;
         let dedicated = vk::MemoryDedicatedAllocateInfo::default().image(image.raw);
         let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
         let memory = image.shared.insert(memory).raw;
@@ -57,7 +58,18 @@ impl BareImage {
 
     /// Makes an optimally tiled one that is not shared.
     pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
-        let (mut image, needs) = Self::create(device, size, format, usage, None)?;
+        Self::local_with_depth(device, size, None, format, usage)
+    }
+
+    /// With a depth it is a 3-D image.
+    pub(super) fn local_with_depth(
+        device: &Device,
+        size: [u32; 2],
+        depth: Option<u32>,
+        format: vk::Format,
+        usage: Usage,
+    ) -> Result<Self> {
+        let (mut image, needs) = Self::create(device, size, depth, format, usage, None)?;
         let allocation =
             &image.private.insert(PrivateMemory::new(device, needs, MemoryLocation::GpuOnly, false)?).allocation;
         // SAFETY: the memory was allocated for this image.
@@ -72,6 +84,7 @@ impl BareImage {
     fn create(
         device: &Device,
         size: [u32; 2],
+        depth: Option<u32>,
         format: vk::Format,
         usage: Usage,
         shared_as: Option<HandleKind>,
@@ -80,9 +93,9 @@ impl BareImage {
         let tiling = if shared_as.is_some() { vk::ImageTiling::LINEAR } else { vk::ImageTiling::OPTIMAL };
         let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(handle);
         let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
+            .image_type(if depth.is_some() { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(format)
-            .extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 })
+            .extent(vk::Extent3D { width: size[0], height: size[1], depth: depth.unwrap_or(1) })
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
@@ -97,7 +110,7 @@ impl BareImage {
         // SAFETY: it has just been created.
         let needs = unsafe { device.raw().get_image_memory_requirements(raw) };
         Ok((
-            Self { raw, view: vk::ImageView::null(), size, shared: None, private: None, device: device.clone() },
+            Self { raw, view: vk::ImageView::null(), size, depth, shared: None, private: None, device: device.clone() },
             needs,
         ))
     }
@@ -107,7 +120,8 @@ impl BareImage {
     /// # Safety
     /// It was created with this format and use, and keeps the memory, which meets its needs.
     unsafe fn bind(&mut self, memory: vk::DeviceMemory, offset: u64, format: vk::Format, usage: Usage) -> Result<()> {
-        let view = vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(WHOLE);
+        let kind = if self.depth.is_some() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
+        let view = vk::ImageViewCreateInfo::default().view_type(kind).subresource_range(WHOLE);
         let device = self.device.raw();
         // SAFETY: the caller's promise.
         unsafe {

@@ -23,6 +23,7 @@ mod shared_memory;
 mod submit;
 mod validation;
 mod validation_lock;
+mod volume;
 
 pub use bare_image::BareImage;
 pub use buffer::Buffer;
@@ -40,3 +41,4 @@ pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;
 pub use submit::Point;
 pub use validation::Validation;
+pub use volume::Volume;

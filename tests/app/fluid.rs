@@ -158,7 +158,9 @@ fn in_a_sweep_of_the_sliders_no_run_fails_or_is_much_faster_than_what_drives_it(
         let (drag, lid, clamp, stir) = (3.0 * along().powi(4), 4.0 * along() - 2.0, along().round(), 3.0 * along());
         (sizes[run % sizes.len()], run, [viscosity, drag, lid, dt, clamp, stir])
     }));
-    let ratios: Vec<_> =
-        cases.into_par_iter().map(|(size, seed, settings)| outruns_its_drive_by(size, seed, settings)).collect();
+    // A few at a time hide each other's start-up. More would only share the GPU.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let run = |(size, seed, settings)| outruns_its_drive_by(size, seed, settings);
+    let ratios: Vec<_> = pool.install(|| cases.into_par_iter().map(run).collect());
     assert!(ratios.iter().all(|&ratio| ratio < 1.5), "{ratios:.2?}");
 }

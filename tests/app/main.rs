@@ -31,4 +31,5 @@ mod stand_in;
 mod structure;
 mod support;
 #[cfg(target_os = "linux")]
+mod vortex;
 mod window;

@@ -17,10 +17,10 @@ fn open<'a>(desktop: &'a Desktop, arguments: &str, scale: &str) -> Window<'a> {
 const VULKAN: [u8; 3] = [160, 140, 255];
 const RACE: [u8; 3] = [255, 70, 70];
 
-/// How many pixels of the timeline, in a window of 720 × 440, have this colour.
+/// How many pixels of the timeline, in a window of 720 × 760, have this colour.
 fn in_the_timeline(shot: &image::RgbImage, colour: [u8; 3]) -> usize {
     let is_coloured = |pixel: &image::Rgb<u8>| pixel.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) < 4);
-    shot.enumerate_pixels().filter(|&(x, y, pixel)| x > 335 && y > 355 && is_coloured(pixel)).count()
+    shot.enumerate_pixels().filter(|&(x, y, pixel)| x > 335 && y > 675 && is_coloured(pixel)).count()
 }
 
 impl Window<'_> {
@@ -111,9 +111,10 @@ impl Window<'_> {
 #[test]
 fn clicks_go_through_every_scene_and_mode() {
     let desktop = Desktop::new();
-    let window = open(&desktop, "--size 256 --resolution 720x440", "1");
+    let window = open(&desktop, "--size 256 --resolution 720x760", "1");
     let syncs: &[_] =
         if backend() == "nvidia" { &["binary", "timeline", "host", "bridge"] } else { &["host", "bridge"] };
+    window.click("plumbing");
     window.prints("host sync", || window.click("host"));
     window.prints("bridge sync", || window.click("bridge"));
     for (scene, precision) in [("fluid", "bf16"), ("quantum", "f16"), ("ripple", "tf32"), ("testcard", "f32")] {
@@ -135,14 +136,78 @@ fn clicks_go_through_every_scene_and_mode() {
 }
 
 #[test]
+fn compare_times_both_ways_and_leaves_the_handoff_as_it_was() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--scene vortex --size 32 --precision f32 --resolution 720x440 --slots 2", "1");
+    window.prints("staged: ", || window.click("compare"));
+    let said = window.program.said();
+    for (way, copied) in [("shared: ", "0 MB"), ("staged: ", "0.4 MB")] {
+        let line = said.lines().find_map(|line| line.strip_prefix(way)).unwrap();
+        let (rate, rest) = line.split_once(" frames/s, ").unwrap();
+        assert!(rate.parse::<f64>().unwrap() > 0.0 && rest.starts_with(copied), "{line}");
+    }
+    let mut speeds = said.lines().filter_map(|line| line.split("the matmuls run at ").nth(1)?.split(' ').next());
+    assert!(speeds.any(|speed| speed.parse::<f64>().unwrap() > 0.0));
+    window.prints("shared memory", || window.click("reset"));
+    window.prints("ripple", || window.click("ripple"));
+    window.end("Escape");
+}
+
+#[test]
+fn in_the_vortex_a_click_fires_a_ring_and_a_drag_only_orbits() {
+    let desktop = Desktop::new();
+    let has_a_ring = |gesture: &str| {
+        let window = open(
+            &desktop,
+            "--scene vortex --size 24 --set flow=rest --set dt=0 --resolution 720x440 --dump end.npy",
+            "1",
+        );
+        window.pause(true);
+        let before = window.until("a picture", |_| true);
+        window.send(&format!("mousemove --window ID 480 220 mousedown 1 {gesture} mouseup 1"));
+        window.until("the view to change", |shot| changed(shot, &before).iter().filter(|at| at.0 > 300).count() > 500);
+        window.end("Escape");
+        desktop.folder.field("end.npy").iter().any(|&value| value != 0.0)
+    };
+    assert!(has_a_ring("mousemove_relative 2 1") && !has_a_ring("mousemove_relative 90 150"));
+}
+
+#[test]
+fn taylor_green_gets_a_chart_which_offers_the_published_settings() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--scene vortex --size 16 --set dt=0.5 --resolution 720x440", "1");
+    window.click("taylor-green");
+    window.prints("vortex 16", || window.click("run with the published settings"));
+    window.until("the run's curve", |shot| {
+        let is_orange = |pixel: &image::Rgb<u8>| pixel[0] > 200 && (120..160).contains(&pixel[1]) && pixel[2] < 70;
+        shot.enumerate_pixels().filter(|&(x, y, pixel)| x > 620 && (60..145).contains(&y) && is_orange(pixel)).count()
+            > 30
+    });
+    window.end("Escape");
+}
+
+#[test]
+fn a_plain_window_is_the_vortex_on_a_gpu_and_any_option_for_a_scene_keeps_the_pool() {
+    let desktop = Desktop::new();
+    let plain = if backend() == "cpu" { "ripple" } else { "vortex" };
+    for (arguments, scene) in
+        [("", plain), ("--seed 1", "ripple"), ("--set rain=1", "ripple"), ("--dump a.npy", "ripple")]
+    {
+        let said = desktop.open(&format!("--no-overlay {arguments}")).end("Escape").stderr;
+        assert!(said.lines().any(|line| line.starts_with(scene)), "{arguments}: {said}");
+    }
+}
+
+#[test]
 fn changing_the_handoff_builds_no_pipeline_again() {
     let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
-    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x440");
+    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x760");
     machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.pause(true);
     let built = || window.program.said().matches("call vkCreateComputePipelines").count();
     let at_first = built();
+    window.click("plumbing");
     window.prints("host sync", || window.click("host"));
     window.prints("staged memory", || window.click("staged"));
     assert!(at_first > 0 && built() == at_first);
@@ -152,8 +217,9 @@ fn changing_the_handoff_builds_no_pipeline_again() {
 #[test]
 fn a_choice_that_the_machine_lacks_does_nothing_and_says_why() {
     let desktop = Desktop::new();
-    let window = open(&desktop, "--backend cpu --size 16 --resolution 720x440 --set rain=0", "1");
+    let window = open(&desktop, "--backend cpu --size 16 --resolution 720x760 --set rain=0", "1");
     window.pause(true);
+    window.click("plumbing");
     let ([x, y], before) = (window.find("timeline"), window.until("a picture", |_| true));
     window.send(&format!("mousemove --window ID {x} {y}"));
     window.until("the reason", |shot| {
@@ -238,9 +304,10 @@ fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
     desktop.folder.write_field("slope.npy", 40, |x, _| 0.01 * x);
     // Validation would rightly complain.
     let mut command =
-        desktop.folder.command("--load slope.npy --resolution 720x440 --set rain=0 --set dt=0 --dump end.npy");
+        desktop.folder.command("--load slope.npy --resolution 720x760 --set rain=0 --set dt=0 --dump end.npy");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.click("ripple");
+    window.click("plumbing");
     let sound = window.until("the timeline", |shot| in_the_timeline(shot, VULKAN) > 50);
     assert_eq!(in_the_timeline(&sound, RACE), 0);
     for sabotage in ["no-wait", "no-release"] {
@@ -258,8 +325,10 @@ fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
 #[test]
 fn two_clocks_that_disagree_are_no_race() {
     let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
-    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x440 --memory staged");
-    let window = desktop.show(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "clock-rate=1.02"));
+    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x760 --memory staged");
+    machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "clock-rate=1.02");
+    let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
+    window.click("plumbing");
     for _ in 0..20 {
         let shot =
             window.until("the timeline", |shot| in_the_timeline(shot, VULKAN) + in_the_timeline(shot, RACE) > 50);

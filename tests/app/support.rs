@@ -83,11 +83,10 @@ impl Folder {
         let values: Vec<_> = bytes[start..].as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect();
         let header = String::from_utf8_lossy(&bytes[10..start]);
         let (descr, parts) = if header.contains("'<c8'") { ("'<c8'", 2) } else { ("'<f4'", 1) };
-        let side = (values.len() / parts).isqrt();
-        assert!(
-            header.contains(descr) && header.contains("False") && header.contains(&format!("({side}, {side}")),
-            "{header}"
-        );
+        let (square, cube) = ((values.len() / parts).isqrt(), (values.len() as f64 / 3.0).cbrt().round());
+        let shapes = [format!("({square}, {square}"), format!("(3, {cube}, {cube}, {cube}")];
+        let has_its_shape = shapes.iter().any(|shape| header.contains(shape));
+        assert!(header.contains(descr) && header.contains("False") && has_its_shape, "{header}");
         values
     }
 

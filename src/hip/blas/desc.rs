@@ -207,4 +207,9 @@ impl MatmulDesc {
     pub fn engine(self, engine: impl Into<Option<Engine>>) -> Self {
         Self { engine: engine.into(), ..self }
     }
+
+    /// The multiplications and additions in one run: `2 · m · n · k` for each product of the batch.
+    pub fn operations(&self) -> f64 {
+        2.0 * self.batch as f64 * self.shape.iter().map(|&side| side as f64).product::<f64>()
+    }
 }

@@ -54,10 +54,11 @@ pub struct RunOptions {
     /// Sets one of the scene's parameters; --help lists them
     #[arg(long, help_heading = "Scene", value_name = "KEY=VALUE")]
     pub set: Vec<String>,
-    /// Starts from a square NumPy array (.npy) indexed [y, x], whose shape sets the size, or from a PNG or JPEG
+    /// Starts from a square NumPy array (.npy) indexed [y, x], whose shape sets the size, or from a PNG or JPEG. The vortex
+    /// takes its velocity, indexed [component, z, y, x]
     #[arg(long, help_heading = "Scene", value_name = "FILE")]
     pub load: Option<PathBuf>,
-    /// Saves the scene's main field in the last frame, as a NumPy array indexed [y, x]. Use - for standard output. With
+    /// Saves the scene's main field in the last frame, as the NumPy array that --load takes. Use - for standard output. With
     /// `render`, a pattern such as %04d in the name saves every frame
     #[arg(long, help_heading = "Output", value_name = "FILE.npy")]
     pub dump: Option<PathBuf>,
@@ -68,7 +69,7 @@ pub struct RunOptions {
 pub struct JobOptions {
     #[command(flatten)]
     pub devices: DeviceOptions,
-    /// What to simulate [default: ripple]
+    /// What to simulate [default: ripple, or vortex in a window on a GPU with no other Scene option or --dump]
     #[arg(long, help_heading = "Scene", ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
     pub scene: Option<&'static Scene>,
     /// What the matmuls' inputs are rounded to [auto: f16 with a GPU's matmul library, else f32]
@@ -97,11 +98,14 @@ pub struct JobOptions {
 #[derive(Args)]
 pub struct PictureOptions {
     /// Cells on each side of the simulation's grid, 16 to 8192 [default: 1024, or 256 without a GPU]
+    ///
+    /// The vortex has 16 to 512. Its default is 192, or 48 without a GPU; a window on a GPU takes the largest that holds
+    /// 60 frames a second.
     #[arg(long, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(*SIZES.start(), *SIZES.end()))]
     pub size: Option<usize>,
-    /// The random seed
-    #[arg(long, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, default_value_t = 1)]
-    pub seed: u64,
+    /// The random seed [default: 1]
+    #[arg(long, help_heading = "Scene", value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<u64>,
     /// The picture's size in pixels, or the window's at first [default: 1280x800, or 880x550 if Vulkan runs on the CPU]
     #[arg(long, help_heading = "Output", value_name = "WxH", value_parser = resolution)]
     pub resolution: Option<[u32; 2]>,

@@ -12,6 +12,8 @@ use crate::files::Dump;
 use crate::scenes::{self, Field, Settings};
 use crate::terminal::Failure;
 
+const SEED: u64 = 1;
+
 impl DeviceOptions {
     pub fn hardware(&self) -> Hardware {
         let validation = self.validate.then(Validation::default);
@@ -20,18 +22,25 @@ impl DeviceOptions {
 }
 
 impl RunOptions {
+    fn sets_up_a_scene(&self) -> bool {
+        let RunOptions { job, picture, frames, set, load, dump } = self;
+        let numbers = picture.size.is_some() || picture.seed.is_some() || frames.frames.is_some();
+        job.scene.is_some() || numbers || !set.is_empty() || load.is_some() || dump.is_some()
+    }
+
     /// It reads and checks the files, so that what is wrong with them is said before any driver is loaded.
     pub fn run(&self) -> Result<Run, Failure> {
         let (PictureOptions { size, seed, resolution }, FrameOptions { frames, sabotage }) =
             (&self.picture, &self.frames);
-        let mut job = Job { size: *size, seed: *seed, sabotage: *sabotage, ..self.job.job() };
+        let mut job = Job { size: *size, seed: seed.unwrap_or(SEED), sabotage: *sabotage, ..self.job.job() };
+        job.check_size()?;
         job.settings = Settings::parse(job.scene.parameters, &self.set)?;
         let dump = self.dump.as_deref().map(Dump::new).transpose()?;
         self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
         if let (Some(asked), Some(loaded)) = (*size, job.size)
             && asked != loaded
         {
-            let cause = format!("--size is {asked}, but the loaded field is {loaded} × {loaded}");
+            let cause = format!("--size is {asked}, but the loaded field is {}", job.scene.spell_size(loaded));
             return Err(Failure::usage(cause, "leave --size out; the file's shape sets it"));
         }
         if job.sabotage.is_some() && job.scene.field != Field::Stamp {
@@ -49,7 +58,8 @@ impl Options {
         // With the same back ends, a child numbers the devices as we do.
         let mut trial_arguments = vec!["probe".into(), "--window".into()];
         trial_arguments.extend(self.run.job.devices.backend.map(|backend| format!("--backend={backend}")));
-        Ok(WindowRequest { run: self.run.run()?, present: self.present, overlay: !self.no_overlay, trial_arguments })
+        let (run, is_plain) = (self.run.run()?, !self.run.sets_up_a_scene());
+        Ok(WindowRequest { run, is_plain, present: self.present, overlay: !self.no_overlay, trial_arguments })
     }
 }
 
@@ -57,13 +67,13 @@ impl JobOptions {
     /// The scene as it opens.
     fn job(&self) -> Job {
         let JobOptions { precision, matmul, sync, memory, slots, .. } = *self;
-        let (scene, settings) = (self.scene.unwrap_or(scenes::ALL[0]), Settings::default());
+        let (scene, settings) = (self.scene.unwrap_or(scenes::POOL), Settings::default());
         Job {
             scene,
             settings,
             start: None,
             size: None,
-            seed: 1,
+            seed: SEED,
             precision,
             matmul,
             sync,
@@ -96,6 +106,11 @@ impl JobOptions {
         &PictureOptions { size, seed, resolution }: &PictureOptions,
         only: Option<Part>,
     ) -> BenchRequest {
-        BenchRequest { job: Job { size, seed, ..self.job() }, scene: self.scene, resolution, only }
+        BenchRequest {
+            job: Job { size, seed: seed.unwrap_or(SEED), ..self.job() },
+            scene: self.scene,
+            resolution,
+            only,
+        }
     }
 }

@@ -49,11 +49,7 @@ impl Run {
 
 /// Saves the field as it is now.
 pub fn dump_field(runner: &mut Runner, dump: &mut Dump) -> Result<(), Failure> {
-    let largest = match runner.job.scene.field {
-        Field::Real(largest) | Field::Complex(largest) => largest,
-        Field::Stamp => f64::INFINITY,
-    };
-    dump.write(&runner.field(0)?, runner.sizing.grid.size, largest)
+    dump.write(&runner.field(0)?, runner.sizing.size, runner.job.scene.array_kind())
 }
 
 /// What is left to do after the last frame: the dump, and the verdict on the run. It gives lines to print.
@@ -68,7 +64,7 @@ pub fn conclude(runner: &mut Runner, dump: Option<Dump>) -> Result<Vec<String>, 
         lines.push(format!("wrote {}", dump.describe()));
     }
     if runner.job.scene.field == Field::Stamp {
-        let ((right, all), cells) = (runner.work.renderer.right_frames()?, runner.sizing.grid.size.pow(2));
+        let ((right, all), cells) = (runner.work.renderer.right_frames()?, runner.sizing.size.pow(2));
         let bad = all.saturating_sub(right);
         lines.push(format!("the test card had {bad} bad frames of {all}, and {right} with all {cells} cells right"));
         if right != all || all == 0 {

@@ -2,10 +2,11 @@
 
 use vkhip::Result;
 use vkhip::ash::vk::{self, DescriptorType as Type};
-use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned};
+use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned, Volume};
 
-use super::Grid;
 use super::backdrop::Backdrop;
+use super::pipelines::Pipelines;
+use super::{Drawing, Grid};
 
 #[derive(Clone, Copy)]
 pub enum Binding {
@@ -20,11 +21,13 @@ pub enum Binding {
     BackdropToWrite,
     BackdropToRead,
     Tiles,
+    VolumeToWrite(usize),
+    VolumeToSample(usize),
 }
 
 /// Those of `shaders/view.wgsl` and `shaders/backdrop.wgsl`, in order. The counts and the tiles come twice, once as atomics.
 #[rustfmt::skip]
-pub const BINDINGS: [Binding; 15] = {
+const FOR_ANY_SCENE: [Binding; 15] = {
     use Binding::*;
     [
         Plane(0), Plane(1), Plane(2), Plane(3), Picture, MapToWrite, MapToSample, Sampler, Counts, Counts, Tally,
@@ -33,11 +36,19 @@ pub const BINDINGS: [Binding; 15] = {
 };
 
 impl Binding {
+    /// In order, for a scene with this many volumes.
+    pub fn all(volumes: usize) -> Vec<Self> {
+        let volumes = (0..volumes).flat_map(|index| [Binding::VolumeToWrite(index), Binding::VolumeToSample(index)]);
+        FOR_ANY_SCENE.into_iter().chain(volumes).collect()
+    }
+
     pub fn kind(self) -> Type {
         match self {
             Binding::Plane(_) | Binding::Counts | Binding::Tally | Binding::Tiles => Type::STORAGE_BUFFER,
-            Binding::Picture | Binding::MapToWrite | Binding::BackdropToWrite => Type::STORAGE_IMAGE,
-            Binding::MapToSample | Binding::BackdropToRead => Type::SAMPLED_IMAGE,
+            Binding::Picture | Binding::MapToWrite | Binding::BackdropToWrite | Binding::VolumeToWrite(_) => {
+                Type::STORAGE_IMAGE
+            }
+            Binding::MapToSample | Binding::BackdropToRead | Binding::VolumeToSample(_) => Type::SAMPLED_IMAGE,
             Binding::Sampler => Type::SAMPLER,
         }
     }
@@ -46,23 +57,28 @@ impl Binding {
 /// What the passes use, apart from the slot and the picture.
 pub struct Scratch {
     map: Image,
+    volumes: Vec<Volume>,
     sampler: Owned<vk::Sampler>,
     pub counts: Kept<vulkan::Buffer>,
     pub tally: Kept<vulkan::Buffer>,
 }
 
 impl Scratch {
-    pub fn new(device: &Device, map_side: u32) -> Result<Self> {
+    pub fn new(device: &Device, drawing: &Drawing, grid: Grid, map_side: u32) -> Result<Self> {
+        let format = vk::Format::R16G16B16A16_SFLOAT;
+        let volume = |cells: &u32| Volume::new(device, grid.size as u32 / cells, format);
         let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
-        let bilinear = vk::SamplerCreateInfo::default()
+        let linear = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)
             .min_filter(vk::Filter::LINEAR)
             .address_mode_u(edge)
-            .address_mode_v(edge);
+            .address_mode_v(edge)
+            .address_mode_w(edge);
         Ok(Self {
-            map: Image::new(device, [map_side; 2], vk::Format::R16G16B16A16_SFLOAT)?,
+            map: Image::new(device, [map_side; 2], format)?,
+            volumes: drawing.volumes.iter().map(volume).collect::<Result<_>>()?,
             // SAFETY: the description is valid on every device, and the sampler is new.
-            sampler: unsafe { device.own(device.raw().create_sampler(&bilinear, None).check("vkCreateSampler")?) },
+            sampler: unsafe { device.own(device.raw().create_sampler(&linear, None).check("vkCreateSampler")?) },
             counts: device.keep(vulkan::Buffer::local(device, u64::from(map_side * map_side) * 4)?),
             tally: device.keep(vulkan::Buffer::mapped(device, 8)?),
         })
@@ -76,9 +92,10 @@ pub struct Bindings {
 }
 
 impl Bindings {
-    pub fn new(device: &Device, layout: vk::DescriptorSetLayout, slots: Vec<vk::Buffer>) -> Result<Self> {
-        let (count, layouts) = (slots.len() as u32, vec![layout; slots.len()]);
-        let sizes = BINDINGS.map(|binding| vk::DescriptorPoolSize { ty: binding.kind(), descriptor_count: count });
+    pub fn new(device: &Device, pipelines: &Pipelines, slots: Vec<vk::Buffer>) -> Result<Self> {
+        let (count, layouts) = (slots.len() as u32, vec![*pipelines.set_layout; slots.len()]);
+        let size = |binding: &Binding| vk::DescriptorPoolSize { ty: binding.kind(), descriptor_count: count };
+        let sizes: Vec<_> = pipelines.bindings.iter().map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(count).pool_sizes(&sizes);
         // SAFETY: the pool is new, and has room for these sets.
         unsafe {
@@ -94,9 +111,9 @@ impl Bindings {
     /// # Safety
     /// No submitted work uses the sets, and each slot holds a `grid`.
     pub unsafe fn write(&self, device: &Device, grid: Grid, picture: &Image, scratch: &Scratch, backdrop: &Backdrop) {
-        let image = |image: &Image| vk::DescriptorImageInfo {
+        let image = |view: vk::ImageView| vk::DescriptorImageInfo {
             sampler: *scratch.sampler,
-            image_view: image.view(),
+            image_view: view,
             image_layout: vk::ImageLayout::GENERAL,
         };
         let whole = |buffer: &vulkan::Buffer| vk::DescriptorBufferInfo {
@@ -110,7 +127,7 @@ impl Bindings {
                 offset: plane.min(grid.planes - 1) as u64 * grid.plane_bytes(),
                 range: grid.plane_bytes(),
             };
-            for (number, binding) in (0..).zip(BINDINGS) {
+            for (number, binding) in (0..).zip(Binding::all(scratch.volumes.len())) {
                 let write =
                     vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(binding.kind());
                 // SAFETY: the caller's promise.
@@ -122,11 +139,14 @@ impl Bindings {
                     Binding::Tally => update(write.buffer_info(&[whole(&scratch.tally)])),
                     Binding::Tiles => update(write.buffer_info(&[whole(&backdrop.list)])),
                     Binding::BackdropToWrite | Binding::BackdropToRead => {
-                        update(write.image_info(&[image(&backdrop.image)]))
+                        update(write.image_info(&[image(backdrop.image.view())]))
                     }
-                    Binding::Picture => update(write.image_info(&[image(picture)])),
+                    Binding::Picture => update(write.image_info(&[image(picture.view())])),
                     Binding::MapToWrite | Binding::MapToSample | Binding::Sampler => {
-                        update(write.image_info(&[image(&scratch.map)]))
+                        update(write.image_info(&[image(scratch.map.view())]))
+                    }
+                    Binding::VolumeToWrite(index) | Binding::VolumeToSample(index) => {
+                        update(write.image_info(&[image(scratch.volumes[index].view())]))
                     }
                 }
             }

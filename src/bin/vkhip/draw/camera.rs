@@ -1,6 +1,6 @@
-//! A camera that orbits the unit square. x runs to the right, y towards the viewer as a picture's rows do, and z up.
+//! A camera that orbits the unit square or cube. x runs to the right, y towards the viewer as a picture's rows do, and z up.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Vec2, Vec3};
 
@@ -14,6 +14,10 @@ pub struct Camera {
     distance: f32,
     /// The height of the point that it looks at.
     focus: f32,
+    /// Whether it may go below the scene.
+    is_free: bool,
+    /// How far it turns by itself in a frame, in radians.
+    drift: f32,
     /// In a window narrower than this it sees more above and below, rather than less of the scene.
     aspect: f32,
     /// The part of the picture that the scene is fitted into, as two corners from 0 to 1. The rest shows its surroundings.
@@ -28,18 +32,54 @@ pub struct Rays {
     pub forward: Vec3,
 }
 
+#[derive(Clone, Copy)]
+pub struct Ray {
+    pub origin: Vec3,
+    pub direction: Vec3,
+}
+
+impl Ray {
+    /// The point of the unit square that it meets, if it does.
+    pub fn on_square(self) -> Option<Vec2> {
+        let point = (self.origin - self.direction * (self.origin.z / self.direction.z)).truncate();
+        (self.direction.z < 0.0 && point.cmpge(Vec2::ZERO).all() && point.cmple(Vec2::ONE).all()).then_some(point)
+    }
+}
+
 impl Camera {
     pub const WHOLE_PICTURE: [Vec2; 2] = [Vec2::ZERO, Vec2::ONE];
+    /// The square fills the picture.
+    pub const OVERHEAD: Self = Self {
+        yaw: 0.0,
+        pitch: FRAC_PI_2,
+        distance: 1.62,
+        focus: 0.0,
+        is_free: false,
+        drift: 0.0,
+        aspect: 1.0,
+        stage: Self::WHOLE_PICTURE,
+    };
     pub const OBLIQUE: Self =
-        Self { yaw: -0.31, pitch: 0.8, distance: 1.84, focus: -0.13, aspect: 1.5, stage: Self::WHOLE_PICTURE };
-    /// The square nearly fills the picture.
-    pub const OVERHEAD: Self =
-        Self { yaw: 0.0, pitch: FRAC_PI_2, distance: 1.62, focus: 0.0, aspect: 1.0, stage: Self::WHOLE_PICTURE };
+        Self { yaw: -0.2, pitch: 0.86, distance: 1.7, focus: -0.12, aspect: 1.42, ..Self::OVERHEAD };
+    pub const AROUND_A_CUBE: Self = Self {
+        yaw: -0.42,
+        pitch: 0.28,
+        distance: 2.25,
+        focus: 0.42,
+        is_free: true,
+        drift: 0.0006,
+        aspect: 0.95,
+        ..Self::OVERHEAD
+    };
+
+    pub fn drift(&mut self, frames: usize) {
+        self.yaw = (self.yaw - self.drift * frames as f32) % TAU;
+    }
 
     /// Turns by these angles, in radians.
     pub fn orbit(&mut self, by: Vec2) {
         self.yaw -= by.x;
-        self.pitch = (self.pitch + by.y).clamp(0.2, FRAC_PI_2);
+        self.pitch = (self.pitch + by.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         self.stay_above_the_deck();
     }
 
@@ -50,7 +90,9 @@ impl Camera {
     }
 
     fn stay_above_the_deck(&mut self) {
-        self.pitch = self.pitch.max(((LOWEST_EYE - self.focus) / self.distance).asin());
+        if !self.is_free {
+            self.pitch = self.pitch.max(((LOWEST_EYE - self.focus) / self.distance).asin()).max(0.2);
+        }
     }
 
     pub fn rays(&self, [width, height]: [u32; 2]) -> Rays {
@@ -68,13 +110,10 @@ impl Camera {
         Rays { eye, right, up, forward: -back - centre.x * right + centre.y * up }
     }
 
-    /// The point of the unit square that is under a pixel, if one is.
-    pub fn pick(&self, pixel: Vec2, resolution: [u32; 2]) -> Option<Vec2> {
+    pub fn ray_through(&self, pixel: Vec2, resolution: [u32; 2]) -> Ray {
         let Rays { eye, right, up, forward } = self.rays(resolution);
         let at = 2.0 * pixel / Vec2::from(resolution.map(|side| side as f32)) - 1.0;
-        let ray = forward + at.x * right - at.y * up;
-        let point = (eye - ray * (eye.z / ray.z)).truncate();
-        (ray.z < 0.0 && point.cmpge(Vec2::ZERO).all() && point.cmple(Vec2::ONE).all()).then_some(point)
+        Ray { origin: eye, direction: forward + at.x * right - at.y * up }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ffi::CStr;
 
+use super::Grid;
+
 /// A shader, and the entry points to dispatch one after another. `shaders/view.wgsl` has what
 /// they are given.
 pub struct Drawing {
@@ -10,6 +12,10 @@ pub struct Drawing {
     /// Passes that run only when the view has changed, for a shader that includes `shaders/backdrop.wgsl`. The last
     /// copies the backdrop to the picture, and also runs whenever that has been painted over.
     pub backdrop: &'static [Pass],
+    /// For each 3-D texture that the passes use, how many of the grid's cells go to a texel's side.
+    pub volumes: &'static [u32],
+    /// Whether `counts` must start each frame at zero.
+    pub clears_counts: bool,
 }
 
 pub type Pass = (&'static CStr, Coverage);
@@ -17,7 +23,18 @@ pub type Pass = (&'static CStr, Coverage);
 impl Drawing {
     /// For a shader that includes `shaders/panel.wgsl`.
     pub const fn panel(spirv: &'static [u8]) -> Self {
-        Self { spirv, passes: &[(c"glow", Coverage::Square(40)), (c"draw", Coverage::Pixels)], backdrop: &[] }
+        Self {
+            spirv,
+            passes: &[(c"glow", Coverage::Square(40)), (c"draw", Coverage::Pixels)],
+            backdrop: &[],
+            volumes: &[],
+            clears_counts: false,
+        }
+    }
+
+    /// The memory that its volumes take.
+    pub fn bytes(&self, grid: Grid) -> usize {
+        self.volumes.iter().map(|&cells| 8 * (grid.size / cells as usize).pow(3)).sum()
     }
 }
 
@@ -30,6 +47,8 @@ pub enum Coverage {
     Square(u32),
     /// One for each cell of the grid.
     Cells,
+    /// One for each texel of a volume that has this many cells to a texel's side.
+    Volume(u32),
     /// One for each pixel of the picture.
     Pixels,
     /// One for each tile of 8 × 8 pixels.

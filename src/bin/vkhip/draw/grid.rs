@@ -1,23 +1,31 @@
 //! How a slot holds a frame.
 
+use vkhip::hip::blas::DataType;
 use vkhip::vulkan::Device;
 use vkhip::{Error, ErrorKind, Result};
 
-/// Up to four square planes of f32, the first of which is the scene's main field.
-#[derive(Clone, Copy)]
+/// Up to four planes, each a square or a cube of cells.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Grid {
+    /// Cells along a side.
     pub size: usize,
     pub planes: usize,
-    /// Elements from one plane to the next. Each starts on 256 bytes, which suits any device's descriptors.
+    /// Words of 4 bytes from one plane to the next. Each starts on 256 bytes, which suits any device's descriptors.
     pub plane_stride: usize,
+    pub data_type: DataType,
 }
 
 impl Grid {
-    pub fn new(size: usize, planes: usize) -> Self {
-        Self { size, planes, plane_stride: (size * size).next_multiple_of(64) }
+    pub fn square(size: usize, planes: usize) -> Self {
+        Self { size, planes, plane_stride: (size * size).next_multiple_of(64), data_type: DataType::F32 }
     }
 
-    /// The elements in a slot.
+    /// With a `size` that is a multiple of 8, the planes have no gaps.
+    pub fn cube(size: usize, planes: usize, data_type: DataType) -> Self {
+        Self { size, planes, plane_stride: (size.pow(3) * data_type.size() / 4).next_multiple_of(64), data_type }
+    }
+
+    /// The words in a slot.
     pub fn len(self) -> usize {
         self.planes * self.plane_stride
     }
@@ -26,21 +34,26 @@ impl Grid {
         (self.plane_stride * size_of::<f32>()) as u64
     }
 
-    /// Refuses a grid that this device's shaders could not read.
-    pub fn check_limits(self, device: &Device) -> Result<()> {
-        let info = device.info();
+    /// Refuses the grid of this `size` if the device's shaders could not read it.
+    pub fn check_limits(device: &Device, size: usize, of_size: impl Fn(usize) -> Self) -> Result<()> {
+        let (info, grid) = (device.info(), of_size(size));
         let most =
-            u64::from(device.limits().max_storage_buffer_range).min(info.max_allocation_bytes / self.planes as u64);
-        if self.plane_bytes() <= most {
+            u64::from(device.limits().max_storage_buffer_range).min(info.max_allocation_bytes / grid.planes as u64);
+        let largest = (1..=size).rfind(|&size| of_size(size).plane_bytes() <= most).unwrap_or(0);
+        if largest == size {
             return Ok(());
         }
-        let cause = format!(
-            "size {} needs planes of {} MiB, and {:?} binds {} MiB at most",
-            self.size,
-            self.plane_bytes() >> 20,
-            info.name,
-            most >> 20
-        );
-        Err(Error::new(ErrorKind::Unsupported, cause, format!("use a --size of {} or less", (most / 4 - 63).isqrt())))
+        let (needed, most, name) = (grid.plane_bytes() >> 20, most >> 20, &info.name);
+        let cause = format!("size {size} needs planes of {needed} MiB, and {name:?} binds {most} MiB at most");
+        Err(Error::new(ErrorKind::Unsupported, cause, format!("use a --size of {largest} or less")))
+    }
+}
+
+/// The number by which kernels and shaders know a type.
+pub fn format_number(data_type: DataType) -> i32 {
+    match data_type {
+        DataType::F16 => 1,
+        DataType::Bf16 => 2,
+        _ => 0,
     }
 }

@@ -9,7 +9,7 @@ mod pipelines;
 mod renderer;
 mod view;
 
-pub use camera::Camera;
+pub use camera::{Camera, Ray};
 pub use drawing::{Coverage, Drawing};
-pub use grid::Grid;
+pub use grid::{Grid, format_number};
 pub use renderer::{MAX_RESOLUTION, Quality, Renderer};

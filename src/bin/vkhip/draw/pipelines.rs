@@ -4,13 +4,14 @@ use vkhip::Result;
 use vkhip::ash::vk;
 use vkhip::vulkan::{Check, Device, Owned};
 
-use super::bindings::{BINDINGS, Binding};
+use super::bindings::Binding;
 use super::view::View;
 use super::{Coverage, Drawing};
 
 pub struct Pipelines {
     pub passes: Vec<(Owned<vk::Pipeline>, Coverage)>,
     pub backdrop: Vec<(Owned<vk::Pipeline>, Coverage)>,
+    pub bindings: Vec<Binding>,
     pub layout: Owned<vk::PipelineLayout>,
     pub set_layout: Owned<vk::DescriptorSetLayout>,
 }
@@ -18,20 +19,21 @@ pub struct Pipelines {
 impl Pipelines {
     pub fn new(device: &Device, drawing: &Drawing) -> Result<Self> {
         let (raw, compute) = (device.raw(), vk::ShaderStageFlags::COMPUTE);
-        let describe = |(number, binding): (u32, Binding)| {
+        let describe = |(number, binding): (u32, &Binding)| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(number)
                 .descriptor_type(binding.kind())
                 .descriptor_count(1)
                 .stage_flags(compute)
         };
-        let bindings: Vec<_> = (0..).zip(BINDINGS).map(describe).collect();
+        let bindings = Binding::all(drawing.volumes.len());
+        let described: Vec<_> = (0..).zip(&bindings).map(describe).collect();
         let constants = [vk::PushConstantRange::default().stage_flags(compute).size(size_of::<View>() as u32)];
         let words: Vec<u32> = bytemuck::pod_collect_to_vec(drawing.spirv);
 
         // SAFETY: each object is new and made from live ones, and the shader, which naga validated, has these bindings.
         unsafe {
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&described);
             let set_layout =
                 device.own(raw.create_descriptor_set_layout(&info, None).check("vkCreateDescriptorSetLayout")?);
             let set_layouts = [*set_layout];
@@ -50,7 +52,7 @@ impl Pipelines {
             };
             let passes = drawing.passes.iter().map(pass).collect::<Result<_>>()?;
             let backdrop = drawing.backdrop.iter().map(pass).collect::<Result<_>>()?;
-            Ok(Self { passes, backdrop, layout, set_layout })
+            Ok(Self { passes, backdrop, bindings, layout, set_layout })
         }
     }
 }

@@ -44,6 +44,7 @@ pub struct Renderer {
     bindings: Bindings,
     scratch: Scratch,
     grid: Grid,
+    clears_counts: bool,
     pub quality: Quality,
     aim: Option<Aim>,
     /// How many frames have been recorded.
@@ -69,10 +70,11 @@ impl Renderer {
         let pipelines = Pipelines::new(device, drawing)?;
         Ok(Self {
             device: device.clone(),
-            bindings: Bindings::new(device, *pipelines.set_layout, slots)?,
+            bindings: Bindings::new(device, &pipelines, slots)?,
             pipelines,
-            scratch: Scratch::new(device, quality.map_side)?,
+            scratch: Scratch::new(device, drawing, grid, quality.map_side)?,
             grid,
+            clears_counts: drawing.clears_counts,
             quality,
             aim: None,
             frames: 0,
@@ -89,7 +91,7 @@ impl Renderer {
 
     /// Draws from now on from another ring. If that fails, nothing has changed.
     pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
-        self.bindings = Bindings::new(&self.device, *self.pipelines.set_layout, slots)?;
+        self.bindings = Bindings::new(&self.device, &self.pipelines, slots)?;
         self.aim = None;
         Ok(())
     }
@@ -138,7 +140,7 @@ impl Renderer {
     ) {
         let Some(Aim { picture, target, backdrop }) = &mut self.aim else { return };
         let (device, raw, Quality { samples, map_side, .. }) = (&self.device, self.device.raw(), self.quality);
-        let view = View::new(camera, picture.size(), self.grid.size as u32, samples, map_side, parameter);
+        let view = View::new(camera, picture.size(), self.grid, samples, map_side, parameter);
         let (layout, compute, list) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE, backdrop.list.raw());
         // SAFETY: the caller's promise. Each pass is fenced off from the last, and the backdrop's have written the list.
         let dispatch = |(pipeline, coverage): &(Owned<vk::Pipeline>, Coverage)| unsafe {
@@ -148,6 +150,10 @@ impl Renderer {
                 Coverage::Map(factor) => [(map_side as f32 * factor) as u32; 2],
                 Coverage::Square(side) => [side; 2],
                 Coverage::Cells => [self.grid.size as u32; 2],
+                Coverage::Volume(cells) => {
+                    let side = self.grid.size as u32 / cells;
+                    return raw.cmd_dispatch(commands, side.div_ceil(8), side.div_ceil(8), side);
+                }
                 Coverage::Pixels => picture.size(),
                 Coverage::Tiles => picture.size().map(|side| side.div_ceil(8)),
                 Coverage::ListedTiles => return raw.cmd_dispatch_indirect(commands, list, 0),
@@ -165,7 +171,9 @@ impl Renderer {
                     dispatch(restore);
                 }
             }
-            raw.cmd_fill_buffer(commands, self.scratch.counts.raw(), 0, vk::WHOLE_SIZE, 0);
+            if self.clears_counts {
+                raw.cmd_fill_buffer(commands, self.scratch.counts.raw(), 0, vk::WHOLE_SIZE, 0);
+            }
             self.pipelines.passes.iter().for_each(dispatch);
             if picture != target {
                 picture.blit_to(commands, target);

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::camera::{Camera, Rays};
+use super::{Grid, format_number};
 
 #[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -16,13 +17,15 @@ pub struct View {
     forward: Vec3,
     parameter: f32,
     resolution: [u32; 2],
-    _padding: [u32; 2],
+    format: i32,
+    _padding: u32,
 }
 
 impl View {
-    pub fn new(camera: &Camera, resolution: [u32; 2], size: u32, samples: u32, map_side: u32, parameter: f32) -> Self {
+    pub fn new(camera: &Camera, resolution: [u32; 2], grid: Grid, samples: u32, map_side: u32, parameter: f32) -> Self {
         let Rays { eye, right, up, forward } = camera.rays(resolution);
-        Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, _padding: [0; 2] }
+        let (size, format) = (grid.size as u32, format_number(grid.data_type));
+        Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, format, _padding: 0 }
     }
 
     /// All of it that a backdrop may depend on.

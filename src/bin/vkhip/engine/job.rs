@@ -7,7 +7,7 @@ use vkhip::hip::blas::Engine;
 use vkhip::{Memory, SyncMode};
 
 use super::Sabotage;
-use crate::files::Start;
+use crate::files::{SIZES, Start};
 use crate::scenes::{Field, Precision, Scene, Settings};
 use crate::terminal::Failure;
 
@@ -30,9 +30,10 @@ pub struct Job {
 }
 
 impl Job {
-    /// Another scene as it opens, run in the same way.
+    /// Another scene as it opens, run in the same way. A square's size does not pass to a cube, or back.
     pub fn with_scene(&self, scene: &'static Scene) -> Self {
-        Self { scene, settings: Settings::default(), start: None, ..*self }
+        let size = self.size.filter(|_| scene.sizes == self.scene.sizes);
+        Self { scene, size, settings: Settings::default(), start: None, ..*self }
     }
 
     /// With each setting lowered to what its grid can carry. It is for a size that was changed in the window.
@@ -43,12 +44,24 @@ impl Job {
         self
     }
 
+    /// Refuses a size that its scene does not have.
+    pub fn check_size(&self) -> Result<(), Failure> {
+        let (Scene { name, sizes, .. }, least) = (self.scene, SIZES.start());
+        match self.size.filter(|&size| size > sizes.most) {
+            None => Ok(()),
+            Some(size) => Err(Failure::usage(
+                format!("{name} has no size {size}"),
+                format!("use a whole number from {least} to {}", sizes.most),
+            )),
+        }
+    }
+
     /// Starts from a file. A field sets the size too.
     pub fn load(&mut self, path: &Path) -> Result<(), Failure> {
-        let (Field::Real(largest) | Field::Complex(largest)) = self.scene.field else {
+        if self.scene.field == Field::Stamp {
             return Err(Failure::usage("this scene has nothing to load", "choose another --scene"));
-        };
-        let start = Start::load(path, matches!(self.scene.field, Field::Complex(_)), largest)?;
+        }
+        let start = Start::load(path, self.scene.array_kind())?;
         self.size = start.size().or(self.size);
         self.start = Some(Rc::new(start));
         Ok(())

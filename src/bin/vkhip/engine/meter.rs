@@ -20,7 +20,7 @@ const KEPT: usize = 60;
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
     HasSlot,
-    Computed,
+    Computed { operations: f64 },
     HandedOver { slot: usize },
 }
 
@@ -51,6 +51,7 @@ struct Pending {
     /// Three marks for each of the stream's turns, and the slot of each.
     marks: Vec<Event>,
     slots: Vec<usize>,
+    operations: f64,
     witness: Witness,
 }
 
@@ -98,7 +99,14 @@ impl Meter {
             None => Witness::new(&self.device)?,
         };
         let number = frame.number();
-        self.under_way.push_back(Pending { number, anchor, marks: Vec::new(), slots: Vec::new(), witness });
+        self.under_way.push_back(Pending {
+            number,
+            anchor,
+            marks: Vec::new(),
+            slots: Vec::new(),
+            operations: 0.0,
+            witness,
+        });
         Ok(())
     }
 
@@ -118,8 +126,10 @@ impl Meter {
         let mut event = self.spare_events.pop().unwrap_or_default();
         event.record(stream)?;
         frame.marks.push(event);
-        if let Mark::HandedOver { slot } = mark {
-            frame.slots.push(slot);
+        match mark {
+            Mark::HasSlot => {}
+            Mark::Computed { operations } => frame.operations = operations,
+            Mark::HandedOver { slot } => frame.slots.push(slot),
         }
         Ok(())
     }
@@ -157,7 +167,8 @@ impl Meter {
         let vulkan_free = before.map_or(started, |before| before.vulkan[3].min(started));
         // SAFETY: the frame has finished.
         let is_a_race = unsafe { frame.witness.saw_a_race() };
-        self.finished.push_back(Timing { turns, vulkan: [vulkan_free, started, acquired, drawn], is_a_race });
+        let vulkan = [vulkan_free, started, acquired, drawn];
+        self.finished.push_back(Timing { turns, vulkan, operations: frame.operations, is_a_race });
         self.finished.drain(..self.finished.len().saturating_sub(KEPT));
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! them. `frame.rs` is the frame itself.
 
 mod clock;
+mod fit;
 mod frame;
 mod job;
 mod machine;

@@ -1,5 +1,7 @@
 //! A job that has been set up on a machine, and runs frames.
 
+use std::time::{Duration, Instant};
+
 use vkhip::display::{Canvas, Frame, Picture};
 use vkhip::hip::Stream;
 use vkhip::vulkan::Kept;
@@ -36,14 +38,20 @@ impl Runner {
     pub fn new(job: Job, context: &Context, quality: Quality) -> Result<Self, Failure> {
         let (mut sizing, stream) = (Sizing::new(&job, context)?, Stream::new(context.hip())?);
         // Before the scene, so that a mode which cannot be had is refused at once.
-        let ring = new_ring(&job, &sizing, context, &stream)?;
-        let Started { simulation, skipped, builtin } = start::simulation(&job, &mut sizing, context, &stream)?;
-        if sizing.precision != Precision::F32 && (job.scene.needs_f32)(&job.settings, sizing.grid.size) {
+        let (mut ring, grid) = (new_ring(&job, &sizing, context, &stream)?, sizing.grid);
+        let Started { simulation, operations, skipped, builtin } =
+            start::simulation(&job, &mut sizing, context, &stream)?;
+        if sizing.grid != grid {
+            // The precision has changed, and with it what a slot holds.
+            drop(ring);
+            ring = new_ring(&job, &sizing, context, &stream)?;
+        }
+        if sizing.precision != Precision::F32 && (job.scene.needs_f32)(&job.settings, sizing.size) {
             log::warn!("with these settings {} may be far off in {}; f32 holds", job.scene.name, sizing.precision);
         }
         let slots = ring.vulkan_buffers().collect();
         let renderer = Renderer::new(context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
-        let work = Work { simulation, stream, renderer, camera: job.scene.camera, meter: None };
+        let work = Work { simulation, operations, stream, renderer, camera: job.scene.camera, meter: None };
         Ok(Self { ring, work, job, sizing, skipped, builtin })
     }
 
@@ -123,12 +131,33 @@ impl Runner {
         drawn.and_then(|()| self.finish()).and_then(|()| canvas.picture())
     }
 
-    /// The main field after `frames` more frames, read by Vulkan from the shared buffer: one plane, or two if complex.
+    /// Runs frames with no window and no cap for about `time`, and says how many it finished in how long.
+    pub fn sprint(&mut self, resolution: [u32; 2], time: Duration) -> Result<(usize, Duration)> {
+        let (mut canvas, meter) = (self.canvas(resolution)?, self.work.meter.take());
+        let mut run = |least_time: Duration| {
+            let (start, mut frames) = (Instant::now(), 0);
+            while frames == 0 || start.elapsed() < least_time {
+                canvas.draw(|frame| self.frame(1, frame))?;
+                frames += 1;
+            }
+            self.finish().map(|()| (frames, start.elapsed()))
+        };
+        // The first frame on a canvas sets things up.
+        let result = run(Duration::ZERO).and_then(|_| run(time));
+        self.work.meter = meter;
+        result
+    }
+
+    /// The main field after `frames` more frames. If a slot holds it, Vulkan reads it there: one plane, or two if complex.
     pub fn field(&mut self, frames: usize) -> Result<Vec<f32>> {
         let turn = self.ring.stream_turn()?;
         self.work.simulation.compute(turn.slice().slice(..self.sizing.grid.len())?, frames)?;
         turn.hand_over()?;
-        let (slot, grid) = (self.ring.vulkan_turn()?.read()?, self.sizing.grid);
+        let turn = self.ring.vulkan_turn()?;
+        if let Some(field) = self.work.simulation.field()? {
+            return Ok(field);
+        }
+        let (slot, grid) = (turn.read()?, self.sizing.grid);
         let planes = if matches!(self.job.scene.field, Field::Complex(_)) { 2 } else { 1 };
         Ok(slot
             .chunks(grid.plane_stride)

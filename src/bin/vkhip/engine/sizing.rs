@@ -10,6 +10,8 @@ use crate::terminal::Failure;
 
 #[derive(Clone, Copy)]
 pub struct Sizing {
+    /// The simulation's. Its slots may have another.
+    pub size: usize,
     pub grid: Grid,
     pub precision: Precision,
     pub slots: usize,
@@ -20,11 +22,11 @@ impl Sizing {
     pub fn new(job: &Job, context: &Context) -> Result<Self, Failure> {
         let on_cpu = context.computes_on_cpu();
         let largest = |precision: Precision| job.scene.largest[precision as usize];
-        let usual = if context.lacks_a_gpu() { 256 } else { 1024 };
+        job.check_size()?;
+        let usual = if context.lacks_a_gpu() { job.scene.sizes.on_cpu } else { job.scene.sizes.on_gpu };
         let size = job.size.unwrap_or(job.precision.map_or(usual, largest).min(usual));
         job.settings.check_on_grid(job.scene.parameters, size)?;
-        let (grid, slots) =
-            (Grid::new(size, job.scene.planes), job.slots.unwrap_or(if context.lacks_a_gpu() { 2 } else { 3 }));
+        let slots = job.slots.unwrap_or(if context.lacks_a_gpu() { 2 } else { 3 });
         // Short inputs are for matrix units, which only a GPU's library uses.
         let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
         let holds = !(job.scene.needs_f32)(&job.settings, size);
@@ -39,7 +41,8 @@ impl Sizing {
                 vkhip::Error::new(ErrorKind::Unsupported, cause, "use a smaller --size, or --precision f32").into()
             );
         }
-        grid.check_limits(context.vulkan())?;
+        let grid_of = |size| (job.scene.grid)(size, precision);
+        Grid::check_limits(context.vulkan(), size, grid_of)?;
 
         // A staged slot is four buffers. Two are the host's, so they count only where the host's memory is the device's.
         let staged = job.memory == Some(Memory::Staged) || context.check_memory(Memory::Shared).is_err();
@@ -48,7 +51,7 @@ impl Sizing {
             (true, false) => 2,
             (true, true) => 4,
         };
-        let sizing = Self { grid, precision, slots };
+        let sizing = Self { size, grid: grid_of(size), precision, slots };
         let workspaces = if on_cpu { 0 } else { slots * MOST_WORKSPACE };
         let (needed, free) = (sizing.bytes(job, copies) + workspaces as u64, context.hip().free_memory()?);
         if needed <= free {
@@ -64,6 +67,7 @@ impl Sizing {
     /// What the scene's arrays need, with `copies` of each slot.
     pub fn bytes(&self, job: &Job, copies: usize) -> u64 {
         let ring = copies * self.slots * self.grid.len() * size_of::<f32>();
-        (ring + (job.scene.bytes)(self.grid.size, self.precision.bytes(), job.start.is_some())) as u64
+        let simulation = (job.scene.bytes)(self.size, self.precision.data_type().size(), job.start.is_some());
+        (ring + simulation + job.scene.drawing.bytes(self.grid)) as u64
     }
 }

@@ -5,11 +5,12 @@ use vkhip::hip::blas::Engine;
 use vkhip::{Context, Error, ErrorKind};
 
 use super::{Job, Sabotage, Sizing};
-use crate::scenes::{Precision, Setup, Simulation};
+use crate::scenes::{Matmuls, Operations, Precision, Setup, Simulation};
 use crate::terminal::Failure;
 
 pub struct Started {
     pub simulation: Box<dyn Simulation>,
+    pub operations: Operations,
     /// Why the matmul library was passed over, or its short precision.
     pub skipped: Option<Error>,
     /// Whether the built-in kernel multiplies.
@@ -35,21 +36,19 @@ pub fn simulation(job: &Job, sizing: &mut Sizing, context: &Context, stream: &St
 
 /// With the result comes whether a matmul could not be planned.
 fn attempt(job: &Job, sizing: &Sizing, stream: &Stream, engine: Option<Engine>) -> (vkhip::Result<Started>, bool) {
+    let matmuls = Matmuls::new(stream, sizing.precision, engine, Sabotage::gain(job.sabotage));
     let setup = Setup {
         stream,
-        size: sizing.grid.size,
+        matmuls: &matmuls,
+        size: sizing.size,
         plane_stride: sizing.grid.plane_stride,
-        precision: sizing.precision,
-        engine,
         settings: &job.settings,
         seed: job.seed,
         start: job.start.as_deref(),
-        gain: Sabotage::gain(job.sabotage),
-        library_failure: Default::default(),
     };
     let result = (job.scene.start)(&setup);
-    let skipped = setup.library_failure.into_inner().map(|error| error.context("the matmul library"));
+    let skipped = matmuls.library_failure.get().map(|error| error.clone().context("the matmul library"));
     let failed = skipped.is_some();
     let builtin = failed || engine == Some(Engine::Builtin);
-    (result.map(|simulation| Started { simulation, skipped, builtin }), failed)
+    (result.map(|simulation| Started { simulation, operations: matmuls.operations, skipped, builtin }), failed)
 }

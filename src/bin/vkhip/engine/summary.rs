@@ -5,11 +5,12 @@ use vkhip::{Context, Link};
 use super::{Machine, Runner, Sizing};
 
 pub fn summary(runner: &Runner, context: &Context) -> String {
-    let Sizing { grid, precision, .. } = runner.sizing;
+    let Sizing { size, precision, .. } = runner.sizing;
     let matmul = runner.matmul_name(context);
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let drawn_by = if context.link() == Link::SameGpu { String::new() } else { format!(", drawn by {}", vulkan.name) };
-    let (name, size, memory, sync) = (runner.job.scene.name, grid.size, runner.ring().memory(), runner.ring().sync());
+    let (name, size, memory, sync) =
+        (runner.job.scene.name, runner.job.scene.spell_size(size), runner.ring().memory(), runner.ring().sync());
     let lowered = match runner.job.size {
         None if context.draws_on_cpu() => "; grid lowered for a software device",
         None if context.computes_on_cpu() => "; grid lowered for the CPU",
@@ -17,7 +18,7 @@ pub fn summary(runner: &Runner, context: &Context) -> String {
     };
     let skipped = context.skipped().iter().chain(runner.ring().skipped()).chain(&runner.skipped);
     format!(
-        "{name} {size} × {size} in {precision} on {} ({}){drawn_by}: {matmul}, {memory} memory, {sync} sync{lowered}{}",
+        "{name} {size} in {precision} on {} ({}){drawn_by}: {matmul}, {memory} memory, {sync} sync{lowered}{}",
         hip.name,
         hip.backend,
         skipped_note(skipped.map(vkhip::Error::cause))

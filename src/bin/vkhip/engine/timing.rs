@@ -7,6 +7,8 @@ pub struct Timing {
     pub turns: Vec<Turn>,
     /// When Vulkan had drawn the frame before, started on this one, had its data, and had drawn it.
     pub vulkan: [f64; 4],
+    /// The multiplications and additions of a turn's matmuls.
+    pub operations: f64,
     /// Whether Vulkan read another turn's data. The times cannot say, since two clocks may disagree.
     pub is_a_race: bool,
 }

@@ -6,10 +6,12 @@ use vkhip::hip::{Slice, Stream};
 
 use super::meter::{Mark, Meter, Stamp};
 use crate::draw::{Camera, Renderer};
-use crate::scenes::Simulation;
+use crate::scenes::{Operations, Simulation};
 
 pub struct Work {
     pub simulation: Box<dyn Simulation>,
+    /// Those of its matmuls.
+    pub operations: Operations,
     pub stream: Stream,
     pub renderer: Renderer,
     pub camera: Camera,
@@ -27,9 +29,12 @@ impl Work {
     /// The slot's last word is the meter's.
     pub fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
         self.time(|meter, stream| meter.mark(stream, Mark::HasSlot))?;
+        let before = self.operations.get();
         self.simulation.compute(slot.slice(..slot.len() - 1)?, frames)?;
+        self.camera.drift(frames);
+        let operations = self.operations.get() - before;
         self.time(|meter, stream| meter.sign(stream, slot))?;
-        self.time(|meter, stream| meter.mark(stream, Mark::Computed))
+        self.time(|meter, stream| meter.mark(stream, Mark::Computed { operations }))
     }
 
     /// Ends the timing of the stream's turn. [`draw`](Self::draw) does so too.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use vkhip::display::Format;
 
-use super::{Name, npy};
+use super::{ArrayKind, Name, npy};
 use crate::terminal::{Failure, keep_standard_output_for_data};
 
 pub struct Dump {
@@ -33,14 +33,15 @@ impl Dump {
         Ok(Self { name, written: 0 })
     }
 
-    /// Saves one plane as real numbers, or two as complex ones. `largest` is the most that `--load` takes.
-    pub fn write(&mut self, planes: &[f32], size: usize, largest: f64) -> Result<(), Failure> {
-        if let Some(value) = planes.iter().find(|value| value.is_nan() || f64::from(value.abs()) > largest) {
+    /// A complex field has its real parts first. What `--load` would not take is refused.
+    pub fn write(&mut self, values: &[f32], size: usize, kind: ArrayKind) -> Result<(), Failure> {
+        let largest = kind.largest;
+        if let Some(value) = values.iter().find(|value| value.is_nan() || f64::from(value.abs()) > largest) {
             let cause =
                 format!("the field holds {value:e}, which is beyond this scene's ±{largest:e}, so it was not dumped");
             return Err(Failure::new(cause, "start from smaller values, or --set a smaller dt"));
         }
-        self.name.write(self.written, |out| npy::write(out, planes, size))?;
+        self.name.write(self.written, |out| npy::write(out, values, &kind.shape(size)))?;
         self.written += 1;
         Ok(())
     }

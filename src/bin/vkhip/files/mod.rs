@@ -12,7 +12,7 @@ mod writers;
 
 pub use dump::Dump;
 pub use name::Name;
-pub use npy::SIZES;
+pub use npy::{ArrayKind, SIZES};
 pub use output::Output;
 pub use pipe::widened;
 pub use recording::finish_recording;

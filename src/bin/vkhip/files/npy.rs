@@ -1,4 +1,4 @@
-//! Square fields in NumPy's format.
+//! Fields in NumPy's format.
 
 use std::io::{self, Cursor};
 
@@ -10,48 +10,66 @@ pub const SIZES: std::ops::RangeInclusive<usize> = 16..=8192;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// A square field, indexed `[y, x]`.
+/// What a scene's field is.
+#[derive(Clone, Copy)]
+pub struct ArrayKind {
+    pub is_complex: bool,
+    /// Whether it is indexed `[component, z, y, x]`, rather than `[y, x]`.
+    pub is_cube: bool,
+    /// The most that a value, or either part of one, may be.
+    pub largest: f64,
+    /// Along a side.
+    pub most_cells: usize,
+}
+
+impl ArrayKind {
+    pub fn shape(self, size: usize) -> Vec<usize> {
+        if self.is_cube { vec![3, size, size, size] } else { vec![size, size] }
+    }
+
+    /// The size of a field of this shape.
+    fn size_of(self, shape: &[u64]) -> Result<usize, String> {
+        let sides: Vec<_> = shape.iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
+        let (size, least, most) = (sides.last().copied().unwrap_or(0), *SIZES.start(), self.most_cells);
+        if sides == self.shape(size) && (least..=most).contains(&size) {
+            return Ok(size);
+        }
+        let wanted = if self.is_cube { "[3, N, N, N] with an N" } else { "a square with a side" };
+        Err(format!("its shape is {shape:?}, not {wanted} of {least} to {most}"))
+    }
+}
+
 pub struct Array {
     pub size: usize,
     pub real: Vec<f32>,
     pub imaginary: Option<Vec<f32>>,
 }
 
-/// Writes one plane as real numbers, or two as complex ones.
-pub fn write(out: &mut dyn io::Write, planes: &[f32], size: usize) -> io::Result<()> {
+/// Writes real numbers. If there are twice as many `values` as the shape holds, the second half are imaginary parts.
+pub fn write(out: &mut dyn io::Write, values: &[f32], shape: &[usize]) -> io::Result<()> {
     fn write<T: AutoSerialize>(
         out: &mut dyn io::Write,
-        size: usize,
+        shape: &[usize],
         values: impl Iterator<Item = T>,
     ) -> io::Result<()> {
-        let mut writer = npyz::WriteOptions::new().default_dtype().shape(&[size as u64; 2]).writer(out).begin_nd()?;
+        let shape: Vec<_> = shape.iter().map(|&side| side as u64).collect();
+        let mut writer = npyz::WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
         writer.extend(values)?;
         writer.finish()
     }
-    match planes.split_at(size * size) {
-        (real, []) => write(out, size, real.iter().copied()),
-        (real, imaginary) => write(out, size, real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im))),
+    match values.split_at(shape.iter().product()) {
+        (real, []) => write(out, shape, real.iter().copied()),
+        (real, imaginary) => write(out, shape, real.iter().zip(imaginary).map(|(&re, &im)| Complex::new(re, im))),
     }
 }
 
-/// A field whose parts are within `largest`, and real unless `complex`; or else what is wrong with the file.
-pub fn parse(bytes: &[u8], complex: bool, largest: f64) -> Result<Array, String> {
+/// A field of the kind that is `wanted`, or else what is wrong with the file.
+pub fn parse(bytes: &[u8], wanted: ArrayKind) -> Result<Array, String> {
     check_header(bytes)?;
     let file =
         NpyFile::new(Cursor::new(bytes)).map_err(|error| format!("its header is damaged ({})", first_line(&error)))?;
-    let sides: Vec<_> = file.shape().iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
-    let size = match sides[..] {
-        [rows, columns] if rows == columns && SIZES.contains(&rows) => rows,
-        _ => {
-            return Err(format!(
-                "its shape is {:?}, not a square with a side of {} to {}",
-                file.shape(),
-                SIZES.start(),
-                SIZES.end()
-            ));
-        }
-    };
-    let by_columns = file.order() == Order::Fortran;
+    let size = wanted.size_of(file.shape())?;
+    let (shape, by_columns) = (wanted.shape(size), file.order() == Order::Fortran);
     let DType::Plain(kind) = file.dtype() else { return Err("it holds records, not numbers".into()) };
     let real = |value: f64| [value as f32, 0.0];
     let values = match (kind.type_char(), kind.size_field()) {
@@ -75,17 +93,33 @@ pub fn parse(bytes: &[u8], complex: bool, largest: f64) -> Result<Array, String>
         io::ErrorKind::UnexpectedEof => "it is cut off".into(),
         _ => first_line(&error),
     })?;
-    let at = |index: usize| values[if by_columns { index % size * size + index / size } else { index }];
+    let ArrayKind { is_complex, largest, .. } = wanted;
+    let at = |index: usize| values[if by_columns { in_fortran_order(index, &shape) } else { index }];
     let fault = |[re, im]: [f32; 2]| match f64::from(re.abs().max(im.abs())) {
         _ if re.is_nan() || im.is_nan() => Some("is NaN".into()),
         size if size > largest => Some(format!("is beyond ±{largest:e}")),
-        _ => (im != 0.0 && !complex).then(|| "is complex, and this scene's field is real".into()),
+        _ => (im != 0.0 && !is_complex).then(|| "is complex, and this scene's field is real".into()),
     };
-    if let Some((index, fault)) = (0..size * size).find_map(|index| Some((index, fault(at(index))?))) {
-        return Err(format!("the value at [{}, {}] {fault}", index / size, index % size));
+    if let Some((index, fault)) = (0..values.len()).find_map(|index| Some((index, fault(at(index))?))) {
+        let mut place: Vec<_> = last_axis_first(index, &shape).map(|(place, _)| place).collect();
+        place.reverse();
+        return Err(format!("the value at {place:?} {fault}"));
     }
-    let part = |part: usize| (0..size * size).map(|index| at(index)[part]).collect();
-    Ok(Array { size, real: part(0), imaginary: complex.then(|| part(1)) })
+    let part = |part: usize| (0..values.len()).map(|index| at(index)[part]).collect();
+    Ok(Array { size, real: part(0), imaginary: is_complex.then(|| part(1)) })
+}
+
+/// An element's place along each axis, with the length of that axis.
+fn last_axis_first(mut index: usize, shape: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    shape.iter().rev().map(move |&side| {
+        let place = index % side;
+        index /= side;
+        (place, side)
+    })
+}
+
+fn in_fortran_order(index: usize, shape: &[usize]) -> usize {
+    last_axis_first(index, shape).fold(0, |position, (place, side)| position * side + place)
 }
 
 /// The parser trusts a header's length, nesting and numbers, and would allocate, recurse or overflow on absurd ones.

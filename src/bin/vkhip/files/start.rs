@@ -5,15 +5,15 @@ use std::path::Path;
 
 use image::imageops::{self, FilterType};
 
-use super::npy::{self, Array};
+use super::npy::{self, Array, ArrayKind};
 use super::photo::Photo;
 use crate::terminal::Failure;
 
 /// The largest field, in the widest type, with its header.
-const MAX_BYTES: u64 = 8192 * 8192 * 16 + (1 << 16);
+const MAX_BYTES: u64 = 3 * 512 * 512 * 512 * 8 + (1 << 16);
 
 pub enum Start {
-    /// Indexed `[y, x]`.
+    /// Indexed as its [`ArrayKind`] says.
     Field {
         size: usize,
         real: Vec<f32>,
@@ -32,20 +32,21 @@ impl Start {
     }
 
     /// Reads a file of either kind. Its first bytes tell which, not its name.
-    ///
-    /// A field's parts must be within `largest`, and it must be real unless `complex`.
-    pub fn load(path: &Path, complex: bool, largest: f64) -> Result<Self, Failure> {
+    pub fn load(path: &Path, wanted: ArrayKind) -> Result<Self, Failure> {
         let load = || {
             let mut file = std::fs::File::open(path).map_err(|error| error.to_string())?;
             let mut bytes = Vec::new();
             (&mut file).take(16).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
             let is_field = bytes.starts_with(npy::MAGIC);
+            if !is_field && wanted.is_cube {
+                return Err("it is not an .npy".to_owned());
+            }
             if !is_field && !Photo::is_one(&bytes) {
                 return Err("it is not an .npy, a PNG or a JPEG".to_owned());
             }
             file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
             match is_field {
-                true => npy::parse(&bytes, complex, largest).map(|Array { size, real, imaginary }| Start::Field {
+                true => npy::parse(&bytes, wanted).map(|Array { size, real, imaginary }| Start::Field {
                     size,
                     real,
                     imaginary,
@@ -53,7 +54,12 @@ impl Start {
                 false => Photo::decode(&bytes).map(Start::Picture),
             }
         };
-        let help = "give a square array of finite numbers from numpy.save, or a PNG or JPEG";
+        let help = match wanted.is_cube {
+            true => "give a velocity of finite numbers from numpy.save, indexed [component, z, y, x]",
+            false => {
+                "give a square array of finite numbers from numpy.save, or a PNG or JPEG; a cube is for --scene vortex"
+            }
+        };
         load().map_err(|cause| Failure::new(format!("cannot load {}: {cause}", path.display()), help))
     }
 

@@ -18,8 +18,8 @@ use vkhip::{Error, ErrorKind, Result};
 
 use super::format_of;
 use super::settings::{Parameter, Settings};
-use super::{Field, Graphs, Oracle, Product, Scene, Setup, Simulation, Touch, scale_for};
-use crate::draw::{Camera, Drawing};
+use super::{Field, Gesture, Graphs, Oracle, Product, Reference, Scene, Setup, Simulation, Sizes, Touch, scale_for};
+use crate::draw::{Camera, Drawing, Grid};
 use crate::files::Start;
 use crate::kernels::Kernels;
 
@@ -42,8 +42,10 @@ pub const SCENE: Scene = Scene {
     about: "Dye in a stirred box. Matmuls solve for the flow.",
     hint: "Drag to stir.",
     parameters: &[VISCOSITY, DRAG, LID, DT, Parameter::STEPS, CLAMP, STIR, FADE],
-    planes: 4,
+    sizes: Sizes::FLAT,
+    grid: |size, _| Grid::square(size, 4),
     field: Field::Real(100.0),
+    gesture: Gesture::Brush,
     // Rounding leaves noise in ψ, which the next residual magnifies by N² and rounds again, into the lowest modes. At twice
     // these sizes that loop gains more than it loses.
     largest: [usize::MAX, 4096, 4096, 512],
@@ -52,7 +54,8 @@ pub const SCENE: Scene = Scene {
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/fluid.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 600,
-    reference: include_bytes!("../../../../assets/reference/fluid.png"),
+    reference: Reference { png: include_bytes!("../../../../assets/reference/fluid.png"), size: 128, frames: 220 },
+    thumbnail: include_bytes!("../../../../assets/thumbnails/fluid.png"),
     oracle: Some(Oracle {
         against: "Ghia's cavity at Re 100",
         size: 128,
@@ -117,14 +120,14 @@ struct Pointer {
 
 impl<T: Element> Fluid<T> {
     fn new(setup: &Setup) -> Result<Self> {
-        let Setup { stream, size, plane_stride, .. } = *setup;
-        let (cells, square) = (size * size, setup.matmul(size, size, size));
+        let Setup { stream, matmuls, size, plane_stride, .. } = *setup;
+        let (cells, square) = (size * size, matmuls.desc(size, size, size));
         let mut fluid = Self {
             stream: stream.clone(),
-            graphs: Graphs::new(stream),
+            graphs: Graphs::new(matmuls),
             kernels: Kernels::load(stream, &hip::SOURCE)?,
-            to_short: setup.plan(square)?,
-            to_f32: setup.plan(square)?,
+            to_short: matmuls.plan(square)?,
+            to_f32: matmuls.plan(square)?,
             size,
             plane_stride,
             w: setup.zeros(cells)?,

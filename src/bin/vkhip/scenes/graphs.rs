@@ -6,18 +6,22 @@ use std::collections::hash_map::Entry;
 use vkhip::Result;
 use vkhip::hip::{Graph, Slice, Stream};
 
+use super::{Matmuls, Operations};
+
 /// A graph holds the addresses that it was captured with, so there is one for each slot of the ring.
 pub struct Graphs {
     stream: Stream,
     /// By the slot's address. A slot that has been seen only once has no graph yet, so short runs capture nothing.
-    graphs: HashMap<Option<u64>, Option<Graph>>,
+    /// With each graph are the operations of its matmuls.
+    graphs: HashMap<Option<u64>, Option<(Graph, f64)>>,
+    operations: Operations,
     /// The scale that the graphs were captured with.
     scale: f32,
 }
 
 impl Graphs {
-    pub fn new(stream: &Stream) -> Self {
-        Self { stream: stream.clone(), graphs: HashMap::new(), scale: 0.0 }
+    pub fn new(Matmuls { stream, operations, .. }: &Matmuls) -> Self {
+        Self { stream: stream.clone(), graphs: HashMap::new(), operations: operations.clone(), scale: 0.0 }
     }
 
     /// Queues what `work` queues on the stream that it is given.
@@ -37,8 +41,15 @@ impl Graphs {
                 work(&self.stream)
             }
             Entry::Occupied(seen) => match seen.into_mut() {
-                Some(graph) => graph.launch(&self.stream),
-                none => none.insert(Graph::capture(self.stream.device(), work)?).launch(&self.stream),
+                Some((graph, operations)) => {
+                    self.operations.update(|count| count + *operations);
+                    graph.launch(&self.stream)
+                }
+                none => {
+                    let before = self.operations.get();
+                    let graph = Graph::capture(self.stream.device(), work)?;
+                    none.insert((graph, self.operations.get() - before)).0.launch(&self.stream)
+                }
             },
         }
     }

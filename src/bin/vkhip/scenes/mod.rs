@@ -1,7 +1,8 @@
-//! The simulations. A scene is one file here, one folder in `shaders/`, and one entry in `ALL`.
+//! The simulations. A scene is one module here, one folder in `shaders/`, and one entry in `ALL`.
 
 mod fluid;
 mod graphs;
+mod matmuls;
 mod numbers;
 mod quantum;
 mod ripple;
@@ -11,15 +12,21 @@ mod setup;
 mod testcard;
 #[cfg(test)]
 mod tests;
+mod vortex;
 
 use graphs::Graphs;
+pub use matmuls::{MOST_WORKSPACE, Matmuls, Operations, Precision, Product};
 pub use numbers::worst;
 use numbers::{alignment_at, format_of, scale_for};
 use scene::{ANY_SIZE, in_any_precision};
-pub use scene::{Field, Oracle, Scene, Simulation, Touch};
+pub use scene::{Chart, Field, Gesture, Oracle, Reference, Scene, Simulation, Sizes, Touch};
 pub use settings::{Parameter, Settings};
-pub use setup::{MOST_WORKSPACE, Precision, Product, Setup};
+pub use setup::Setup;
 
-pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
+pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE, &vortex::SCENE];
+/// The scene of a run that names none, apart from a plain window on a GPU.
+pub const POOL: &Scene = &ripple::SCENE;
+/// That window's.
+pub const VORTEX: &Scene = &vortex::SCENE;
 /// The scene that notices a broken handoff.
 pub const TEST_CARD: &Scene = &testcard::SCENE;

@@ -1,6 +1,6 @@
 //! Arithmetic that the scenes share.
 
-use vkhip::hip::blas::{DataType, Element};
+use vkhip::hip::blas::Element;
 
 /// The largest of some errors. NaN counts as infinite.
 pub fn worst(errors: impl IntoIterator<Item = f64>) -> f64 {
@@ -19,9 +19,5 @@ pub fn alignment_at<T>(offset: usize) -> usize {
 
 /// The number by which `store` in `kernel.h` knows this type.
 pub fn format_of<T: Element>() -> i32 {
-    match T::TYPE {
-        DataType::F16 => 1,
-        DataType::Bf16 => 2,
-        _ => 0,
-    }
+    crate::draw::format_number(T::TYPE)
 }

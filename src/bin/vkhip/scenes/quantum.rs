@@ -16,8 +16,8 @@ use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 
 use super::format_of;
 use super::settings::{Parameter, Settings};
-use super::{Field, Graphs, Oracle, Precision, Product, Scene, Setup, Simulation, Touch};
-use crate::draw::{Camera, Drawing};
+use super::{Field, Gesture, Graphs, Oracle, Precision, Product, Reference, Scene, Setup, Simulation, Sizes, Touch};
+use crate::draw::{Camera, Drawing, Grid};
 use crate::files::Start;
 use crate::kernels::Kernels;
 
@@ -42,16 +42,20 @@ const WALLS: Parameter = Parameter::choice("walls", &["slits", "none"], "The wal
 pub const SCENE: Scene = Scene {
     name: "quantum",
     about: "A particle's wave meets two slits. Matmuls move it.",
-    hint: "Drag to paint walls, and with Shift to erase them.",
+    hint: "Brightness is the chance of finding the particle, and hue is its wave's phase. Drag to paint walls, and with \
+           Shift to erase them.",
     parameters: &[DT, Parameter::STEPS, ABSORB, WAVENUMBER, WALLS],
-    planes: 3,
+    sizes: Sizes::FLAT,
+    grid: |size, _| Grid::square(size, 3),
     field: Field::Complex(1e25),
+    gesture: Gesture::Brush,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/quantum.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 220,
-    reference: include_bytes!("../../../../assets/reference/quantum.png"),
+    reference: Reference { png: include_bytes!("../../../../assets/reference/quantum.png"), size: 128, frames: 220 },
+    thumbnail: include_bytes!("../../../../assets/thumbnails/quantum.png"),
     oracle: Some(Oracle {
         against: "the free packet's closed form",
         size: 192,
@@ -100,22 +104,22 @@ struct Quantum<T> {
 
 impl<T: Element> Quantum<T> {
     fn new(setup: &Setup) -> Result<Self> {
-        let Setup { stream, size, plane_stride, settings, .. } = *setup;
-        let (shares, bits) = match setup.precision {
+        let Setup { stream, matmuls, size, plane_stride, settings, .. } = *setup;
+        let (shares, bits) = match matmuls.precision {
             Precision::F32 => (1, 0),
             Precision::Tf32 | Precision::F16 => (2, 11),
             Precision::Bf16 => (2, 8),
         };
         let (half, whole) = (size.div_ceil(2), size.next_multiple_of(2));
         // The second share starts part of the way along a row.
-        let one_share = setup.matmul(whole, whole, whole).batch(2).b(Layout::TRANSPOSED.with_ld(shares * whole));
+        let one_share = matmuls.desc(whole, whole, whole).batch(2).b(Layout::TRANSPOSED.with_ld(shares * whole));
         let mut quantum = Self {
             stream: stream.clone(),
-            graphs: Graphs::new(stream),
+            graphs: Graphs::new(matmuls),
             kernels: Kernels::load(stream, &hip::SOURCE)?,
             // Both shares are in one sum: a library may round a short result before it adds the old one.
-            along_y: setup.plan(setup.matmul(whole, half, shares * whole).batch(4))?,
-            along_x: setup.plan(one_share.alignment(super::alignment_at::<T>(whole)))?,
+            along_y: matmuls.plan(matmuls.desc(whole, half, shares * whole).batch(4))?,
+            along_x: matmuls.plan(one_share.alignment(super::alignment_at::<T>(whole)))?,
             size,
             half,
             plane_stride,

@@ -17,8 +17,8 @@ use vkhip::{Error, ErrorKind, Result};
 
 use super::format_of;
 use super::settings::{Parameter, Settings};
-use super::{Field, Graphs, Oracle, Product, Scene, Setup, Simulation, Touch};
-use crate::draw::{Camera, Coverage, Drawing};
+use super::{Field, Gesture, Graphs, Oracle, Product, Reference, Scene, Setup, Simulation, Sizes, Touch};
+use crate::draw::{Camera, Coverage, Drawing, Grid};
 use crate::files::Start;
 use crate::kernels::Kernels;
 
@@ -40,9 +40,11 @@ pub const SCENE: Scene = Scene {
     about: "Rain on a pool. Matmuls add up its waves, and light is traced through them.",
     hint: "Click or drag on the water.",
     parameters: &[GRAVITY, TENSION, DEPTH, VISCOSITY, DT, Parameter::STEPS, RAIN],
-    planes: 3,
+    sizes: Sizes::FLAT,
+    grid: |size, _| Grid::square(size, 3),
     // Above this, sums of heights would overflow f32.
     field: Field::Real(1e30),
+    gesture: Gesture::Brush,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
     drawing: Drawing {
@@ -53,10 +55,13 @@ pub const SCENE: Scene = Scene {
             (c"draw", Coverage::ListedTiles),
         ],
         backdrop: &[(c"draw_deck", Coverage::Pixels), (c"list_tiles", Coverage::Tiles), (c"restore", Coverage::Pixels)],
+        volumes: &[],
+        clears_counts: true,
     },
     camera: Camera::OBLIQUE,
     portrait_frame: 1,
-    reference: include_bytes!("../../../../assets/reference/ripple.png"),
+    reference: Reference { png: include_bytes!("../../../../assets/reference/ripple.png"), size: 128, frames: 1 },
+    thumbnail: include_bytes!("../../../../assets/thumbnails/ripple.png"),
     oracle: Some(Oracle {
         against: "the Cauchy–Poisson integral",
         size: 256,
@@ -121,24 +126,24 @@ struct Products<T> {
 impl<T: Element> Products<T> {
     /// The bases and A have room for `all_modes`.
     fn new(setup: &Setup, modes: usize, all_modes: usize) -> Result<Self> {
-        let (size, shared) = (setup.size, Layout::PACKED.broadcast());
+        let (matmuls, size, shared) = (setup.matmuls, setup.size, Layout::PACKED.broadcast());
         let (bases, slot) = (size * all_modes, setup.plane_stride);
-        let along_y = setup.matmul(size, modes, modes).batch(2).a(Layout::TRANSPOSED.with_batch_stride(bases));
-        let along_x = setup.matmul(size, size, modes);
+        let along_y = matmuls.desc(size, modes, modes).batch(2).a(Layout::TRANSPOSED.with_batch_stride(bases));
+        let along_x = matmuls.desc(size, size, modes);
         let both = along_x.batch(2).a(shared).b(Layout::PACKED.with_batch_stride(bases));
         Ok(Self {
             modes,
-            along_y: setup.plan(along_y.b(shared.with_ld(all_modes)))?,
-            height_and_slope_x: setup.plan(both.c(Layout::PACKED.with_batch_stride(slot)))?,
+            along_y: matmuls.plan(along_y.b(shared.with_ld(all_modes)))?,
+            height_and_slope_x: matmuls.plan(both.c(Layout::PACKED.with_batch_stride(slot)))?,
             // D A starts a whole basis into its buffer, which at an odd size is not on 16 bytes.
-            slope_y: setup.plan(along_x.alignment(super::alignment_at::<T>(size * modes)))?,
+            slope_y: matmuls.plan(along_x.alignment(super::alignment_at::<T>(size * modes)))?,
         })
     }
 }
 
 impl<T: Element> Ripple<T> {
     fn new(setup: &Setup) -> Result<Self> {
-        let Setup { stream, size, plane_stride, settings, .. } = *setup;
+        let Setup { stream, matmuls, size, plane_stride, settings, .. } = *setup;
         let (device, kernels) = (stream.device(), Kernels::load(stream, &hip::SOURCE)?);
         let modes = modes(size, setup.start.is_some());
 
@@ -149,7 +154,7 @@ impl<T: Element> Ripple<T> {
         let energy = setup.start.map_or(Ok(0.0), |start| analyse(setup, &kernels, &heights(start, size), &state))?;
         let mut ripple = Self {
             stream: stream.clone(),
-            graphs: Graphs::new(stream),
+            graphs: Graphs::new(matmuls),
             kernels,
             size,
             modes,
@@ -257,9 +262,9 @@ fn heights(start: &Start, size: usize) -> Vec<f32> {
 
 /// Sets the real parts of `state` to the modes of `heights`, by two matmuls in f32. It gives their root mean square.
 fn analyse(setup: &Setup, kernels: &Kernels, heights: &[f32], state: &Buffer<f32>) -> Result<f64> {
-    let (stream, size, cells) = (setup.stream, setup.size, heights.len());
-    let desc = setup.matmul(size, size, size).tf32(false);
-    let (along_y, along_x) = (setup.plan::<f32, f32>(desc.a(Layout::TRANSPOSED))?, setup.plan::<f32, f32>(desc)?);
+    let (stream, matmuls, size, cells) = (setup.stream, setup.matmuls, setup.size, heights.len());
+    let desc = matmuls.desc(size, size, size).tf32(false);
+    let (along_y, along_x) = (matmuls.plan::<f32, f32>(desc.a(Layout::TRANSPOSED))?, matmuls.plan::<f32, f32>(desc)?);
     let (analysis, halfway) = (Buffer::new(stream.device(), cells)?, Buffer::new(stream.device(), cells)?);
     // SAFETY: the kernel writes one plane, which is what the buffer holds.
     unsafe { kernels.launch([size; 2], hip::Analysis { analysis: analysis.ptr(), size: size as i32 }) }?;

@@ -4,10 +4,10 @@ use glam::Vec2;
 use vkhip::Result;
 use vkhip::hip::Slice;
 
-use super::Setup;
 use super::settings::{Parameter, Settings};
-use crate::draw::{Camera, Drawing};
-use crate::files::Start;
+use super::{Precision, Setup};
+use crate::draw::{Camera, Drawing, Grid, Ray};
+use crate::files::{ArrayKind, SIZES, Start};
 
 /// For a scene that no size upsets.
 pub(super) const ANY_SIZE: [usize; 4] = [usize::MAX; 4];
@@ -19,9 +19,11 @@ pub struct Scene {
     /// What the pointer does, or else what there is to see.
     pub hint: &'static str,
     pub parameters: &'static [Parameter],
-    /// How many planes of f32 it puts in a slot, up to four.
-    pub planes: usize,
+    pub sizes: Sizes,
+    /// What it puts in a slot, at a size and in a precision.
+    pub grid: fn(usize, Precision) -> Grid,
     pub field: Field,
+    pub gesture: Gesture,
     /// The largest size at which it is stable in each precision, in the order of `Precision::ALL`.
     pub largest: [usize; 4],
     /// Whether these settings, at this size, need more digits than a short precision has.
@@ -30,8 +32,9 @@ pub struct Scene {
     pub camera: Camera,
     /// The frame that `render` saves, unless told otherwise.
     pub portrait_frame: usize,
-    /// That frame as a PNG, drawn as `check::picture` says.
-    pub reference: &'static [u8],
+    pub reference: Reference,
+    /// A small square PNG, for the overlay.
+    pub thumbnail: &'static [u8],
     pub oracle: Option<Oracle>,
     /// The most device memory that it takes apart from the ring, given the grid's side, the size of a matmul's input,
     /// and whether a file was loaded.
@@ -39,14 +42,93 @@ pub struct Scene {
     pub start: fn(&Setup) -> Result<Box<dyn Simulation>>,
 }
 
-/// What `--dump` and `--load` hold: the first plane of a slot, or the first two.
+/// How many cells its simulation may have along a side.
+#[derive(PartialEq)]
+pub struct Sizes {
+    pub most: usize,
+    /// The defaults.
+    pub on_gpu: usize,
+    pub on_cpu: usize,
+    /// The overlay's choices.
+    pub offered_on_gpu: &'static [usize],
+    pub offered_on_cpu: &'static [usize],
+    /// Whether it takes all the time that there is. A window on a GPU then chooses its size by timing it, and a window that
+    /// falls behind does not try to catch up.
+    pub fills_the_frame: bool,
+}
+
+impl Sizes {
+    pub const FLAT: Self = Self {
+        most: *SIZES.end(),
+        on_gpu: 1024,
+        on_cpu: 256,
+        offered_on_gpu: &[256, 512, 1024, 2048, 4096],
+        offered_on_cpu: &[64, 128, 256, 512],
+        fills_the_frame: false,
+    };
+}
+
+/// What `--dump` and `--load` hold. The number is the largest that a value may be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
-    /// The number is the largest that a loaded value may be.
+    /// A slot's first plane.
     Real(f64),
+    /// Its first two.
     Complex(f64),
+    /// Three components in a cube, which come from [`Simulation::field`].
+    Velocity(f64),
     /// The frame's number. Nothing can be loaded, and the shader counts bad frames.
     Stamp,
+}
+
+impl Scene {
+    pub fn array_kind(&self) -> ArrayKind {
+        let (is_complex, is_cube, largest) = match self.field {
+            Field::Real(largest) => (false, false, largest),
+            Field::Complex(largest) => (true, false, largest),
+            Field::Velocity(largest) => (false, true, largest),
+            Field::Stamp => (false, false, f64::INFINITY),
+        };
+        ArrayKind { is_complex, is_cube, largest, most_cells: self.sizes.most }
+    }
+
+    /// As in "64 × 64".
+    pub fn spell_size(&self, size: usize) -> String {
+        vec![size.to_string(); if self.array_kind().is_cube { 3 } else { 2 }].join(" × ")
+    }
+}
+
+/// What the left button does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gesture {
+    /// On the unit square it is a [`Touch`], and elsewhere it orbits.
+    Brush,
+    /// A click shoots along the pointer's ray, and a drag orbits.
+    Shot,
+}
+
+/// A picture that is known to be right, drawn as `check::picture` says.
+pub struct Reference {
+    pub png: &'static [u8],
+    pub size: usize,
+    /// Few, since a stirred fluid is chaotic, and drivers drift apart.
+    pub frames: usize,
+}
+
+/// A quantity against time, as this run has measured it and as it was published.
+pub struct Chart {
+    pub title: &'static str,
+    pub published: Vec<[f64; 2]>,
+    /// The settings under which the two should agree.
+    pub published_for: &'static [(&'static Parameter, f64)],
+    pub measured: Vec<[f64; 2]>,
+}
+
+impl Chart {
+    /// The last time that was published.
+    pub fn end(&self) -> f64 {
+        self.published.last().map_or(0.0, |&[time, _]| time)
+    }
 }
 
 /// A run whose result is known.
@@ -76,7 +158,19 @@ pub trait Simulation {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()>;
     /// Takes up new values of its parameters, and goes on from where it is.
     fn tune(&mut self, settings: &Settings) -> Result<()>;
-    fn touch(&mut self, touch: Touch) -> Result<()>;
+    fn touch(&mut self, _: Touch) -> Result<()> {
+        Ok(())
+    }
+    fn shoot(&mut self, _: Ray) -> Result<()> {
+        Ok(())
+    }
+    /// The main field, if the slot does not hold that. It waits for the stream.
+    fn field(&self) -> Result<Option<Vec<f32>>> {
+        Ok(None)
+    }
+    fn chart(&self) -> Option<&Chart> {
+        None
+    }
     /// Lets go of the slots that it has been given, since their ring has gone.
     fn forget_slots(&mut self) {}
     /// Fails if the simulation has diverged. It may wait for the stream.
@@ -92,7 +186,7 @@ macro_rules! in_any_precision {
     ($simulation:ident) => {
         |setup| {
             use $crate::scenes::Precision::*;
-            Ok(match setup.precision {
+            Ok(match setup.matmuls.precision {
                 F32 | Tf32 => Box::new($simulation::<f32>::new(setup)?),
                 F16 => Box::new($simulation::<vkhip::half::f16>::new(setup)?),
                 Bf16 => Box::new($simulation::<vkhip::half::bf16>::new(setup)?),

@@ -1,95 +1,25 @@
-//! What a simulation starts from, and the matmuls that it makes.
-
-use std::cell::OnceCell;
-use std::fmt;
+//! What a simulation starts from.
 
 use vkhip::Result;
-use vkhip::hip::blas::{Element, Engine, Matmul, MatmulDesc, Operands};
-use vkhip::hip::{Buffer, Slice, Stream};
+use vkhip::hip::{Buffer, Stream};
 
-use super::Settings;
+use super::{Matmuls, Settings};
 use crate::files::Start;
-
-/// The most scratch memory that a matmul may take. It is small, since each slot's graph has its own.
-pub const MOST_WORKSPACE: usize = 4 << 20;
 
 pub struct Setup<'a> {
     pub stream: &'a Stream,
+    pub matmuls: &'a Matmuls,
     pub size: usize,
     /// Elements from one plane of a slot to the next.
     pub plane_stride: usize,
-    pub precision: Precision,
-    pub engine: Option<Engine>,
     pub settings: &'a Settings,
     pub seed: u64,
     pub start: Option<&'a Start>,
-    /// What every product is multiplied by: 1, unless it is being sabotaged.
-    pub gain: f32,
-    /// Why a matmul could not be planned, or the built-in kernel stands in for the library.
-    pub library_failure: OnceCell<vkhip::Error>,
 }
 
 impl Setup<'_> {
-    /// A product in the precision and by the engine that were chosen.
-    pub fn matmul(&self, m: usize, n: usize, k: usize) -> MatmulDesc {
-        let desc = MatmulDesc::new(m, n, k).tf32(self.precision == Precision::Tf32).engine(self.engine);
-        desc.workspace_limit(MOST_WORKSPACE)
-    }
-
-    /// Make plans before buffers: checking a plan borrows as much memory as its operands.
-    pub fn plan<I: Element, O: Element>(&self, desc: MatmulDesc) -> Result<Product<I, O>> {
-        let note = |reason: &vkhip::Error| _ = self.library_failure.set(reason.clone());
-        let matmul = Matmul::new(self.stream, &desc).inspect_err(note)?;
-        matmul.fallback_reason().into_iter().for_each(note);
-        Ok(Product { matmul, gain: self.gain })
-    }
-
     pub fn zeros<T: bytemuck::Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let buffer = Buffer::new(self.stream.device(), len)?;
         self.stream.fill(&buffer, T::zeroed()).map(|()| buffer)
-    }
-}
-
-/// A planned matmul.
-pub struct Product<I, O = f32> {
-    matmul: Matmul<I, O>,
-    gain: f32,
-}
-
-impl<I: Element, O: Element> Product<I, O> {
-    /// `c = alpha · a · b + beta · c`.
-    pub fn run<'a>(
-        &self,
-        stream: &Stream,
-        alpha: f32,
-        a: impl Into<Slice<'a, I>>,
-        b: impl Into<Slice<'a, I>>,
-        beta: f32,
-        c: impl Into<Slice<'a, O>>,
-    ) -> Result<()> {
-        self.matmul.run(stream, Operands::new(a, b, c).alpha(alpha * self.gain).beta(beta))
-    }
-}
-
-/// What a matmul's inputs are rounded to. State and sums are always f32.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Precision {
-    F32,
-    Tf32,
-    F16,
-    Bf16,
-}
-
-impl Precision {
-    pub const ALL: &[Precision] = &[Precision::F32, Precision::Tf32, Precision::F16, Precision::Bf16];
-
-    pub fn bytes(self) -> usize {
-        if matches!(self, Precision::F16 | Precision::Bf16) { 2 } else { 4 }
-    }
-}
-
-impl fmt::Display for Precision {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["f32", "tf32", "f16", "bf16"][*self as usize])
     }
 }

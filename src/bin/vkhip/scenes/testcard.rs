@@ -6,8 +6,8 @@ use vkhip::hip::{Buffer, Slice, Stream};
 
 use super::format_of;
 use super::settings::Settings;
-use super::{Field, Product, Scene, Setup, Simulation, Touch};
-use crate::draw::{Camera, Coverage, Drawing};
+use super::{Field, Gesture, Product, Reference, Scene, Setup, Simulation, Sizes};
+use crate::draw::{Camera, Coverage, Drawing, Grid};
 use crate::kernels::Kernels;
 
 mod hip {
@@ -19,18 +19,23 @@ pub const SCENE: Scene = Scene {
     about: "A matmul writes the frame's number in every cell, and Vulkan checks each one.",
     hint: "Cells that Vulkan reads too early or too late are red. The lower number counts bad frames.",
     parameters: &[],
-    planes: 1,
+    sizes: Sizes::FLAT,
+    grid: |size, _| Grid::square(size, 1),
     field: Field::Stamp,
+    gesture: Gesture::Brush,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
     drawing: Drawing {
         spirv: include_bytes!(concat!(env!("OUT_DIR"), "/testcard.spv")),
         passes: &[(c"inspect", Coverage::Cells), (c"judge", Coverage::Square(1)), (c"draw", Coverage::Pixels)],
         backdrop: &[],
+        volumes: &[],
+        clears_counts: true,
     },
     camera: Camera::OVERHEAD,
     portrait_frame: 24,
-    reference: include_bytes!("../../../../assets/reference/testcard.png"),
+    reference: Reference { png: include_bytes!("../../../../assets/reference/testcard.png"), size: 128, frames: 24 },
+    thumbnail: include_bytes!("../../../../assets/thumbnails/testcard.png"),
     oracle: None,
     // Checking the plan borrows a plane.
     bytes: |size, _, _| 4 * size * size,
@@ -55,7 +60,7 @@ impl<T: Element> Testcard<T> {
         Ok(Self {
             stream: setup.stream.clone(),
             kernels: Kernels::load(setup.stream, &hip::SOURCE)?,
-            product: setup.plan(setup.matmul(setup.size, setup.size, COLUMNS).b(Layout::TRANSPOSED))?,
+            product: setup.matmuls.plan(setup.matmuls.desc(setup.size, setup.size, COLUMNS).b(Layout::TRANSPOSED))?,
             digits: setup.zeros(setup.size * COLUMNS)?,
             weights: setup.zeros(setup.size * COLUMNS)?,
             number: 0,
@@ -74,10 +79,6 @@ impl<T: Element> Simulation for Testcard<T> {
     }
 
     fn tune(&mut self, _: &Settings) -> Result<()> {
-        Ok(())
-    }
-
-    fn touch(&mut self, _: Touch) -> Result<()> {
         Ok(())
     }
 

@@ -2,11 +2,11 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use vkhip::hip::{self, Backend, Buffer, Stream};
 
 use super::*;
-use crate::draw::Grid;
+use crate::draw::{Grid, Ray};
 use crate::files::Start;
 
 fn on_gpu() -> bool {
@@ -19,31 +19,22 @@ struct Bench {
     slot: Buffer<f32>,
     stream: Stream,
     grid: Grid,
+    operations: Operations,
 }
 
 impl Bench {
     fn new(scene: &Scene, size: usize, precision: Precision, settings: &Settings, start: Option<&Start>) -> Self {
         let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
         let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
-        let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), Grid::new(size, scene.planes));
-        let (plane_stride, library_failure) = (grid.plane_stride, Default::default());
-        let setup = Setup {
-            stream,
-            size,
-            plane_stride,
-            precision,
-            engine: None,
-            settings,
-            seed: 0,
-            start,
-            gain: 1.0,
-            library_failure,
-        };
+        let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), (scene.grid)(size, precision));
+        let matmuls = &Matmuls::new(stream, precision, None, 1.0);
+        let setup = Setup { stream, matmuls, size, plane_stride: grid.plane_stride, settings, seed: 0, start };
         Self {
             simulation: (scene.start)(&setup).unwrap(),
             slot: setup.zeros(grid.len()).unwrap(),
             stream: stream.clone(),
             grid,
+            operations: matmuls.operations.clone(),
         }
     }
 
@@ -157,10 +148,10 @@ fn at_its_largest_size_each_short_precision_of_the_fluid_follows_f32() {
 
 /// The pointer leaps about at every frame: for long in f16, which has the least range, and briefly in the rest.
 #[test]
-fn every_scene_stays_finite_and_alive_under_violent_stirring() {
+fn every_flat_scene_stays_finite_and_alive_under_violent_stirring() {
     for (scene, &precision) in ALL
         .iter()
-        .filter(|scene| scene.oracle.is_some())
+        .filter(|scene| scene.oracle.is_some() && scene.gesture == Gesture::Brush)
         .flat_map(|scene| Precision::ALL.iter().map(move |x| (scene, x)))
     {
         let (size, frames) = (
@@ -195,7 +186,8 @@ fn every_scene_stays_finite_and_alive_under_violent_stirring() {
 
 #[test]
 fn every_parameter_stays_finite_at_both_ends_of_its_range() {
-    for scene in ALL {
+    // The vortex refuses a step as long as its longest, and has a test of its own.
+    for scene in ALL.iter().filter(|scene| scene.name != VORTEX.name) {
         let varied: Vec<_> = scene.parameters.iter().filter(|parameter| parameter.key != "steps").collect();
         for (corner, precision) in (0..1 << varied.len()).zip(Precision::ALL.iter().cycle().skip(2).step_by(3)) {
             let mut settings = Settings::default();
@@ -277,4 +269,91 @@ fn wherever_the_fluid_is_left_in_f16_it_follows_f32_or_says_that_it_diverged() {
     }
     println!("{held} of {cases} cases held in f16");
     assert!(wrong.is_empty() && held > cases / 8, "{wrong:#?}");
+}
+
+fn vortex(size: usize, precision: Precision, set: &str) -> Bench {
+    Bench::new(VORTEX, size, precision, &Settings::parse(VORTEX.parameters, set.split(' ')).unwrap(), None)
+}
+
+impl Bench {
+    fn velocity(&self) -> Vec<f32> {
+        self.simulation.field().unwrap().unwrap()
+    }
+
+    fn energy(&self) -> f64 {
+        let velocity = self.velocity();
+        velocity.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() * 1.5 / velocity.len() as f64
+    }
+}
+
+#[test]
+fn a_hundred_rings_with_no_viscosity_gain_no_energy_between_shots() {
+    for &precision in Precision::ALL {
+        let size = if on_gpu() { 97 } else { 19 };
+        let mut bench = vortex(size, precision, "flow=rest viscosity=0 dt=0.05");
+        let mut random = fastrand::Rng::with_seed(25);
+        let mut point = || Vec3::from_array([(); 3].map(|()| random.f32()));
+        for shot in 1..=100 {
+            bench.simulation.shoot(Ray { origin: point(), direction: point() - 0.5 }).unwrap();
+            let before = (shot % 20 == 0).then(|| bench.energy());
+            bench.advance(2);
+            assert!(before.is_none_or(|before| (0.5..1.002).contains(&(bench.energy() / before))), "{precision}");
+        }
+    }
+}
+
+#[test]
+fn the_vortex_stays_finite_at_both_ends_of_its_damping() {
+    for set in
+        ["viscosity=0 filter=0", "viscosity=1000 filter=0", "viscosity=0 filter=1000", "viscosity=1000 filter=1000"]
+    {
+        let mut bench = vortex(17, Precision::F16, &format!("flow=storm dt=0.3 {set}"));
+        let before = bench.energy();
+        bench.advance(20);
+        assert!(bench.energy() < 1.01 * before && bench.simulation.verify().is_ok(), "{set}");
+    }
+}
+
+#[test]
+fn a_ring_goes_along_the_ray_and_a_ray_that_misses_fires_none() {
+    let (size, mut bench) = (32, vortex(32, Precision::F32, "flow=rest dt=0.5"));
+    bench.simulation.shoot(Ray { origin: Vec3::new(0.3, 3.0, 0.7), direction: Vec3::Y }).unwrap();
+    assert_eq!(bench.energy(), 0.0);
+    bench.simulation.shoot(Ray { origin: Vec3::new(0.3, 3.0, 0.7), direction: Vec3::NEG_Y }).unwrap();
+    // The fluid is fastest in the ring's eye.
+    let eye = |bench: &Bench| {
+        let v = &bench.velocity()[size * size * size..2 * size * size * size];
+        let cell = (0..v.len()).min_by(|&a, &b| v[a].total_cmp(&v[b])).unwrap();
+        Vec3::from_array([1, size, size * size].map(|stride| ((cell / stride % size) as f32 + 0.5) / size as f32))
+    };
+    let first = eye(&bench);
+    bench.advance(3);
+    let moved = eye(&bench) - first;
+    assert!(first.distance(Vec3::new(0.3, 0.84, 0.7)) < 0.06, "{first}");
+    assert!(moved.y < -0.12 && moved.x.abs() < 0.07 && moved.z.abs() < 0.07, "{moved}");
+}
+
+/// The limits are shares of the published peak. A CPU goes as far as its size resolves the flow.
+#[test]
+fn the_chart_of_taylor_and_greens_enstrophy_lies_on_the_published_curve() {
+    let (size, frames, limit) = if on_gpu() { (256, 199, 5e-3) } else { (48, 30, 1e-4) };
+    let mut bench = vortex(size, Precision::F16, "flow=taylor-green viscosity=1/1600 filter=0 dt=0.1");
+    bench.advance(frames);
+    let Chart { measured, published, .. } = bench.simulation.chart().unwrap();
+    assert_eq!(measured.len(), frames + 1);
+    assert!(measured.iter().zip(published).all(|(ours, theirs)| (ours[0] - theirs[0]).abs() < 1e-9));
+    let error = worst(measured.iter().zip(published).map(|(ours, theirs)| ours[1] - theirs[1]));
+    let error = error / worst(published.iter().map(|point| point[1]));
+    println!("size {size}: the enstrophy is within {error:.1e} of its peak");
+    assert!(error < limit);
+}
+
+#[test]
+fn every_step_counts_its_operations_whether_it_is_called_or_replayed() {
+    let mut bench = Bench::new(&quantum::SCENE, 32, Precision::F32, &Settings::default(), None);
+    for frames in 1..=4 {
+        bench.advance(1);
+        // Four products of 32 × 16 × 32, and two of 32 × 32 × 32.
+        assert_eq!(bench.operations.get(), f64::from(frames * 2 * 4 * 32 * 32 * 32));
+    }
 }

@@ -8,6 +8,7 @@ mod request;
 mod scene;
 mod table;
 mod timing;
+mod vortex;
 
 use request::asked_or;
 pub use request::{BenchRequest, Part};

@@ -13,7 +13,7 @@ pub const RUNS: usize = 5;
 /// Microseconds.
 #[derive(Clone, Copy, Serialize)]
 pub struct Spread {
-    median: f64,
+    pub median: f64,
     least: f64,
     most: f64,
 }
@@ -23,6 +23,10 @@ impl Spread {
         let mut times: Vec<_> = seconds.into_iter().map(|seconds| seconds * 1e6).collect();
         times.sort_by(f64::total_cmp);
         Some(Self { median: *times.get(times.len() / 2)?, least: times[0], most: times[times.len() - 1] })
+    }
+
+    pub fn divided_by(self, parts: f64) -> Self {
+        Self { median: self.median / parts, least: self.least / parts, most: self.most / parts }
     }
 }
 

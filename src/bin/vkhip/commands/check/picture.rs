@@ -1,7 +1,7 @@
 //! A scene's picture against its reference in `assets/reference/`.
 //!
 //! On a software device, this draws a reference:
-//! `vkhip render --scene NAME --size 128 --precision f32 --resolution 240x150 --frames N`, with N as below.
+//! `vkhip render --scene NAME --size N --precision f32 --resolution 240x150 --frames F`, as the scene's `reference` has them.
 
 use base64::Engine as _;
 use image::{Rgb, RgbImage};
@@ -11,11 +11,9 @@ use vkhip::display::Picture;
 use super::outcome::Outcome;
 use crate::draw::Quality;
 use crate::engine::{Job, Runner};
-use crate::scenes::Precision;
+use crate::scenes::{Precision, Reference};
 use crate::terminal::Failure;
 
-/// A stirred fluid is chaotic, so drivers drift apart after a few hundred frames.
-const MOST_FRAMES: usize = 220;
 /// A pixel differs if a channel is this far off. Drivers round sines and filter textures differently, which moves edges.
 const STEP: u8 = 20;
 /// The part of the pixels that may differ, and the most that the mean difference may be.
@@ -23,10 +21,9 @@ const PART: f64 = 0.005;
 const MEAN: f64 = 2.0;
 
 pub fn check(job: Job, context: &Context) -> Result<Outcome, Failure> {
-    let reference =
-        image::load_from_memory(job.scene.reference).map_err(|error| Failure::new(error, "build vkhip again"))?;
-    let (expected, frames) = (reference.into_rgb8(), job.scene.portrait_frame.min(MOST_FRAMES));
-    let job = Job { size: Some(128), precision: Some(Precision::F32), seed: 1, ..job };
+    let Reference { png, size, frames } = job.scene.reference;
+    let expected = image::load_from_memory(png).map_err(|error| Failure::new(error, "build vkhip again"))?.into_rgb8();
+    let job = Job { size: Some(size), precision: Some(Precision::F32), seed: 1, ..job };
     let (width, height) = expected.dimensions();
     let drawn = Runner::new(job, context, Quality::new(true))?.picture(frames, [width, height])?;
     let actual = RgbImage::from_fn(width, height, |x, y| {
@@ -72,7 +69,7 @@ mod tests {
     #[test]
     fn noise_passes_and_a_flipped_shifted_blank_or_miscoloured_picture_fails() {
         for scene in crate::scenes::ALL {
-            let picture = image::load_from_memory(scene.reference).unwrap().into_rgb8();
+            let picture = image::load_from_memory(scene.reference.png).unwrap().into_rgb8();
             let (width, height) = picture.dimensions();
             let passes = |pixel: Pixels| {
                 compare(&picture, &RgbImage::from_fn(width, height, |x, y| Rgb(pixel(x, y)))).0.status == Status::Pass

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glam::Vec2;
 use vkhip::{Memory, SyncMode};
 
+use crate::draw::Ray;
 use crate::engine::{Job, Sabotage};
 use crate::scenes::{Parameter, Precision, Scene, TEST_CARD, Touch};
 
@@ -18,14 +19,19 @@ pub enum Action {
     FullScreen,
     Vsync,
     Overlay,
+    /// Times the scene with shared memory and with staged.
+    Compare,
     /// In radians.
     Orbit(Vec2),
     /// In notches of a wheel.
     Zoom(f32),
     Touch(Touch),
+    Shoot(Ray),
     Set(&'static Parameter, f64),
     // These start the simulation again.
     Reset,
+    /// With these settings changed.
+    Restart(&'static [(&'static Parameter, f64)]),
     Load(PathBuf),
     Scene(&'static Scene),
     Size(usize),
@@ -41,8 +47,12 @@ pub enum Action {
 impl Action {
     /// The job that it turns `job` into. A file is not read here.
     pub fn applied_to(&self, job: &Job) -> Job {
-        let job = job.clone();
+        let mut job = job.clone();
         match *self {
+            Action::Restart(changes) => {
+                changes.iter().for_each(|&(parameter, value)| job.settings.set(parameter, value));
+                job
+            }
             // Only the test card can be sabotaged.
             Action::Scene(scene) => Job { sabotage: None, ..job.with_scene(scene) },
             Action::Break(sabotage) => Job { sabotage, ..job.with_scene(TEST_CARD) },

@@ -4,11 +4,15 @@ use glam::Vec2;
 use vkhip::display::{Button, Input, Key};
 
 use super::action::Action;
-use crate::scenes::{self, Touch};
+use crate::draw::Ray;
+use crate::scenes::{self, Gesture, Touch};
+
+/// A press that moves more pixels than this is a drag, and no click.
+const SLACK: f32 = 4.0;
 
 /// For the overlay to list.
 pub const KEYS: &[(&str, &str)] = &[
-    ("1 to 4", "scene"),
+    ("1 to 5", "scene"),
     ("Space", "pause"),
     (".", "single step"),
     ("R", "reset"),
@@ -33,6 +37,8 @@ enum Drag {
     #[default]
     None,
     Orbit,
+    /// A press here that is still a click.
+    Click(Vec2),
     /// With the point last touched, unless the pointer has left the scene since.
     Scene(Option<Vec2>),
 }
@@ -43,15 +49,22 @@ impl InputReader {
         self.pointer
     }
 
-    /// `pick` gives the point of the scene that is under a pixel.
-    pub fn read(&mut self, input: &Input, pick: impl Fn(Vec2) -> Option<Vec2>) -> Option<Action> {
+    /// `ray_through` gives the camera's ray through a pixel.
+    pub fn read(&mut self, input: &Input, gesture: Gesture, ray_through: impl Fn(Vec2) -> Ray) -> Option<Action> {
+        let pick = |pixel| ray_through(pixel).on_square();
         match *input {
+            Input::Pressed(Button::Left) if gesture == Gesture::Shot => self.drag = Drag::Click(self.pointer),
             Input::Pressed(button) => {
                 let point = pick(self.pointer).filter(|_| button == Button::Left);
                 self.drag = if point.is_some() { Drag::Scene(point) } else { Drag::Orbit };
                 return point.map(|to| Action::Touch(Touch { from: None, to, shift: self.shift }));
             }
-            Input::Released(_) | Input::Unfocused => self.drag = Drag::None,
+            Input::Released(_) => {
+                if let Drag::Click(pixel) = std::mem::take(&mut self.drag) {
+                    return Some(Action::Shoot(ray_through(pixel)));
+                }
+            }
+            Input::Unfocused => self.drag = Drag::None,
             Input::Modifiers(modifiers) => self.shift = modifiers.shift,
             Input::Dropped(ref path) => return Some(Action::Load(path.clone())),
             Input::PointerMoved(to) => return self.move_to(to.into(), pick),
@@ -67,6 +80,11 @@ impl InputReader {
         let before = std::mem::replace(&mut self.pointer, pointer);
         match &mut self.drag {
             Drag::None => None,
+            Drag::Click(pressed) if pressed.distance(pointer) <= SLACK => None,
+            &mut Drag::Click(pressed) => {
+                self.drag = Drag::Orbit;
+                Some(Action::Orbit((pointer - pressed) * 0.005))
+            }
             Drag::Orbit => Some(Action::Orbit((pointer - before) * 0.005)),
             Drag::Scene(last) => {
                 let now = pick(pointer);

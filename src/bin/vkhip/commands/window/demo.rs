@@ -8,6 +8,7 @@ use vkhip::display::{Input, Window, unused_name};
 
 use super::action::Action;
 use super::bindings::InputReader;
+use super::compare::compare;
 use super::open::{WindowRequest, title};
 use super::overlay::{self, Overlay, Shown};
 use super::pace::{Pace, RATE};
@@ -38,6 +39,8 @@ pub struct Demo {
     /// Frames that single steps have asked for.
     steps: usize,
     pace: Pace,
+    /// For a scene that fills the frame, which cannot afford a fast screen's rate.
+    steady_pace: Pace,
     /// The simulation's frames so far, and where they are to end.
     frames: usize,
     last_frame: Option<usize>,
@@ -70,6 +73,7 @@ impl Demo {
             stale: true,
             steps: 0,
             pace,
+            steady_pace: Pace::for_screen(RATE),
             frames: 0,
             last_frame: request.run.frames,
             pictures: 0,
@@ -101,7 +105,7 @@ impl Demo {
             return Ok(());
         }
         let (camera, size) = (&self.state.runner.work.camera, self.window.size());
-        match self.reader.read(input, |pixel| camera.pick(pixel, size)) {
+        match self.reader.read(input, self.state.runner.job.scene.gesture, |pixel| camera.ray_through(pixel, size)) {
             Some(action) => self.act(action),
             None => Ok(()),
         }
@@ -121,6 +125,7 @@ impl Demo {
             Action::Orbit(by) => work.camera.orbit(by),
             Action::Zoom(notches) => work.camera.zoom(notches),
             Action::Touch(touch) => work.simulation.touch(touch)?,
+            Action::Shoot(ray) => work.simulation.shoot(ray)?,
             Action::Pause => self.set_paused(!self.paused, 0),
             Action::Step => self.set_paused(true, self.steps + 1),
             Action::Vsync => window.set_vsync(!window.vsync() || !window.can_skip_vsync())?,
@@ -131,15 +136,17 @@ impl Demo {
                     self.overlay.announce(Err(refusal));
                 }
             }
+            Action::Compare => self.compare(),
             Action::Screenshot => {
                 let saved = self.screenshot();
                 self.overlay.announce(saved.map(|path| Some(format!("wrote {}", path.display()))));
             }
             change if self.state.has(&change) => {}
             change => {
-                let changed = self.state.change(&change, &self.context);
+                let changed = self.state.change(&change, &self.context, self.window.size());
                 changed.iter().for_each(|()| tell(summary(&self.state.runner, &self.context)));
                 self.overlay.announce(changed.map(|()| None));
+                self.overlay.comparison.clear();
                 self.set_paused(self.paused, self.steps);
             }
         }
@@ -152,6 +159,17 @@ impl Demo {
         self.steps = steps;
         self.latest = None;
         self.window.set_title(&title(&self.state.runner, paused));
+    }
+
+    fn compare(&mut self) {
+        let (window, overlay) = (&mut self.window, &mut self.overlay);
+        let resolution = window.size();
+        let show = |runner: &mut Runner| draw(window, runner, overlay, 0).map(drop);
+        let result = compare(&mut self.state.runner, &self.context, resolution, show);
+        result.iter().flatten().for_each(tell);
+        let outcome = result.map(|ways| self.overlay.comparison = ways);
+        self.overlay.announce(outcome.map(|()| None));
+        self.set_paused(self.paused, self.steps);
     }
 
     /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
@@ -172,22 +190,22 @@ impl Demo {
         let now = Instant::now();
         let before = self.latest;
         let elapsed = self.latest.replace(now).map(|latest| now - latest).filter(|_| !self.paused);
-        let shown = Shown { context: &self.context, window: &self.window, paused: self.paused, elapsed };
+        let shown = Shown {
+            context: &self.context,
+            window: &self.window,
+            paused: self.paused,
+            counts_frames: self.last_frame.is_some(),
+            elapsed,
+        };
         for action in self.overlay.run(&mut self.state, shown)? {
             self.act(action)?;
         }
 
         let is_still = self.paused && self.acted.elapsed() >= SHARPEN_AFTER;
         self.state.runner.work.renderer.quality.most_pixels = self.most_pixels.filter(|_| !is_still);
-        let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.pace.frames(elapsed)) };
+        let due = if self.paused { self.steps } else { elapsed.map_or(1, |elapsed| self.frames_due(elapsed)) };
         let frames = due.min(self.frames_left());
-        self.window.set_frames_in_flight(self.state.runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
-        let drawn = self.window.draw(|frame| {
-            self.state.runner.frame(frames, frame)?;
-            // SAFETY: no more frames than it allows are under way.
-            unsafe { self.overlay.paint(frame) }
-        });
-        if drawn.map_err(|error| self.state.runner.explain(error))? {
+        if draw(&mut self.window, &mut self.state.runner, &mut self.overlay, frames)? {
             self.frames += frames;
             self.pictures += 1;
             self.steps = 0;
@@ -197,6 +215,13 @@ impl Demo {
             self.stale = true;
             self.latest = before;
             self.go_on_unseen()
+        }
+    }
+
+    fn frames_due(&mut self, elapsed: Duration) -> usize {
+        match self.state.runner.job.scene.sizes.fills_the_frame {
+            true => self.steady_pace.frames(elapsed).min(1),
+            false => self.pace.frames(elapsed),
         }
     }
 
@@ -245,4 +270,15 @@ impl Demo {
         }
         conclude(&mut self.state.runner, dump)?.into_iter().try_for_each(print)
     }
+}
+
+/// Shows the scene after `frames` more frames, under the overlay as it was last laid out. It says whether the window took it.
+fn draw(window: &mut Window, runner: &mut Runner, overlay: &mut Overlay, frames: usize) -> vkhip::Result<bool> {
+    window.set_frames_in_flight(runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
+    let drawn = window.draw(|frame| {
+        runner.frame(frames, frame)?;
+        // SAFETY: no more frames than it allows are under way.
+        unsafe { overlay.paint(frame) }
+    });
+    drawn.map_err(|error| runner.explain(error))
 }

@@ -2,6 +2,7 @@
 
 mod action;
 mod bindings;
+mod compare;
 mod demo;
 mod open;
 mod overlay;

@@ -7,7 +7,8 @@ use vkhip::{Context, ContextDesc};
 
 use crate::commands::Run;
 use crate::draw::Quality;
-use crate::engine::{Hardware, Machine, Runner, ourselves, summary};
+use crate::engine::{Hardware, Job, Machine, Runner, ourselves, summary};
+use crate::scenes::VORTEX;
 use crate::terminal::{Failure, tell};
 
 /// A software device draws about this many pixels, whatever the window's size.
@@ -16,6 +17,8 @@ const SOFTWARE_PIXELS: f64 = 440.0 * 275.0;
 pub struct WindowRequest {
     pub run: Run,
     pub present: Option<Present>,
+    /// Whether nothing was said about the scene, so that a GPU may open with the vortex.
+    pub is_plain: bool,
     /// Whether the overlay is shown at first.
     pub overlay: bool,
     /// The arguments with which this program runs [`serve`].
@@ -36,7 +39,8 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     // A resolution that was asked for is drawn in full, and is in the screen's own pixels.
     let mut quality = Quality::new(context.draws_on_cpu());
     quality.most_pixels = (context.draws_on_cpu() && resolution.is_none()).then_some(SOFTWARE_PIXELS);
-    let runner = Runner::new(job.clone(), &context, quality)?;
+    let job = opening_job(request, &context, quality)?;
+    let runner = Runner::new(job, &context, quality)?;
     let desc = WindowDesc::new(title(&runner, false)).present(present);
     let mut desc = match *resolution {
         Some(resolution) => desc.size_in_pixels(resolution),
@@ -60,6 +64,18 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     }
     tell(line);
     Ok((context, runner, window))
+}
+
+fn opening_job(request: &WindowRequest, context: &Context, quality: Quality) -> Result<Job, Failure> {
+    let (job, resolution) = (&request.run.job, request.run.resolution.unwrap_or(context.default_resolution()));
+    if request.is_plain && !context.lacks_a_gpu() {
+        match job.with_scene(VORTEX).fitted(context, quality, resolution) {
+            Ok((vortex, true)) => return Ok(vortex),
+            Ok(_) => tell("this card is too slow for the vortex at 60 frames a second, so the pool opens"),
+            Err(failure) => tell(format_args!("the vortex cannot run ({}), so the pool opens", failure.parts().0)),
+        }
+    }
+    Ok(if job.needs_fitting(context) { job.fitted(context, quality, resolution)?.0 } else { job.clone() })
 }
 
 fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Context) -> Result<(), Failure> {

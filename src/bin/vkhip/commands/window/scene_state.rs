@@ -33,7 +33,8 @@ impl SceneState {
     fn tune(&mut self) -> Result<(), Failure> {
         let Job { scene, settings, .. } = &self.runner.job;
         let mut scaled = settings.clone();
-        if let Some(dt) = scene.parameters.iter().find(|parameter| parameter.key == "dt") {
+        let dt = scene.parameters.iter().find(|parameter| parameter.key == "dt");
+        if let Some(dt) = dt.filter(|_| !scene.sizes.fills_the_frame) {
             scaled.set(dt, settings.get(dt) * self.time_scale);
         }
         Ok(self.runner.work.simulation.tune(&scaled)?)
@@ -44,7 +45,7 @@ impl SceneState {
         let Runner { job, sizing, .. } = &self.runner;
         match *change {
             Action::Scene(scene) => scene.name == job.scene.name,
-            Action::Size(size) => size == sizing.grid.size,
+            Action::Size(size) => size == sizing.size,
             Action::Precision(precision) => precision == sizing.precision,
             Action::Sync(sync) => sync == self.runner.ring().sync(),
             Action::Memory(memory) => memory == self.runner.ring().memory(),
@@ -54,8 +55,8 @@ impl SceneState {
         }
     }
 
-    /// The new simulation or handoff is made whole before the old one goes.
-    pub fn change(&mut self, change: &Action, context: &Context) -> Result<(), Failure> {
+    /// The new simulation or handoff is made whole before the old one goes. `resolution` is the window's.
+    pub fn change(&mut self, change: &Action, context: &Context, resolution: [u32; 2]) -> Result<(), Failure> {
         let mut job = change.applied_to(&self.runner.job);
         match change {
             Action::Sync(_) | Action::Memory(_) | Action::Slots(_) => return self.runner.rewire(job, context),
@@ -68,7 +69,11 @@ impl SceneState {
             Action::Reset => job.settings = Default::default(),
             _ => {}
         }
-        let mut new = Runner::new(job.fitted_to_its_grid(), context, self.runner.work.renderer.quality)?;
+        let quality = self.runner.work.renderer.quality;
+        if job.needs_fitting(context) {
+            job = job.fitted(context, quality, resolution)?.0;
+        }
+        let mut new = Runner::new(job.fitted_to_its_grid(), context, quality)?;
         if !matches!(change, Action::Scene(_) | Action::Reset | Action::Break(_)) {
             new.work.camera = self.runner.work.camera;
         }

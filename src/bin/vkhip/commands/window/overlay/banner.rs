@@ -1,7 +1,7 @@
 //! What the window shows, in a sentence: who computes, with what, into whose memory, and who draws.
 
 use egui::text::LayoutJob;
-use egui::{Align, FontId, Label, RichText, TextFormat, Ui};
+use egui::{FontId, Label, RichText, TextFormat, Ui};
 use vkhip::hip::Backend;
 use vkhip::{Context, Memory};
 
@@ -25,18 +25,13 @@ pub fn show(ui: &mut Ui, runner: &Runner, context: &Context) {
     for (words, colour) in
         [(computer, STREAM), (way, TEXT), (place, HANDOFF), (", and ", TEXT), ("Vulkan", VULKAN), (" draws it.", TEXT)]
     {
-        sentence.append(words, 0.0, TextFormat::simple(FontId::proportional(13.5), colour));
+        sentence.append(words, 0.0, TextFormat::simple(FontId::proportional(12.5), colour));
     }
-    ui.add(Label::new(sentence).truncate()).on_hover_ui(|ui| _ = ui.label(summary(runner, context)));
+    ui.add(Label::new(sentence).wrap()).on_hover_ui(|ui| _ = ui.label(summary(runner, context)));
 
     let detail = match runner.job.sabotage {
         Some(sabotage) => RichText::new(format!("Broken on purpose. {}.", sabotage.about())).color(WRONG),
-        None => {
-            RichText::new(format!("Vulkan–HIP interop · {} · {}", runner.matmul_name(context), hip.name)).color(FAINT)
-        }
+        None => RichText::new(format!("{} · {}", runner.matmul_name(context), hip.name)).color(FAINT),
     };
-    ui.with_layout(egui::Layout::right_to_left(Align::Min), |ui| {
-        ui.label(RichText::new(HOW_TO_HIDE).size(11.0));
-        ui.with_layout(egui::Layout::left_to_right(Align::Min), |ui| ui.add(Label::new(detail.size(11.0)).truncate()));
-    });
+    ui.add(Label::new(detail.size(11.0)).truncate());
 }

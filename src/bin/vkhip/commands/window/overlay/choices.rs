@@ -1,4 +1,4 @@
-//! The rows of choices, what each means, and which of them this machine lacks.
+//! The plumbing: the rows of choices, what each means, and which of them this machine lacks.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use vkhip::{Context, Memory, SyncMode};
 use crate::commands::window::action::Action;
 use crate::commands::window::scene_state::SceneState;
 use crate::engine::{Machine, Sabotage, Sizing};
-use crate::scenes::{self, Precision};
+use crate::scenes::Precision;
 
 pub struct ChoiceRow {
     pub label: &'static str,
@@ -35,12 +35,12 @@ pub fn rows(state: &SceneState, context: &Context) -> Vec<ChoiceRow> {
     };
     // The usual values, and whatever the command line gave.
     let with = |usual: &[usize], current: usize| BTreeSet::from_iter([usual, &[current]].concat()).into_iter();
-    let Sizing { grid, slots, .. } = state.runner.sizing;
-    let sizes: &[_] = if context.computes_on_cpu() { &[64, 128, 256, 512] } else { &[256, 512, 1024, 2048, 4096] };
+    let Sizing { size, slots, .. } = state.runner.sizing;
+    let sizes = &state.runner.job.scene.sizes;
+    let sizes = if context.computes_on_cpu() { sizes.offered_on_cpu } else { sizes.offered_on_gpu };
     let sabotages = [None].into_iter().chain(Sabotage::ALL.iter().copied().map(Some));
     vec![
-        row("Scene", scenes::ALL.iter().copied().map(Action::Scene).collect()),
-        row("Grid", with(sizes, grid.size).map(Action::Size).collect()),
+        row("Grid", with(sizes, size).map(Action::Size).collect()),
         row("Matmul", Precision::ALL.iter().copied().map(Action::Precision).collect()),
         row("Sync", SyncMode::ALL.iter().copied().map(Action::Sync).collect()),
         row("Memory", Memory::ALL.iter().copied().map(Action::Memory).collect()),
@@ -64,8 +64,7 @@ fn objection(action: &Action, state: &SceneState, context: &Context) -> Option<S
 fn describe(action: &Action) -> (String, String) {
     let said = |name: &dyn ToString, about: &str| (name.to_string(), about.to_owned());
     match *action {
-        Action::Scene(scene) => said(&scene.name, scene.about),
-        Action::Size(size) => said(&size, &format!("Start again on a grid of {size} × {size} cells.")),
+        Action::Size(size) => said(&size, &format!("Start again on a grid of {size} cells a side.")),
         Action::Precision(precision) => said(
             &precision,
             match precision {

@@ -1,4 +1,4 @@
-//! The choices, the scene's sliders and the buttons.
+//! The scene's sliders, the buttons, and what is folded away below them.
 
 use std::time::Duration;
 
@@ -6,6 +6,7 @@ use egui::{Align, Align2, FontId, RichText, Sense, Ui, vec2};
 use vkhip::Context;
 use vkhip::display::Window;
 
+use super::banner::HOW_TO_HIDE;
 use super::choices::{Choice, ChoiceRow};
 use super::style::{FAINT, placed};
 use crate::commands::window::action::Action;
@@ -15,7 +16,7 @@ use crate::scenes::Parameter;
 
 /// The widths of the columns of labels, in points.
 const LABELS: f32 = 44.0;
-const PARAMETER_LABELS: f32 = 76.0;
+const PARAMETER_LABELS: f32 = 68.0;
 
 /// What the overlay shows, apart from the runner.
 #[derive(Clone, Copy)]
@@ -23,30 +24,43 @@ pub struct Shown<'a> {
     pub context: &'a Context,
     pub window: &'a Window,
     pub paused: bool,
+    /// Whether the run ends after `--frames`.
+    pub counts_frames: bool,
     /// Since the last picture, if the scene has been running all that while.
     pub elapsed: Option<Duration>,
 }
 
-pub fn show(ui: &mut Ui, rows: &[ChoiceRow], runner: &Runner, shown: Shown, actions: &mut Vec<Action>) {
-    for ChoiceRow { label: text, choices } in rows {
-        ui.horizontal_top(|ui| {
-            label(ui, text, LABELS);
-            ui.horizontal_wrapped(|ui| buttons(ui, choices, actions));
-        });
-    }
-
+pub fn of_the_scene(ui: &mut Ui, runner: &Runner, shown: Shown, actions: &mut Vec<Action>) {
     let job = &runner.job;
-    ui.separator();
-    ui.label(job.scene.hint);
+    ui.label(RichText::new(job.scene.hint).size(11.5));
     for parameter in job.scene.parameters {
-        let here = parameter.on_grid(runner.sizing.grid.size);
-        let row = ui.horizontal(|ui| control(ui, &here, job.settings.get(&here)));
+        let here = parameter.on_grid(runner.sizing.size);
+        let contents = |ui: &mut Ui| control(ui, &here, job.settings.get(&here));
+        // Words may take several lines.
+        let row = if here.words.is_empty() { ui.horizontal(contents) } else { ui.horizontal_top(contents) };
         actions.extend(row.inner.map(|value| Action::Set(parameter, value)));
     }
-
-    ui.separator();
     ui.horizontal_wrapped(|ui| buttons(ui, &commands(shown), actions));
-    let keys = ui.collapsing("Keys", |ui| {
+}
+
+/// It says whether it is unfolded.
+pub fn plumbing(ui: &mut Ui, rows: &[ChoiceRow], actions: &mut Vec<Action>) -> bool {
+    let fold = ui.collapsing("Plumbing", |ui| {
+        for ChoiceRow { label: text, choices } in rows {
+            ui.horizontal_top(|ui| {
+                label(ui, text, LABELS);
+                ui.horizontal_wrapped(|ui| buttons(ui, choices, actions));
+            });
+        }
+    });
+    if placed("plumbing", fold.header_response).clicked() {
+        ui.scroll_to_cursor(None);
+    }
+    fold.body_returned.is_some()
+}
+
+pub fn keys(ui: &mut Ui) {
+    let keys = ui.collapsing(format!("Keys ({HOW_TO_HIDE})"), |ui| {
         egui::Grid::new("keys").show(ui, |ui| {
             for (key, meaning) in KEYS {
                 ui.label(RichText::new(*key).size(11.0));
@@ -93,7 +107,7 @@ fn button(name: &str, is_on: bool) -> egui::Button<'_> {
         .wrap_mode(egui::TextWrapMode::Extend)
 }
 
-fn buttons(ui: &mut Ui, choices: &[Choice], actions: &mut Vec<Action>) {
+pub fn buttons(ui: &mut Ui, choices: &[Choice], actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
     for Choice { name, about, action, current, objection } in choices {
         let response = ui.add_enabled(objection.is_none(), button(name, *current)).on_hover_text(about);
@@ -109,11 +123,14 @@ fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
     let (Parameter { key, about, slider, whole, words, range, .. }, mut value) = (parameter, before);
     label(ui, key, PARAMETER_LABELS).on_hover_text(*about);
     if !words.is_empty() {
-        for (index, word) in words.iter().enumerate() {
-            if placed(word, ui.add(button(word, value == index as f64)).on_hover_text(*about)).clicked() {
-                value = index as f64;
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+            for (index, word) in words.iter().enumerate() {
+                if placed(word, ui.add(button(word, value == index as f64)).on_hover_text(*about)).clicked() {
+                    value = index as f64;
+                }
             }
-        }
+        });
     } else if *whole && *range == (0.0..=1.0) {
         let mut is_on = value > 0.0;
         placed(key, ui.checkbox(&mut is_on, "").on_hover_text(*about));

@@ -3,8 +3,8 @@
 use egui::{Rect, pos2, vec2};
 
 const GAP: f32 = 8.0;
-const CONTROLS_WIDTH: f32 = 262.0;
-const BANNER_HEIGHT: f32 = 52.0;
+const CONTROLS_WIDTH: f32 = 240.0;
+const CHART: egui::Vec2 = vec2(220.0, 150.0);
 const TIMELINE_HEIGHT: f32 = 104.0;
 const TABS_HEIGHT: f32 = 36.0;
 /// A smaller window folds its panels away behind tabs.
@@ -18,7 +18,6 @@ pub enum Tab {
 
 /// What is `None` is not shown.
 pub struct Places {
-    pub banner: Option<Rect>,
     pub tabs: Option<Rect>,
     pub controls: Option<Rect>,
     pub timeline: Option<Rect>,
@@ -27,13 +26,12 @@ pub struct Places {
 }
 
 impl Places {
-    pub fn new(window: Rect, open: Option<Tab>) -> Self {
+    pub fn new(window: Rect, open: Option<Tab>, shows_plumbing: bool) -> Self {
         let inside = window.shrink(GAP);
         if window.width() < ROOMY.x || window.height() < ROOMY.y {
             let tabs = inside.with_max_y(inside.top() + TABS_HEIGHT);
             let below = inside.with_min_y(tabs.bottom() + GAP);
             return Self {
-                banner: None,
                 tabs: Some(tabs),
                 controls: (open == Some(Tab::Controls)).then(|| below.with_max_x(below.left() + CONTROLS_WIDTH)),
                 timeline: (open == Some(Tab::Timeline)).then(|| below.with_max_y(below.top() + TIMELINE_HEIGHT)),
@@ -42,10 +40,16 @@ impl Places {
         }
         let controls = inside.with_max_x(inside.left() + CONTROLS_WIDTH);
         let rest = inside.with_min_x(controls.right() + GAP);
-        let banner = rest.with_max_y(rest.top() + BANNER_HEIGHT);
-        let timeline = rest.with_min_y(rest.bottom() - TIMELINE_HEIGHT);
-        let stage = Rect::from_min_max(pos2(rest.left(), banner.bottom()), pos2(rest.right(), timeline.top()));
-        Self { banner: Some(banner), tabs: None, controls: Some(controls), timeline: Some(timeline), stage }
+        let timeline = shows_plumbing.then(|| rest.with_min_y(rest.bottom() - TIMELINE_HEIGHT));
+        let stage =
+            window.with_min_x(controls.right()).with_max_y(timeline.map_or(window.bottom(), |timeline| timeline.top()));
+        Self { tabs: None, controls: Some(controls), timeline, stage }
+    }
+
+    /// In the stage's top right corner, and below any tabs.
+    pub fn chart(&self) -> Rect {
+        let top = self.tabs.map_or(self.stage.top(), |tabs| tabs.bottom()) + GAP;
+        Rect::from_min_size(pos2(self.stage.right() - GAP - CHART.x, top), CHART)
     }
 }
 
@@ -57,14 +61,22 @@ mod tests {
     fn panels_never_overlap_and_in_a_roomy_window_leave_the_stage_clear() {
         for size in [[200.0, 200.0], [719.0, 900.0], [720.0, 440.0], [880.0, 550.0], [1280.0, 800.0], [3000.0, 300.0]] {
             for open in [None, Some(Tab::Controls), Some(Tab::Timeline)] {
-                let layout = Places::new(Rect::from_min_size(pos2(0.0, 0.0), size.into()), open);
+                let layout = Places::new(Rect::from_min_size(pos2(0.0, 0.0), size.into()), open, open.is_some());
                 let stage = layout.tabs.is_none().then_some(layout.stage);
-                let parts = [layout.banner, layout.tabs, layout.controls, layout.timeline, stage];
+                let parts = [layout.tabs, layout.controls, layout.timeline, stage];
                 let parts: Vec<_> = parts.into_iter().flatten().map(|part| part.shrink(0.1)).collect();
                 for (index, part) in parts.iter().enumerate() {
                     assert!(parts[..index].iter().all(|other| !other.intersects(*part)), "{size:?}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn the_scene_gets_most_of_a_default_window() {
+        for size in [vec2(880.0, 550.0), vec2(1280.0, 800.0)] {
+            let stage = Places::new(Rect::from_min_size(pos2(0.0, 0.0), size), None, false).stage;
+            assert!(stage.area() > 0.7 * size.x * size.y && stage.height() == size.y);
         }
     }
 }

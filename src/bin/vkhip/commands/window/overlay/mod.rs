@@ -1,11 +1,15 @@
-//! The overlay: `controls` on the left, a `banner` that says what is going on above the scene, and the `timeline` below it.
+//! The overlay. One panel on the left has the `banner`, the `scenes`, their `controls` and the `speed`. The `timeline` opens
+//! below the scene with the plumbing, and a scene that has a `chart` gets that too.
 
 mod banner;
+mod chart;
 mod choices;
 mod controls;
 mod layout;
 mod painter;
 mod panels;
+mod scenes;
+mod speed;
 mod style;
 mod timeline;
 

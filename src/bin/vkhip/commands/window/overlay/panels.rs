@@ -7,17 +7,19 @@ use egui::{Align2, Color32, Rect};
 use glam::Vec2;
 use vkhip::display::{Button, Frame, Input, Window};
 
-use super::banner;
 use super::choices::{self, ChoiceRow};
 use super::controls::{self, Shown};
 use super::layout::{Places, Tab};
 use super::painter::Painter;
+use super::scenes::Gallery;
+use super::speed::{self, HISTORY};
 use super::style::{self, CARD_MARGIN, placed};
-use super::timeline::{self, HISTORY};
+use super::{banner, chart, timeline};
 use crate::commands::window::action::Action;
+use crate::commands::window::compare::Way;
 use crate::commands::window::scene_state::SceneState;
 use crate::draw::Camera;
-use crate::engine::Meter;
+use crate::engine::{Meter, Runner, Timing};
 use crate::terminal::{Failure, tell};
 
 /// How long good news stays up. An error stays until the next change.
@@ -28,6 +30,10 @@ pub struct Overlay {
     /// Made when the overlay is first shown.
     painter: Option<Painter>,
     visible: bool,
+    gallery: Gallery,
+    shows_plumbing: bool,
+    /// What the button "compare" found, until the next change.
+    pub comparison: Vec<Way>,
     /// Made anew after every change.
     rows: Vec<ChoiceRow>,
     notice: Option<Notice>,
@@ -54,6 +60,9 @@ impl Overlay {
         let egui = egui::Context::default();
         style::apply(&egui);
         Self {
+            gallery: Gallery::new(&egui),
+            shows_plumbing: false,
+            comparison: Vec::new(),
             egui,
             painter: None,
             visible,
@@ -161,28 +170,53 @@ impl Overlay {
 
     fn show(&mut self, ui: &egui::Ui, state: &mut SceneState, shown: Shown, actions: &mut Vec<Action>) {
         let (window, runner) = (ui.content_rect(), &mut state.runner);
-        let layout = Places::new(window, self.open_tab);
+        let layout = Places::new(window, self.open_tab, self.shows_plumbing);
         let share = |corner: egui::Pos2| Vec2::new(corner.x / window.width(), corner.y / window.height());
         runner.work.camera.stage = [share(layout.stage.min), share(layout.stage.max)];
 
+        let (runner, meter) = (&*runner, runner.work.meter.as_ref());
+        let timings = meter.map_or(Vec::new(), Meter::timings);
         let panels = [
             layout.tabs.map(|place| card(ui, "tabs", place, |ui| tabs(ui, &mut self.open_tab))),
-            layout.banner.map(|place| card(ui, "banner", place, |ui| banner::show(ui, runner, shown.context))),
             layout.controls.map(|place| {
-                let contents = |ui: &mut egui::Ui| controls::show(ui, &self.rows, runner, shown, actions);
+                let contents = |ui: &mut egui::Ui| self.side_panel(ui, runner, &timings, shown, actions);
                 card(ui, "controls", place, |ui| _ = egui::ScrollArea::vertical().show(ui, contents))
             }),
-            layout.timeline.zip(runner.work.meter.as_ref()).map(|(place, meter)| {
-                let (timings, slots) = (meter.timings(), runner.sizing.slots);
+            layout.timeline.zip(meter).map(|(place, meter)| {
                 card(ui, "timeline", place, |ui| {
-                    timeline::show(ui, &self.intervals, &timings, slots, meter.is_calibrated())
+                    timeline::show(ui, &timings, runner.sizing.slots, meter.is_calibrated())
                 })
+            }),
+            runner.work.simulation.chart().filter(|_| self.open_tab.is_none()).map(|chart| {
+                card(ui, "chart", layout.chart(), |ui| chart::show(ui, chart, &runner.job.settings, actions))
             }),
         ];
         self.panels = panels.into_iter().flatten().map(|panel| panel * ui.pixels_per_point()).collect();
         if let Some(notice) = &self.notice {
             toast(ui, notice, layout.stage);
         }
+    }
+
+    fn side_panel(
+        &mut self,
+        ui: &mut egui::Ui,
+        runner: &Runner,
+        timings: &[Timing],
+        shown: Shown,
+        actions: &mut Vec<Action>,
+    ) {
+        self.gallery.show(ui, runner.job.scene, actions);
+        controls::of_the_scene(ui, runner, shown, actions);
+        ui.separator();
+        banner::show(ui, runner, shown.context);
+        speed::figures(ui, &self.intervals, timings);
+        speed::comparison(ui, &self.comparison, shown, actions);
+        ui.separator();
+        let shows_plumbing = controls::plumbing(ui, &self.rows, actions);
+        if std::mem::replace(&mut self.shows_plumbing, shows_plumbing) != shows_plumbing {
+            ui.ctx().request_repaint();
+        }
+        controls::keys(ui);
     }
 }
 

@@ -6,6 +6,7 @@ pub const STREAM: Color32 = Color32::from_rgb(64, 200, 190);
 pub const VULKAN: Color32 = Color32::from_rgb(160, 140, 255);
 pub const HANDOFF: Color32 = Color32::from_rgb(255, 150, 50);
 pub const WRONG: Color32 = Color32::from_rgb(255, 70, 70);
+pub const TRACK: Color32 = Color32::from_rgb(26, 31, 42);
 pub const TEXT: Color32 = Color32::from_rgb(214, 220, 230);
 pub const FAINT: Color32 = Color32::from_rgb(135, 145, 162);
 
@@ -16,7 +17,9 @@ pub fn apply(context: &egui::Context) {
     context.global_style_mut(|style| {
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = ([5.0, 4.0].into(), [5.0, 2.0].into());
-        (spacing.slider_width, spacing.slider_rail_height, spacing.tooltip_width) = (100.0, 4.0, 280.0);
+        (spacing.slider_width, spacing.slider_rail_height, spacing.tooltip_width) = (96.0, 4.0, 280.0);
+        spacing.indent = 12.0;
+        style.scroll_animation = egui::style::ScrollAnimation::none();
         (style.animation_time, style.interaction.tooltip_delay) = (0.0, 0.3);
         style.interaction.selectable_labels = false;
         for (kind, size) in [(TextStyle::Body, 12.5), (TextStyle::Button, 12.5), (TextStyle::Small, 10.0)] {

@@ -1,16 +1,11 @@
 //! What interop is doing: what each side and each slot did lately, and for how long.
 
-use std::collections::VecDeque;
-
 use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Ui, pos2, vec2};
 
-use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, WRONG};
+use super::style::{FAINT, HANDOFF, STREAM, TEXT, TRACK, VULKAN, WRONG};
 use crate::engine::Timing;
 
-/// How many pictures the rate is the mean of.
-pub const HISTORY: usize = 30;
 const WAITING: Color32 = Color32::from_gray(95);
-const TRACK: Color32 = Color32::from_rgb(26, 31, 42);
 /// In points: the room for a lane's name, for one of its three figures, and the height of a row.
 const NAMES: f32 = 48.0;
 const FIGURE: f32 = 54.0;
@@ -22,7 +17,7 @@ const ABOUT: &str = "Time runs to the right. The stream is HIP's queue of work, 
 /// From when to when, and in what colour.
 type Bar = (f64, f64, Color32);
 
-pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: usize, is_calibrated: bool) {
+pub fn show(ui: &mut Ui, timings: &[Timing], slots: usize, is_calibrated: bool) {
     let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
     let area = response.on_hover_text(ABOUT).rect;
     let row = |index: f32| area.with_min_y(area.top() + index * ROW).with_max_y(area.top() + (index + 1.0) * ROW - 3.0);
@@ -49,7 +44,7 @@ pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: u
         }
     };
 
-    let (heading, colour) = heading(intervals, timings, span, is_calibrated);
+    let (heading, colour) = heading(timings, span, is_calibrated);
     write(
         &painter.with_clip_rect(area.with_max_x(right)),
         row(0.0).left_center(),
@@ -80,14 +75,13 @@ pub fn show(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing], slots: u
     }
 }
 
-fn heading(intervals: &VecDeque<f32>, timings: &[Timing], span: f64, is_calibrated: bool) -> (String, Color32) {
+fn heading(timings: &[Timing], span: f64, is_calibrated: bool) -> (String, Color32) {
     let races = timings.iter().filter(|frame| frame.is_a_race).count();
     if races > 0 {
         return (format!("Vulkan read out of turn in {races} of the last {} frames", timings.len()), WRONG);
     }
-    let rate = intervals.len() as f32 / intervals.iter().sum::<f32>().max(1e-9);
     let doubt = if is_calibrated { "" } else { " · order assumed, not measured" };
-    (format!("{rate:.0} frames a second · the last {}{doubt}", spell(span)), TEXT)
+    (format!("The last {}{doubt}", spell(span)), TEXT)
 }
 
 fn stream_bars(frame: &Timing) -> Vec<Bar> {

@@ -1,0 +1,220 @@
+// Vortices in a box on a floor. A ray marches through the vorticity's strength, and meets a surface where that passes a
+// level. Its colour is the direction of the vorticity there.
+//
+// A software renderer runs both sides of an `if`, but leaves a loop that none of its pixels is in. So lookups that most pixels
+// do not need are in loops.
+
+// include vortex/volumes.wgsl
+
+// A ray that reaches only this much of the level is not stopped at all. Up to the level it is stopped in part, which smooths
+// outlines, and lets a weak vortex fade.
+const FRINGE = 0.88;
+// A ray's step, in cells.
+const STRIDE = 0.75;
+const SUN_COLOUR = vec3f(1.7, 1.55, 1.35);
+const NIGHT = vec3f(0.0012, 0.0016, 0.0036);
+
+fn strength(p: vec3f) -> f32 {
+    return textureSampleLevel(cells, linear, p, 0.0).w * per_level;
+}
+
+// From blue for a vortex along y, through crimson for x, to gold for z.
+fn tint(vorticity: vec3f) -> vec3f {
+    let shares = vorticity * vorticity / (dot(vorticity, vorticity) + 1e-20);
+    let place = 4.0 * smoothstep(-0.1, 1.1, 0.5 * shares.x + shares.z);
+    var colour = mix(vec3f(0.0, 0.42, 0.95), vec3f(0.05, 0.08, 0.85), saturate(place));
+    colour = mix(colour, vec3f(0.80, 0.025, 0.14), saturate(place - 1.0));
+    colour = mix(colour, vec3f(1.0, 0.17, 0.015), saturate(place - 2.0));
+    return mix(colour, vec3f(1.0, 0.56, 0.05), saturate(place - 3.0));
+}
+
+fn outward_normal(p: vec3f) -> vec3f {
+    var slope = vec3f(0.0);
+    var way = vec3f(1.0, 0.0, 0.0);
+    for (var i = 0; i < 6; i++) {
+        slope += way * strength(p + way * 0.8 / f32(view.size));
+        way = -way.zxy;
+    }
+    return -slope * inverseSqrt(dot(slope, slope) + 1e-12);
+}
+
+fn shade(p: vec3f, ray: vec3f) -> vec3f {
+    let here = textureSampleLevel(cells, linear, p, 0.0);
+    let colour = tint(here.xyz);
+    let normal = outward_normal(p);
+    let seen = textureSampleLevel(light, linear, p + normal * 2.0 / f32(view.size), 0.0).xy;
+    let grazing = pow(saturate(1.0 + dot(normal, ray)), 3.0);
+
+    let sun = SUN_COLOUR * seen.x * saturate(dot(normal, SUN));
+    let sky = mix(vec3f(0.03, 0.02, 0.03), vec3f(0.22, 0.27, 0.40), 0.5 + 0.5 * normal.z) + 0.22 * saturate(-dot(normal, ray));
+    let glint = SUN_COLOUR * seen.x * 0.7 * pow(saturate(dot(normal, normalize(SUN - ray))), 70.0);
+    let outside = colour * (sun + sky * seen.y) + glint + vec3f(0.10, 0.15, 0.28) * grazing * seen.y;
+
+    // Where a wall cuts a vortex open, its core glows.
+    let core = here.w * per_level - 1.0;
+    return mix(outside, colour * (0.3 + 0.6 * core) + 0.08 * core * core, smoothstep(0.0, 0.15, core));
+}
+
+// A stretch of a ray on which the strength is above the fringe: where it begins, and how much of the ray it stops.
+struct Crossing {
+    start: f32,
+    end: f32,
+    opacity: f32,
+}
+
+// The next distance at which the ray is in a brick that has a vortex, or else `far`.
+fn skip_empty_bricks(ray: vec3f, start: f32, far: f32) -> f32 {
+    let side = f32(view.size / 8u);
+    var t = start;
+    while t < far {
+        let brick = clamp(floor((view.eye + t * ray) * side), vec3f(0.0), vec3f(side - 1.0));
+        if textureLoad(bricks, vec3i(brick), 0).w * per_level > FRINGE {
+            break;
+        }
+        let exits = ((brick + step(vec3f(0.0), ray)) / side - view.eye) / ray;
+        t = max(t, min(exits.x, min(exits.y, exits.z))) + 1e-4;
+    }
+    return t;
+}
+
+// Between a distance outside the fringe and one inside it, given the strengths there.
+fn find_fringe(ray: vec3f, distances: vec2f, strengths: vec2f) -> f32 {
+    var ends = distances;
+    var values = strengths - FRINGE;
+    var t = ends.y;
+    for (var i = 0u; i <= view.samples; i++) {
+        t = mix(ends.x, ends.y, saturate(values.x / min(values.x - values.y, -1e-6)));
+        let value = strength(view.eye + t * ray) - FRINGE;
+        let replaced = vec2(0.0 > value, value >= 0.0);
+        ends = select(ends, vec2f(t), replaced);
+        values = select(values, vec2f(value), replaced);
+    }
+    return t;
+}
+
+fn next_crossing(ray: vec3f, start: f32, far: f32) -> Crossing {
+    let stride = STRIDE / f32(view.size);
+    var t = start;
+    var value = 0.0;
+    var before = 0.0;
+    while t < far && value < FRINGE {
+        t = skip_empty_bricks(ray, t, far);
+        for (var i = 0; i < 8 && t < far && value < FRINGE; i++) {
+            before = value;
+            value = strength(view.eye + t * ray);
+            t += stride;
+        }
+    }
+    if value < FRINGE {
+        return Crossing(far, far, 0.0);
+    }
+    let begins = find_fringe(ray, vec2f(max(t - 2.0 * stride, start), t - stride), vec2f(before, value));
+    // From there on the steps are counted from the surface, so that neighbouring rays agree on the peak.
+    var peak = FRINGE;
+    for (t = begins; t < far && value >= FRINGE - 0.01 && peak < 1.0; t += 0.5 * stride) {
+        value = strength(view.eye + t * ray);
+        peak = max(peak, value);
+    }
+    return Crossing(begins, t + 0.5 * stride, smoothstep(FRINGE, 1.0, peak));
+}
+
+// Weak vorticity shows as a haze, up to a distance. A software renderer goes without.
+fn haze(ray: vec3f, near: f32, far: f32, jitter: f32) -> vec3f {
+    let count = 12u * (view.samples - 1u);
+    let stride = (far - near) / f32(max(count, 1u));
+    var sum = 0.0;
+    for (var i = 0u; i < count && stride > 0.0; i++) {
+        sum += min(textureSampleLevel(bricks, linear, view.eye + (near + (f32(i) + jitter) * stride) * ray, 0.0).y * per_level, 0.6);
+    }
+    return vec3f(0.02, 0.045, 0.13) * sum * stride;
+}
+
+// The box's twelve edges. The first number is how much light comes from those nearer than `depth`, the second from the rest.
+fn edges(ray: vec3f, depth: f32, pixel_angle: f32) -> vec2f {
+    var lit = vec2f(0.0);
+    var eye = view.eye;
+    var way = ray;
+    for (var axis = 0; axis < 3; axis++) {
+        // Seen along z, four edges are the corners of a square.
+        for (var i = 0u; i < 4u; i++) {
+            let corner = vec2f(vec2u(i & 1u, i >> 1u)) - eye.xy;
+            let t = dot(corner, way.xy) / dot(way.xy, way.xy);
+            let along = eye.z + t * way.z;
+            let miss = length(vec3f(corner - t * way.xy, along - saturate(along)));
+            let line = saturate(1.0 - miss / max(t * pixel_angle * 1.3, 0.0012)) * f32(t > 0.0);
+            lit = max(lit, select(vec2f(0.0, line), vec2f(line, 0.0), t < depth));
+        }
+        eye = eye.yzx;
+        way = way.yzx;
+    }
+    return lit;
+}
+
+// The floor, in a pool of light, with a grid under the box. From below it is not there.
+fn surroundings(ray: vec3f, pixel_angle: f32) -> vec3f {
+    let t = view.eye.z / max(-ray.z, 1e-4);
+    let place = view.eye.xy + t * ray.xy;
+    let blur = t * pixel_angle / max(-ray.z, 0.05);
+    let under_box = saturate((0.5 - max(abs(place.x - 0.5), abs(place.y - 0.5))) / blur + 0.5);
+    let lines = abs(fract(place * 8.0 + 0.5) - 0.5) / 8.0;
+    let grid = saturate(1.0 - min(lines.x, lines.y) / max(blur, 0.0015)) * under_box;
+    let pool = exp(-0.9 * dot(place - 0.5, place - 0.5)) * smoothstep(0.0, 0.3, view.eye.z) * f32(ray.z < 0.0);
+    let floor = vec3f(0.013, 0.016, 0.026) * (1.0 + 0.3 * under_box + 0.7 * grid) * (0.2 + 0.8 * sunlight_on_floor(place));
+    return NIGHT + floor * pool;
+}
+
+// What the vortices do to a ray: their light, how much passes them, and how far it gets before most of it is stopped.
+struct Passage {
+    colour: vec3f,
+    clear: f32,
+    depth: f32,
+}
+
+fn march(ray: vec3f) -> Passage {
+    let span = span_in_box(view.eye, ray);
+    var colour = vec3f(0.0);
+    var clear = 1.0;
+    var depth = span.y;
+    var t = span.x;
+    while t < span.y && clear > 0.01 {
+        let crossing = next_crossing(ray, t, span.y);
+        if crossing.opacity > 0.0 {
+            // What is deeper in the box is darker.
+            let fog = exp(-0.55 * (crossing.start - distance(view.eye, vec3f(0.5)) + 0.4));
+            colour += clear * crossing.opacity * min(fog, 1.0) * shade(view.eye + crossing.start * ray, ray);
+            depth = select(depth, crossing.start, clear > 0.5 && clear * (1.0 - crossing.opacity) <= 0.5);
+            clear *= 1.0 - crossing.opacity;
+        }
+        t = crossing.end;
+    }
+    return Passage(colour, clear, depth);
+}
+
+// No component is zero, since they are divided by.
+fn slanted_ray_through(pixel: vec2f) -> vec3f {
+    let ray = ray_through(pixel);
+    return select(ray, vec3f(1e-6), abs(ray) < vec3f(1e-6));
+}
+
+@compute @workgroup_size(8, 8)
+fn draw(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= view.resolution) {
+        return;
+    }
+    read_level();
+    let centre = vec2f(id.xy) + 0.5;
+    let count = min(view.samples, 2u);
+    var mean = Passage(vec3f(0.0), 0.0, 1e9);
+    for (var i = 0u; i < count; i++) {
+        let passage = march(slanted_ray_through(centre + vec2f(0.5, 0.4) * (f32(i) - 0.5 * f32(count - 1u))));
+        mean = Passage(mean.colour + passage.colour / f32(count), mean.clear + passage.clear / f32(count), min(mean.depth, passage.depth));
+    }
+
+    let ray = slanted_ray_through(centre);
+    let pixel_angle = 2.0 * length(view.up) / f32(view.resolution.y);
+    let lines = edges(ray, mean.depth + 0.004, pixel_angle);
+    var colour = mean.colour + mean.clear * surroundings(ray, pixel_angle);
+    colour += haze(ray, span_in_box(view.eye, ray).x, mean.depth, hash(vec2f(id.yx)));
+    colour += vec3f(0.055, 0.075, 0.12) * max(lines.x, mean.clear * lines.y);
+    show(id.xy, srgb(1.0 - exp(-1.5 * colour)));
+}

@@ -1,0 +1,77 @@
+//! Finding the largest size at which a scene holds 60 frames a second, by timing it.
+
+use std::time::Duration;
+
+use vkhip::Context;
+
+use super::{Job, Machine, Runner, Sizing};
+use crate::draw::Quality;
+use crate::terminal::Failure;
+
+/// A flow's first frames may take this much of a frame's time. Later ones are dearer, as it gets faster and finer.
+const BUDGET: f64 = 0.55 / 60.0;
+/// The size that is timed first.
+const FIRST: usize = 128;
+
+impl Job {
+    /// Whether a window has to time it, to find its size.
+    pub fn needs_fitting(&self, context: &Context) -> bool {
+        self.scene.sizes.fills_the_frame && self.size.is_none() && !context.lacks_a_gpu()
+    }
+
+    /// With the largest of its scene's sizes that is fast enough and fits in memory, or else the least. With that comes
+    /// whether it is fast enough.
+    pub fn fitted(&self, context: &Context, quality: Quality, resolution: [u32; 2]) -> Result<(Job, bool), Failure> {
+        let at = |size| Job { size: Some(size), ..self.clone() };
+        let offered = self.scene.sizes.offered_on_gpu;
+        let fits = |&size: &usize| size == offered[0] || Sizing::new(&at(size), context).is_ok();
+        let sizes: Vec<_> = offered.iter().copied().filter(fits).collect();
+        let best = search(&sizes, |size| -> Result<f64, Failure> {
+            let mut runner = Runner::new(at(size), context, quality)?;
+            let (frames, time) = runner.sprint(resolution, Duration::from_millis(30))?;
+            log::debug!("size {size}: {frames} frames in {time:?}");
+            Ok(time.as_secs_f64() / frames as f64)
+        })?;
+        Ok((at(best.unwrap_or(sizes[0])), best.is_some()))
+    }
+}
+
+/// Timing a size means setting it up, so this times few. A frame's time grows no faster than the fourth power of the size:
+/// there are three dimensions, and the steps get shorter.
+fn search<E>(sizes: &[usize], mut seconds_at: impl FnMut(usize) -> Result<f64, E>) -> Result<Option<usize>, E> {
+    let largest_within = |limit: f64| sizes.iter().copied().rfind(|&size| size as f64 <= limit);
+    let (mut next, mut best, mut too_slow) = (largest_within(FIRST as f64), None, usize::MAX);
+    while let Some(size) = next {
+        let seconds = seconds_at(size)?;
+        if seconds > BUDGET {
+            too_slow = size;
+            next = largest_within(size as f64 - 1.0);
+        } else {
+            best = Some(size);
+            // A little past what is sure, since at small sizes much of the time is fixed.
+            next = largest_within(1.1 * size as f64 * (BUDGET / seconds).powf(0.25));
+        }
+        next = next.filter(|&next| Some(next) > best && next < too_slow);
+    }
+    Ok(best)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_card_gets_its_largest_size_from_a_few_timings() {
+        let sizes = crate::scenes::VORTEX.sizes.offered_on_gpu;
+        for slowness in (0..40).map(|power| 1.3f64.powi(power)) {
+            let seconds = |size: usize| 1e-3 + slowness * 1e-4 * (size as f64 / 256.0).powf(3.7);
+            let mut timed = 0;
+            let found = search(sizes, |size| {
+                timed += 1;
+                Ok::<_, ()>(seconds(size))
+            });
+            assert_eq!(found, Ok(sizes.iter().copied().rfind(|&size| seconds(size) <= BUDGET)), "{slowness}");
+            assert!(timed <= 5, "{timed} at {slowness}");
+        }
+    }
+}

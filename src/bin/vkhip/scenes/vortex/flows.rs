@@ -1,0 +1,85 @@
+//! What the fluid starts from. The box runs from 0 to π each way, and z is up.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use fastrand::Rng;
+use glam::{DVec3, dvec3};
+
+use super::line::Line;
+use crate::draw::Ray;
+
+const MIDDLE: DVec3 = DVec3::splat(FRAC_PI_2);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flow {
+    Rings,
+    Knot,
+    Links,
+    Storm,
+    /// With its top speed.
+    TaylorGreen(f32),
+    Rest,
+}
+
+/// The flows that play one after another, and for how long.
+pub const TOUR: [(Flow, f64); 5] =
+    [(Flow::Rings, 6.5), (Flow::Knot, 5.0), (Flow::Storm, 7.0), (Flow::Links, 4.0), (Flow::TaylorGreen(2.0), 8.0)];
+
+impl Flow {
+    /// The words of the key `flow`. The first is for the tour.
+    pub const WORDS: &[&str] = &["tour", "rings", "knot", "links", "storm", "taylor-green", "rest"];
+
+    /// For an index into [`WORDS`](Self::WORDS).
+    pub fn of_word(index: usize) -> Option<Self> {
+        Some(
+            [Flow::Rings, Flow::Knot, Flow::Links, Flow::Storm, Flow::TaylorGreen(1.0), Flow::Rest]
+                [index.checked_sub(1)?],
+        )
+    }
+
+    pub fn lines(self, core: f64, random: &mut Rng) -> Vec<Line> {
+        let mut ring =
+            |offset: DVec3, axis: DVec3, radius: f64| Line::ring(core, MIDDLE + offset, axis, wavy(radius, random));
+        match self {
+            Flow::Rings => [DVec3::X, DVec3::NEG_X].map(|axis| ring(-0.9 * axis, axis, 0.4)).into(),
+            Flow::Knot => vec![Line::new(core, trefoil)],
+            Flow::Links => vec![
+                ring(dvec3(-0.3, 0.0, -0.6), dvec3(0.0, 0.5, 1.0), 0.62),
+                ring(dvec3(0.3, 0.0, -0.6), dvec3(0.0, -0.5, 1.0), 0.62),
+            ],
+            Flow::Storm => {
+                // One from each wall, all a little off the middle.
+                let from_wall = |axis: DVec3| ring(-1.15 * axis + 0.16 * dvec3(axis.z, axis.x, axis.y), axis, 0.4);
+                DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(from_wall).collect()
+            }
+            Flow::TaylorGreen(_) | Flow::Rest => Vec::new(),
+        }
+    }
+}
+
+/// The thinnest core that looks good and that a grid of this size can carry.
+pub fn core_for(size: usize) -> f64 {
+    (1.2 * PI / size as f64).max(0.05)
+}
+
+/// A radius with small waves on it. They grow, and break a ring that is stretched.
+fn wavy(radius: f64, random: &mut Rng) -> impl Fn(f64) -> f64 + use<> {
+    let waves = [5.0, 8.0, 11.0].map(|count| (count, TAU * random.f64()));
+    move |angle| radius * (1.0 + waves.iter().map(|(count, phase)| 0.035 * (count * angle + phase).cos()).sum::<f64>())
+}
+
+fn trefoil(angle: f64) -> DVec3 {
+    let radius = 0.75 + 0.3 * (3.0 * angle).cos();
+    MIDDLE + dvec3(radius * (2.0 * angle).cos(), radius * (2.0 * angle).sin(), 0.3 * (3.0 * angle).sin() - 0.7)
+}
+
+/// A ring that sets out along a ray from where that enters the box, if it does. The ray's box is the unit cube.
+pub fn shot(core: f64, ray: Ray) -> Option<Line> {
+    const RADIUS: f64 = 0.3;
+    let (origin, direction) = (PI * ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
+    let (low, high) = (-origin / direction, (PI - origin) / direction);
+    let (enters, leaves) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+    let clear_of_the_walls = |point: DVec3| point.clamp(DVec3::splat(1.2 * RADIUS), DVec3::splat(PI - 1.2 * RADIUS));
+    (enters < leaves)
+        .then(|| Line::ring(core, clear_of_the_walls(origin + (enters + 0.5) * direction), direction, |_| RADIUS))
+}

@@ -1,0 +1,237 @@
+//! Stepping the flow through time.
+//!
+//! ```text
+//! ∂u/∂t = u × ω − ∇p + ν ∇²u
+//! ```
+//!
+//! The state is u's modes. A rate takes u and ω to the cells, crosses them, and takes that back. A step is four rates.
+
+use vkhip::hip::blas::Element;
+use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
+use vkhip::{Error, ErrorKind, Result};
+
+use super::hip;
+use super::line::Line;
+use super::speedometer::Speedometer;
+use super::transform::{Direction, Sides, Transform, VELOCITY, VORTICITY};
+use crate::kernels::Kernels;
+use crate::scenes::{Setup, format_of};
+
+/// A step is stable while its time, the number of modes and the top speed multiply to no more than this.
+const STABLE: f64 = 2.4;
+const MOST_SUBSTEPS: f64 = 10_000.0;
+/// The matmuls' inputs are scaled so that the top speed is this. f16 then has room for 64 times more, and for far less.
+const SCALED_SPEED: f64 = 1024.0;
+/// What stands for a speed of zero.
+const STILL: f64 = 1e-25;
+/// The `Stage` that takes no step.
+const AS_IT_IS: i32 = 4;
+
+/// What takes energy out of the flow.
+#[derive(Clone, Copy, Default)]
+pub struct Damping {
+    pub viscosity: f64,
+    pub filter: f64,
+}
+
+pub struct Solver<T> {
+    stream: Stream,
+    kernels: Kernels,
+    sides: Sides,
+    to_cells: Transform<T>,
+    to_modes: Transform<T>,
+    to_slot: Transform<T>,
+    /// After writing to it, call [`changed`](Self::changed).
+    pub state: Buffer<f32>,
+    /// The modes of u and ω where the next rate is wanted. Between steps that is at the state.
+    inputs: Buffer<T>,
+    /// What u is multiplied by in those.
+    scale: f64,
+    cells: Buffer<T>,
+    rates: Buffer<T>,
+    scratch: [Buffer<T>; 2],
+    speedometer: Speedometer,
+    /// The largest |u| + |v| + |w|, as it was one step ago.
+    speed: f64,
+    /// The scale of a measurement that has yet to be read.
+    unread: Option<f64>,
+}
+
+/// The elements of `inputs`, `cells`, `rates` and the two of `scratch`.
+fn lengths(sides: Sides, drawn: Sides) -> [usize; 5] {
+    let [first, second] = [0, 1].map(|index| (6 * sides.between()[index]).max(3 * drawn.between()[index]));
+    [6 * sides.modes.pow(3), 6 * sides.padded.pow(3), 4 * 3 * sides.modes.pow(3), first, second]
+}
+
+/// The memory that it takes, with matmul inputs of this many bytes.
+pub fn bytes(sides: Sides, drawn: Sides, input: usize) -> usize {
+    input * lengths(sides, drawn).iter().sum::<usize>() + 4 * 3 * sides.modes.pow(3) + sides.padded.pow(3)
+}
+
+impl<T: Element> Solver<T> {
+    /// A fluid at rest. Its vorticity will be drawn at the cells of `drawn`.
+    pub fn new(setup: &Setup, sides: Sides, drawn: Sides) -> Result<Self> {
+        let kernels = Kernels::load(setup.stream, &hip::SOURCE)?;
+        let [inputs, cells, rates, first, second] = lengths(sides, drawn);
+        Ok(Self {
+            stream: setup.stream.clone(),
+            sides,
+            to_cells: Transform::new(setup.matmuls, Direction::ToCells, sides, &[VELOCITY, VORTICITY].concat())?,
+            to_modes: Transform::new(setup.matmuls, Direction::ToModes, sides, &VELOCITY)?,
+            to_slot: Transform::new(setup.matmuls, Direction::ToCells, drawn, &VORTICITY)?,
+            state: setup.zeros(3 * sides.modes.pow(3))?,
+            inputs: setup.zeros(inputs)?,
+            scale: 1.0,
+            cells: setup.zeros(cells)?,
+            rates: setup.zeros(rates)?,
+            scratch: [setup.zeros(first)?, setup.zeros(second)?],
+            speedometer: Speedometer::new(setup, &kernels, sides.padded)?,
+            speed: STILL,
+            unread: None,
+            kernels,
+        })
+    }
+
+    /// Queues steps that add up to `time`. None is longer than `longest`, or than the speed allows.
+    pub fn advance(&mut self, time: f64, longest: f64, damping: Damping) -> Result<()> {
+        let mut left = time;
+        while left > 0.0 {
+            self.read_speed()?;
+            let stable = STABLE / (self.sides.modes as f64 * self.speed);
+            if longest > MOST_SUBSTEPS * stable {
+                let cause = format!(
+                    "at a speed of {:.1e}, a dt of {longest:e} needs more than {MOST_SUBSTEPS} substeps",
+                    self.speed
+                );
+                return Err(Error::new(ErrorKind::InvalidArgument, cause, format!("--set dt={stable:.0e} suits it")));
+            }
+            // What rounding has added to the time is not worth a step.
+            let steps = (left / stable.min(longest) - 1e-6).ceil().max(1.0);
+            self.step(left / steps, damping)?;
+            left -= left / steps;
+        }
+        Ok(())
+    }
+
+    /// Runge and Kutta's method, with the damping exact.
+    fn step(&mut self, dt: f64, damping: Damping) -> Result<()> {
+        let rate_scale = self.scale * self.vorticity_scale() / SCALED_SPEED;
+        for stage in 0..4 {
+            self.cross(stage == 0)?;
+            let rate = self.rates.slice(stage * self.state.len()..)?;
+            self.to_modes.run(&self.stream, (&self.cells).into(), &self.scratch, rate)?;
+            if stage == 3 {
+                self.scale = SCALED_SPEED / self.speed;
+            }
+            self.stage(stage as i32, dt, rate_scale, damping)?;
+        }
+        Ok(())
+    }
+
+    /// No vorticity is much above the top speed times the highest wavenumber.
+    fn vorticity_scale(&self) -> f64 {
+        self.scale / self.sides.modes as f64
+    }
+
+    /// Takes the inputs to the cells, and leaves u × ω there.
+    fn cross(&mut self, measures_speed: bool) -> Result<()> {
+        self.to_cells.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.cells).into())?;
+        let side = self.sides.padded;
+        let cross = hip::Cross {
+            cells: self.cells.ptr().cast(),
+            speeds: if measures_speed { self.speedometer.speeds() } else { DevicePtr::NULL },
+            scale: SCALED_SPEED.recip() as f32,
+            format: format_of::<T>(),
+            side: side as i32,
+        };
+        // SAFETY: there are six cubes of cells, and a speed for each thread.
+        unsafe { self.kernels.launch([side * side / 4, side], cross) }?;
+        if measures_speed {
+            self.speedometer.note(&self.stream)?;
+            self.unread = Some(self.scale);
+        }
+        Ok(())
+    }
+
+    fn stage(&self, stage: i32, dt: f64, rate_scale: f64, damping: Damping) -> Result<()> {
+        let modes = self.sides.modes;
+        let arguments = hip::Stage {
+            state: self.state.ptr(),
+            rates: self.rates.ptr().cast(),
+            inputs: self.inputs.ptr().cast(),
+            step: (dt / rate_scale) as f32,
+            viscosity: (damping.viscosity * dt / 2.0) as f32,
+            filter: (damping.filter * modes as f64 * dt / 2.0) as f32,
+            velocity_scale: self.scale as f32,
+            vorticity_scale: self.vorticity_scale() as f32,
+            stage,
+            format: format_of::<T>(),
+            modes: modes as i32,
+        };
+        // SAFETY: the state is one field of modes, the inputs are two, and the rates four.
+        unsafe { self.kernels.launch([modes * modes / 4, modes], arguments) }
+    }
+
+    /// It waits for the last measurement, and fails if the flow has diverged.
+    pub fn latest_speed(&self) -> Result<f64> {
+        let Some(scale) = self.unread else { return Ok(self.speed) };
+        let scaled = f64::from(self.speedometer.read()?);
+        if scaled > 60.0 * SCALED_SPEED {
+            let help = "please report it, with the output of `vkhip check`";
+            return Err(Error::new(ErrorKind::WrongResult, "the vortex scene has diverged", help));
+        }
+        // A flow that has all but stopped may have underflowed.
+        Ok(((scaled + 1e-3) / scale).max(STILL))
+    }
+
+    fn read_speed(&mut self) -> Result<()> {
+        self.speed = self.latest_speed()?;
+        self.unread = None;
+        Ok(())
+    }
+
+    /// Takes up a new state, whose top speed is not far above `about`. It removes any divergence, and waits for the stream.
+    pub fn changed(&mut self, about: f64) -> Result<()> {
+        self.read_speed()?;
+        self.rescale(about.max(STILL))?;
+        self.cross(true)?;
+        self.read_speed()?;
+        self.rescale(self.speed)
+    }
+
+    fn rescale(&mut self, speed: f64) -> Result<()> {
+        self.scale = SCALED_SPEED / speed;
+        self.stage(AS_IT_IS, 0.0, 1.0, Damping::default())
+    }
+
+    pub fn stop(&mut self) -> Result<()> {
+        self.stream.fill(&self.state, 0.0)?;
+        self.changed(STILL)
+    }
+
+    pub fn add(&mut self, line: &Line) -> Result<()> {
+        let modes = self.sides.modes;
+        let factors = Buffer::from_slice(&self.stream, &line.factors(modes))?;
+        let (blobs, state) = (line.points.len() as i32, self.state.ptr());
+        let add = hip::AddLine { state, factors: factors.ptr(), blobs, modes: modes as i32 };
+        // SAFETY: the state is one field of modes, and each blob has its nine factors. They are dropped after the wait below.
+        unsafe { self.kernels.launch([modes * modes / 4, modes], add) }?;
+        self.changed(self.speed + line.circulation.abs() / line.core)
+    }
+
+    /// Queues the matmuls that write ω, times some factor, into a slot.
+    pub fn write_vorticity(&self, slot: Slice<T>) -> Result<()> {
+        self.to_slot.run(&self.stream, self.inputs.slice(self.state.len()..)?, &self.scratch, slot)
+    }
+
+    /// The mean of |ω|² / 2. It waits for the stream.
+    pub fn enstrophy(&self) -> Result<f64> {
+        let modes = self.sides.modes;
+        // Between steps the cells are free.
+        let sums = Slice::from(&self.cells).cast::<f32>()?.slice(..modes * modes / 4)?;
+        let enstrophy = hip::Enstrophy { state: self.state.ptr(), sums: sums.ptr(), modes: modes as i32 };
+        // SAFETY: the state is one field of modes, and there is a sum for each thread.
+        unsafe { self.kernels.launch([sums.len(), 1], enstrophy) }?;
+        Ok(self.stream.download(sums)?.into_iter().map(f64::from).sum())
+    }
+}

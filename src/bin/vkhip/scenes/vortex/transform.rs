@@ -1,0 +1,135 @@
+//! Between modes and cells, by matmuls: one along each axis, for several fields at once.
+//!
+//! Each product works on a cube as one tall matrix, and moves the axis that it transforms to the other end. So three bring
+//! the axes back to their order, and nothing is ever transposed in memory:
+//!
+//! ```text
+//! modes [z, y, x]  ⇄  [y, x, Z]  ⇄  [x, Z, Y]  ⇄  [Z, Y, X] cells
+//! ```
+
+use std::f64::consts::PI;
+
+use vkhip::Result;
+use vkhip::hip::blas::{Element, Layout};
+use vkhip::hip::{Buffer, Slice, Stream};
+
+use crate::scenes::{Matmuls, Product};
+
+#[derive(Clone, Copy)]
+pub enum Wave {
+    Sine,
+    Cosine,
+}
+use Wave::{Cosine, Sine};
+
+/// What a field is made of along x, y and z.
+pub type Waves = [Wave; 3];
+
+/// Nothing flows through a wall, and nothing holds the flow back along one.
+pub const VELOCITY: [Waves; 3] = [[Sine, Cosine, Cosine], [Cosine, Sine, Cosine], [Cosine, Cosine, Sine]];
+pub const VORTICITY: [Waves; 3] = [[Cosine, Sine, Sine], [Sine, Cosine, Sine], [Sine, Sine, Cosine]];
+
+impl Wave {
+    pub fn at(self, mode: usize, place: f64) -> f64 {
+        let (sine, cosine) = (mode as f64 * place).sin_cos();
+        let value = if matches!(self, Sine) { sine } else { cosine };
+        // What rounding leaves of a zero would lead to subnormal numbers, which are slow on a CPU.
+        if value.abs() < 1e-9 { 0.0 } else { value }
+    }
+}
+
+/// The inverse of a mode's mean square.
+pub fn weight(mode: usize) -> f64 {
+    if mode == 0 { 1.0 } else { 2.0 }
+}
+
+/// The sides of the cubes.
+#[derive(Clone, Copy)]
+pub struct Sides {
+    pub cells: usize,
+    /// Matrix units want multiples of 8, so cells are stored in a cube this wide. The rest of it is zero.
+    pub padded: usize,
+    pub modes: usize,
+}
+
+impl Sides {
+    /// With no more than two modes for three cells, a product of two fields does not alias.
+    pub fn new(cells: usize) -> Self {
+        Self { cells, padded: cells.next_multiple_of(8), modes: 2 * cells / 3 / 8 * 8 }
+    }
+
+    /// The same modes, sampled at other cells.
+    pub fn sampled_at(self, cells: usize) -> Self {
+        Self { modes: self.modes, ..Self::new(cells) }
+    }
+
+    pub fn centre_of(self, cell: usize) -> f64 {
+        (cell as f64 + 0.5) * PI / self.cells as f64
+    }
+
+    /// A field's elements between the first two products, and between the last two.
+    pub fn between(self) -> [usize; 2] {
+        [self.modes * self.modes * self.padded, self.modes * self.padded * self.padded]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    ToCells,
+    ToModes,
+}
+
+pub struct Transform<T> {
+    direction: Direction,
+    /// In the order in which they run, each with a matrix of `modes` by `padded` for every field.
+    products: Vec<(Product<T, T>, Buffer<T>)>,
+    cells: usize,
+}
+
+impl<T: Element> Transform<T> {
+    pub fn new(matmuls: &Matmuls, direction: Direction, sides: Sides, fields: &[Waves]) -> Result<Self> {
+        let Sides { cells, padded, modes } = sides;
+        let mut products = Vec::new();
+        for (axis, others) in [(2, modes * modes), (1, modes * padded), (0, padded * padded)] {
+            let desc = match direction {
+                Direction::ToCells => matmuls.desc(others, padded, modes).a(Layout::TRANSPOSED),
+                Direction::ToModes => matmuls.desc(modes, others, padded).b(Layout::TRANSPOSED),
+            };
+            let bases: Vec<T> = fields.iter().flat_map(|waves| basis(waves[axis], direction, sides)).collect();
+            products.push((matmuls.plan(desc.batch(fields.len()))?, Buffer::from_slice(&matmuls.stream, &bases)?));
+        }
+        if direction == Direction::ToModes {
+            products.reverse();
+        }
+        Ok(Self { direction, products, cells })
+    }
+
+    /// `scratch` has room for what lies [between](Sides::between) the products, for every field.
+    pub fn run(&self, stream: &Stream, from: Slice<T>, scratch: &[Buffer<T>; 2], to: Slice<T>) -> Result<()> {
+        let [near_modes, near_cells] = scratch.each_ref().map(Slice::from);
+        let way = match self.direction {
+            Direction::ToCells => [from, near_modes, near_cells, to],
+            Direction::ToModes => [from, near_cells, near_modes, to],
+        };
+        for (step, (product, bases)) in self.products.iter().enumerate() {
+            let (from, to) = (way[step], way[step + 1]);
+            match self.direction {
+                Direction::ToCells => product.run(stream, 1.0, from, bases, 0.0, to),
+                Direction::ToModes => product.run(stream, 1.0 / self.cells as f32, bases, from, 0.0, to),
+            }?;
+        }
+        Ok(())
+    }
+}
+
+/// Each mode's value at each cell.
+fn basis<T: Element>(wave: Wave, direction: Direction, sides: Sides) -> Vec<T> {
+    let mut matrix = vec![T::zeroed(); sides.modes * sides.padded];
+    for (mode, row) in matrix.chunks_mut(sides.padded).enumerate() {
+        let weight = if direction == Direction::ToModes { weight(mode) } else { 1.0 };
+        for (cell, value) in row[..sides.cells].iter_mut().enumerate() {
+            *value = T::from_f32((weight * wave.at(mode, sides.centre_of(cell))) as f32);
+        }
+    }
+    matrix
+}
