@@ -147,6 +147,23 @@ fn the_hardest_corners_of_the_sliders_are_no_faster_than_what_drives_them() {
     }
 }
 
+/// Only a fine grid carries the small, strong vortices that such a lid sheds.
+#[test]
+#[ignore = "needs a GPU"]
+fn a_fast_lid_over_a_thin_fluid_on_a_fine_grid_is_not_outrun() {
+    for (size, settings) in [
+        (1024, [1e-6, 0.0, 2.0, 0.0025, 1.0, 0.0]),
+        (1024, [1e-6, 0.0, 2.0, 0.0012, 1.0, 1.0]),
+        (1024, [1e-6, 0.0, 1.0, 0.003, 1.0, 0.0]),
+        (1024, [1e-6, 0.0, 0.5, 0.005, 1.0, 0.3]),
+        (1024, [2e-5, 0.0, 2.0, 0.0025, 1.0, 0.0]),
+        (1024, [2e-4, 0.0, 2.0, 0.004, 1.0, 0.0]),
+        (2048, [4.4e-6, 0.0, 2.0, 0.0024, 1.0, 2.3]),
+    ] {
+        assert!(outruns_its_drive_by(size, 35, settings) < 1.5);
+    }
+}
+
 #[test]
 fn in_a_sweep_of_the_sliders_no_run_fails_or_is_much_faster_than_what_drives_it() {
     let (sizes, runs): (&[_], _) = if on_gpu() { (&[64, 128, 256, 512, 1024, 2048], 120) } else { (&[16, 33], 4) };

@@ -260,9 +260,9 @@ impl<T: Element> Fluid<T> {
         let (speed, spacing) = (lid.abs().max(1.0), 1.0 / (self.size - 1) as f64);
         // A step carries vorticity by the velocity that it started with. Where the fluid turns by several radians meanwhile,
         // that adds energy, which viscosity damps only below a Reynolds number of some thousands. Above that, the walls
-        // slip rather than make such vorticity.
+        // slip rather than make such vorticity. A lid makes it without pause, so with one the limit is lower.
         let reynolds = speed / viscosity;
-        let most_radians = 3.0 * (1.0 + (5000.0 / reynolds).powi(4));
+        let most_radians = 3.0 / (1.0 + 1.5 * lid.abs()) * (1.0 + (5000.0 / reynolds).powi(4));
         hip::Finish {
             w: self.w.ptr(),
             walls: self.walls.ptr(),
