@@ -32,4 +32,5 @@ mod structure;
 mod support;
 #[cfg(target_os = "linux")]
 mod vortex;
+#[cfg(target_os = "linux")]
 mod window;

@@ -14,7 +14,7 @@ fn run(card: &str, arguments: &str) -> Ended {
 fn real_debian_radv_builds_every_pipeline_for_rdna_2_3_and_4() {
     let desktop = Desktop::new();
     for card in CARDS {
-        for scene in ["ripple", "fluid", "quantum"] {
+        for scene in ["ripple", "fluid", "quantum", "vortex"] {
             let said = run(card, &format!("render --scene {scene} --size 32 --frames 2")).succeeded().stderr;
             assert!(said.contains(&format!("RADV {}", card.to_uppercase())), "{said}");
         }

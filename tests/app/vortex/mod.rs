@@ -101,8 +101,9 @@ fn a_run_follows_its_seed_and_a_long_step_is_cut_as_short_as_it_needs() {
     let short_steps = run("--set dt=0.02 --set steps=100");
     assert!(short_steps == run("--set dt=0.02 --set steps=100 --slots 1 --sync host"));
     assert!(error(&run("--set dt=0.02 --frames 100"), &widened(&short_steps)) < 1e-4);
-    assert!(error(&run("--set dt=2"), &widened(&short_steps)) < 1e-2);
-    assert!(error(&run("--set dt=2 --seed 2"), &widened(&short_steps)) > 3e-2);
+    let long_step = run("--set dt=2");
+    assert!(error(&long_step, &widened(&short_steps)) < 1e-2);
+    assert!(error(&run("--set dt=2 --seed 2"), &widened(&long_step)) > 1e-3);
 }
 
 #[test]

@@ -68,7 +68,7 @@ impl Camera {
         focus: 0.42,
         is_free: true,
         drift: 0.0006,
-        aspect: 0.95,
+        aspect: 1.15,
         ..Self::OVERHEAD
     };
 

@@ -11,7 +11,7 @@ use crate::draw::Ray;
 const MIDDLE: DVec3 = DVec3::splat(FRAC_PI_2);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Flow {
+pub enum Opening {
     Rings,
     Knot,
     Links,
@@ -22,17 +22,22 @@ pub enum Flow {
 }
 
 /// The flows that play one after another, and for how long.
-pub const TOUR: [(Flow, f64); 5] =
-    [(Flow::Rings, 6.5), (Flow::Knot, 5.0), (Flow::Storm, 7.0), (Flow::Links, 4.0), (Flow::TaylorGreen(2.0), 8.0)];
+pub const TOUR: [(Opening, f64); 5] = [
+    (Opening::Rings, 6.5),
+    (Opening::Knot, 5.0),
+    (Opening::Storm, 7.0),
+    (Opening::Links, 4.0),
+    (Opening::TaylorGreen(2.0), 8.0),
+];
 
-impl Flow {
+impl Opening {
     /// The words of the key `flow`. The first is for the tour.
     pub const WORDS: &[&str] = &["tour", "rings", "knot", "links", "storm", "taylor-green", "rest"];
 
     /// For an index into [`WORDS`](Self::WORDS).
     pub fn of_word(index: usize) -> Option<Self> {
         Some(
-            [Flow::Rings, Flow::Knot, Flow::Links, Flow::Storm, Flow::TaylorGreen(1.0), Flow::Rest]
+            [Opening::Rings, Opening::Knot, Opening::Links, Opening::Storm, Opening::TaylorGreen(1.0), Opening::Rest]
                 [index.checked_sub(1)?],
         )
     }
@@ -41,18 +46,18 @@ impl Flow {
         let mut ring =
             |offset: DVec3, axis: DVec3, radius: f64| Line::ring(core, MIDDLE + offset, axis, wavy(radius, random));
         match self {
-            Flow::Rings => [DVec3::X, DVec3::NEG_X].map(|axis| ring(-0.9 * axis, axis, 0.4)).into(),
-            Flow::Knot => vec![Line::new(core, trefoil)],
-            Flow::Links => vec![
+            Opening::Rings => [DVec3::X, DVec3::NEG_X].map(|axis| ring(-0.9 * axis, axis, 0.4)).into(),
+            Opening::Knot => vec![Line::new(core, trefoil)],
+            Opening::Links => vec![
                 ring(dvec3(-0.3, 0.0, -0.6), dvec3(0.0, 0.5, 1.0), 0.62),
                 ring(dvec3(0.3, 0.0, -0.6), dvec3(0.0, -0.5, 1.0), 0.62),
             ],
-            Flow::Storm => {
+            Opening::Storm => {
                 // One from each wall, all a little off the middle.
                 let from_wall = |axis: DVec3| ring(-1.15 * axis + 0.16 * dvec3(axis.z, axis.x, axis.y), axis, 0.4);
                 DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(from_wall).collect()
             }
-            Flow::TaylorGreen(_) | Flow::Rest => Vec::new(),
+            Opening::TaylorGreen(_) | Opening::Rest => Vec::new(),
         }
     }
 }

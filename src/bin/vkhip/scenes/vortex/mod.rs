@@ -10,7 +10,7 @@ mod speedometer;
 mod taylor_green;
 mod transform;
 
-use flows::{Flow, TOUR};
+use flows::{Opening, TOUR};
 use solver::{Damping, Solver};
 use transform::Sides;
 use vkhip::Result;
@@ -26,7 +26,8 @@ mod hip {
     include!(concat!(env!("OUT_DIR"), "/vortex.rs"));
 }
 
-const FLOW: Parameter = Parameter::choice("flow", Flow::WORDS, "What it starts from; the tour plays one after another");
+const FLOW: Parameter =
+    Parameter::choice("flow", Opening::WORDS, "What it starts from; the tour plays one after another");
 const VISCOSITY: Parameter =
     Parameter::new("viscosity", 2.5e-4, 0.0..=1e3, "The kinematic viscosity").slider(1e-5, 1e-2);
 const FILTER: Parameter =
@@ -141,10 +142,10 @@ impl<T: Element> Vortex<T> {
     }
 
     fn begin_as_set(&mut self) -> Result<()> {
-        let Some(flow) = Flow::of_word(self.settings.get(&FLOW) as usize) else { return self.begin_on_tour(0) };
+        let Some(flow) = Opening::of_word(self.settings.get(&FLOW) as usize) else { return self.begin_on_tour(0) };
         self.tour = None;
         self.begin(flow)?;
-        self.chart = matches!(flow, Flow::TaylorGreen(_)).then(taylor_green::chart);
+        self.chart = matches!(flow, Opening::TaylorGreen(_)).then(taylor_green::chart);
         self.add_to_chart()
     }
 
@@ -154,11 +155,11 @@ impl<T: Element> Vortex<T> {
         self.begin(flow)
     }
 
-    fn begin(&mut self, flow: Flow) -> Result<()> {
+    fn begin(&mut self, flow: Opening) -> Result<()> {
         self.time = 0.0;
         self.chart = None;
         self.solver.stop()?;
-        if let Flow::TaylorGreen(speed) = flow {
+        if let Opening::TaylorGreen(speed) = flow {
             // It is one mode of u, and the same of v.
             let modes = self.sides.modes;
             for (component, value) in [speed, -speed].into_iter().enumerate() {
