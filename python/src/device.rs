@@ -86,6 +86,9 @@ impl Opened {
 impl Device {
     #[new]
     fn new(py: Python, backend: String, index: u32) -> PyResult<Self> {
+        // An environment that was never activated, as under Jupyter, shows in no variable.
+        let sites = py.import("sys")?.getattr("path")?;
+        vkhip::hip::Backend::use_wheels_in(sites.try_iter()?.filter_map(|site| site.ok()?.extract().ok()).collect());
         let opened = on_a_thread(py, move || Opened::new(&backend, index))?;
         Ok(Self(Arc::new(opened).into()))
     }

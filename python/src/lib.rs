@@ -53,6 +53,7 @@ fn png<'py>(py: Python<'py>, width: u32, height: u32, rgb: &[u8]) -> PyResult<Bo
 mod _vkhip {
     #[pymodule_export]
     use super::{
-        Style, device::Device, png, unforked::is_a_forked_child, unforked::refuse_a_forked_child, viewer::Viewer,
+        Style, device::Device, png, unforked::is_a_forked_child, unforked::refuse_a_forked_child,
+        unforked::skip_the_drivers_at_exit, viewer::Viewer,
     };
 }

@@ -28,6 +28,29 @@ pub fn refuse_a_forked_child() -> PyResult<()> {
     Ok(())
 }
 
+/// Has this process, when Python has finished, end without running the exit handlers that it inherited.
+///
+/// A driver's handler waits for the driver's threads and locks, and a forked child has those only in name.
+#[pyfunction]
+pub fn skip_the_drivers_at_exit() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use std::ffi::{c_int, c_void};
+        unsafe extern "C" {
+            fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+            fn fflush(stream: *mut c_void) -> c_int;
+            safe fn _exit(status: c_int) -> !;
+        }
+        extern "C" fn end_now(status: c_int, _: *mut c_void) {
+            // SAFETY: null means every stream.
+            unsafe { fflush(std::ptr::null_mut()) };
+            _exit(status)
+        }
+        // SAFETY: the handler has the right type, and stays loaded. Handlers run in reverse, so it comes before the drivers'.
+        unsafe { on_exit(end_now, std::ptr::null_mut()) };
+    }
+}
+
 /// A value that only the process which made it drops. A forked child has none of the threads that dropping would join.
 pub struct Unforked<T> {
     value: ManuallyDrop<T>,

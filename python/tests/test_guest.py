@@ -26,6 +26,20 @@ with vkhip.Viewer() as viewer:
     assert "panic" not in script(FORK + source).end()[1] and (picture_in(tmp_path / "vkhip-imshow.png") == 255).all()
 
 
+def test_a_forked_child_does_not_wait_in_a_drivers_exit_handler(script):
+    source = """
+import ctypes
+vkhip.render(np.eye(2))
+libc = ctypes.CDLL(None)
+libc.on_exit(libc.pause, None)
+if os.fork() == 0:
+    libc.printf(b"buffered")
+    sys.exit(3)
+os._exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert script(FORK + source).end(3)[0] == "buffered"
+
+
 def test_a_forked_child_is_told_to_spawn(script):
     source = """
 x = np.eye(4); vkhip.render(x); viewer = vkhip.Viewer(); viewer.show(x)

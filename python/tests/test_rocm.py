@@ -65,3 +65,15 @@ input()
 def test_a_missing_compiler_is_named(script, tmp_path):
     errors = script(START + "vkhip.imshow(rocm_tensor.Tensor(1))", **machine(tmp_path, ["libamdhip64.so.6"])).end(1)[1]
     assert "RuntimeError" in errors and "hipRTC" in errors and "install ROCm" in errors
+
+
+def test_a_compiler_among_the_wheels_of_an_environment_that_is_not_activated_is_found(script, tmp_path):
+    wheel = tmp_path / "site/_rocm_sdk_core/lib"
+    wheel.mkdir(parents=True)
+    (wheel / "libhiprtc.so.6").symlink_to((TARGET / "debug/deps/libhip_stand_in.so").resolve(strict=True))
+    source = f"""
+sys.path.append("{tmp_path}/site")
+x = rocm_tensor.Tensor(1); x.fill_late(90)
+assert (vkhip.render(x, stream=x.stream.value) == 90).all()
+"""
+    script(START + source, **machine(tmp_path, ["libamdhip64.so.6"])).end()

@@ -195,6 +195,7 @@ def _close_all_at_exit(process: int) -> None:
 def _leave_the_viewers_to_the_parent() -> None:
     if _vkhip.is_a_forked_child():
         _viewers.clear()
+        _vkhip.skip_the_drivers_at_exit()
 
 
 if hasattr(os, "register_at_fork"):

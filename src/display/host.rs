@@ -12,8 +12,10 @@ pub(super) trait Host: Send {
     fn stays_open_until(&self, deadline: Instant) -> bool;
     /// Waits until it is ready for another frame.
     fn wants_a_frame_by(&self, deadline: Instant) -> bool;
-    /// Submits the frame that has been recorded, and shows it.
-    fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<()>;
+    /// Submits the frame that has been recorded, and says whether it was shown.
+    fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<bool>;
+    /// Whether, with vsync, it wants frames no faster than its screen shows them.
+    fn keeps_time(&self) -> bool;
 
     fn size(&self) -> [u32; 2];
     fn scale(&self) -> f32;
@@ -25,6 +27,7 @@ pub(super) trait Host: Send {
     fn is_full_screen(&self) -> bool;
 
     fn set_vsync(&mut self, vsync: bool);
+    fn set_size(&mut self, size: [u32; 2]);
     fn set_title(&mut self, title: &str);
     fn set_full_screen(&mut self, full_screen: bool);
 }

@@ -78,5 +78,5 @@ pub use files::{check_writable, destination, stop_writing_files, unused_name, wr
 pub use frame::Frame;
 pub use input::{Button, Input, Key, Modifiers};
 pub use present::{Present, swapchain_support};
-pub use system::{connect, use_this_thread};
+pub use system::{connect, system, use_this_thread};
 pub use window::{Window, WindowDesc};

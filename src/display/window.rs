@@ -60,6 +60,7 @@ pub struct Window {
     vsync: bool,
     /// The earliest that the next frame may start.
     next_frame: Instant,
+    shown: u64,
 }
 
 impl Window {
@@ -75,7 +76,15 @@ impl Window {
         }
         let canvas = Canvas::new(device, [1, 1])?;
         let host = Box::new(Desktop::open(device, desc)?);
-        Ok(Self { host, canvas, largest_side, title: desc.title.clone(), vsync: true, next_frame: Instant::now() })
+        Ok(Self {
+            host,
+            canvas,
+            largest_side,
+            title: desc.title.clone(),
+            vsync: true,
+            next_frame: Instant::now(),
+            shown: 0,
+        })
     }
 
     /// False once the user has asked to close it, or it or its display has gone.
@@ -104,9 +113,16 @@ impl Window {
         self.host.scale()
     }
 
-    /// The refresh rate in Hz of the screen that it opened on, or 60 if that is unknown.
+    /// The refresh rate in Hz of its screen, or 60 while that is unknown. On Wayland it is known after the first frames.
     pub fn refresh_rate(&self) -> f64 {
         self.host.refresh_rate()
+    }
+
+    /// Asks for its inside to have this many pixels. The window manager may refuse, or take a while.
+    pub fn set_size(&mut self, size: [u32; 2]) {
+        if self.is_open() {
+            self.host.set_size(size.map(|side| side.clamp(1, self.largest_side)));
+        }
     }
 
     /// Sets its title.
@@ -152,13 +168,20 @@ impl Window {
             return Ok(false);
         }
         // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock, a little fast.
-        let interval = if self.vsync { Duration::from_secs_f64(0.99 / self.refresh_rate()) } else { Duration::ZERO };
+        let needs_the_clock = self.vsync && !self.host.keeps_time();
+        let interval =
+            if needs_the_clock { Duration::from_secs_f64(0.99 / self.refresh_rate()) } else { Duration::ZERO };
         self.next_frame = (self.next_frame + interval).clamp(now, now + interval);
 
         self.canvas.resize(self.size().map(|side| side.clamp(1, self.largest_side)))?;
         self.canvas.record(true, draw)?;
-        self.host.show(&mut self.canvas, self.vsync)?;
+        self.shown += u64::from(self.host.show(&mut self.canvas, self.vsync)?);
         Ok(true)
+    }
+
+    /// How many frames have reached the window system. One that a swapchain could not take is drawn, and not counted.
+    pub fn frames_shown(&self) -> u64 {
+        self.shown
     }
 
     /// Waits for the frames drawn so far, and reads back the last.
@@ -171,7 +194,7 @@ impl Window {
         self.canvas.set_frames_in_flight(frames);
     }
 
-    /// How it presents.
+    /// How it presents. A swapchain that keeps failing gives way to a copy, unless it was required.
     pub fn present(&self) -> Present {
         self.host.present().0
     }

@@ -36,6 +36,12 @@ impl Backend {
         backends.iter().copied().for_each(super::backend::load);
     }
 
+    /// Names the folders that the running Python interpreter imports from, so that the vendors' wheels there are found. It
+    /// comes too late for a library that has been looked for already.
+    pub fn use_wheels_in(folders: Vec<std::path::PathBuf>) {
+        *crate::util::lock(&crate::sys::INTERPRETERS_SITES) = folders;
+    }
+
     /// The PCI vendor number of the GPUs that it drives.
     pub(crate) fn pci_vendor(self) -> Option<u32> {
         match self {

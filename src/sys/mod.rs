@@ -3,7 +3,7 @@
 mod loader;
 mod search;
 
-pub(crate) use search::{Role, Search, Vendor, preload_beside};
+pub(crate) use search::{INTERPRETERS_SITES, Role, Search, Vendor, preload_beside};
 
 /// bindgen's output. Each module has an `Api` with a `Result<fn>` for each function.
 #[allow(dead_code, non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]

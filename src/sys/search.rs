@@ -6,11 +6,19 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use libloading::Library;
 
 use super::loader::{self, load, path_of};
+use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
+
+/// Where the system's loader looks on Linux without being told, by distribution.
+const SYSTEM_FOLDERS: [&str; 3] = ["/usr/lib/*-linux-gnu", "/usr/lib64", "/usr/lib"];
+
+/// The folders in which the running Python interpreter, if there is one, has its wheels.
+pub(crate) static INTERPRETERS_SITES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy)]
 pub(crate) enum Vendor {
@@ -23,7 +31,7 @@ pub(crate) struct Search<'a> {
     pub vendor: Vendor,
     /// What the vendor calls it.
     pub title: &'static str,
-    /// File names that will do, the best first.
+    /// File names that will do, the best first. Of the files that match a pattern, the highest version comes first.
     pub names: &'a [String],
     pub role: Role<'a>,
     /// How to install it.
@@ -129,7 +137,8 @@ impl Search<'_> {
         prefixes.extend(on_path.iter().filter_map(|folder| folder.parent().map(Path::to_owned)));
         prefixes.extend(path("HOME").map(|home| home.join(".local")));
         let layouts = ["lib/python3*/site-packages", "lib/python3*/dist-packages", "Lib/site-packages"];
-        let mut sites: Vec<_> = prefixes.iter().flat_map(|prefix| expand(prefix, &layouts)).collect();
+        let mut sites = lock(&INTERPRETERS_SITES).clone();
+        sites.extend(prefixes.iter().flat_map(|prefix| expand(prefix, &layouts)));
         // Where `scripts/demo` puts the wheels that it fetches.
         let data = path("XDG_DATA_HOME").or(path("HOME").map(|home| home.join(".local/share")));
         sites.extend(data.map(|data| data.join("vkhip/wheels")));
@@ -140,10 +149,12 @@ impl Search<'_> {
 
         let by_name = self.names.iter().filter(|name| !name.contains('*')).map(PathBuf::from);
         let installed = self.files_in(library_folders(&others, windows));
+        // The loader takes no pattern, so the folders that it would search are searched here too.
+        let told = variable("LD_LIBRARY_PATH").unwrap_or_default();
+        let loaders = env::split_paths(&told).chain(expand(Path::new(""), &SYSTEM_FOLDERS));
         match self.vendor {
-            // The loader takes no pattern, so the folders that it would search are searched here too.
             Vendor::Amd if windows => installed.into_iter().chain(by_name).chain(self.files_in(on_path)).collect(),
-            _ => by_name.chain(installed).collect(),
+            _ => by_name.chain(installed).chain(self.files_in(loaders)).collect(),
         }
     }
 
@@ -162,10 +173,19 @@ fn library_folders(roots: &[PathBuf], windows: bool) -> Vec<PathBuf> {
 fn expand(base: &Path, patterns: &[&str]) -> Vec<PathBuf> {
     let base = PathBuf::from(glob::Pattern::escape(&base.to_string_lossy()));
     let matches = |pattern| {
-        let found: Vec<_> = glob::glob(&base.join(pattern).to_string_lossy()).into_iter().flatten().flatten().collect();
+        let mut found: Vec<_> =
+            glob::glob(&base.join(pattern).to_string_lossy()).into_iter().flatten().flatten().collect();
+        found.sort_by_cached_key(|path| numbers_in(path));
         found.into_iter().rev()
     };
     patterns.iter().flat_map(matches).filter(|path| path.is_absolute()).collect()
+}
+
+fn numbers_in(path: &Path) -> Vec<u64> {
+    path.to_string_lossy()
+        .split(|letter: char| !letter.is_ascii_digit())
+        .filter_map(|digits| digits.parse().ok())
+        .collect()
 }
 
 /// Opens the files beside `library` that match `pattern`, for the rest of the process's life.
@@ -219,6 +239,14 @@ mod tests {
         assert_eq!(found("toolkit"), [toolkit]);
         assert_eq!(asked.take(), ["CUDA_PATH", "CUDA_HOME"], "nowhere else is searched");
         assert_eq!(found("nowhere"), ["libtest.so.13".into(), "libtest.so.12".into(), venv, fetched]);
+    }
+
+    #[test]
+    fn versions_are_compared_as_numbers() {
+        let root = tempfile::tempdir().unwrap();
+        let best_first = ["core-10.1", "core-7.14", "core-7.9"].map(|name| root.path().join(name));
+        best_first.iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        assert_eq!(expand(root.path(), &["core-*"]), best_first);
     }
 
     #[test]

@@ -14,7 +14,7 @@ fn every_part_gives_each_of_its_times_and_none_is_zero() {
         ("images", &["frame_us"], 3),
         ("matmul", &["product_us"], if on_gpu() { 2 } else { 1 }),
         ("output", &["frame_us"], 5),
-        ("scenes", &["step_us", "draw_us", "frame_us"], 4),
+        ("scenes", &["step_us", "draw_us", "frame_us"], 5),
     ] {
         let is_whole =
             |row: &&Value| times.iter().all(|&time| row[time]["least"].as_f64().is_some_and(|least| least > 0.0));

@@ -16,19 +16,68 @@ fn every_case_passes_or_says_why_it_cannot_run_and_the_report_has_the_pictures()
     let results = folder.run("check --json --report page.html").json();
     let (passed, unsupported) = (with_status(&results, "pass"), with_status(&results, "unsupported"));
     assert!(results["passed"] == true && passed.iter().all(|row| !row.1.is_empty()), "{results:#}");
-    // Only the cases that import semaphores may be out of reach, and on NVIDIA not even those.
+    // Without a display, only the cases that import semaphores may be out of reach too, and on NVIDIA not even those.
     let imports_semaphores = |case: &str| case.contains("timeline") || case.contains("binary");
-    assert!(unsupported.iter().all(|(case, _)| imports_semaphores(case) && backend() != "nvidia"), "{unsupported:#?}");
+    assert!(
+        unsupported.iter().all(|(case, detail)| detail.starts_with("there is no display")
+            || imports_semaphores(case) && backend() != "nvidia"),
+        "{unsupported:#?}"
+    );
     let devices = results["devices"].as_array().unwrap().len();
-    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 63 } else { 61 }, "{results:#}");
+    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 71 } else { 69 }, "{results:#}");
+
+    // A right picture from another driver needs most of the room.
+    for (case, detail) in passed.iter().filter(|row| row.0.starts_with("picture")) {
+        let numbers: Vec<f64> = detail.split([' ', '%']).filter_map(|word| word.parse().ok()).collect();
+        assert!(numbers[0] <= numbers[2] / 10.0 && numbers[1] <= numbers[3] / 10.0, "{case}: {detail}");
+    }
+    for (case, detail) in passed.iter().filter(|row| row.0.starts_with("speed")) {
+        assert!(detail.split(' ').next().unwrap().parse::<f64>().unwrap() > 0.0, "{case}: {detail}");
+    }
 
     let page = std::fs::read_to_string(folder.path("page.html")).unwrap();
-    assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 12 * devices);
+    assert_eq!(page.matches("src=\"data:image/png;base64,").count(), 15 * devices);
     assert!(
-        page.matches("src=").count() == 12 * devices
+        page.matches("src=").count() == 15 * devices
             && !page.contains("href")
             && passed.iter().all(|row| page.contains(row.0))
     );
+}
+
+#[test]
+fn rows_that_only_point_to_another_are_one_line_and_the_json_keeps_them() {
+    let (folder, arguments) =
+        (Folder::new(), "check --backend cpu --device 0 --sync binary --scene testcard --precision f32");
+    let table = folder.run(arguments).text();
+    let pointing: Vec<_> = table.lines().filter(|line| line.contains("see \"")).collect();
+    assert!(
+        matches!(pointing[..], [line] if line.contains("10 more cases") && line.contains("import: binary")),
+        "{table}"
+    );
+    let results = folder.run(&format!("{arguments} --json")).json();
+    assert_eq!(with_status(&results, "unsupported").iter().filter(|row| row.1.starts_with("see \"")).count(), 10);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_names_a_driver_that_did_not_load_and_describes_hip_with_no_vulkan() {
+    let (folder, machine) = (Folder::new(), hip_stand_in::Machine::rocm_6());
+    let manifest = r#"{"file_format_version": "1.0.0", "ICD": {"library_path": "libgone.so", "api_version": "1.3.0"}}"#;
+    folder.write("broken.json", manifest);
+    let check = |drivers: String| {
+        let mut command = folder.command("check --backend amd --only pairing --report report.md");
+        machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "").env("VK_DRIVER_FILES", drivers);
+        let ended = start(command.env("ROCR_VISIBLE_DEVICES", "0").env("API_TOKEN", "secret")).end();
+        let report = std::fs::read_to_string(folder.path("report.md")).unwrap();
+        for words in ["libgone.so", "ROCR_VISIBLE_DEVICES=0", "there is no display", "Stand-in Radeon"] {
+            assert!(report.contains(words) && !report.contains("secret"), "{words}: {report}");
+        }
+        assert!(ended.text().contains("libgone.so"), "{ended:?}");
+        ended.status
+    };
+    let broken = folder.path("broken.json").display().to_string();
+    assert_eq!(check(format!("{broken}:{}", machine.root().join("driver.json").display())), Some(0));
+    assert_eq!(check(broken), Some(1));
 }
 
 #[test]
@@ -52,14 +101,19 @@ fn caught(sabotage: &str, arguments: &str, kinds: &[&str], least: usize) {
     assert!(ended.status == Some(1) && failed.len() >= least, "{results:#}");
     assert!(failed.iter().all(is_hit) && !passed.iter().any(is_hit), "{results:#}");
     // A timeout would be a failure too, but not the one that is wanted.
-    assert!(failed.iter().all(|row| row.1.contains("read frame") || row.1.contains("the limit")), "{failed:#?}");
+    assert!(
+        failed
+            .iter()
+            .all(|row| row.1.contains("read frame") || row.1.contains("the limit") || row.1.contains("diverged")),
+        "{failed:#?}"
+    );
 }
 
 #[test]
 fn each_sabotage_fails_its_own_cases_and_no_others() {
     caught("no-wait", "--scene ripple --precision f32 --matmul library", &["ordering"], 8);
     caught("no-release", "--scene ripple --precision f32 --matmul library", &["ordering", "split"], 20);
-    caught("wrong-matmul", "--frames 8", &["matmul", "oracle", "picture"], 11);
+    caught("wrong-matmul", "--frames 8", &["matmul", "oracle", "picture"], 13);
 }
 
 #[test]

@@ -17,16 +17,13 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn new() -> Self {
-        let server = start(Command::new("Xvfb").args([
-            "-displayfd",
-            "1",
-            "-screen",
-            "0",
-            "1400x1100x24",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-        ]));
+        Self::with("-screen 0 1400x1100x24")
+    }
+
+    /// With these arguments for the server.
+    pub fn with(arguments: &str) -> Self {
+        let server =
+            start(Command::new("Xvfb").args(format!("-displayfd 1 -nolisten tcp -noreset {arguments}").split(' ')));
         let number =
             eventually("Xvfb", || String::from_utf8(server.so_far("stdout")).ok().filter(|text| text.ends_with('\n')));
         let (display, folder) = (format!(":{}", number.trim()), Folder::new());
@@ -55,6 +52,22 @@ impl Desktop {
         let window = Window { desktop: self, id: self.active_window(), program };
         window.until("a picture", |shot| shot.pixels().any(|pixel| pixel != &shot[(0, 0)]));
         window
+    }
+
+    /// Starts Weston as a window of 400 × 250, and then the program in it. Weston gives the program its whole output, so X's
+    /// input and resizes pass through. It runs until the second value is dropped.
+    pub fn show_on_wayland(&self, command: &mut Command) -> (Window<'_>, Running) {
+        let runtime = self.folder.path("");
+        let arguments = "--backend=x11-backend.so --shell=kiosk-shell.so --use-pixman --no-config --socket=wayland";
+        let mut weston = Command::new("weston");
+        weston.args(arguments.split(' ')).args(["--width=400", "--height=250"]);
+        let weston = start(weston.env("DISPLAY", &self.display).env("XDG_RUNTIME_DIR", &runtime));
+        let id = self.active_window();
+        eventually("Weston's socket", || runtime.join("wayland").exists().then_some(()));
+        let program = start(command.env("WAYLAND_DISPLAY", "wayland").env("XDG_RUNTIME_DIR", &runtime));
+        let window = Window { desktop: self, id, program };
+        window.send("mousemove --window ID 5 5");
+        (window, weston)
     }
 
     pub fn screenshot(&self, id: u32) -> Option<RgbImage> {

@@ -31,6 +31,8 @@ mod stand_in;
 mod structure;
 mod support;
 #[cfg(target_os = "linux")]
+mod swapchain;
+#[cfg(target_os = "linux")]
 mod vortex;
 #[cfg(target_os = "linux")]
 mod window;

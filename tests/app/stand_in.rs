@@ -77,6 +77,29 @@ fn check_catches_a_driver_whose_semaphores_keep_no_order() {
     }
 }
 
+#[test]
+fn libraries_are_found_by_what_is_there_and_an_error_names_the_file() {
+    let devices = |names: &[&str], habits, backend| {
+        let machine = Machine::with(names);
+        let ended = run(&machine, &Folder::new(), habits, &format!("devices --json --backend {backend}"));
+        (ended, machine.root().join("lib").display().to_string())
+    };
+    let file_of = |ended: &Ended, library: &str| ended.json()["devices"][0][library].to_string();
+
+    let (newer, _) = devices(&["libamdhip64.so.9", "libamdhip64.so.10"], "", "amd");
+    assert!(file_of(&newer, "runtime").contains("libamdhip64.so.10"), "{newer:?}");
+
+    let (stub, folder) = devices(&["libcuda.so.1"], "stub", "nvidia");
+    stub.refused(1, &format!("{folder}/libcuda.so.1 is the CUDA toolkit's stub"), "LD_LIBRARY_PATH");
+
+    // The stand-in is one file under all its names, so what is looked for shows only when it is missing.
+    let (old_card, _) = devices(&["libcuda.so.1", "libnvrtc.so.13", "libcublasLt.so.13"], "pascal", "nvidia");
+    assert!(file_of(&old_card, "compiler").contains("no libnvrtc.so.12"), "{old_card:?}");
+    assert!(file_of(&old_card, "matmul").contains("no libcublasLt.so.12"), "{old_card:?}");
+    let (with_both, _) = devices(&["libcuda.so.1", "libnvrtc.so.13", "libnvrtc.so.12"], "pascal", "nvidia");
+    assert!(file_of(&with_both, "compiler").contains("path"), "{with_both:?}");
+}
+
 /// Each call takes 50 ms, so no true figure can be below that.
 #[test]
 fn bench_times_the_work_itself() {

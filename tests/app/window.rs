@@ -5,7 +5,7 @@ use std::process::Command;
 use image::RgbImage;
 
 use crate::alone::cannot_run;
-use crate::desktop::{Desktop, Window, changed};
+use crate::desktop::{Desktop, changed};
 use crate::support::{Ended, eventually, on_gpu, start};
 
 /// A still pool, so that any change is the pointer's doing.
@@ -136,33 +136,12 @@ fn frames_ends_the_window_with_the_water_that_render_gives() {
     assert_eq!(desktop.folder.field("window.npy"), desktop.folder.dump("--size 64 --frames 9"));
 }
 
-/// Weston runs inside the X display and gives our window its whole output, so X's input and resizes pass through.
 #[test]
 fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
     for present in ["auto", "copy"] {
         let desktop = Desktop::new();
-        let runtime = desktop.folder.path("");
-        let mut weston = Command::new("weston");
-        weston.args([
-            "--backend=x11-backend.so",
-            "--shell=kiosk-shell.so",
-            "--use-pixman",
-            "--no-config",
-            "--socket=wayland",
-            "--width=400",
-            "--height=250",
-        ]);
-        let _weston = start(weston.env("DISPLAY", &desktop.display).env("XDG_RUNTIME_DIR", &runtime));
-        let id = desktop.active_window();
-        eventually("Weston's socket", || runtime.join("wayland").exists().then_some(()));
-
-        let mut command = desktop.folder.command(&format!("{CALM} --present {present}"));
-        let window = Window {
-            desktop: &desktop,
-            id,
-            program: start(command.env("WAYLAND_DISPLAY", "wayland").env("XDG_RUNTIME_DIR", &runtime)),
-        };
-        window.send("mousemove --window ID 5 5");
+        let (window, _weston) =
+            desktop.show_on_wayland(&mut desktop.folder.command(&format!("{CALM} --present {present}")));
         window.shows_the_still_pool("400x250");
         window.send("windowsize ID 500 400");
         let still = window.shows_the_still_pool("500x400");
@@ -172,6 +151,44 @@ fn on_wayland_too_the_window_is_clicked_resized_and_closed() {
         window.until("a dent", |shot| is_dented(shot, &still, 250, 200));
         let ended = window.end("Escape");
         assert!(on_gpu() || ended.stderr.contains("by copy") == (present == "copy"), "{}", ended.stderr);
+    }
+}
+
+#[test]
+fn a_stale_wayland_display_does_not_hide_a_working_x_server() {
+    let desktop = Desktop::new();
+    let window = desktop.show(
+        desktop
+            .folder
+            .command(CALM)
+            .env("WAYLAND_DISPLAY", "wayland-9")
+            .env("XDG_RUNTIME_DIR", desktop.folder.path("")),
+    );
+    window.shows_the_still_pool("400x250");
+    window.end("Escape");
+}
+
+#[test]
+fn a_server_of_depth_30_or_16_gets_a_window() {
+    for (depth, present) in [(30, "auto"), (30, "copy"), (16, "copy")] {
+        let desktop = Desktop::with(&format!("-screen 0 800x600x{depth}"));
+        let window = desktop.open(&format!("{CALM} --present {present}"));
+        window.shows_the_still_pool("400x250");
+        window.end("Escape");
+    }
+}
+
+#[test]
+fn a_server_that_cannot_have_a_window_is_named_in_one_line_and_counts_as_none() {
+    for (arguments, reason) in
+        [("-extension RANDR", "offers no RANDR extension"), ("-screen 0 800x600x8", "a depth of 8")]
+    {
+        let desktop = Desktop::with(arguments);
+        let ended = start(desktop.folder.command("--size 16 --resolution 32x20").env("DISPLAY", &desktop.display))
+            .end()
+            .succeeded();
+        assert!(ended.text().matches(reason).count() == 1 && !ended.stderr.contains("panicked"), "{ended:?}");
+        assert_eq!(desktop.folder.picture("vkhip.png").dimensions(), (32, 20));
     }
 }
 

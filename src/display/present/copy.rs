@@ -21,7 +21,8 @@ impl Copier {
         self.0.resize(width, height).map_err(window_error)?;
         let mut buffer = self.0.buffer_mut().map_err(window_error)?;
         for (word, &rgba) in buffer.iter_mut().zip(pixels) {
-            *word = u32::from_be_bytes(rgba) >> 8;
+            // The top byte is alpha where the window has a depth of 32, and is otherwise ignored.
+            *word = 0xff00_0000 | u32::from_be_bytes(rgba) >> 8;
         }
         just_before();
         buffer.present().map_err(window_error)

@@ -1,16 +1,16 @@
 //! The ways of getting a frame to a desktop's window, and choosing between them.
 
 mod copy;
+mod presenter;
 mod surface;
 mod swapchain;
 
 use ash::khr;
-use copy::Copier;
-use swapchain::Swapchain;
+pub(super) use presenter::Presenter;
 
-use super::system::{Native, is_wayland, x11};
+use super::system::is_wayland;
 use crate::hip::Support;
-use crate::{ContextDesc, Error, Hint, Result, vulkan};
+use crate::{ContextDesc, vulkan};
 
 /// How a frame gets to a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,41 +40,15 @@ impl ContextDesc {
 ///
 /// It is in doubt for a GPU on an X server that no GPU drives, such as Xvfb or most VNC servers. NVIDIA's driver claims
 /// that it can present there, and on data-centre cards it then crashes.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn swapchain_support(device: &vulkan::Device) -> Support {
-    if !device.info().is_software() && !is_wayland() && x11::is_virtual_server() {
+    #[cfg(target_os = "linux")]
+    if !device.info().is_software() && !is_wayland() && super::system::x11_server::is_virtual() {
         return Support::Doubtful("no GPU drives this X server");
     }
-    Support::Yes
-}
-
-pub(super) enum Presenter {
-    Swapchain(Box<Swapchain>),
-    Copy(Box<Copier>),
-}
-
-impl Presenter {
-    /// With a copy that was not asked for comes the reason.
-    pub fn new(
-        device: &vulkan::Device,
-        window: &Native,
-        size: [u32; 2],
-        wanted: Option<Present>,
-        trusted: bool,
-    ) -> Result<(Self, Option<Error>)> {
-        let copy = || Copier::new(window).map(|copier| Presenter::Copy(Box::new(copier)));
-        if wanted == Some(Present::Copy) {
-            return Ok((copy()?, None));
-        }
-        let swapchain = match swapchain_support(device).objection().filter(|_| !trusted) {
-            Some(doubt) => Err(Error::refusal(doubt, Hint::PresentByCopy)),
-            None => Swapchain::new(device, window, size),
-        };
-        match swapchain {
-            Ok(swapchain) => Ok((Presenter::Swapchain(Box::new(swapchain)), None)),
-            Err(error) if wanted.is_some() => {
-                Err(error.context("cannot make a swapchain").with_hint(Hint::PresentByCopy))
-            }
-            Err(error) => Ok((copy()?, Some(error))),
-        }
+    #[cfg(target_os = "linux")]
+    if device.info().is_software() && super::system::x11_server::visual().is_some() {
+        return Support::Doubtful("Mesa's software swapchain stays black where the screen's depth is not 24");
     }
+    Support::Yes
 }

@@ -3,14 +3,23 @@
 use ash::{khr, vk};
 
 use super::surface::Surface;
-use crate::Result;
 use crate::display::frames::{Frames, Recycler};
 use crate::display::system::Native;
 use crate::freeing::unless_in_use;
 use crate::vulkan::{Check, Device, Kept, Owned, Point};
+use crate::{Error, Result};
 
 /// A compositor may hold every image of a window that cannot be seen. The frame then goes unshown.
 const ACQUIRE_NANOSECONDS: u64 = 100_000_000;
+
+/// What became of a frame. It has been submitted either way.
+pub enum Outcome {
+    Shown,
+    /// The window could not take it just now.
+    Skipped,
+    /// The driver gave an error, after which this swapchain and its surface are of no use.
+    Failed(Error),
+}
 
 pub struct Swapchain {
     device: Device,
@@ -69,8 +78,9 @@ impl Swapchain {
     /// Makes it again for a window of this size. If the window has no area after all, it stays out of date.
     fn remake(&mut self, window: [u32; 2]) -> Result<()> {
         self.made_for = None;
-        let Some(info) = self.chain.surface.swapchain_info(window)? else { return Ok(()) };
+        // The window may still be changing, so its size is read after the wait.
         self.device.wait_idle()?;
+        let Some(info) = self.chain.surface.swapchain_info(window)? else { return Ok(()) };
         let Chain { functions, raw, .. } = &mut *self.chain;
         // SAFETY: `info` is within the surface's limits, and the queue has finished with the old swapchain, which is
         // retired whether or not a new one is made.
@@ -88,8 +98,9 @@ impl Swapchain {
         Ok(())
     }
 
-    /// The next image, which `signal` says when to write; or `None` if the window cannot take one just now.
-    fn acquire(&mut self, window: [u32; 2], signal: vk::Semaphore) -> Result<Option<u32>> {
+    /// The next image, which `signal` says when to write, and whether another swapchain would suit the window better. `None`
+    /// if the window cannot take one just now.
+    fn acquire(&mut self, window: [u32; 2], signal: vk::Semaphore) -> Result<Option<(u32, bool)>> {
         // A window that has just been resized should not miss its frame, so there is a second try.
         for _ in 0..2 {
             if self.made_for != Some(window) {
@@ -103,20 +114,24 @@ impl Swapchain {
             match unsafe { functions.acquire_next_image(*raw, ACQUIRE_NANOSECONDS, signal, vk::Fence::null()) } {
                 Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => break,
                 Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
-                result => return result.check("vkAcquireNextImageKHR").map(|(index, _)| Some(index)),
+                result => return result.check("vkAcquireNextImageKHR").map(Some),
             }
         }
         Ok(None)
     }
 
-    /// Submits the frame that has been recorded, and shows it in a window of this size.
-    pub fn present(&mut self, frames: &mut Frames, window: [u32; 2], just_before: impl FnOnce()) -> Result<()> {
+    /// Submits the frame that has been recorded, and shows it in a window of this size. An error is the device's own.
+    pub fn present(&mut self, frames: &mut Frames, window: [u32; 2], just_before: impl FnOnce()) -> Result<Outcome> {
         let number = frames.number();
         let acquired = self.acquired.take(frames.finished()).map_or_else(|| semaphore(&self.device), Ok)?;
-        let Some(index) = self.acquire(window, *acquired)? else {
-            self.acquired.put(number, acquired);
-            // SAFETY: it has no semaphores.
-            return unsafe { frames.submit(None, None) };
+        let (index, was_suboptimal) = match self.acquire(window, *acquired) {
+            Ok(Some(image)) => image,
+            no_image => {
+                self.acquired.put(number, acquired);
+                // SAFETY: it has no semaphores.
+                unsafe { frames.submit(None, None) }?;
+                return Ok(no_image.map_or_else(Outcome::Failed, |_| Outcome::Skipped));
+            }
         };
         // Should anything below fail, the image is lost to this swapchain.
         let made_for = self.made_for.take();
@@ -136,7 +151,7 @@ impl Swapchain {
             // destroy the semaphore for the queue being idle.
             let awaited = unsafe { self.device.submit(&[], &wait, []) };
             drop(unless_in_use(awaited, "a swapchain's semaphore", acquired));
-            return submitted;
+            return submitted.map(|()| Outcome::Skipped);
         }
         self.acquired.put(number, acquired);
 
@@ -145,12 +160,15 @@ impl Swapchain {
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image is ours, the queue is locked, and all that the present waits for has been submitted.
-        match unsafe { self.chain.functions.queue_present(*self.device.try_queue()?, &info) } {
-            Ok(false) => self.made_for = made_for,
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
-            Err(code) => Err(code).check("vkQueuePresentKHR")?,
+        let presented = unsafe { self.chain.functions.queue_present(*self.device.try_queue()?, &info) };
+        // On Wayland, Mesa says that a swapchain is suboptimal only at the acquire.
+        if presented == Ok(false) && !was_suboptimal {
+            self.made_for = made_for;
         }
-        Ok(())
+        Ok(match presented {
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Outcome::Skipped,
+            result => result.check("vkQueuePresentKHR").map_or_else(Outcome::Failed, |_| Outcome::Shown),
+        })
     }
 }
 

@@ -17,22 +17,26 @@ use crate::{Error, Result, vulkan};
 /// How long a compositor may take to ask for a frame, or word of a window's end to arrive.
 const A_MOMENT: Duration = Duration::from_millis(200);
 
+/// Wayland names a window's screen only after its first frame, and a window may move to another. So it is asked this often.
+const ASK_THE_SCREEN_EVERY: Duration = Duration::from_millis(500);
+
 pub struct Desktop {
     presenter: Presenter,
-    fallback_reason: Option<Error>,
-    refresh_rate: f64,
+    is_wayland: bool,
+    /// With when it was read.
+    refresh_rate: (f64, Instant),
     /// Last, since the presenter uses it.
     opened: Opened,
 }
 
 impl Desktop {
     pub fn open(device: &vulkan::Device, desc: &WindowDesc) -> Result<Self> {
+        event_loop::connect()?;
         let opened = event_loop::open(attributes(desc))?;
         let size = opened.mailbox.news().size;
-        let (presenter, fallback_reason) = Presenter::new(device, &opened.native, size, desc.present, desc.trusted)?;
-        let millihertz = opened.native.0.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        let refresh_rate = f64::from(millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000)) / 1000.0;
-        Ok(Self { presenter, fallback_reason, refresh_rate, opened })
+        let presenter = Presenter::new(device, &opened.native, size, desc)?;
+        let refresh_rate = (opened.native.refresh_rate(), Instant::now());
+        Ok(Self { presenter, is_wayland: super::is_wayland(), refresh_rate, opened })
     }
 
     fn winit(&self) -> &winit::window::Window {
@@ -43,6 +47,11 @@ impl Desktop {
 fn attributes(desc: &WindowDesc) -> WindowAttributes {
     // X11 takes no NUL in a title.
     let attributes = WindowAttributes::default().with_title(desc.title.replace('\0', " "));
+    #[cfg(target_os = "linux")]
+    let attributes = match super::x11_server::visual() {
+        Some(visual) => winit::platform::x11::WindowAttributesExtX11::with_x11_visual(attributes, visual),
+        None => attributes,
+    };
     match desc.in_pixels {
         true => attributes.with_inner_size(PhysicalSize::<u32>::from(desc.size)),
         false => attributes.with_inner_size(LogicalSize::<u32>::from(desc.size)),
@@ -69,7 +78,11 @@ impl Host for Desktop {
     }
 
     fn refresh_rate(&self) -> f64 {
-        self.refresh_rate
+        self.refresh_rate.0
+    }
+
+    fn keeps_time(&self) -> bool {
+        self.is_wayland
     }
 
     fn is_hidden(&self) -> bool {
@@ -81,41 +94,50 @@ impl Host for Desktop {
         !self.opened.mailbox.news().awaiting_compositor
     }
 
-    fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<()> {
+    fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<bool> {
         let (size, Opened { native: Native(window), mailbox, .. }) = (self.size(), &self.opened);
         // A Wayland compositor says when it wants the next frame, and a present before that may block until it is seen.
         let just_before = || {
-            if vsync && super::is_wayland() {
+            if vsync && self.is_wayland {
                 mailbox.news().awaiting_compositor = true;
                 window.pre_present_notify();
                 window.request_redraw();
             }
         };
-        let presented = match &mut self.presenter {
-            Presenter::Swapchain(swapchain) => swapchain.present(&mut canvas.frames, size, just_before),
-            Presenter::Copy(copier) => copier.present(canvas, just_before),
-        };
-        // It is no error if the window or its display has just gone.
-        if presented.is_err() && self.stays_open_until(Instant::now() + A_MOMENT) { presented } else { Ok(()) }
+        let presented = self.presenter.present(canvas, size, just_before);
+        match presented {
+            Ok(true) if self.refresh_rate.1.elapsed() > ASK_THE_SCREEN_EVERY => {
+                self.refresh_rate = (self.opened.native.refresh_rate(), Instant::now());
+            }
+            Ok(true) => {}
+            // The compositor got nothing, so it will ask for nothing. A program that draws only on demand must draw again.
+            Ok(false) => {
+                mailbox.news().awaiting_compositor = false;
+                mailbox.deliver(Input::Exposed);
+            }
+            Err(_) if self.stays_open_until(Instant::now() + A_MOMENT) => {}
+            // It is no error if the window or its display has just gone.
+            Err(_) => return Ok(false),
+        }
+        presented
     }
 
     fn present(&self) -> (Present, Option<&Error>) {
-        match self.presenter {
-            Presenter::Swapchain(_) => (Present::Swapchain, None),
-            Presenter::Copy(_) => (Present::Copy, self.fallback_reason.as_ref()),
-        }
+        self.presenter.way()
     }
 
     fn can_skip_vsync(&self) -> bool {
-        match &self.presenter {
-            Presenter::Swapchain(swapchain) => swapchain.can_skip_vsync(),
-            Presenter::Copy(_) => true,
-        }
+        self.presenter.can_skip_vsync()
     }
 
     fn set_vsync(&mut self, vsync: bool) {
-        if let Presenter::Swapchain(swapchain) = &mut self.presenter {
-            swapchain.set_vsync(vsync);
+        self.presenter.set_vsync(vsync);
+    }
+
+    fn set_size(&mut self, size: [u32; 2]) {
+        // On Wayland it takes effect at once, with no event.
+        if let Some(size) = self.winit().request_inner_size(PhysicalSize::<u32>::from(size)) {
+            self.opened.mailbox.deliver(Input::Resized(size.into()));
         }
     }
 
@@ -136,6 +158,15 @@ impl Host for Desktop {
 /// winit's window, whose handles may be used away from the event loop's thread.
 #[derive(Clone)]
 pub struct Native(pub Arc<winit::window::Window>);
+
+impl Native {
+    /// That of its screen, in Hz, or 60 if that is unknown.
+    fn refresh_rate(&self) -> f64 {
+        // winit panics if the display has just gone.
+        let ask = AssertUnwindSafe(|| self.0.current_monitor()?.refresh_rate_millihertz());
+        f64::from(catch_unwind(ask).ok().flatten().filter(|&rate| rate >= 24_000).unwrap_or(60_000)) / 1000.0
+    }
+}
 
 impl HasDisplayHandle for Native {
     fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {

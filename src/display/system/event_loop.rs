@@ -106,6 +106,14 @@ fn build() -> Result<EventLoop<Request>> {
     // On Linux this setting serves Wayland too.
     #[cfg(target_os = "linux")]
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
+    #[cfg(target_os = "linux")]
+    let _connection = match super::is_wayland() {
+        true => None,
+        false => {
+            winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+            super::x11_server::examine()?
+        }
+    };
     #[cfg(windows)]
     winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
     let earlier_error_handler = x11::EarlierErrorHandler::find();

@@ -8,15 +8,30 @@ mod translate;
 #[cfg(target_os = "linux")]
 mod wayland;
 pub mod x11;
+#[cfg(target_os = "linux")]
+pub mod x11_server;
 
 pub(super) use desktop::{Desktop, Native};
 pub use event_loop::{connect, use_this_thread};
 
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// Whether winit will choose Wayland.
+/// Whether windows will be Wayland's. A `WAYLAND_DISPLAY` that is left over from an old login does not hide a working X server.
 pub(super) fn is_wayland() -> bool {
-    cfg!(target_os = "linux") && (is_set("WAYLAND_DISPLAY") || is_set("WAYLAND_SOCKET"))
+    #[cfg(target_os = "linux")]
+    return wayland::is_there() || is_set("WAYLAND_DISPLAY") && !is_set("DISPLAY");
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
+/// The window system that windows open on, such as "X11" or "Wayland". It connects, as [`connect`] does.
+pub fn system() -> Result<&'static str> {
+    connect()?;
+    Ok(match std::env::consts::OS {
+        "linux" if is_wayland() => "Wayland",
+        "linux" => "X11",
+        other => other,
+    })
 }
 
 fn is_set(variable: &str) -> bool {

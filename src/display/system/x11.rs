@@ -76,20 +76,6 @@ pub unsafe fn connection(display: RawDisplayHandle) -> Option<c_int> {
     unsafe { Some(xlib()?.get::<unsafe extern "C" fn(Display) -> c_int>(b"XConnectionNumber").ok()?(display)) }
 }
 
-/// Whether the X server is one that no GPU drives.
-#[cfg(target_os = "linux")]
-pub fn is_virtual_server() -> bool {
-    use x11rb::connection::RequestConnection;
-    x11rb::connect(None).is_ok_and(|(server, _)| {
-        ["DRI3", "NV-GLX"].into_iter().all(|name| matches!(server.extension_information(name), Ok(None)))
-    })
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn is_virtual_server() -> bool {
-    false
-}
-
 /// Has `lost` called if the connection to `display` breaks. Left alone, Xlib exits the process, and before version 1.7 it
 /// still does. Other connections keep the handler that they had.
 ///

@@ -15,9 +15,11 @@ pub fn checked(habits: &str, arguments: &str) -> (Option<i32>, serde_json::Value
 #[test]
 fn check_passes_and_a_crash_on_importing_a_semaphore_is_one_unsupported_row() {
     let (status, results) = checked("", "--backend amd --device radeon --scene quantum");
-    assert_eq!((status, with_status(&results, "pass").len()), (Some(0), 36), "{results:#}");
+    assert_eq!((status, with_status(&results, "pass").len()), (Some(0), 40), "{results:#}");
     let unsupported = with_status(&results, "unsupported");
-    assert!(unsupported.iter().all(|(case, _)| case.contains("timeline") || case.contains("binary")));
+    assert!(
+        unsupported.iter().all(|(case, _)| ["timeline", "binary", "present"].iter().any(|word| case.contains(word)))
+    );
     assert!(unsupported[0].1.contains("no external semaphores") && unsupported[0].1.contains("crashed (signal: 6"));
 }
 

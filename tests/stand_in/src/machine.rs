@@ -65,6 +65,9 @@ impl Machine {
     /// | `fail=N`, `fail=NAME` | the N-th call, or each of that name, fails and prints `stand-in: failing` |
     /// | `lose=N`, `lose=NAME` | so does every call after it, and queued work never runs |
     /// | `fail-vulkan=N`, `=NAME` | the same for Vulkan's calls, which are counted apart |
+    /// | `swapchain-seed=N` | at seeded moments the swapchain's calls give each result that they may, but a lost device |
+    /// | `swapchain-CALL=CODE` | from the fifth present on, `extent`, `create`, `acquire` or `present` always gives this code |
+    /// | `stub`, `pascal` | CUDA's driver is the toolkit's stub, or its card is an sm_60 |
     /// | `except=NAME,NAME` | those Vulkan calls are not counted |
     /// | `clock-rate=X` | the time between events comes out X times too long |
     /// | `slow=NAME` | each call of that name starts 50 ms late |

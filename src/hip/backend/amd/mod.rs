@@ -107,11 +107,12 @@ impl Drop for Current {
 pub(super) fn load() -> Result<&'static Hip> {
     static HIP: OnceLock<Result<Hip>> = OnceLock::new();
     let open = || {
-        // Versions yet to come are tried after those that we know, and 5 last, in order to say that it is too old.
-        let names = [7, 6, 8, 9]
-            .map(|v| if cfg!(windows) { format!("amdhip64_{v}.dll") } else { format!("libamdhip64.so.{v}") });
-        let last: &[&str] = if cfg!(windows) { &["amdhip64.dll"] } else { &["libamdhip64.so", "libamdhip64.so.5"] };
-        let names: Vec<_> = names.into_iter().chain(last.iter().map(ToString::to_string)).collect();
+        // Any version that is in a folder will do, if only to say that it is too old. The system's loader needs a name.
+        let names = match cfg!(windows) {
+            true => ["amdhip64_*.dll", "amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"],
+            false => ["libamdhip64.so.*", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"],
+        };
+        let names = names.map(String::from);
         let search = Search {
             vendor: Vendor::Amd,
             title: "the HIP runtime",

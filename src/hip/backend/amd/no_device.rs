@@ -23,7 +23,8 @@ pub fn error(cause: &str, runtime: &Path) -> Error {
     } else {
         Door::Linux(std::fs::File::options().read(true).write(true).open("/dev/kfd").err().map(|error| error.kind()))
     };
-    Error::new(ErrorKind::NoDevice, format!("ROCm is installed but sees no GPU: {cause}"), help(filter, door, runtime))
+    let cause = format!("ROCm is installed but sees no GPU: {cause}, in {}", runtime.display());
+    Error::new(ErrorKind::NoDevice, cause, help(filter, door, runtime))
 }
 
 fn help(filter: Option<&str>, door: Door, runtime: &Path) -> String {

@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 use std::sync::{Mutex, OnceLock};
 
-use super::{Context, Driver, INSTALL_TOOLKIT, Nvidia};
+use super::{Context, ForEachToolkit, INSTALL_TOOLKIT, Nvidia, Toolkits};
 use crate::hip::Library;
 use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, matmul_error, no_algorithm};
 use crate::hip::blas::{Activation, Candidate, DataType, Problem};
@@ -12,12 +12,12 @@ use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
-fn load(driver: &Driver) -> Result<&'static (Api, Library)> {
-    static LIBRARY: OnceLock<Result<(Api, Library)>> = OnceLock::new();
+fn load(toolkits: Toolkits) -> Result<&'static (Api, Library)> {
+    static LIBRARIES: ForEachToolkit<(Api, Library)> = [const { OnceLock::new() }; 2];
     let open = || {
         let name =
             |major| if cfg!(windows) { format!("cublasLt64_{major}.dll") } else { format!("libcublasLt.so.{major}") };
-        let names: Vec<_> = driver.toolkits().map(name).collect();
+        let names = toolkits.names(name);
         let search = Search {
             vendor: Vendor::Nvidia,
             title: "cuBLASLt",
@@ -33,7 +33,7 @@ fn load(driver: &Driver) -> Result<&'static (Api, Library)> {
         let version = number.map(|number| format!("{}.{}", number / 10_000, number / 100 % 100));
         Ok((api, Library { name: "cuBLASLt", version, path: Some(found.path) }))
     };
-    LIBRARY.get_or_init(open).as_ref().map_err(Error::clone)
+    toolkits.load(&LIBRARIES, open)
 }
 
 /// A device's cuBLASLt handle. It holds no scratch memory, so every stream can use it.
@@ -52,7 +52,7 @@ impl Nvidia {
         if let Some(open) = *session {
             return Ok(open);
         }
-        let (api, library) = load(self.context.driver)?;
+        let (api, library) = load(self.toolkits())?;
         let _current = self.current()?;
         // SAFETY: it writes one handle, for the context that is now current.
         let handle = made(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::sync::OnceLock;
 
-use super::INSTALL_TOOLKIT;
+use super::{ForEachToolkit, INSTALL_TOOLKIT, Toolkits};
 use crate::hip::Library;
 use crate::hip::backend::{Compiled, compile_error, made};
 use crate::hip::source::{Program, pointers};
@@ -16,13 +16,12 @@ pub(super) struct Compiler {
     pub library: Library,
 }
 
-/// `toolkits` are the major versions that will do, the best first.
-pub(super) fn load(toolkits: impl Iterator<Item = i32>) -> Result<&'static Compiler> {
-    static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
+pub(super) fn load(toolkits: Toolkits) -> Result<&'static Compiler> {
+    static COMPILERS: ForEachToolkit<Compiler> = [const { OnceLock::new() }; 2];
     let open = || {
         let name =
             |major| if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") };
-        let names: Vec<_> = toolkits.map(name).collect();
+        let names = toolkits.names(name);
         let search = Search {
             vendor: Vendor::Nvidia,
             title: "NVRTC",
@@ -39,7 +38,7 @@ pub(super) fn load(toolkits: impl Iterator<Item = i32>) -> Result<&'static Compi
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
         Ok(Compiler { api, library: Library { name: "NVRTC", version: None, path: Some(found.path) } })
     };
-    COMPILER.get_or_init(open).as_ref().map_err(Error::clone)
+    toolkits.load(&COMPILERS, open)
 }
 
 impl Compiler {
@@ -51,7 +50,10 @@ impl Compiler {
             call!(&self.api, nvrtcGetSupportedArchs(known.as_mut_ptr())).map(|()| known)?
         };
         known.into_iter().filter(|&known| known <= architecture).max().ok_or_else(|| {
-            let cause = format!("the installed NVRTC no longer compiles for sm_{architecture}");
+            let cause = format!(
+                "NVRTC at {} no longer compiles for sm_{architecture}",
+                self.library.path.clone().unwrap_or_default().display()
+            );
             Error::new(
                 ErrorKind::MissingLibrary,
                 cause,
@@ -122,7 +124,7 @@ impl Status for Api {
 #[test]
 #[ignore = "needs NVRTC's wheel: run .ci/run"]
 fn real_nvrtc_compiles_hips_dialect_with_no_header_of_cudas() {
-    let compiler = load([13].into_iter()).unwrap();
+    let compiler = load(Toolkits { newest: 13 }).unwrap();
     let source = crate::hip::Source::new("dialect.hip", &std::fs::read_to_string("tests/library/dialect.hip").unwrap());
     for architecture in [75, 90, 120] {
         let code = compiler.compile(&source.program(true).unwrap(), architecture).unwrap().code;
@@ -139,7 +141,7 @@ fn real_nvrtc_makes_a_relocatable_cubin_that_is_whole_though_its_globals_are_lar
     use crate::hip::backend::code::{Format, format_of};
     let text = "__device__ int table[1 << 20]; __global__ void set() { table[threadIdx.x] = 1; }";
     let program = crate::hip::Source::new("table.hip", text).option("-rdc=true").program(true).unwrap();
-    let code = load([13].into_iter()).unwrap().compile(&program, 90).unwrap().code;
+    let code = load(Toolkits { newest: 13 }).unwrap().compile(&program, 90).unwrap().code;
     assert!(code.len() < 1 << 20);
     assert_eq!(format_of(&code).unwrap(), Format::Cubin);
 }

@@ -7,6 +7,7 @@ mod loading;
 mod runtime;
 
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
 use super::{Handle, made};
@@ -26,6 +27,26 @@ pub(super) struct Nvidia {
     blas: Mutex<Option<blas::Session>>,
     /// A stream that only frees memory, made at the first free.
     freeing: OnceLock<Option<Handle>>,
+}
+
+/// The major versions of the toolkit's libraries that suit a card and its driver: from 12 up to this one.
+#[derive(Clone, Copy)]
+struct Toolkits {
+    newest: i32,
+}
+
+/// A library of the toolkit, for the cards that need version 12 and for the rest. A machine may have both.
+type ForEachToolkit<T> = [OnceLock<Result<T>>; 2];
+
+impl Toolkits {
+    /// The newest first.
+    fn names(self, name: impl Fn(i32) -> String) -> Vec<String> {
+        (12..=self.newest).rev().map(name).collect()
+    }
+
+    fn load<T>(self, loaded: &'static ForEachToolkit<T>, open: impl FnOnce() -> Result<T>) -> Result<&'static T> {
+        loaded[usize::from(self.newest > 12)].get_or_init(open).as_ref().map_err(Error::clone)
+    }
 }
 
 /// A device's primary context: the one that CUDA's runtime API uses, so other libraries' pointers and streams work.
@@ -100,6 +121,11 @@ impl Nvidia {
     fn current(&self) -> Result<Current> {
         self.context.current()
     }
+
+    /// CUDA 13 has dropped the cards before sm_75.
+    fn toolkits(&self) -> Toolkits {
+        Toolkits { newest: if self.architecture < 75 { 12 } else { self.context.driver.major } }
+    }
 }
 
 /// The driver, which stays loaded for good: its threads outlive any one device.
@@ -114,12 +140,13 @@ pub(super) fn load() -> Result<&'static Driver> {
         // SAFETY: it is the CUDA driver, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
         // SAFETY: it writes one int, and needs no `cuInit`.
-        let number = made(|version| unsafe { call!(&api, cuDriverGetVersion(version)) })?;
+        let number = made(|version| unsafe { call!(&api, cuDriverGetVersion(version)) });
+        let number = number.map_err(|error| in_the_file(error, &found.path))?;
         let (major, version) = (number / 1000, format!("{}.{}", number / 1000, number % 1000 / 10));
         if major < 12 {
             return Err(Error::new(
                 ErrorKind::MissingLibrary,
-                format!("the driver's CUDA {version} is too old"),
+                format!("the driver's CUDA {version}, in {}, is too old", found.path.display()),
                 help.0,
             ));
         }
@@ -128,33 +155,42 @@ pub(super) fn load() -> Result<&'static Driver> {
     DRIVER.get_or_init(open).as_ref().map_err(Error::clone)
 }
 
+/// Names the file that an error came from. The toolkit has a stub of the driver's name, for linking, whose every call fails.
+fn in_the_file(error: Error, file: &Path) -> Error {
+    if error.cause().ends_with(&format!("({CUDA_ERROR_STUB_LIBRARY})")) {
+        let cause = format!("{} is the CUDA toolkit's stub, and no driver", file.display());
+        return Error::new(ErrorKind::MissingLibrary, cause, "take its folder out of LD_LIBRARY_PATH");
+    }
+    error.context(file.display())
+}
+
 pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     let driver = load()?;
     // SAFETY: both calls take plain values, and the second writes one int.
     let count = unsafe {
         call!(&driver.api, cuInit(0)).and_then(|()| made(|count| call!(&driver.api, cuDeviceGetCount(count))))
     };
+    let file = driver.library.path.clone().unwrap_or_default();
     let no_device = |cause: &str| {
         let help = match std::env::var_os("CUDA_VISIBLE_DEVICES") {
             Some(_) => "CUDA_VISIBLE_DEVICES is set and may hide it; unset it",
             None => "check that `nvidia-smi` lists the card",
         };
-        Error::new(ErrorKind::NoDevice, format!("NVIDIA's driver is installed but sees no GPU: {cause}"), help)
+        Error::new(
+            ErrorKind::NoDevice,
+            format!("NVIDIA's driver is installed but sees no GPU: {cause}, in {}", file.display()),
+            help,
+        )
     };
     match count {
         Ok(0) => Err(no_device("cuDeviceGetCount found none")),
         Ok(count) => (0..count).map(|index| driver.describe(index)).collect(),
-        Err(error) if error.kind() == ErrorKind::MissingLibrary => Err(error),
+        Err(error) if error.kind() == ErrorKind::MissingLibrary => Err(in_the_file(error, &file)),
         Err(error) => Err(no_device(error.cause())),
     }
 }
 
 impl Driver {
-    /// The major versions of the toolkit's libraries that this driver can run, the newest first.
-    fn toolkits(&self) -> impl Iterator<Item = i32> {
-        (12..=self.major).rev()
-    }
-
     fn attribute(&self, device: CUdevice, attribute: CUdevice_attribute) -> Result<i32> {
         // SAFETY: it writes one int.
         made(|value| unsafe { call!(&self.api, cuDeviceGetAttribute(value, attribute, device)) })

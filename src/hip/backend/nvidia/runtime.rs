@@ -216,11 +216,11 @@ impl Runtime for Nvidia {
     }
 
     fn compiler(&self) -> Result<Library> {
-        compiler::load(self.context.driver.toolkits()).map(|compiler| compiler.library.clone())
+        compiler::load(self.toolkits()).map(|compiler| compiler.library.clone())
     }
 
     fn compile(&self, program: &Program) -> Result<Compiled> {
-        compiler::load(self.context.driver.toolkits())?.compile(program, self.architecture)
+        compiler::load(self.toolkits())?.compile(program, self.architecture)
     }
 
     unsafe fn module_load(&self, code: &[u8]) -> Result<Handle> {

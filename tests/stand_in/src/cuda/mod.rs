@@ -76,6 +76,9 @@ export! {
     }
 
     fn cuDriverGetVersion(version: *mut c_int) {
+        if crate::habits::habit("stub").is_some() {
+            return CUresult::CUDA_ERROR_STUB_LIBRARY;
+        }
         *version = 13_000;
     }
 
@@ -105,6 +108,7 @@ export! {
 
     fn cuDeviceGetAttribute(value: *mut c_int, attribute: CUdevice_attribute, _device: CUdevice) {
         *value = match attribute {
+            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR if crate::habits::habit("pascal").is_some() => 6,
             CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR => 9,
             CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED
             | CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY

@@ -3,6 +3,7 @@
 mod card;
 mod faults;
 pub mod semaphores;
+mod swapchain;
 
 use std::ffi::c_char;
 use std::fs::File;
@@ -69,7 +70,7 @@ unsafe fn wrap(name: *const c_char, lavapipes: vk::PFN_vkVoidFunction) -> vk::PF
     // SAFETY: the caller's promise.
     let name = unsafe { std::ffi::CStr::from_ptr(name) }.to_str().unwrap();
     let working = semaphores::wrap(name, card::wrap(name, lavapipes));
-    working.and(faults::wrap(name, working))
+    working.and(swapchain::wrap(name, faults::wrap(name, working)))
 }
 
 #[unsafe(no_mangle)]

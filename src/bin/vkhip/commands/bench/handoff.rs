@@ -40,7 +40,7 @@ pub fn rows(table: &mut Table, job: &Job, context: &Context) -> Result<(), Failu
 }
 
 /// The time for each frame, and how much of it the calling thread spends in queueing it.
-fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figures, Failure> {
+pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figures, Failure> {
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
     let mut ring = Ring::<u32>::new(context, &stream, desc)?;
     let (slots, ring_is_staged) = (ring.slots(), ring.memory() == Memory::Staged);

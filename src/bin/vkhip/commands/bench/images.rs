@@ -22,7 +22,11 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
     Ok(())
 }
 
-fn measure(context: &Context, desc: &RingDesc<vkhip::Images>, [width, height]: [u32; 2]) -> Result<Figures, Failure> {
+pub fn measure(
+    context: &Context,
+    desc: &RingDesc<vkhip::Images>,
+    [width, height]: [u32; 2],
+) -> Result<Figures, Failure> {
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
     let mut ring = ImageRing::<u32>::new(context, &stream, desc)?;
     let (commands, seen) = (Commands::new(device, ring.slots())?, device.keep(vulkan::Buffer::mapped(device, 4)?));

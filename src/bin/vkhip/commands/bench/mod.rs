@@ -1,8 +1,8 @@
 //! `vkhip bench`: medians with their spread, of work whose results are checked.
 
-mod handoff;
-mod images;
-mod matmul;
+pub mod handoff;
+pub mod images;
+pub mod matmul;
 mod output;
 mod request;
 mod scene;
@@ -13,6 +13,7 @@ mod vortex;
 use request::asked_or;
 pub use request::{BenchRequest, Part};
 use serde_json::json;
+pub use table::Figures;
 use table::Table;
 use timing::RUNS;
 

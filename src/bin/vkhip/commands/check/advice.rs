@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use vkhip::display::Present;
 use vkhip::hip::blas::Engine;
 use vkhip::{Memory, SyncMode};
 
@@ -28,6 +29,11 @@ pub fn for_failure(row: &Row, table: &[Row], patience: Duration) -> String {
         }
         Some(Case::Matmul(engine, _)) => another_matmul(&device, engine),
         Some(Case::MatmulLibrary) => another_matmul(&device, Engine::Library),
+        Some(Case::Present(Present::Swapchain))
+            if device.iter().any(|other| matches!(other.kind, Some(Case::Present(_))) && other.passed()) =>
+        {
+            "run with --present copy, which passed, and tell the driver's maker".into()
+        }
         // A scene fails with whatever it runs on.
         _ if names("--memory") || names("--sync") || every_handoff_failed(&device) => another_handoff(&device),
         _ if names("--matmul") => another_matmul(&device, Engine::Library),

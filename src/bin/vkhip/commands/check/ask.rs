@@ -12,6 +12,7 @@ use super::inventory::{self, Entry, Inventory};
 use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
 use super::results::{Results, Row};
+use super::surroundings::{self, Surroundings};
 use super::{details, report};
 use crate::engine::Hardware;
 use crate::terminal::{Failure, print, progress, tell};
@@ -20,8 +21,7 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Opti
     report.map_or(Ok(()), check_writable)?;
     let cases: Vec<_> = Case::all().into_iter().filter(|case| case.is_wanted(request)).collect();
     if cases.is_empty() {
-        let help =
-            "give part of a name, such as library, import, ordering, split, image, matmul, oracle, picture or leaks";
+        let help = "give part of a name, such as library, import, ordering, split, image, matmul, oracle, picture, present, speed or leaks";
         return Err(Failure::usage(
             format!("no case is named like {:?}", request.only.as_deref().unwrap_or_default()),
             help,
@@ -30,6 +30,7 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Opti
 
     let (start, mut asker) = (Instant::now(), Asker { hardware, request, child: None });
     let (mut inventory, mut rows) = take_inventory(&mut asker);
+    let surroundings = asker.ask(surroundings::QUESTION).unwrap_or_else(|_| Surroundings::from_the_variables());
     let progress = progress(inventory.devices.len() * cases.len());
     for device in &mut inventory.devices {
         // Each device has a child of its own.
@@ -38,8 +39,12 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Opti
             progress.set_message(format!("{}: {case}", device.backend));
             if device.is_gpu || !case.needs_a_gpu() {
                 let started = Instant::now();
-                let outcome = ruled_out(case, device, &rows).unwrap_or_else(|| run_case(case, device, &mut asker));
-                rows.push(Row::of_case(device.index, case, outcome, started.elapsed()));
+                let ruled_out_by = ruled_out_by(case, device, &rows);
+                let outcome = match &ruled_out_by {
+                    Some(other) => Outcome::unsupported(format!("see \"{other}\"")),
+                    None => run_case(case, device, &mut asker),
+                };
+                rows.push(Row { ruled_out_by, ..Row::of_case(device.index, case, outcome, started.elapsed()) });
             }
             progress.inc(1);
         }
@@ -49,7 +54,7 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Opti
     }
     drop((progress, asker));
 
-    let results = Results::new(hardware, request, inventory, rows, start.elapsed());
+    let results = Results::new(hardware, request, inventory, surroundings, rows, start.elapsed());
     print(if json { results.json() } else { results.table() })?;
     if let Some(path) = report {
         report::write(path, &results)?;
@@ -83,23 +88,23 @@ impl Asker<'_> {
 
 /// With the inventory come rows for what it could not find.
 fn take_inventory(asker: &mut Asker) -> (Inventory, Vec<Row>) {
-    match asker.ask::<Result<Inventory, Outcome>>(inventory::QUESTION).flatten() {
-        Ok(inventory) => {
-            let missing = |(name, reason): &(String, String)| {
-                Row::of_machine(format!("library: {name}"), Outcome::unsupported(reason))
-            };
-            let rows = inventory.missing.iter().map(missing).collect();
-            (inventory, rows)
-        }
-        Err(outcome) => (Inventory::default(), vec![Row::of_machine("finding devices".into(), outcome)]),
+    let no_answer = |failure| Inventory { failure: Some((failure, Vec::new())), ..Inventory::default() };
+    let mut inventory = asker.ask(inventory::QUESTION).unwrap_or_else(no_answer);
+    let library = |name: &str, outcome| Row::of_machine(format!("library: {name}"), outcome);
+    let mut rows = Vec::new();
+    if let Some((failure, found)) = inventory.failure.take() {
+        rows.push(Row::of_machine("finding devices".into(), failure));
+        rows.extend(found.iter().map(|(name, what)| library(name, Outcome::pass(what))));
     }
+    rows.extend(inventory.missing.iter().map(|(name, reason)| library(name, Outcome::unsupported(reason))));
+    (inventory, rows)
 }
 
 /// A mode whose import crashed or hung would only do so again, four times over.
-fn ruled_out(case: Case, device: &Entry, earlier: &[Row]) -> Option<Outcome> {
+fn ruled_out_by(case: Case, device: &Entry, earlier: &[Row]) -> Option<String> {
     let needed = case.needs()?.to_string();
     let import = earlier.iter().find(|row| row.device == Some(device.index) && row.case == needed)?;
-    (import.outcome.status != Status::Pass).then(|| Outcome::unsupported(format!("see \"{needed}\"")))
+    (import.outcome.status != Status::Pass).then_some(needed)
 }
 
 /// The question is the device's index and the case's name.

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use vkhip::display::Present;
 use vkhip::hip::blas::Engine;
 use vkhip::{Flow, ImagePath, Memory, SyncMode};
 
 use super::request::CheckRequest;
+use super::speed::Speed;
 use super::split::Pattern;
 use crate::engine::Sabotage;
 use crate::scenes::{self, Precision, Scene};
@@ -24,6 +26,8 @@ pub enum Case {
     Matmul(Engine, Precision),
     Oracle(&'static Scene),
     Picture(&'static Scene),
+    Present(Present),
+    Speed(Speed),
     Leaks,
 }
 
@@ -45,6 +49,8 @@ impl Case {
         cases.push(Case::Matmul(Engine::Builtin, Precision::F32));
         cases.extend(scenes::ALL.iter().filter(|scene| scene.oracle.is_some()).map(|&scene| Case::Oracle(scene)));
         cases.extend(scenes::ALL.iter().map(|&scene| Case::Picture(scene)));
+        cases.extend([Present::Swapchain, Present::Copy].map(Case::Present));
+        cases.extend(Speed::ALL.map(Case::Speed));
         cases.push(Case::Leaks);
         cases
     }
@@ -68,6 +74,8 @@ impl Case {
         let within = match self {
             Case::ImportMemory => job.memory != Some(Memory::Staged),
             Case::Ordering(memory, ..) | Case::Split(memory, ..) => job.memory.is_none_or(|asked| asked == memory),
+            Case::Speed(Speed::Frame(memory)) => job.memory.is_none_or(|asked| asked == memory),
+            Case::Speed(Speed::Matmul) => job.precision.is_none_or(|asked| asked == Precision::F16),
             Case::Image(path) => job.memory.is_none_or(|asked| asked == path.memory()),
             Case::Matmul(engine, precision) => {
                 job.matmul.is_none_or(|asked| asked == engine) && job.precision.is_none_or(|asked| asked == precision)
@@ -112,6 +120,11 @@ impl fmt::Display for Case {
             Case::Matmul(_, precision) => write!(f, "matmul: {precision}"),
             Case::Oracle(scene) => write!(f, "oracle: {}", scene.name),
             Case::Picture(scene) => write!(f, "picture: {}", scene.name),
+            Case::Present(Present::Swapchain) => write!(f, "present: swapchain"),
+            Case::Present(_) => write!(f, "present: copy"),
+            Case::Speed(Speed::Handoff) => write!(f, "speed: handoff"),
+            Case::Speed(Speed::Frame(memory)) => write!(f, "speed: 4K frame, {memory}"),
+            Case::Speed(Speed::Matmul) => write!(f, "speed: f16 product"),
             Case::Leaks => write!(f, "leaks"),
         }
     }

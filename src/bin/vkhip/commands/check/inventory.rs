@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use vkhip::hip::Support;
+use vkhip::hip::{self, Backend, Support};
 use vkhip::{Pair, SyncMode};
 
-use super::details::Details;
+use super::details::{self, Details};
+use super::outcome::Outcome;
 use crate::engine::Hardware;
 use crate::terminal::advice;
 
@@ -19,6 +20,8 @@ pub struct Inventory {
     pub gpu: Option<String>,
     /// Why each missing back end is missing.
     pub missing: Vec<(String, String)>,
+    /// Why there are no devices, if the search failed. With that comes what each back end that is installed has found.
+    pub failure: Option<(Outcome, Vec<(String, String)>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,18 +41,45 @@ pub struct Entry {
 }
 
 impl Inventory {
-    pub fn take(hardware: &Hardware) -> vkhip::Result<Self> {
+    pub fn take(hardware: &Hardware) -> Self {
+        Self::of_pairs(hardware)
+            .unwrap_or_else(|error| Self::of_back_ends(hardware, Outcome::failed_with(&error.into())))
+    }
+
+    /// HIP and CUDA can be described without Vulkan.
+    fn of_back_ends(hardware: &Hardware, failure: Outcome) -> Self {
+        let (mut found, mut missing) = (Vec::new(), Vec::new());
+        let is_wanted =
+            |backend: &&Backend| **backend != Backend::Cpu && hardware.backend.is_none_or(|asked| asked == **backend);
+        for backend in Backend::ALL.iter().filter(is_wanted) {
+            let describe = |device: &hip::DeviceInfo| {
+                let runtime = details::describe(&device.runtime);
+                (backend.to_string(), format!("{runtime} sees {} ({})", device.name, device.architecture))
+            };
+            match backend.devices() {
+                Ok(devices) => found.extend(devices.iter().map(describe)),
+                Err(error) => missing.push((backend.to_string(), reason(&error))),
+            }
+        }
+        Self { missing, failure: Some((failure, found)), ..Self::default() }
+    }
+
+    fn of_pairs(hardware: &Hardware) -> vkhip::Result<Self> {
         let desc = hardware.desc().validation(None);
         let (instance, survey) = desc.survey()?;
         let drawing = instance.devices()?.into_iter().find(|device| !device.is_software()).map(|device| device.name);
         let computing = survey.pairs.iter().find(|pair| pair.hip.is_gpu()).map(|pair| pair.hip.name.clone());
-        let reason = |error: &vkhip::Error| format!("{}; {}", error.cause(), advice(error));
         Ok(Self {
             devices: desc.choices(&survey)?.into_iter().map(|index| Entry::new(index, &survey.pairs[index])).collect(),
             gpu: computing.or(drawing).or_else(on_the_bus),
             missing: survey.missing.iter().map(|(backend, error)| (backend.to_string(), reason(error))).collect(),
+            failure: None,
         })
     }
+}
+
+fn reason(error: &vkhip::Error) -> String {
+    format!("{}; {}", error.cause(), advice(error))
 }
 
 /// A card of AMD's or NVIDIA's that Linux sees, which may have no driver at all.

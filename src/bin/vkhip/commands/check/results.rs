@@ -1,5 +1,6 @@
 //! The rows and what the run was, as a table or as JSON.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::time::{Duration, SystemTime};
 
@@ -10,6 +11,7 @@ use super::details::Details;
 use super::inventory::{Entry, Inventory};
 use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
+use super::surroundings::Surroundings;
 use super::{advice, verdict};
 use crate::engine::Hardware;
 
@@ -23,6 +25,9 @@ pub struct Row {
     pub seconds: f64,
     /// For a failure, a command that runs it again.
     pub repeat: Option<String>,
+    /// The case whose outcome made it pointless to run this one.
+    #[serde(skip)]
+    pub ruled_out_by: Option<String>,
     #[serde(skip)]
     pub kind: Option<Case>,
     #[serde(skip)]
@@ -34,7 +39,17 @@ pub struct Row {
 impl Row {
     pub fn of_machine(case: String, mut outcome: Outcome) -> Self {
         let (pictures, mishap) = (std::mem::take(&mut outcome.pictures), outcome.mishap.take());
-        Self { device: None, case, outcome, seconds: 0.0, repeat: None, kind: None, mishap, pictures }
+        Self {
+            device: None,
+            case,
+            outcome,
+            seconds: 0.0,
+            repeat: None,
+            ruled_out_by: None,
+            kind: None,
+            mishap,
+            pictures,
+        }
     }
 
     pub fn of_case(device: usize, case: Case, outcome: Outcome, time: Duration) -> Self {
@@ -67,6 +82,8 @@ pub struct Results {
     pub system: String,
     pub validation: bool,
     pub sabotage: Option<String>,
+    #[serde(flatten)]
+    pub surroundings: Surroundings,
     pub devices: Vec<Entry>,
     pub cases: Vec<Row>,
 }
@@ -74,7 +91,24 @@ pub struct Results {
 pub struct Section<'a> {
     pub heading: String,
     pub facts: Vec<(String, String)>,
-    pub rows: Vec<&'a Row>,
+    rows: Vec<&'a Row>,
+    /// One row for all those that only point to another.
+    folded: Option<Row>,
+}
+
+impl<'a> Section<'a> {
+    fn new(heading: String, facts: Vec<(String, String)>, all: impl Iterator<Item = &'a Row>) -> Self {
+        let (pointing, rows): (Vec<_>, Vec<_>) = all.partition(|row| row.ruled_out_by.is_some());
+        let targets = BTreeSet::from_iter(pointing.iter().flat_map(|row| &row.ruled_out_by));
+        let targets: Vec<_> = targets.into_iter().map(|case| format!("\"{case}\"")).collect();
+        let outcome = Outcome::unsupported(format!("see {}", targets.join(" and ")));
+        let folded = (!pointing.is_empty()).then(|| Row::of_machine(format!("{} more cases", pointing.len()), outcome));
+        Self { heading, facts, rows, folded }
+    }
+
+    pub fn shown(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().copied().chain(&self.folded)
+    }
 }
 
 /// A driver's text must not be able to move the cursor or start a row.
@@ -87,6 +121,7 @@ impl Results {
         hardware: &Hardware,
         request: &CheckRequest,
         inventory: Inventory,
+        surroundings: Surroundings,
         mut cases: Vec<Row>,
         time: Duration,
     ) -> Self {
@@ -113,6 +148,7 @@ impl Results {
             system: format!("{system}, {}, {}", sysinfo::System::kernel_long_version(), std::env::consts::ARCH),
             validation: hardware.validation.is_some(),
             sabotage: request.job.sabotage.map(|sabotage| sabotage.to_string()),
+            surroundings,
             devices: inventory.devices,
             cases,
         }
@@ -128,21 +164,18 @@ impl Results {
             ("validation", if self.validation { "on" } else { "off" }.into()),
             ("sabotage", self.sabotage.clone().unwrap_or("none".into())),
         ];
-        facts.into_iter().map(|(name, text)| (name.into(), text)).collect()
+        facts.into_iter().map(|(name, text)| (name.into(), text)).chain(self.surroundings.lines()).collect()
     }
 
     /// One for each device, and one for the machine if there is anything to say of it.
     pub fn sections(&self) -> Vec<Section<'_>> {
-        let rows = |device| self.cases.iter().filter(|row| row.device == device).collect();
-        let of_device =
-            |Entry { index, backend, name, architecture, vulkan, vulkan_driver, details, .. }: &Entry| Section {
-                heading: format!(
-                    "{index}  {backend}: {name} ({architecture}), with Vulkan on {vulkan} ({vulkan_driver})"
-                ),
-                facts: details.iter().flat_map(Details::lines).collect(),
-                rows: rows(Some(*index)),
-            };
-        let of_machine = Section { heading: "The machine".into(), facts: Vec::new(), rows: rows(None) };
+        let rows = |device| self.cases.iter().filter(move |row| row.device == device);
+        let of_device = |Entry { index, backend, name, architecture, vulkan, vulkan_driver, details, .. }: &Entry| {
+            let heading =
+                format!("{index}  {backend}: {name} ({architecture}), with Vulkan on {vulkan} ({vulkan_driver})");
+            Section::new(heading, details.iter().flat_map(Details::lines).collect(), rows(Some(*index)))
+        };
+        let of_machine = Section::new("The machine".into(), Vec::new(), rows(None));
         self.devices.iter().map(of_device).chain([of_machine]).filter(|section| !section.rows.is_empty()).collect()
     }
 
@@ -152,9 +185,12 @@ impl Results {
 
     pub fn table(&self) -> String {
         let mut table = String::new();
-        for Section { heading, rows, .. } in self.sections() {
-            let _ = writeln!(table, "{}", plain(&heading));
-            rows.iter().for_each(|row| _ = writeln!(table, "   {}", row.line()));
+        for section in self.sections() {
+            let _ = writeln!(table, "{}", plain(&section.heading));
+            section.shown().for_each(|row| _ = writeln!(table, "   {}", row.line()));
+        }
+        for complaint in &self.surroundings.loader {
+            let _ = writeln!(table, "The Vulkan loader says: {}", plain(complaint));
         }
         format!("{table}\n{}\n{}", self.summary, plain(&self.advice))
     }

@@ -2,14 +2,15 @@
 
 use vkhip::hip::{Library, Stream};
 use vkhip::vulkan::Validation;
-use vkhip::{Context, Link, Memory, Ring, RingDesc, SyncMode, trial};
+use vkhip::{Context, ErrorKind, Link, Memory, Ring, RingDesc, SyncMode, trial};
 
 use super::case::Case;
 use super::details::{self, Details};
 use super::inventory::{self, Inventory};
 use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
-use super::{images, leaks, matmul, ordering, picture, split};
+use super::surroundings::{self, Surroundings};
+use super::{images, leaks, matmul, ordering, picture, present, speed, split};
 use crate::draw::Quality;
 use crate::engine::{Hardware, Job, Runner, Sabotage};
 use crate::scenes::{Scene, Settings};
@@ -20,7 +21,9 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
     let mut context = None;
     for question in trial::requests() {
         let answer = if question == inventory::QUESTION {
-            serde_json::to_string(&Inventory::take(hardware).map_err(|error| Outcome::failed_with(&error.into())))
+            serde_json::to_string(&Inventory::take(hardware))
+        } else if question == surroundings::QUESTION {
+            serde_json::to_string(&Surroundings::find())
         } else if let Some(device) = question.strip_suffix(details::QUESTION) {
             let context = context.get_or_insert_with(|| open(hardware, device.trim()));
             serde_json::to_string(&context.as_ref().ok().map(Details::of))
@@ -43,7 +46,7 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
 
 fn open(hardware: &Hardware, device: &str) -> Result<Context, Failure> {
     // A little less than the parent waits, so that the error names what we were waiting for.
-    let desc = hardware.desc().device(device).timeout(patience(hardware).mul_f64(0.8));
+    let desc = hardware.desc().presenting().device(device).timeout(patience(hardware).mul_f64(0.8));
     Ok(Context::with(&desc)?)
 }
 
@@ -77,10 +80,20 @@ fn run(case: Case, request: &CheckRequest, context: &Context) -> Result<Outcome,
         Case::Split(memory, sync, pattern) => split::check(&context, request, memory, sync, pattern)?,
         Case::Image(path) => images::check(&context, path)?,
         Case::Matmul(engine, precision) => matmul::check(&context, request.job.sabotage, engine, precision)?,
-        Case::Oracle(scene) => oracle(job_for(scene, request), &context)?,
-        Case::Picture(scene) => picture::check(job_for(scene, request), &context)?,
+        Case::Oracle(scene) => oracle(job_for(scene, request), &context).or_else(diverged)?,
+        Case::Picture(scene) => picture::check(job_for(scene, request), &context).or_else(diverged)?,
+        Case::Present(present) => present::check(request, &context, present)?,
+        Case::Speed(speed) => speed::check(&request.job, &context, speed)?,
         Case::Leaks => leaks::check(&context)?,
     })
+}
+
+/// A scene that diverges has given a wrong result, and left the driver as it was.
+fn diverged(failure: Failure) -> Result<Outcome, Failure> {
+    if failure.kind() != Some(ErrorKind::WrongResult) {
+        return Err(failure);
+    }
+    Ok(Outcome { mishap: None, ..Outcome::failed_with(&failure) })
 }
 
 /// The ordering cases have the other sabotages, and the choice of handoff, to themselves.

@@ -38,6 +38,7 @@ pub struct Demo {
     stale: bool,
     /// Frames that single steps have asked for.
     steps: usize,
+    keeps_to_60: bool,
     pace: Pace,
     /// For a scene that fills the frame, which cannot afford a fast screen's rate.
     steady_pace: Pace,
@@ -55,14 +56,13 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub fn new((context, runner, window): (Context, Runner, Window), request: &WindowRequest) -> Result<Self, Failure> {
+    pub fn new((context, runner, window): (Context, Runner, Window), request: &WindowRequest) -> Self {
         // What is counted or saved must not depend on the screen, and a software device cannot keep up with a fast one.
         let keeps_to_60 = request.run.frames.is_some() || request.run.dump.is_some() || context.lacks_a_gpu();
-        let pace = Pace::for_screen(if keeps_to_60 { RATE } else { window.refresh_rate() });
-        Ok(Self {
+        Self {
             most_pixels: runner.work.renderer.quality.most_pixels,
             acted: Instant::now(),
-            state: SceneState::new(runner, pace.time_scale())?,
+            state: SceneState::new(runner),
             overlay: Overlay::new(request.overlay),
             window,
             context,
@@ -72,7 +72,8 @@ impl Demo {
             paused: false,
             stale: true,
             steps: 0,
-            pace,
+            keeps_to_60,
+            pace: Pace::for_screen(RATE),
             steady_pace: Pace::for_screen(RATE),
             frames: 0,
             last_frame: request.run.frames,
@@ -80,7 +81,7 @@ impl Demo {
             started: None,
             latest: None,
             verified: Instant::now(),
-        })
+        }
     }
 
     /// Acts on events until a picture is due, and draws it. A paused window only waits for events.
@@ -187,6 +188,7 @@ impl Demo {
             return self.go_on_unseen();
         }
         self.stale = false;
+        self.follow_the_screen()?;
         let now = Instant::now();
         let before = self.latest;
         let elapsed = self.latest.replace(now).map(|latest| now - latest).filter(|_| !self.paused);
@@ -216,6 +218,16 @@ impl Demo {
             self.latest = before;
             self.go_on_unseen()
         }
+    }
+
+    /// The window may learn its screen's rate late, or move to another screen.
+    fn follow_the_screen(&mut self) -> Result<(), Failure> {
+        let pace = Pace::for_screen(if self.keeps_to_60 { RATE } else { self.window.refresh_rate() });
+        if pace.time_scale() != self.pace.time_scale() {
+            self.state.set_time_scale(pace.time_scale())?;
+            self.pace = pace;
+        }
+        Ok(())
     }
 
     fn frames_due(&mut self, elapsed: Duration) -> usize {

@@ -29,7 +29,7 @@ pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
         connected => connected?,
     }
     request.run.check_names(None)?;
-    let mut demo = Demo::new(open::open(hardware, &request)?, &request)?;
+    let mut demo = Demo::new(open::open(hardware, &request)?, &request);
     // Whatever went wrong with the window, the field may still be there to dump.
     let shown = demo.run();
     let closed = demo.close(request.run.dump);

@@ -18,9 +18,13 @@ pub struct SceneState {
 }
 
 impl SceneState {
-    pub fn new(runner: Runner, time_scale: f64) -> Result<Self, Failure> {
-        let mut state = Self { opening: runner.job.clone(), runner, parked: None, time_scale };
-        state.tune().map(|()| state)
+    pub fn new(runner: Runner) -> Self {
+        Self { opening: runner.job.clone(), runner, parked: None, time_scale: 1.0 }
+    }
+
+    pub fn set_time_scale(&mut self, time_scale: f64) -> Result<(), Failure> {
+        self.time_scale = time_scale;
+        self.tune()
     }
 
     /// If that fails, nothing has changed.

@@ -10,10 +10,10 @@ pub fn text(results: &Results) -> String {
     let fact = |(name, value): &(String, String)| format!("{name:<20} {value}");
     let mut lines = vec![format!("{:<20} {}", "verdict", results.advice)];
     lines.extend(results.facts().iter().map(fact));
-    for Section { heading, facts, rows } in results.sections() {
-        lines.extend([String::new(), heading]);
+    for section @ Section { heading, facts, .. } in &results.sections() {
+        lines.extend([String::new(), heading.clone()]);
         lines.extend(facts.iter().map(|line| format!("   {}", fact(line))));
-        for row in rows {
+        for row in section.shown() {
             lines.push(format!("   {}", row.line()));
             lines.extend(row.repeat.iter().map(|command| format!("   {:<12} {command}", "  to repeat:")));
         }

@@ -1,0 +1,64 @@
+//! The test card in a real window, through a resize.
+
+use std::time::{Duration, Instant};
+
+use vkhip::display::{self, Present, Window, WindowDesc};
+use vkhip::{Context, ErrorKind, trial};
+
+use super::outcome::Outcome;
+use super::request::CheckRequest;
+use crate::draw::Quality;
+use crate::engine::{Job, Runner};
+use crate::scenes::{Precision, TEST_CARD};
+use crate::terminal::Failure;
+
+const SIZES: [[u32; 2]; 2] = [[320, 200], [400, 280]];
+/// At each size.
+const FRAMES: u64 = 12;
+/// How long those may take to be shown, and a window manager to answer.
+const PATIENCE: Duration = Duration::from_secs(10);
+const TO_RESIZE: Duration = Duration::from_secs(2);
+
+pub fn check(request: &CheckRequest, context: &Context, present: Present) -> Result<Outcome, Failure> {
+    let system = match display::system() {
+        Err(error) if error.kind() == ErrorKind::NoDisplay => return Ok(Outcome::unsupported(error.cause())),
+        system => system?,
+    };
+    let desc = WindowDesc::new("vkhip check").size_in_pixels(SIZES[0]).present(present);
+    let mut window = Window::open(context.vulkan(), &desc)?;
+    let job = request.job.with_scene(TEST_CARD);
+    // The handoffs have cases of their own.
+    let job = Job { size: Some(64), precision: Some(Precision::F32), sabotage: None, sync: None, memory: None, ..job };
+    let mut runner = Runner::new(job, context, Quality::new(true))?;
+
+    let (mut sizes, mut drawn) = (Vec::new(), 0);
+    for size in SIZES {
+        window.set_size(size);
+        let (start, mut shown_before) = (Instant::now(), window.frames_shown());
+        while window.frames_shown() < shown_before + FRAMES && start.elapsed() < PATIENCE && window.is_open() {
+            if window.size() != size && start.elapsed() < TO_RESIZE {
+                shown_before = window.frames_shown() + 1;
+            }
+            drawn += u64::from(window.draw(|frame| runner.frame(1, frame))?);
+            trial::answer("");
+        }
+        if window.frames_shown() < shown_before + FRAMES {
+            let detail = format!("{} of {drawn} frames reached the window, on {system}", window.frames_shown());
+            // A window that was closed, or that nobody can see, says nothing of the driver.
+            let is_unseen = !window.is_open() || drawn < window.frames_shown() + FRAMES;
+            return Ok(if is_unseen {
+                Outcome::unsupported(detail + "; it was hidden or closed")
+            } else {
+                Outcome::judge(false, detail)
+            });
+        }
+        sizes.push(window.size());
+    }
+
+    runner.finish()?;
+    let (right, all) = runner.work.renderer.right_frames()?;
+    let resize = if sizes[0] == sizes[1] { "the window manager refused a resize" } else { "through a resize" };
+    let (shown, rate) = (window.frames_shown(), window.refresh_rate());
+    let detail = format!("{right} of {all} frames right, and {shown} shown, on {system} at {rate:.0} Hz; {resize}");
+    Ok(Outcome::judge(right == all, detail))
+}
