@@ -96,7 +96,8 @@ pub struct DeviceInfo {
     pub cooperative_launch: bool,
     /// Whether a [`Graph`](super::Graph) of matmuls costs little to keep. On AMD each takes a hipBLASLt handle, with its memory.
     pub cheap_graphs: bool,
-    /// Whether its modules come from HIP source. If not, they come from host functions.
+    /// Whether its own libraries compile HIP source. If not it is the CPU, which takes [host functions](super::Module::from_host),
+    /// and compiles source only where the system has a C++ compiler.
     pub compiles_kernels: bool,
 }
 

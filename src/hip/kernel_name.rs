@@ -1,7 +1,6 @@
 //! From a kernel's name in the source to its symbol, which C++ mangles.
 
-use cpp_demangle::{DemangleOptions, Symbol};
-
+use super::demangle;
 use crate::{Error, Result};
 
 /// `instances` are names with the symbols that the compiler gave them. `symbols` are all the module's kernels, if known.
@@ -14,11 +13,11 @@ pub(super) fn symbol_of<'a>(
         return Ok(symbol);
     }
     let Some(symbols) = symbols.filter(|symbols| symbols.iter().all(|symbol| symbol != name)) else { return Ok(name) };
-    let matches: Vec<_> = symbols.iter().filter(|symbol| same(&plain(symbol), name)).collect();
+    let matches: Vec<_> = symbols.iter().filter(|symbol| same(&demangle::name(symbol), name)).collect();
     match matches[..] {
         [symbol] => Ok(symbol),
         [] => {
-            let mut names: Vec<_> = symbols.iter().map(|symbol| plain(symbol)).collect();
+            let mut names: Vec<_> = symbols.iter().map(|symbol| demangle::name(symbol)).collect();
             names.sort();
             let more = if names.len() > 12 { " and more" } else { "" };
             names.truncate(12);
@@ -31,15 +30,6 @@ pub(super) fn symbol_of<'a>(
 pub(super) fn missing(name: &str, cause: &str) -> Error {
     let help = "check the name, and name a template's instance with `Source::instance`";
     Error::invalid(format!("cannot find the kernel {name:?}: {cause}"), help)
-}
-
-/// The name without its parameters. That of an `extern "C"` kernel is its symbol.
-fn plain(symbol: &str) -> String {
-    let options = DemangleOptions::new().no_params().no_return_type();
-    // Without the prefix, `f` would be read as the type `float`.
-    let mangled = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
-    let name = mangled.and_then(|mangled| mangled.demangle_with_options(&options).ok());
-    name.map_or(symbol.into(), |name| name.replace("(anonymous namespace)::", ""))
 }
 
 fn same(a: &str, b: &str) -> bool {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::allocation::Allocation;
 use super::argument::{MOST_ALIGNMENT, MOST_BYTES, Packed};
 use super::backend::Parameters;
+use super::module::Entry;
 use super::{Argument, Kernel, Stream};
 use crate::util::lock;
 use crate::{Error, Result};
@@ -153,10 +154,12 @@ impl Stream {
             Some(Some(captured)) => captured.modules.push(kernel.module.clone()),
             _ => self.join(kernel.module.users()),
         }
-        self.enqueue(uses, |runtime, stream| match launch.grid.contains(&0) {
-            true => Ok(()),
+        self.enqueue(uses, |runtime, stream| match kernel.entry {
+            _ if launch.grid.contains(&0) => Ok(()),
             // SAFETY: the kernel's module is loaded, and the caller vouches for the arguments.
-            false => unsafe { runtime.launch(stream, kernel.handle, &launch, parameters) },
+            Entry::Loaded(handle) => unsafe { runtime.launch(stream, handle, &launch, parameters) },
+            // SAFETY: the caller vouches for the arguments.
+            Entry::Host(function) => unsafe { runtime.launch_on_host(stream, function, &launch, parameters) },
         })
     }
 }

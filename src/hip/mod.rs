@@ -32,6 +32,7 @@ mod backend;
 pub mod blas;
 mod buffer;
 mod copy;
+mod demangle;
 mod device;
 mod event;
 mod external_stream;

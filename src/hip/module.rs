@@ -1,11 +1,11 @@
-//! Sets of kernels: compiled from source, loaded from a file's bytes, or on the CPU just listed.
+//! Sets of kernels: compiled from source, loaded from a file's bytes, or listed as host functions.
 
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::backend::{Handle, Runtime};
+use super::backend::{Handle, Runtime, no_host_kernels};
 use super::source::c_string;
 use super::{Buffer, Device, Source, Users, kernel_name};
 use crate::{Error, ErrorKind, Result};
@@ -46,16 +46,22 @@ enum Code {
 #[derive(Clone)]
 pub struct Kernel {
     pub(super) module: Module,
-    pub(super) handle: Handle,
+    pub(super) entry: Entry,
     pub(super) name: Arc<str>,
     parameters: Option<Arc<[usize]>>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    Loaded(Handle),
+    Host(HostKernel),
+}
+
 impl Module {
-    /// Compiles HIP source with hipRTC or NVRTC. `name` stands for the file in the compiler's messages.
+    /// Compiles HIP source with hipRTC, with NVRTC, or for the CPU with the system's C++ compiler. `name` stands for the file
+    /// in the compiler's messages.
     ///
-    /// The same source serves both vendors; `docs/kernels.md` lists what differs. The CPU compiles nothing: see
-    /// [`from_host`](Self::from_host).
+    /// The same source serves all three; `docs/kernels.md` lists what differs.
     pub fn compile(device: &Device, name: &str, source: &str) -> Result<Self> {
         Self::compile_with(device, &Source::new(name, source))
     }
@@ -84,20 +90,19 @@ impl Module {
     /// # Safety
     /// `code` comes from a compiler. These formats have no checksum, so damage within the machine code goes unnoticed.
     pub unsafe fn load(device: &Device, code: &[u8]) -> Result<Self> {
+        if !device.info().compiles_kernels {
+            return Err(Error::unsupported("the CPU cannot load a GPU's code", "give its source to `Module::compile`"));
+        }
         // SAFETY: the caller's promise.
         let module = unsafe { device.runtime()?.module_load(code) };
         let module = module.map_err(|error| error.context(format!("cannot load code on {:?}", device.info().name)))?;
         Ok(Self::new(device, Code::Loaded(module, Vec::new())))
     }
 
-    /// Makes a module of named host functions, for a device that does not
-    /// [compile kernels](super::DeviceInfo::compiles_kernels).
+    /// Makes a module of named host functions, for the CPU back end. It needs no compiler at run time.
     pub fn from_host(device: &Device, kernels: &[(&str, HostKernel)]) -> Result<Self> {
         if device.info().compiles_kernels {
-            return Err(Error::unsupported(
-                "a GPU cannot run host kernels",
-                "give it HIP source, with `Module::compile`",
-            ));
+            return Err(no_host_kernels());
         }
         let kernels = kernels.iter().map(|&(name, kernel)| (name.to_owned(), kernel)).collect();
         Ok(Self::new(device, Code::Host(kernels)))
@@ -111,25 +116,27 @@ impl Module {
     ///
     /// Before CUDA 12.4 the driver cannot list kernels. There it takes `extern "C"`, [`Source::instance`] or the symbol.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let (handle, parameters) = match &self.0.code {
+        let (entry, parameters) = match &self.0.code {
             Code::Loaded(module, instances) => {
                 let runtime = self.0.device.runtime()?;
                 // SAFETY: the module is live.
                 let symbols = unsafe { runtime.kernel_symbols(*module) }?;
                 let symbol = c_string(kernel_name::symbol_of(name, instances, symbols.as_deref())?)?;
                 // SAFETY: the module is live.
-                unsafe { runtime.module_kernel(*module, &symbol) }.map_err(|error| match error.kind() {
-                    ErrorKind::Call => kernel_name::missing(name, error.cause()),
-                    _ => error,
-                })?
+                let (handle, parameters) =
+                    unsafe { runtime.module_kernel(*module, &symbol) }.map_err(|error| match error.kind() {
+                        ErrorKind::Call => kernel_name::missing(name, error.cause()),
+                        _ => error,
+                    })?;
+                (Entry::Loaded(handle), parameters)
             }
             Code::Host(kernels) => {
                 let found = kernels.iter().find(|(known, _)| known == name);
                 let (_, kernel) = found.ok_or_else(|| kernel_name::missing(name, "it is not listed"))?;
-                (Handle::new(*kernel as *mut ()), None)
+                (Entry::Host(*kernel), None)
             }
         };
-        Ok(Kernel { module: self.clone(), handle, name: name.into(), parameters: parameters.map(Arc::from) })
+        Ok(Kernel { module: self.clone(), entry, name: name.into(), parameters: parameters.map(Arc::from) })
     }
 
     /// A `__device__` or `__constant__` variable, as a buffer that keeps the module loaded. `hipModuleGetGlobal`.

@@ -8,7 +8,7 @@ use vkhip::hip::{
 };
 use vkhip::{Ring, RingDesc};
 
-use crate::support::{assert_refused, gpu_stream, pause, stream, validated};
+use crate::support::{assert_refused, pause, stream, validated};
 
 /// Every argument but the first needs padding in front of it.
 pub const SOURCE: &str = "
@@ -111,9 +111,8 @@ fn arguments_past_the_limits_are_refused() {
 }
 
 #[test]
-#[ignore = "needs a GPU"]
 fn a_wrong_count_or_size_is_an_error() {
-    let stream = gpu_stream();
+    let stream = stream();
     let module = Module::compile(stream.device(), "mixed.hip", SOURCE).unwrap();
     let [mixed, none] = ["mixed", "none"].map(|name| module.kernel(name).unwrap());
     assert_eq!((mixed.parameters().unwrap(), none.parameters().unwrap()), (&[1, 8, 2, 16, 8][..], &[][..]));
@@ -130,9 +129,8 @@ fn a_wrong_count_or_size_is_an_error() {
 }
 
 #[test]
-#[ignore = "needs a GPU"]
 fn defines_headers_options_and_instances_reach_the_compiler() {
-    let stream = gpu_stream();
+    let stream = stream();
     let text = "\u{feff}#include \"maths/twice.h\"\r\n#include <empty.h>\r
         template <class V, int N> __global__ void fill(V* to) { *to = twice(V(T)) + N + FROM_OPTION; }";
     let source = Source::new("fill.hip", text)

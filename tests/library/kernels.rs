@@ -98,7 +98,8 @@ fn the_cpu_says_what_it_lacks_and_reports_a_kernels_panic() {
     }
     let device = Device::open(&Backend::Cpu.devices().unwrap()[0]).unwrap();
     let stream = Stream::new(&device).unwrap();
-    assert_refused(Module::compile(&device, "stamp.hip", SOURCE), Unsupported, "compiles no kernels");
+    // SAFETY: it is refused unread.
+    assert_refused(unsafe { Module::load(&device, b".version 8.0") }, Unsupported, "cannot load a GPU's code");
     let (kernel, one) = (
         Module::from_host(&device, &[("panics", panics)]).unwrap().kernel("panics").unwrap(),
         Launch::new([1; 3], [1; 3]),
@@ -108,18 +109,21 @@ fn the_cpu_says_what_it_lacks_and_reports_a_kernels_panic() {
         assert_refused(stream.launch(&kernel, one.cooperatively(), &0), Unsupported, "no cooperative launches");
         stream.launch(&kernel, one, &0).unwrap();
     }
-    assert_refused(stream.synchronize(), Panicked, "a host kernel panicked: on purpose");
+    assert_refused(stream.synchronize(), Panicked, "a kernel panicked: on purpose");
+}
+
+#[test]
+fn a_compile_error_carries_the_compilers_log_with_the_sources_own_lines() {
+    let source = "\n\nextern \"C\" __global__ void broken(int* p) { *p = no_such_name; }";
+    let error = Module::compile(stream().device(), "broken.hip", source).unwrap_err();
+    let has_the_line = ["broken.hip:3:", "broken.hip(3)"].iter().any(|place| error.cause().contains(place));
+    assert!(error.kind() == Compile && has_the_line && error.cause().contains("no_such_name"), "{error}");
 }
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_compile_error_carries_the_compilers_log() {
-    let stream = gpu_stream();
-    let source = "\n\nextern \"C\" __global__ void broken(int* p) { *p = no_such_name; }";
-    for words in ["no_such_name", "broken.hip"] {
-        assert_refused(Module::compile(stream.device(), "broken.hip", source), Compile, words);
-    }
-    assert_refused(Module::from_host(stream.device(), &[]), Unsupported, "cannot run host kernels");
+fn a_gpu_takes_no_host_functions() {
+    assert_refused(Module::from_host(gpu_stream().device(), &[]), Unsupported, "cannot run host kernels");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use super::blas::{Candidate, Problem};
 use super::source::Program;
-use super::{Backend, DeviceInfo, Launch, Library, Place};
+use super::{Backend, DeviceInfo, HostKernel, Launch, Library, Place};
 use crate::util::{lock, poll};
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
@@ -223,6 +223,9 @@ pub(crate) trait Runtime: Send + Sync {
     unsafe fn module_global(&self, module: Handle, symbol: &CStr) -> Result<(Address, usize)>;
     /// There is a pointer for each of the kernel's parameters. The values are copied before this returns.
     unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()>;
+    unsafe fn launch_on_host(&self, _stream: Handle, _: HostKernel, _: &Launch, _: Parameters) -> Result<()> {
+        Err(no_host_kernels())
+    }
 
     /// Imports the allocation and maps its first `bytes` bytes. It outlives the import.
     unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import>;
@@ -284,8 +287,12 @@ fn launch_callback(
     launch(Some(run), data.cast()).inspect_err(|_| drop(unsafe { Box::from_raw(data) }))
 }
 
-fn compile_error(failure: Error, name: &CStr, log: &str) -> Error {
-    let cause = format!("cannot compile {}: {}\n{}", name.to_string_lossy(), failure.cause(), log.trim_end());
+pub(crate) fn no_host_kernels() -> Error {
+    Error::unsupported("a GPU cannot run host kernels", "give it HIP source, with `Module::compile`")
+}
+
+fn compile_error(failure: &str, name: &CStr, log: &str) -> Error {
+    let cause = format!("cannot compile {}: {failure}\n{}", name.to_string_lossy(), log.trim_end());
     Error::new(ErrorKind::Compile, cause, "correct the source; the compiler's log is above")
 }
 

@@ -29,6 +29,6 @@ typedef decltype(sizeof 0) uintptr_t;
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #endif
 
-#ifdef __CUDACC_RTC__
-#include <vkhip/nvidia.h>
+#if defined(__CUDACC_RTC__) || defined(__VKHIP_CPU__)
+#include <vkhip/portable.h>
 #endif

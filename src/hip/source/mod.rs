@@ -1,4 +1,4 @@
-//! HIP source with its defines, headers and options, and the headers that make it mean the same to both compilers.
+//! HIP source with its defines, headers and options, and the headers that make it mean the same to every compiler.
 
 use std::ffi::{CString, c_char};
 
@@ -7,8 +7,11 @@ use crate::{Error, Result};
 /// Goes in front of every source.
 const PRELUDE: &str = "#include <vkhip/common.h>\n";
 
-const OUR_HEADERS: [(&str, &str); 6] = [
+const OUR_HEADERS: [(&str, &str); 9] = [
     ("vkhip/common.h", include_str!("common.h")),
+    ("vkhip/portable.h", include_str!("portable.h")),
+    ("vkhip/vectors.h", include_str!("vectors.h")),
+    ("vkhip/cpu.h", include_str!("cpu.h")),
     ("vkhip/nvidia.h", include_str!("nvidia.h")),
     ("vkhip/limits.h", include_str!("limits.h")),
     ("vkhip/short_floats.h", include_str!("short_floats.h")),
@@ -16,7 +19,7 @@ const OUR_HEADERS: [(&str, &str); 6] = [
     ("hip/hip_bf16.h", "#include <vkhip/bf16.h>\n"),
 ];
 
-/// What these declare is built into hipRTC, and is in the prelude for NVRTC. Only the names are missing.
+/// What these declare is built into hipRTC, and is in the prelude for the others. Only the names are missing.
 const EMPTY_HEADERS: [&str; 5] = [
     "hip/hip_runtime.h",
     "hip/hip_runtime_api.h",
@@ -25,7 +28,7 @@ const EMPTY_HEADERS: [&str; 5] = [
     "hip/hip_cooperative_groups.h",
 ];
 
-/// Both compilers have these headers' types and functions, but not their constants.
+/// Every compiler has these headers' types and functions, but not their constants.
 const C_HEADERS: [&str; 10] =
     ["stdint.h", "cstdint", "stddef.h", "cstddef", "limits.h", "climits", "float.h", "cfloat", "math.h", "cmath"];
 
@@ -80,7 +83,7 @@ impl Source {
         self
     }
 
-    /// Passes one option to the compiler as it is. Both take `-I`, `-D` and `-std=`. Most others are one vendor's.
+    /// Passes one option to the compiler as it is. All take `-I`, `-D` and `-std=`. Most others are one vendor's.
     pub fn option(mut self, option: &str) -> Self {
         self.options.push(option.into());
         self

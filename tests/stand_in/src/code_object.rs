@@ -1,12 +1,10 @@
 //! The least ELF file that passes for a GPU's: a header, one segment, and in that the note of AMD's metadata.
 
-use std::ffi::c_char;
 use std::path::Path;
 
 use rmpv::Value;
 
-use crate::compiler::string;
-use crate::modules::{Kernel, sizes_of};
+use crate::cxx::{Kernel, Library};
 
 const NOTE: usize = 64 + 56;
 const METADATA: usize = NOTE + 20;
@@ -21,17 +19,17 @@ fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
 
 fn describe_kernels(library: &Path) -> Value {
     let parameter = |size: usize, kind: &str| map([(".size", size.into()), (".value_kind", kind.into())]);
-    // SAFETY: the compiler has just built it, with these functions.
-    unsafe {
-        let library = libloading::Library::new(library).unwrap();
-        let names = string(library.get::<unsafe extern "C" fn() -> *const c_char>(b"kernels").unwrap()());
-        let describe = |name: &str| {
-            let sizes = sizes_of(*library.get::<Kernel>(format!("run_{name}").as_bytes()).unwrap());
-            let declared = sizes.into_iter().map(|size| parameter(size, "by_value"));
-            map([(".name", name.into()), (".args", declared.chain([parameter(4, "hidden_block_count_x")]).collect())])
-        };
-        names.split_whitespace().map(describe).collect()
-    }
+    let describe = |kernel: &Kernel| {
+        let declared = kernel.parameters.iter().map(|&size| parameter(size, "by_value"));
+        let hidden = parameter(4, "hidden_block_count_x");
+        map([(".name", kernel.symbol.to_str().unwrap().into()), (".args", declared.chain([hidden]).collect())])
+    };
+    load(library).kernels.iter().map(describe).collect()
+}
+
+pub fn load(library: &Path) -> Library {
+    // SAFETY: only `compiler` writes the libraries that code objects name.
+    unsafe { Library::load(&std::fs::read(library).unwrap()) }.unwrap()
 }
 
 pub fn write(library: &Path, target: &str) -> Vec<u8> {

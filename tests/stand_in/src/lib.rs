@@ -17,6 +17,11 @@ mod blas;
 mod code_object;
 mod compiler;
 mod cuda;
+#[path = "../../../src/hip/backend/cpu/cxx/mod.rs"]
+#[expect(unused_imports, reason = "it needs only part of that")]
+mod cxx;
+#[path = "../../../src/hip/demangle.rs"]
+mod demangle;
 mod devices;
 mod external;
 mod faults;

@@ -65,7 +65,7 @@ impl Compiler {
                 {
                     let mut log = vec![0; made(|size| call!(api, hiprtcGetProgramLogSize(program, size)))? + 1];
                     call!(api, hiprtcGetProgramLog(program, log.as_mut_ptr()))?;
-                    return Err(compile_error(error, &source.name, &sys::text(&log)));
+                    return Err(compile_error(error.cause(), &source.name, &sys::text(&log)));
                 }
                 let mut code = vec![0u8; made(|size| call!(api, hiprtcGetCodeSize(program, size)))?];
                 call!(api, hiprtcGetCode(program, code.as_mut_ptr().cast()))?;

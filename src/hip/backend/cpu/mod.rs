@@ -1,6 +1,10 @@
 //! The back end for machines without a GPU. Its streams are as asynchronous as a GPU's, so ordering bugs show here too.
 
 mod blas;
+#[cfg(target_os = "linux")]
+mod cxx;
+#[cfg_attr(not(target_os = "linux"), path = "no_modules.rs")]
+mod modules;
 mod runtime;
 mod worker;
 
@@ -8,6 +12,8 @@ use std::sync::{Arc, Mutex};
 
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
+#[cfg(target_os = "linux")]
+use crate::hip::demangle;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::{Error, HandleKind, Identity, Result};
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::worker::{Mark, Work, Worker};
-use super::{Cores, Cpu, blas};
+use super::{Cores, Cpu, blas, modules};
 use crate::hip::backend::{
     Address, Compiled, Copy2d, Handle, HostFn, Import, Parameters, Plan, Runtime, Word, wrong_handle,
 };
@@ -23,20 +23,20 @@ use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreK
 type Event = Mutex<Arc<Mark>>;
 type Graph = Vec<Work>;
 
-fn boxed<T>(value: T) -> Handle {
+pub(super) fn boxed<T>(value: T) -> Handle {
     Handle::new(Box::into_raw(Box::new(value)))
 }
 
 /// # Safety
 /// `handle` came from `boxed::<T>`, and is not unboxed while the reference lives.
-unsafe fn borrow<'a, T>(handle: Handle) -> &'a T {
+pub(super) unsafe fn borrow<'a, T>(handle: Handle) -> &'a T {
     // SAFETY: the caller's promise.
     unsafe { &*handle.get() }
 }
 
 /// # Safety
 /// `handle` came from `boxed::<T>`, and is not used again.
-unsafe fn unbox<T>(handle: Handle) -> T {
+pub(super) unsafe fn unbox<T>(handle: Handle) -> T {
     // SAFETY: the caller's promise.
     *unsafe { Box::from_raw(handle.get()) }
 }
@@ -55,13 +55,6 @@ pub(super) unsafe fn queue(cores: &Cores, stream: Handle, work: impl Fn() + Send
     // SAFETY: the caller's promise.
     unsafe { borrow::<Worker>(stream) }.queue(Arc::new(move || lock(&cores).install(&work)));
     Ok(())
-}
-
-fn no_compiler() -> Error {
-    Error::unsupported(
-        "the CPU back end compiles no kernels, and loads none",
-        "give it host functions, with `Module::from_host`",
-    )
 }
 
 fn no_semaphores<T>() -> Result<T> {
@@ -224,41 +217,57 @@ impl Runtime for Cpu {
     }
 
     fn compiler(&self) -> Result<Library> {
-        Err(no_compiler())
+        modules::compiler()
     }
 
-    fn compile(&self, _: &Program) -> Result<Compiled> {
-        Err(no_compiler())
+    fn compile(&self, program: &Program) -> Result<Compiled> {
+        modules::compile(program)
     }
 
-    unsafe fn module_load(&self, _: &[u8]) -> Result<Handle> {
-        Err(no_compiler())
+    unsafe fn module_load(&self, code: &[u8]) -> Result<Handle> {
+        // SAFETY: `Module::load` refuses this back end, so the code is from `compile`.
+        unsafe { modules::load(code) }
     }
 
-    unsafe fn module_unload(&self, _: Handle) -> Result<()> {
-        Err(no_compiler())
+    unsafe fn module_unload(&self, module: Handle) -> Result<()> {
+        // SAFETY: the caller has finished with the module.
+        unsafe { modules::unload(module) };
+        Ok(())
     }
 
-    unsafe fn kernel_symbols(&self, _: Handle) -> Result<Option<Vec<String>>> {
-        Err(no_compiler())
+    unsafe fn kernel_symbols(&self, module: Handle) -> Result<Option<Vec<String>>> {
+        // SAFETY: the caller's module is live.
+        Ok(Some(unsafe { modules::kernel_symbols(module) }))
     }
 
-    unsafe fn module_kernel(&self, _: Handle, _: &CStr) -> Result<(Handle, Option<Vec<usize>>)> {
-        Err(no_compiler())
+    unsafe fn module_kernel(&self, module: Handle, symbol: &CStr) -> Result<(Handle, Option<Vec<usize>>)> {
+        // SAFETY: the caller's module is live.
+        unsafe { modules::kernel(module, symbol) }
     }
 
-    unsafe fn module_global(&self, _: Handle, _: &CStr) -> Result<(Address, usize)> {
-        Err(no_compiler())
+    unsafe fn module_global(&self, module: Handle, symbol: &CStr) -> Result<(Address, usize)> {
+        // SAFETY: the caller's module is live.
+        unsafe { modules::global(module, symbol) }
     }
 
     unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { queue(&self.cores, stream, modules::work(kernel, launch, parameters)?) }
+    }
+
+    unsafe fn launch_on_host(
+        &self,
+        stream: Handle,
+        kernel: HostKernel,
+        launch: &Launch,
+        parameters: Parameters,
+    ) -> Result<()> {
         let Parameters { pointers, bytes } = parameters;
         let mut copy = vec![MaybeUninit::<u128>::uninit(); bytes.div_ceil(16)];
         let launch = *launch;
-        // SAFETY: on this back end a kernel's handle is its function. `copy` has room for the caller's arguments, and
-        // the caller vouches for running the kernel on them, its threads in any order.
+        // SAFETY: `copy` has room for the caller's arguments, and the caller vouches for running the kernel on them, its
+        // threads in any order.
         unsafe {
-            let kernel = std::mem::transmute::<*mut (), HostKernel>(kernel.get());
             if let Some(first) = pointers.first() {
                 std::ptr::copy_nonoverlapping(first.cast::<u8>(), copy.as_mut_ptr().cast(), bytes);
             }

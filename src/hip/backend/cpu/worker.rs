@@ -53,7 +53,7 @@ impl Worker {
         let state = self.state.clone();
         state.unfinished.fetch_add(1, Ordering::SeqCst);
         self.send(move || {
-            if let Err(panic) = host::run("a host kernel", Default::default(), task) {
+            if let Err(panic) = host::run("a kernel", Default::default(), task) {
                 lock(&state.panic).get_or_insert(panic);
             }
             state.unfinished.fetch_sub(1, Ordering::SeqCst);

@@ -85,7 +85,7 @@ impl Compiler {
                 if let Err(error) = call!(api, nvrtcCompileProgram(program, options.len() as i32, options.as_ptr())) {
                     let mut log = vec![0; made(|size| call!(api, nvrtcGetProgramLogSize(program, size)))?];
                     call!(api, nvrtcGetProgramLog(program, log.as_mut_ptr()))?;
-                    return Err(compile_error(error, &source.name, &sys::text(&log)));
+                    return Err(compile_error(error.cause(), &source.name, &sys::text(&log)));
                 }
                 let mut code = Vec::<u8>::new();
                 if cubin {

@@ -7,6 +7,7 @@ use rocmrc::hip::sys::hipMemcpyKind::hipMemcpyDefault;
 use rocmrc::hip::sys::{self as hip, hipStreamCaptureMode};
 
 use super::{in_context, require_context};
+use crate::cxx::Kernel;
 use crate::external::*;
 use crate::memory::{self, *};
 use crate::modules::*;
@@ -56,6 +57,7 @@ twins! {
     cuGraphExecDestroy(instance: CUgraphExec) = hipGraphExecDestroy;
     cuModuleUnload(module: CUmodule) = hipModuleUnload;
     cuModuleGetFunction(to: *mut CUfunction, module: CUmodule, name: *const c_char) = hipModuleGetFunction;
+    cuModuleGetGlobal_v2(address: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char) = hipModuleGetGlobal;
     cuLaunchKernel(
         kernel: CUfunction, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
         stream: CUstream, parameters: *mut *mut c_void, extra: *mut *mut c_void
@@ -98,21 +100,22 @@ export! {
     }
 
     fn cuModuleGetFunctionCount(count: *mut c_uint, module: CUmodule) {
-        *count = get::<Module>(module).functions.len() as c_uint;
+        *count = get::<Module>(module).library.kernels.len() as c_uint;
     }
 
     fn cuModuleEnumerateFunctions(to: *mut CUfunction, count: c_uint, module: CUmodule) {
-        for (index, function) in get::<Module>(module).functions[..count as usize].iter().enumerate() {
+        for (index, function) in get::<Module>(module).library.kernels[..count as usize].iter().enumerate() {
             *to.add(index) = &raw const *function as CUfunction;
         }
     }
 
     fn cuFuncGetName(to: *mut *const c_char, function: CUfunction) {
-        *to = (*function.cast::<Function>()).name.as_ptr();
+        *to = (*function.cast::<Kernel>()).symbol.as_ptr();
     }
 
     fn cuFuncGetParamInfo(function: CUfunction, index: usize, _offset: *mut usize, size: *mut usize) {
-        match sizes_of((*function.cast::<Function>()).kernel).get(index) {
+        let kernel = &*function.cast::<Kernel>();
+        match kernel.parameters.get(index) {
             Some(&bytes) => *size = bytes,
             None => return CUresult::CUDA_ERROR_INVALID_VALUE,
         }

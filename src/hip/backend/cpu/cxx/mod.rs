@@ -1,0 +1,18 @@
+//! HIP kernels on the CPU, by way of the system's C++ compiler.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `device.h`, `math.h` | what a GPU's compiler has built in |
+//! | `compile.rs` | source to a shared library, with a table of its kernels |
+//! | `library.rs` | loading that |
+//! | `grid.rs`, `threads.h` | a launch: blocks on cores, and a block's threads on fibers |
+//!
+//! The tests' stand-in for a GPU includes this folder too, so of the crate it names only its parent's `demangle`.
+
+mod compile;
+mod grid;
+mod library;
+
+pub use compile::{Failure, Unit, compiler};
+pub use grid::{Grid, MOST_SHARED_BYTES};
+pub use library::{Kernel, Library};
