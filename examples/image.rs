@@ -5,12 +5,10 @@
 #[path = "common/pipeline.rs"]
 mod pipeline;
 
-use std::ffi::c_void;
-
 use pipeline::{FORMAT, Pipeline};
 use vkhip::ash::vk;
 use vkhip::display::Picture;
-use vkhip::hip::{Buffer, Launch, Module, Stream, Threads};
+use vkhip::hip::{Buffer, Launch, Module, Stream};
 use vkhip::{Context, Flow, ImageDesc, ImageRing, RingDesc};
 
 const WIDTH: u32 = 801;
@@ -43,31 +41,10 @@ __global__ void median(uint8_t* to, const uint8_t* from, int pitch, int width, i
     }
 }";
 
-/// The same kernel for a machine with no GPU.
-unsafe extern "C-unwind" fn median_on_host(arguments: *const c_void, threads: &Threads) {
-    #[repr(C)]
-    struct Arguments(*mut u8, *const u8, u32, u32, u32);
-    // SAFETY: those are its arguments, it keeps two pixels from the edges, and each thread writes its own channel.
-    unsafe {
-        let Arguments(to, from, pitch, width, height) = arguments.cast::<Arguments>().read();
-        let along = |axis: usize, least: u32, end: u32| threads.start[axis].max(least)..threads.end[axis].min(end);
-        for (y, channel) in along(1, 2, height - 2).flat_map(|y| along(2, 0, 3).map(move |channel| (y, channel))) {
-            for x in along(0, width / 2, width - 2) {
-                let near = |i: u32| *from.add(((y + i / 5 - 2) * pitch + (x + i % 5 - 2) * 4 + channel) as usize);
-                let mut values: [u8; 25] = std::array::from_fn(|i| near(i as u32));
-                *to.add((y * pitch + x * 4 + channel) as usize) = *values.select_nth_unstable(12).1;
-            }
-        }
-    }
-}
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let context = Context::new()?;
     let (device, stream) = (context.hip(), Stream::new(context.hip())?);
-    let module = match device.info().compiles_kernels {
-        true => Module::compile(device, "median.hip", SOURCE)?,
-        false => Module::from_host(device, &[("median", median_on_host)])?,
-    };
+    let module = Module::compile(device, "median.hip", SOURCE)?;
     let image = ImageDesc::new([WIDTH, HEIGHT], FORMAT).usage(vk::ImageUsageFlags::COLOR_ATTACHMENT);
     let mut ring = ImageRing::<[u8; 4]>::new(&context, &stream, &RingDesc::images(image).flow(Flow::RoundTrip))?;
     let pipeline = Pipeline::new(context.vulkan(), SHADER, [WIDTH, HEIGHT], false)?;

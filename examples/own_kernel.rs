@@ -1,8 +1,6 @@
 //! An ordinary kernel with four parameters, which writes straight into Vulkan's memory.
 
-use std::ffi::c_void;
-
-use vkhip::hip::{Buffer, Launch, Module, Stream, Threads};
+use vkhip::hip::{Buffer, Launch, Module, Stream};
 use vkhip::{Context, Ring, RingDesc};
 
 const COUNT: u32 = 1000;
@@ -15,26 +13,10 @@ __global__ void saxpy(float a, const float* x, float* y, uint32_t count) {
     if (i < count) y[i] = a * x[i] + y[i];
 }";
 
-/// The same kernel for a machine with no GPU. Its parameters arrive as the fields of a C struct.
-unsafe extern "C-unwind" fn saxpy_on_host(arguments: *const c_void, threads: &Threads) {
-    #[repr(C)]
-    struct Arguments(f32, *const f32, *mut f32, u32);
-    // SAFETY: those are its arguments, both arrays have `count` elements, and each thread writes its own.
-    unsafe {
-        let Arguments(a, x, y, count) = arguments.cast::<Arguments>().read();
-        for i in threads.start[0] as usize..threads.end[0].min(count) as usize {
-            *y.add(i) += a * *x.add(i);
-        }
-    }
-}
-
 fn main() -> vkhip::Result<()> {
     let context = Context::new()?;
     let (device, stream) = (context.hip(), Stream::new(context.hip())?);
-    let module = match device.info().compiles_kernels {
-        true => Module::compile(device, "saxpy.hip", SOURCE)?,
-        false => Module::from_host(device, &[("saxpy", saxpy_on_host)])?,
-    };
+    let module = Module::compile(device, "saxpy.hip", SOURCE)?;
     let saxpy = module.kernel("saxpy")?;
     let x = Buffer::from_slice(&stream, &Vec::from_iter((0..COUNT).map(|i| i as f32)))?;
     let mut ring = Ring::<f32>::new(&context, &stream, &RingDesc::new(COUNT as usize))?;

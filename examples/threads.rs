@@ -1,10 +1,9 @@
 //! A simulation and a display on two threads, at different rates. The display always gets the newest whole frame.
 
-use std::ffi::c_void;
 use std::thread;
 use std::time::Duration;
 
-use vkhip::hip::{Launch, Module, Stream, Threads};
+use vkhip::hip::{Launch, Module, Stream};
 use vkhip::{Context, ErrorKind, Policy, Ring, RingDesc};
 
 const CELLS: u32 = 4096;
@@ -13,24 +12,10 @@ const FRAMES: u32 = 200;
 const SOURCE: &str =
     "__global__ void step(uint32_t* cells, uint32_t frame) { cells[blockIdx.x * blockDim.x + threadIdx.x] = frame; }";
 
-/// The same kernel for a machine with no GPU.
-unsafe extern "C-unwind" fn step_on_host(arguments: *const c_void, threads: &Threads) {
-    #[repr(C)]
-    struct Arguments(*mut u32, u32);
-    // SAFETY: those are its arguments, and there is a cell for each thread.
-    unsafe {
-        let Arguments(cells, frame) = arguments.cast::<Arguments>().read();
-        (threads.start[0]..threads.end[0]).for_each(|i| *cells.add(i as usize) = frame);
-    }
-}
-
 fn main() -> vkhip::Result<()> {
     let context = Context::new()?;
     let (device, stream) = (context.hip(), Stream::new(context.hip())?);
-    let module = match device.info().compiles_kernels {
-        true => Module::compile(device, "step.hip", SOURCE)?,
-        false => Module::from_host(device, &[("step", step_on_host)])?,
-    };
+    let module = Module::compile(device, "step.hip", SOURCE)?;
     let step = module.kernel("step")?;
     let desc = RingDesc::new(CELLS as usize).policy(Policy::NewestFrame);
     let (mut producer, mut consumer) = Ring::<u32>::new(&context, &stream, &desc)?.split();

@@ -5,11 +5,9 @@
 #[path = "common/pipeline.rs"]
 mod pipeline;
 
-use std::ffi::c_void;
-
 use pipeline::{FORMAT, Pipeline};
 use vkhip::display::{Window, WindowDesc};
-use vkhip::hip::{Launch, Module, Stream, Threads};
+use vkhip::hip::{Launch, Module, Stream};
 use vkhip::vulkan::Image;
 use vkhip::{Context, ContextDesc, Ring, RingDesc};
 
@@ -25,24 +23,6 @@ __global__ void wave(float* vertices, unsigned side, float time) {
     vertex[0] = x, vertex[1] = y, vertex[2] = sinf(4 * x + time) * cosf(4 * y + time), vertex[3] = 1;
 }";
 
-/// The same kernel for a machine with no GPU.
-unsafe extern "C-unwind" fn wave_on_host(arguments: *const c_void, threads: &Threads) {
-    #[repr(C)]
-    struct Arguments(*mut [f32; 4], u32, f32);
-    // SAFETY: those are its arguments.
-    let Arguments(vertices, side, time) = unsafe { arguments.cast::<Arguments>().read() };
-    for row in threads.start[1]..threads.end[1] {
-        for column in threads.start[0]..threads.end[0] {
-            let [x, y] = [column, row].map(|index| 2.0 * index as f32 / side as f32 - 1.0);
-            // SAFETY: there is a vertex for each thread.
-            unsafe {
-                *vertices.add((row * side + column) as usize) =
-                    [x, y, (4.0 * x + time).sin() * (4.0 * y + time).cos(), 1.0]
-            };
-        }
-    }
-}
-
 const SHADER: &str = "
 struct Point { @builtin(position) place: vec4f, @location(0) height: f32 }
 @vertex fn vertex(@location(0) v: vec4f) -> Point {
@@ -56,10 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let frames = std::env::args().nth(1).map_or(Ok(u32::MAX), |frames| frames.parse())?;
     let context = Context::with(&ContextDesc::new().presenting())?;
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
-    let module = match context.hip().info().compiles_kernels {
-        true => Module::compile(context.hip(), "wave.hip", SOURCE)?,
-        false => Module::from_host(context.hip(), &[("wave", wave_on_host)])?,
-    };
+    let module = Module::compile(context.hip(), "wave.hip", SOURCE)?;
     let (wave, launch) = (module.kernel("wave")?, Launch::covering([SIDE, SIDE, 1], [16, 16, 1]));
     let mut ring = Ring::<[f32; 4]>::new(&context, &stream, &RingDesc::new((SIDE * SIDE) as usize))?;
 

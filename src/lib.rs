@@ -49,7 +49,7 @@
 //! | try a sync mode that may crash the driver | [`trial`] |
 //! | open a window, or save pictures and video | the module `display`, with the Cargo feature `display` |
 //! | show an array while it is being computed | the module `viewer`, with the Cargo feature `viewer` |
-//! | draw with wgpu | the module `wgpu`, with the Cargo feature `wgpu-31` |
+//! | draw with wgpu | the module `wgpu`, with the Cargo feature `wgpu-31`; or `wgpu30`, with `wgpu-30` |
 //!
 //! # Design
 //!
@@ -84,13 +84,19 @@ mod identity;
 mod interop;
 #[cfg(feature = "viewer")]
 mod kernels;
+#[cfg(feature = "display")]
+mod show;
 mod sys;
 mod util;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 pub mod vulkan;
 #[cfg(feature = "wgpu-31")]
+#[path = "wgpu/v31.rs"]
 pub mod wgpu;
+#[cfg(feature = "wgpu-30")]
+#[path = "wgpu/v30.rs"]
+pub mod wgpu30;
 
 pub use error::{Error, ErrorKind, Hint, Result};
 pub use handle::{ExternalHandle, ExternalMemory, HandleKind, SemaphoreKind};

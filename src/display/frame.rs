@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::frames::Frames;
 use crate::Result;
-use crate::vulkan::Image;
+use crate::vulkan::{BareImage, Image};
 
 /// What a callback draws with: an image, and commands to record.
 ///
@@ -31,7 +31,7 @@ impl Frame<'_> {
         self.frames.finished()
     }
 
-    /// Whether it goes to a window. If so, call [`VulkanTurn::prepare_to_present`](crate::VulkanTurn::prepare_to_present).
+    /// Whether it goes to a window. If so, call [`VulkanTurn::prepare_to_present`](crate::VulkanTurn::prepare_to_present) before your own submit.
     pub fn is_presented(&self) -> bool {
         self.presented
     }
@@ -56,6 +56,16 @@ impl Frame<'_> {
             self.frames.device.barrier(commands);
         }
         Ok(())
+    }
+
+    /// An image for transfers in the layout `GENERAL`, which is kept from frame to frame while its size and format stay.
+    pub(crate) fn scratch_image(&mut self, size: [u32; 2], format: vk::Format) -> Result<&BareImage> {
+        let Frames { device, scratch, .. } = self.frames;
+        let image = match scratch.take() {
+            Some(image) if image.size() == size && image.format() == format => image,
+            _ => BareImage::zeros(device, size, format, vk::ImageUsageFlags::TRANSFER_SRC)?,
+        };
+        Ok(scratch.insert(image))
     }
 }
 

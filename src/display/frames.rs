@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 
 use ash::vk;
 
-use crate::vulkan::{Check, Device, Image, Kept, Owned, Point, Semaphore};
+use crate::vulkan::{BareImage, Check, Device, Image, Kept, Owned, Point, Semaphore};
 use crate::{Result, SemaphoreKind};
 
 pub struct Frames {
     pub device: Device,
     pub target: Image,
+    pub scratch: Option<Kept<BareImage>>,
     /// How many frames have been submitted, how many are known to have finished, and a timeline of those that have.
     submitted: u64,
     known_finished: u64,
@@ -24,6 +25,7 @@ impl Frames {
         Ok(Self {
             device: device.clone(),
             target,
+            scratch: None,
             submitted: 0,
             known_finished: 0,
             finished: device.keep(Semaphore::new(device, SemaphoreKind::Timeline)?),

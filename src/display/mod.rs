@@ -16,11 +16,10 @@
 //!
 //! # Drawing from a ring
 //!
-//! Commands that read a ring's slot must be submitted with the ring's semaphores. So take the frame's command buffer
-//! with [`Frame::end`], and submit it through the turn:
+//! [`VulkanTurn::show`](crate::VulkanTurn::show) stretches a slot of pixels over the frame:
 //!
 //! ```
-//! # use vkhip::{Context, Ring, RingDesc, ash::vk, display::Canvas, hip::Stream, vulkan::Image};
+//! # use vkhip::{Context, Ring, RingDesc, display::Canvas, hip::Stream};
 //! # let context = Context::new()?;
 //! # let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
 //! let mut ring = Ring::<[u8; 4]>::new(&context, &stream, &RingDesc::new(64 * 48))?;
@@ -30,25 +29,13 @@
 //! stream.fill(turn.slice(), [255, 128, 0, 255])?;
 //! turn.hand_over()?;
 //!
-//! canvas.draw(|frame| {
-//!     let (turn, commands) = (ring.vulkan_turn()?, frame.commands()?);
-//!     if frame.is_presented() {
-//!         turn.prepare_to_present()?;
-//!     }
-//!     let extent = vk::Extent3D { width: 64, height: 48, depth: 1 };
-//!     let whole = vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent);
-//!     // SAFETY: the slot and the image are of one size, and the slot is read between `acquire` and `release`.
-//!     unsafe {
-//!         turn.acquire(commands);
-//!         let (image, layout) = (frame.target().raw(), vk::ImageLayout::GENERAL);
-//!         device.raw().cmd_copy_buffer_to_image(commands, turn.buffer(), image, layout, &[whole]);
-//!         turn.release(commands);
-//!         turn.submit(&[frame.end()?], &[], &[])
-//!     }
-//! })?;
+//! canvas.draw(|frame| ring.vulkan_turn()?.show(frame, [64, 48]))?;
 //! assert_eq!(canvas.picture()?.pixels(), [[255, 128, 0, 255]; 64 * 48]);
 //! # Ok::<(), vkhip::Error>(())
 //! ```
+//!
+//! Commands of your own that read a slot must be submitted with the ring's semaphores. So take the frame's command buffer
+//! with [`Frame::end`], and submit it through the turn, as `examples/vertices.rs` does.
 //!
 //! # The event loop
 //!

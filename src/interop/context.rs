@@ -312,7 +312,7 @@ impl ContextDesc {
     }
 
     /// Whether it asks for anything of the Vulkan instance or device.
-    #[cfg(feature = "wgpu-31")]
+    #[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
     pub(crate) fn sets_up_vulkan(&self) -> bool {
         let has_any = |extensions: &Extensions| !extensions.to_enable(|_| true).is_empty();
         has_any(&self.extensions)

@@ -22,7 +22,7 @@ pub use fallback::trial;
 pub use image::{ImageDesc, ImagePath, SharedImage};
 pub use memory::{Memory, SharedBuffer};
 pub use pairing::{Link, Pair, Survey};
-#[cfg(feature = "wgpu-31")]
+#[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
 pub(crate) use ring::Slot;
 pub use ring::{
     Buffers, Flow, ImageRing, Images, Policy, Ring, RingDesc, StreamHalf, StreamTurn, VulkanHalf, VulkanTurn,

@@ -2,14 +2,11 @@
 
 use std::time::Instant;
 
-use ash::vk;
-
 use super::census::Counted;
 use super::compositor::Compositor;
 use super::painter::Painter;
 use super::watcher::A_FRAME;
 use crate::display::{Frame, Input, Window, unused_name};
-use crate::vulkan::Image;
 use crate::{Context, Result, Ring, RingDesc};
 
 pub(super) struct Screen {
@@ -119,17 +116,6 @@ impl Slots {
         // The snapshot may be overwritten once the next has been taken.
         painter.stream.synchronize()?;
 
-        let (turn, commands) = (ring.vulkan_turn()?, frame.commands()?);
-        turn.prepare_to_present()?;
-        let extent = vk::Extent3D { width, height, depth: 1 };
-        let whole = vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent);
-        // SAFETY: the slot holds the picture, and is read between `acquire` and `release`.
-        unsafe {
-            turn.acquire(commands);
-            let (device, target) = (self.context.vulkan().raw(), frame.target().raw());
-            device.cmd_copy_buffer_to_image(commands, turn.buffer(), target, vk::ImageLayout::GENERAL, &[whole]);
-            turn.release(commands);
-            turn.submit(&[frame.end()?], &[], &[])
-        }
+        ring.vulkan_turn()?.show(frame, size)
     }
 }

@@ -6,7 +6,7 @@ use gpu_allocator::MemoryLocation;
 use super::image::WHOLE;
 use super::private_memory::PrivateMemory;
 use super::shared_memory::SharedMemory;
-use super::{Check, Device, export};
+use super::{Check, Device, Kept, export};
 use crate::{Error, ExternalMemory, HandleKind, Result};
 
 /// Each use of an image, and the feature that its format needs for that.
@@ -28,6 +28,7 @@ pub struct BareImage {
     view: vk::ImageView,
     size: [u32; 2],
     depth: Option<u32>,
+    format: vk::Format,
     /// It has one or the other.
     shared: Option<SharedMemory>,
     private: Option<PrivateMemory>,
@@ -50,7 +51,7 @@ impl BareImage {
         let only_level = vk::ImageSubresource::default().aspect_mask(vk::ImageAspectFlags::COLOR);
         // SAFETY: the memory was allocated for this image, which is linear.
         let rows = unsafe {
-            image.bind(memory, 0, format, usage)?;
+            image.bind(memory, 0, usage)?;
             device.raw().get_image_subresource_layout(image.raw, only_level)
         };
         Ok((image, exported, rows))
@@ -59,6 +60,14 @@ impl BareImage {
     /// Makes an optimally tiled one that is not shared.
     pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
         Self::local_with_depth(device, size, None, format, usage)
+    }
+
+    /// The same, filled with zeros in the layout `GENERAL`. It waits for the queue.
+    pub(crate) fn zeros(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Kept<Self>> {
+        let image = device.keep(Self::local(device, size, format, usage | Usage::TRANSFER_DST)?);
+        // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
+        unsafe { device.run(|commands| image.start_as_zeros(commands)) }?;
+        Ok(image)
     }
 
     /// With a depth it is a 3-D image.
@@ -75,7 +84,7 @@ impl BareImage {
         // SAFETY: the memory was allocated for this image.
         unsafe {
             let (memory, offset) = (allocation.memory(), allocation.offset());
-            image.bind(memory, offset, format, usage)?;
+            image.bind(memory, offset, usage)?;
         }
         Ok(image)
     }
@@ -110,7 +119,16 @@ impl BareImage {
         // SAFETY: it has just been created.
         let needs = unsafe { device.raw().get_image_memory_requirements(raw) };
         Ok((
-            Self { raw, view: vk::ImageView::null(), size, depth, shared: None, private: None, device: device.clone() },
+            Self {
+                raw,
+                view: vk::ImageView::null(),
+                size,
+                depth,
+                format,
+                shared: None,
+                private: None,
+                device: device.clone(),
+            },
             needs,
         ))
     }
@@ -118,8 +136,8 @@ impl BareImage {
     /// Gives it its memory, and then its view.
     ///
     /// # Safety
-    /// It was created with this format and use, and keeps the memory, which meets its needs.
-    unsafe fn bind(&mut self, memory: vk::DeviceMemory, offset: u64, format: vk::Format, usage: Usage) -> Result<()> {
+    /// It was created with this use, and keeps the memory, which meets its needs.
+    unsafe fn bind(&mut self, memory: vk::DeviceMemory, offset: u64, usage: Usage) -> Result<()> {
         let kind = if self.depth.is_some() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
         let view = vk::ImageViewCreateInfo::default().view_type(kind).subresource_range(WHOLE);
         let device = self.device.raw();
@@ -127,8 +145,9 @@ impl BareImage {
         unsafe {
             device.bind_image_memory(self.raw, memory, offset).check("vkBindImageMemory")?;
             if usage.intersects(Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT) {
-                self.view =
-                    device.create_image_view(&view.image(self.raw).format(format), None).check("vkCreateImageView")?;
+                self.view = device
+                    .create_image_view(&view.image(self.raw).format(self.format), None)
+                    .check("vkCreateImageView")?;
             }
         }
         Ok(())
@@ -147,6 +166,10 @@ impl BareImage {
     /// Its width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    pub(crate) fn format(&self) -> vk::Format {
+        self.format
     }
 
     pub(crate) fn device(&self) -> &Device {

@@ -104,6 +104,44 @@ impl BareImage {
             device.barrier(commands);
         }
     }
+
+    /// Records scaling it over all of `target`, after all earlier commands. It is smoothed if the device can filter its format.
+    ///
+    /// # Safety
+    /// As for [`change_owner`](Self::change_owner). `target` is another image, with this size and layout. The device can blit both.
+    pub(crate) unsafe fn blit_to(
+        &self,
+        commands: vk::CommandBuffer,
+        target: vk::Image,
+        size: [u32; 2],
+        layout: vk::ImageLayout,
+    ) {
+        let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
+        let region = vk::ImageBlit {
+            src_subresource: Image::LAYER,
+            src_offsets: corners(self.size()),
+            dst_subresource: Image::LAYER,
+            dst_offsets: corners(size),
+        };
+        let device = self.device();
+        // SAFETY: the caller's promise, and the physical device is the instance's.
+        unsafe {
+            let has =
+                device.instance().raw().get_physical_device_format_properties(device.info().physical, self.format());
+            let can_filter = has.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR);
+            let filter = if size != self.size() && can_filter { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+            device.barrier(commands);
+            device.raw().cmd_blit_image(
+                commands,
+                self.raw(),
+                vk::ImageLayout::GENERAL,
+                target,
+                layout,
+                &[region],
+                filter,
+            );
+        }
+    }
 }
 
 impl Buffer {

@@ -274,7 +274,7 @@ impl Device {
     }
 
     /// From now on, nothing here touches the queue itself.
-    #[cfg(feature = "wgpu-31")]
+    #[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
     pub(crate) fn set_queue_owner(&self, queue_owner: impl QueueOwner + 'static) {
         self.0.queue.queue_owner.get_or_init(|| Box::new(queue_owner));
     }

@@ -35,12 +35,8 @@ impl Image {
     /// and `R16G16B16A16_SFLOAT`.
     pub fn new(device: &Device, size: [u32; 2], format: vk::Format) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
-        let usage =
-            Usage::STORAGE | Usage::SAMPLED | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let image = device.keep(BareImage::local(device, size, format, usage)?);
-        // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
-        unsafe { device.run(|commands| image.start_as_zeros(commands)) }?;
-        Ok(Self(Arc::new(image)))
+        let usage = Usage::STORAGE | Usage::SAMPLED | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC;
+        Ok(Self(Arc::new(BareImage::zeros(device, size, format, usage)?)))
     }
 
     /// The image itself.
@@ -77,40 +73,12 @@ impl Image {
     /// As for [`clear`](Self::clear), of both images. They differ, and the device can blit and filter their formats.
     pub unsafe fn blit_to(&self, commands: vk::CommandBuffer, target: &Image) {
         // SAFETY: the caller's promise.
-        unsafe { self.blit_to_raw(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL) }
+        unsafe { self.0.blit_to(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL) }
     }
 
-    /// # Safety
-    /// As for [`blit_to`](Self::blit_to), and `target` has this size and layout.
-    pub(crate) unsafe fn blit_to_raw(
-        &self,
-        commands: vk::CommandBuffer,
-        target: vk::Image,
-        size: [u32; 2],
-        layout: vk::ImageLayout,
-    ) {
-        let corners = |[x, y]: [u32; 2]| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
-        let region = vk::ImageBlit {
-            src_subresource: Self::LAYER,
-            src_offsets: corners(self.size()),
-            dst_subresource: Self::LAYER,
-            dst_offsets: corners(size),
-        };
-        let (device, filter) =
-            (self.0.device(), if size == self.size() { vk::Filter::NEAREST } else { vk::Filter::LINEAR });
-        // SAFETY: the caller's promise.
-        unsafe {
-            device.barrier(commands);
-            device.raw().cmd_blit_image(
-                commands,
-                self.raw(),
-                vk::ImageLayout::GENERAL,
-                target,
-                layout,
-                &[region],
-                filter,
-            );
-        }
+    #[cfg(feature = "display")]
+    pub(crate) fn bare(&self) -> &BareImage {
+        &self.0
     }
 }
 

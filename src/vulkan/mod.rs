@@ -35,7 +35,7 @@ pub use image::Image;
 pub use info::DeviceInfo;
 pub use instance::Instance;
 pub use owned::{Destroy, Kept, Owned};
-#[cfg(feature = "wgpu-31")]
+#[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
 pub(crate) use queue::QueueOwner;
 pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;

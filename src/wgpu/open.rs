@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use ::wgpu::hal::api::Vulkan;
-use ::wgpu::{Adapter, Device, DeviceDescriptor, Queue};
+use super::api::hal::api::Vulkan;
+use super::api::{self, Adapter, Device, DeviceDescriptor, Queue};
 
-use super::{not_vulkan, queue_owner};
+use super::errors::not_vulkan;
+use super::queue_owner;
 use crate::{Error, Result, vulkan};
 
 /// Creates a device on the adapter that is `info`, with the extensions that sharing needs.
@@ -31,7 +32,7 @@ pub(super) fn open_sharing(
     if !too_high.is_empty() {
         return Err(refused(&format_args!("it cannot meet {}", too_high.join(" and "))));
     }
-    let add_extensions = |arguments: ::wgpu::hal::vulkan::CreateDeviceCallbackArgs| {
+    let add_extensions = |arguments: api::hal::vulkan::CreateDeviceCallbackArgs| {
         let more: Vec<_> =
             info.sharing_extensions().into_iter().filter(|name| !arguments.extensions.contains(name)).collect();
         arguments.extensions.extend(more);
@@ -50,7 +51,7 @@ pub(super) fn open_sharing(
 /// # Safety
 /// `owner` keeps the instance alive.
 pub(super) unsafe fn borrow_instance(
-    hal: &::wgpu::hal::vulkan::InstanceShared,
+    hal: &api::hal::vulkan::InstanceShared,
     owner: impl std::any::Any + Send + Sync,
 ) -> Result<vulkan::Instance> {
     if hal.instance_api_version() < ash::vk::API_VERSION_1_2 {

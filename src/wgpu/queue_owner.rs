@@ -4,11 +4,11 @@ use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe, catch_unwind};
 use std::sync::Weak;
 use std::time::Duration;
 
-use ::wgpu::hal::api::Vulkan;
-use ::wgpu::{CommandBuffer, Device, PollType, Queue};
+use super::api::hal::api::Vulkan;
+use super::api::{self, CommandBuffer, Device, PollType, Queue};
 use ash::vk;
 
-use super::caught;
+use super::errors::caught;
 use crate::vulkan::QueueOwner;
 use crate::{Error, ErrorKind, Result};
 
@@ -19,7 +19,7 @@ pub(super) struct Wgpu {
 
 /// One encoder cannot hold both raw commands and wgpu's, so ours get their own.
 pub(super) fn raw_commands(device: &Device, record: impl FnOnce(vk::CommandBuffer)) -> CommandBuffer {
-    let mut encoder = device.create_command_encoder(&::wgpu::CommandEncoderDescriptor { label: Some("vkhip") });
+    let mut encoder = device.create_command_encoder(&api::CommandEncoderDescriptor { label: Some("vkhip") });
     // SAFETY: `record` leaves the command buffer recording. If there is none, wgpu reports why when it is submitted.
     unsafe { encoder.as_hal_mut::<Vulkan, _, _>(|hal| hal.map(|hal| record(hal.raw_handle()))) };
     encoder.finish()

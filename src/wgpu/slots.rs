@@ -1,12 +1,13 @@
 //! Wrapping a ring's slots for wgpu.
 
-use ::wgpu::hal::api::Vulkan;
-use ::wgpu::hal::{self, vulkan::TextureMemory};
-use ::wgpu::{Buffer, BufferUsages, Texture, TextureFormat, TextureUsages, TextureUses};
+use super::api::hal::api::Vulkan;
+use super::api::hal::{self, vulkan::TextureMemory};
+use super::api::{self, Buffer, BufferUsages, Texture, TextureFormat, TextureUsages, TextureUses};
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Gpu, caught, not_vulkan};
+use super::Gpu;
+use super::errors::{caught, not_vulkan};
 use crate::interop::Slot;
 use crate::{Error, ImageDesc, ImageRing, Result, Ring};
 
@@ -101,7 +102,7 @@ impl Gpu {
 
     fn buffer<T: Pod>(&self, slot: &Slot<T>) -> Result<Buffer> {
         let (ours, most) = (slot.buffer().clone(), self.device.limits().max_buffer_size);
-        let size = ours.bytes().next_multiple_of(::wgpu::COPY_BUFFER_ALIGNMENT);
+        let size = ours.bytes().next_multiple_of(api::COPY_BUFFER_ALIGNMENT);
         if size > most {
             let cause = format!("a slot has {size} bytes, and wgpu's limit is {most}");
             return Err(Error::invalid(cause, "raise `max_buffer_size` in the `DeviceDescriptor`"));
@@ -109,7 +110,7 @@ impl Gpu {
         let drawing = BufferUsages::VERTEX | BufferUsages::INDEX | BufferUsages::INDIRECT;
         let usage =
             drawing | BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let desc = ::wgpu::BufferDescriptor { label: Some("a ring's slot"), size, usage, mapped_at_creation: false };
+        let desc = api::BufferDescriptor { label: Some("a ring's slot"), size, usage, mapped_at_creation: false };
         // SAFETY: it is this device's, with those uses. It started as zeros, with a word to spare after that size. wgpu keeps
         // it by the callback, and does not free it.
         Ok(unsafe {
@@ -134,18 +135,17 @@ impl Gpu {
         } else if width.max(height) > most {
             return refuse(format!("its limit is {most} pixels a side"), "raise that in the `DeviceDescriptor`");
         }
-        let desc = ::wgpu::TextureDescriptor {
+        let desc = texture_descriptor!(api::TextureDescriptor {
             label: Some("a ring's slot"),
-            size: ::wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: api::Extent3d { width, height, depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
-            dimension: ::wgpu::TextureDimension::D2,
+            dimension: api::TextureDimension::D2,
             format,
             usage: USAGES.iter().filter(|(_, ours)| usage.contains(*ours)).map(|&(theirs, _)| theirs).collect(),
             view_formats: &[],
-            texture_binding_view_dimension: None,
-        };
-        let hal_desc = hal::TextureDescriptor {
+        });
+        let hal_desc = texture_descriptor!(hal::TextureDescriptor {
             label: desc.label,
             size: desc.size,
             mip_level_count: 1,
@@ -155,8 +155,7 @@ impl Gpu {
             usage: BETWEEN_TURNS,
             memory_flags: hal::MemoryFlags::empty(),
             view_formats: Vec::new(),
-            texture_binding_view_dimension: None,
-        };
+        });
         let kept = image.clone();
         // SAFETY: it is this device's, is as described, and is in that state's layout. wgpu keeps it by the callback, and
         // does not free it. It started as zeros, so wgpu is told that it need not clear it.
@@ -168,7 +167,7 @@ impl Gpu {
                 Some(Box::new(move || drop(kept))),
                 TextureMemory::External,
             );
-            Ok(self.device.create_texture_from_hal::<Vulkan>(hal, &desc, BETWEEN_TURNS, true))
+            Ok(create_texture_from_hal!(self.device, hal, &desc, BETWEEN_TURNS))
         }
     }
 }

@@ -4,14 +4,15 @@
 //! its submits run strictly in order. So the waits are attached before our work, where an earlier submit may as well take
 //! them, and the signals only after it, with an empty submit to carry them if no other does.
 
-use ::wgpu::hal::api::Vulkan;
-use ::wgpu::{CommandBuffer, Texture};
+use super::api::hal::api::Vulkan;
+use super::api::{self, CommandBuffer, Texture};
 use ash::vk;
 use bytemuck::Pod;
 
+use super::Gpu;
+use super::errors::{caught, lost, not_vulkan};
 use super::queue_owner::raw_commands;
 use super::slots::BETWEEN_TURNS;
-use super::{Gpu, caught, lost, not_vulkan};
 use crate::vulkan::{self, Point};
 use crate::{Result, VulkanTurn};
 
@@ -122,7 +123,7 @@ impl Gpu {
         textures.first()?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let transitions =
-            textures.iter().map(|&texture| ::wgpu::TextureTransition { texture, selector: None, state: BETWEEN_TURNS });
+            textures.iter().map(|&texture| api::TextureTransition { texture, selector: None, state: BETWEEN_TURNS });
         encoder.transition_resources(std::iter::empty(), transitions);
         Some(encoder.finish())
     }

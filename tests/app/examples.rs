@@ -43,7 +43,7 @@ fn run_examples(prefix: &str) {
         "vulkan_to_hip",
         "by_hand",
         "image",
-        "window 5",
+        if prefix.is_empty() { "particles 20" } else { "window 5" },
         "vertices 5",
     ];
     for line in names.into_iter().chain(cfg!(feature = "wgpu-31").then_some("wgpu")) {

@@ -71,7 +71,7 @@ pub fn count_warnings() {
     let _ = log::set_logger(&LOG).map(|()| log::set_max_level(log::LevelFilter::Warn));
 }
 
-#[cfg(feature = "wgpu-31")]
+#[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
 pub fn warnings() -> usize {
     count_warnings();
     WARNINGS.load(Ordering::SeqCst)

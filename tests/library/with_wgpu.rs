@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use vkhip::ErrorKind::{DeviceLost, InvalidArgument, Unsupported};
 use vkhip::hip::Stream;
-use vkhip::wgpu::{Gpu, api as wgpu, image_desc};
 use vkhip::{ContextDesc, Flow, ImagePath, ImageRing, Memory, Ring, RingDesc, SyncMode};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
+use super::version::{Gpu, api as wgpu, image_desc};
 use crate::alone::alone_with;
 use crate::support::{assert_refused, backends, modes, on_gpu, pause, validated, warnings};
 
@@ -247,17 +247,10 @@ fn a_slot_of_odd_size_starts_as_whole_words_of_zeros_and_takes_an_empty_binding(
             let desc = RingDesc::new(5).flow(Flow::ToStream).memory(memory);
             let mut ring = Ring::<u8>::new(gpu.context(), stream, &desc).unwrap();
             let (slot, seen) = (gpu.buffers(&ring).unwrap().remove(0), readable(gpu, 2));
-            let target = gpu.device().create_texture(&wgpu::TextureDescriptor {
-                label: None,
-                size: Default::default(),
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: TextureFormat::R8Unorm,
-                usage: TextureUsages::RENDER_ATTACHMENT,
-                view_formats: &[],
-                texture_binding_view_dimension: None,
-            });
+            // A ring's is the one texture that both versions of wgpu make alike.
+            let image = image_desc([1, 1], TextureFormat::R8Unorm, TextureUsages::RENDER_ATTACHMENT).unwrap();
+            let targets = ImageRing::<u8>::new(gpu.context(), stream, &RingDesc::images(image).memory(Memory::Staged));
+            let target = gpu.textures(&targets.unwrap()).unwrap().remove(0);
             let view = &target.create_view(&Default::default());
             let colour = wgpu::RenderPassColorAttachment {
                 view,
@@ -267,7 +260,8 @@ fn a_slot_of_odd_size_starts_as_whole_words_of_zeros_and_takes_an_empty_binding(
             };
             let work = commands(gpu, |encoder| {
                 let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(colour)], ..Default::default() };
-                encoder.begin_render_pass(&pass).set_index_buffer(slot.slice(0..0), wgpu::IndexFormat::Uint32);
+                let indices = slot.slice(..if super::TAKES_EMPTY_SLICES { 0 } else { 4 });
+                encoder.begin_render_pass(&pass).set_index_buffer(indices, wgpu::IndexFormat::Uint32);
                 encoder.copy_buffer_to_buffer(&slot, 0, &seen, 0, 8);
             });
             gpu.submit(ring.vulkan_turn().unwrap(), work).unwrap();

@@ -142,7 +142,7 @@ impl Swapchain {
         // SAFETY: the image is ours once `acquired` is signalled, and `drawn` was used up by its last present.
         let submitted = frames.commands().and_then(|commands| unsafe {
             self.device.transition(commands, *image, vk::ImageLayout::UNDEFINED, receiving);
-            frames.target.blit_to_raw(commands, *image, self.size, receiving);
+            frames.target.bare().blit_to(commands, *image, self.size, receiving);
             self.device.transition(commands, *image, receiving, vk::ImageLayout::PRESENT_SRC_KHR);
             frames.submit(wait, signal)
         });

@@ -22,7 +22,7 @@ use crate::{Context, Error, ImageDesc, ImagePath, Memory, Result, SharedBuffer};
 
 pub(crate) struct Slot<T> {
     /// The same memory as wgpu knows it, once that has been asked for.
-    #[cfg_attr(not(feature = "wgpu-31"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "wgpu-30", feature = "wgpu-31")), expect(dead_code))]
     pub wrapped: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub hip: hip::Buffer<T>,
     staging: Option<Staging<T>>,

@@ -6,7 +6,7 @@ use vkhip::{Context, ImageDesc, ImagePath, Memory, RingDesc};
 
 use super::outcome::Outcome;
 use crate::commands::bench::{Figures, handoff, images, matmul};
-use crate::engine::{Job, Machine};
+use crate::engine::Job;
 use crate::terminal::Failure;
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,93 @@
+//! Showing a ring's slot in a frame. It is here because `display` knows nothing of rings, nor `interop` of frames.
+
+use ash::vk::{self, Format};
+use bytemuck::Pod;
+
+use crate::display::Frame;
+use crate::vulkan::{BareImage, Image};
+use crate::{Error, Images, Result, VulkanTurn};
+
+impl<T: Pod> VulkanTurn<'_, T> {
+    /// Stretches the slot over the whole of `frame`, and ends the turn. It needs the Cargo feature `display`.
+    ///
+    /// The slot starts with `[width, height]` pixels, in rows from the top. A pixel is four bytes: red, green and blue as sRGB, then
+    /// alpha.
+    pub fn show(self, frame: &mut Frame, size: [u32; 2]) -> Result<()> {
+        let ([width, height], bytes) = (size, self.slot.len() * size_of::<T>());
+        if u64::from(width) * u64::from(height) > bytes as u64 / 4 {
+            let cause = format!("a slot of {bytes} bytes does not hold {width} × {height} pixels");
+            return Err(Error::invalid(cause, "give it four bytes for each"));
+        }
+        let buffer = self.slot.buffer().clone();
+        // SAFETY: the buffer holds the image's pixels, and Vulkan has acquired it.
+        self.show_copy(frame, size, Format::R8G8B8A8_UNORM, |commands, copy| unsafe {
+            copy.copy(commands, &buffer, false)
+        })
+    }
+}
+
+impl<T: Pod> VulkanTurn<'_, T, Images> {
+    /// Stretches the slot over the whole of `frame`, and ends the turn. It needs the Cargo feature `display`.
+    ///
+    /// The image has four channels, which are no integers. Their values are shown as they are, so encode colours as sRGB.
+    pub fn show(self, frame: &mut Frame) -> Result<()> {
+        let (slot, rows) = (self.slot, self.slot.image());
+        let ([width, height], general) = (rows.desc.size, vk::ImageLayout::GENERAL);
+        let whole = vk::ImageCopy::default()
+            .src_subresource(Image::LAYER)
+            .dst_subresource(Image::LAYER)
+            .extent(vk::Extent3D { width, height, depth: 1 });
+        // SAFETY: Vulkan has acquired the image, which goes back to its layout. The copy has its size, and pixels of the same size.
+        self.show_copy(frame, rows.desc.size, shown_as(rows.desc.format)?, |commands, copy| unsafe {
+            slot.device.transition(commands, rows.image.raw(), rows.desc.layout, general);
+            slot.device.raw().cmd_copy_image(commands, rows.image.raw(), general, copy.raw(), general, &[whole]);
+            slot.device.transition(commands, rows.image.raw(), general, rows.desc.layout);
+        })
+    }
+}
+
+impl<T: Pod, K> VulkanTurn<'_, T, K> {
+    /// Neither a buffer nor every linear image can be stretched, so `fill` first copies the slot to an image that can.
+    fn show_copy(
+        self,
+        frame: &mut Frame,
+        size: [u32; 2],
+        format: Format,
+        fill: impl FnOnce(vk::CommandBuffer, &BareImage),
+    ) -> Result<()> {
+        let target = frame.target().clone();
+        if target.bare().device().raw().handle() != self.slot.device.raw().handle() {
+            return Err(Error::invalid(
+                "the ring and the frame are on two Vulkan devices",
+                "make both with one context",
+            ));
+        }
+        if frame.is_presented() {
+            self.prepare_to_present()?;
+        }
+        let commands = frame.commands()?;
+        let copy = frame.scratch_image(size, format)?;
+        // SAFETY: the slot is read between `acquire` and `release`. The ring keeps it until the commands have run, and the
+        // frame keeps both images.
+        unsafe {
+            self.acquire(commands);
+            fill(commands, copy);
+            self.release(commands);
+            copy.blit_to(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL);
+            self.submit(&[frame.end()?], &[], &[])
+        }
+    }
+}
+
+/// A blit would decode an sRGB format, and a frame wants those bytes as they are.
+fn shown_as(format: Format) -> Result<Format> {
+    match format {
+        Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB => Ok(Format::R8G8B8A8_UNORM),
+        Format::B8G8R8A8_UNORM | Format::B8G8R8A8_SRGB => Ok(Format::B8G8R8A8_UNORM),
+        Format::R16G16B16A16_SFLOAT | Format::R32G32B32A32_SFLOAT => Ok(format),
+        _ => {
+            let help = "use RGBA or BGRA of 8 bits, or RGBA of f16 or f32; `vkhip::viewer` shows any numbers";
+            Err(Error::unsupported(format!("an image of {format:?} cannot be shown"), help))
+        }
+    }
+}
