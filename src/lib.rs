@@ -48,6 +48,7 @@
 //! | copy, launch kernels, multiply matrices | [`hip`], [`hip::blas`] |
 //! | try a sync mode that may crash the driver | [`trial`] |
 //! | open a window, or save pictures and video | the module `display`, with the Cargo feature `display` |
+//! | see those windows in a browser | `display::serve`, with the Cargo feature `browser` |
 //! | show an array while it is being computed | the module `viewer`, with the Cargo feature `viewer` |
 //! | draw with wgpu | the module `wgpu`, with the Cargo feature `wgpu-31`; or `wgpu30`, with `wgpu-30` |
 //!

@@ -1,25 +1,37 @@
 //! Keeping our files, pipes and connections from a child that `fork` makes, as a data loader does.
 //!
 //! Such a child runs no new program, so close-on-exec does nothing. While it held ffmpeg's input, a video would never end.
-//! While it held the display, the windows of a parent that had been killed would stay on the screen.
+//! While it held the display, the windows of a parent that had been killed would stay on the screen, and
+//! while it held a port, the next run could not have it.
 
+#[cfg(not(unix))]
+use Send as Descriptor;
 use std::fs::File;
 use std::io::{self, Write};
+use std::ops::Deref;
+#[cfg(unix)]
+use std::os::fd::AsRawFd as Descriptor;
 
-/// A file that a forked child does not have.
-pub(super) struct Uninherited(File);
+/// A file or a socket that a forked child does not have.
+pub(super) struct Uninherited<T: Descriptor = File>(T);
 
-impl Uninherited {
-    pub fn new(file: File) -> Self {
+impl<T: Descriptor> Uninherited<T> {
+    pub fn new(value: T) -> Self {
         #[cfg(unix)]
-        unix::withhold(std::os::fd::AsRawFd::as_raw_fd(&file));
-        Self(file)
+        unix::withhold(value.as_raw_fd());
+        Self(value)
     }
+}
 
-    pub fn file(&self) -> &File {
+impl<T: Descriptor> Deref for Uninherited<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
         &self.0
     }
+}
 
+impl Uninherited {
     /// A pipe, of which this is the end to write to.
     pub fn pipe() -> io::Result<(io::PipeReader, Self)> {
         let (reader, writer) = io::pipe()?;
@@ -42,9 +54,9 @@ impl Write for Uninherited {
 }
 
 #[cfg(unix)]
-impl Drop for Uninherited {
+impl<T: Descriptor> Drop for Uninherited<T> {
     fn drop(&mut self) {
-        unix::forget(std::os::fd::AsRawFd::as_raw_fd(&self.0));
+        unix::forget(self.0.as_raw_fd());
     }
 }
 

@@ -1,8 +1,9 @@
 //! What a window needs from whatever shows it.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
-use super::{Canvas, Input, Present};
+use super::{Canvas, Input, Picture, Present};
 use crate::{Error, Result};
 
 /// [`Window`](super::Window) describes the methods that it passes on.
@@ -14,6 +15,7 @@ pub(super) trait Host: Send {
     fn wants_a_frame_by(&self, deadline: Instant) -> bool;
     /// Submits the frame that has been recorded, and says whether it was shown.
     fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<bool>;
+    fn save_screenshot(&mut self, picture: Picture, stem: &str) -> Result<Option<PathBuf>>;
     /// Whether, with vsync, it wants frames no faster than its screen shows them.
     fn keeps_time(&self) -> bool;
 

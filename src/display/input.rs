@@ -1,5 +1,6 @@
 //! What a user does in a window. It is the same whatever shows the window.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 
 /// One thing that has happened in a window. Places and sizes are in pixels, from the top left corner.
@@ -69,6 +70,29 @@ pub struct Modifiers {
     pub shift: bool,
     pub control: bool,
     pub alt: bool,
+}
+
+/// The input that has not been read. A program that reads none loses the oldest.
+#[derive(Default)]
+pub(super) struct Backlog(VecDeque<Input>);
+
+impl Backlog {
+    const MOST: usize = 4096;
+
+    pub fn push(&mut self, input: Input) {
+        if self.0.len() == Self::MOST {
+            self.0.pop_front();
+        }
+        self.0.push_back(input);
+    }
+
+    pub fn pop(&mut self) -> Option<Input> {
+        self.0.pop_front()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl Key {

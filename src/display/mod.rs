@@ -44,7 +44,11 @@
 //! any thread, and may open, close and reopen as many windows as you like. To run the event loop on your own thread
 //! instead, call [`use_this_thread`] first.
 //!
-//! A program that has an event loop of its own cannot use these windows, and gets an error that says so.
+//! A program that has an event loop of its own cannot use the desktop's windows, and gets an error that says so.
+//!
+//! # In a browser
+//!
+//! With the Cargo feature `browser`, windows that open after `serve` are shown on a page. That needs no display and no event loop.
 
 mod canvas;
 mod files;
@@ -61,9 +65,11 @@ pub use canvas::Canvas;
 pub use files::{Format, Picture, Video};
 // For the application, which uses only what is public. They are no part of the API.
 #[doc(hidden)]
-pub use files::{check_writable, destination, stop_writing_files, unused_name, write_file};
+pub use files::{check_writable, destination, stop_writing_files, write_file};
 pub use frame::Frame;
 pub use input::{Button, Input, Key, Modifiers};
+#[cfg(feature = "browser")]
+pub use present::browser::{Address, serve};
 pub use present::{Present, swapchain_support};
-pub use system::{connect, system, use_this_thread};
-pub use window::{Window, WindowDesc};
+pub use system::{system, use_this_thread};
+pub use window::{Window, WindowDesc, connect};

@@ -1,5 +1,6 @@
 //! A window: its events, the pace of its frames, and showing each.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::host::Host;
@@ -36,7 +37,7 @@ impl WindowDesc {
         Self { size, in_pixels: true, ..self }
     }
 
-    /// Requires this way of presenting, with no fallback. With `None`, a swapchain is taken if it works.
+    /// Requires this way of presenting, with no fallback. With `None`, it is a browser after `serve`, or else a swapchain if that works.
     pub fn present(self, present: impl Into<Option<Present>>) -> Self {
         Self { present: present.into(), ..self }
     }
@@ -49,6 +50,33 @@ impl WindowDesc {
     pub unsafe fn trust_swapchain(self) -> Self {
         Self { trusted: true, ..self }
     }
+}
+
+/// Makes sure that windows can open. Unless they are served to a browser, it connects to the display and starts the event loop.
+///
+/// Opening a window does this too. Where there is no display, the error's kind is [`NoDisplay`](ErrorKind::NoDisplay).
+pub fn connect() -> Result<()> {
+    #[cfg(feature = "browser")]
+    if super::present::browser::is_serving() {
+        return Ok(());
+    }
+    super::system::connect()
+}
+
+fn open_host(device: &vulkan::Device, desc: &WindowDesc) -> Result<Box<dyn Host>> {
+    #[cfg(feature = "browser")]
+    if desc.present.is_none_or(|present| present == Present::Browser)
+        && let Some(remote) = super::present::browser::Remote::open(desc)
+    {
+        return Ok(Box::new(remote));
+    }
+    if desc.present == Some(Present::Browser) {
+        return Err(Error::invalid(
+            "windows are not being served",
+            "call `serve` first, with the Cargo feature `browser`",
+        ));
+    }
+    Ok(Box::new(Desktop::open(device, desc)?))
 }
 
 /// A window that shows the frames of a Vulkan device. Dropping it closes it.
@@ -75,7 +103,7 @@ impl Window {
             return Err(Error::hinting(ErrorKind::InvalidArgument, cause, "", Hint::ChangeImageSize));
         }
         let canvas = Canvas::new(device, [1, 1])?;
-        let host = Box::new(Desktop::open(device, desc)?);
+        let host = open_host(device, desc)?;
         Ok(Self {
             host,
             canvas,
@@ -92,7 +120,7 @@ impl Window {
         self.host.stays_open_until(Instant::now())
     }
 
-    /// Whether it is minimised, or has no area.
+    /// Whether it is minimised, has no area, or is served to no page.
     pub fn is_hidden(&self) -> bool {
         self.size().contains(&0) || self.host.is_hidden()
     }
@@ -155,11 +183,17 @@ impl Window {
         self.next_frame
     }
 
+    /// Waits until a frame is due and the display can take it, which on a slow link is later. It gives up after a moment, and
+    /// then says false. [`draw`](Self::draw) does this too: call it first to read the input that came meanwhile.
+    pub fn wait_for_frame(&self) -> bool {
+        self.host.stays_open_until(self.next_frame) && self.host.wants_a_frame_by(Instant::now() + WHILE_HIDDEN)
+    }
+
     /// Waits until a frame is due, has `draw` record it at the window's size, and shows it.
     ///
     /// It says whether `draw` was called, which it is not while the window is hidden or closed.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame) -> Result<()>) -> Result<bool> {
-        if !self.host.stays_open_until(self.next_frame) || !self.host.wants_a_frame_by(Instant::now() + WHILE_HIDDEN) {
+        if !self.wait_for_frame() {
             return Ok(false);
         }
         let now = Instant::now();
@@ -187,6 +221,12 @@ impl Window {
     /// Waits for the frames drawn so far, and reads back the last.
     pub fn picture(&mut self) -> Result<Picture> {
         self.canvas.picture()
+    }
+
+    /// Gives a picture to the user. At a desktop it is saved as `STEM-N.png`, under a name that is free, which is returned. In a
+    /// browser it is downloaded.
+    pub fn save_screenshot(&mut self, picture: Picture, stem: &str) -> Result<Option<PathBuf>> {
+        self.host.save_screenshot(picture, stem)
     }
 
     /// As [`Canvas::set_frames_in_flight`].

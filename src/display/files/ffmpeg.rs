@@ -32,7 +32,7 @@ impl Ffmpeg {
         // Most players need this kind of colour, and it needs even sides.
         command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-colorspace", "smpte170m"]);
         command.args(["-f", muxer]).arg(target);
-        command.stdin(its_input).stdout(Stdio::null()).stderr(messages.file().try_clone().map_err(failed)?);
+        command.stdin(its_input).stdout(Stdio::null()).stderr(messages.try_clone().map_err(failed)?);
         // Ctrl-C is for us. ffmpeg ends when its input does.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -60,7 +60,7 @@ impl Ffmpeg {
         if status.success() {
             return Ok(());
         }
-        let (mut messages, mut said) = (self.messages.file(), Vec::new());
+        let (mut messages, mut said) = (&*self.messages, Vec::new());
         messages.rewind().map_err(failed)?;
         messages.take(2000).read_to_end(&mut said).map_err(failed)?;
         let cause = format!("ffmpeg could not write {name} ({status}): {}", String::from_utf8_lossy(&said).trim());

@@ -61,12 +61,16 @@ impl Picture {
 
     /// The bytes of a JPEG file.
     pub fn jpeg(&self) -> Result<Vec<u8>> {
+        self.jpeg_at(JPEG_QUALITY)
+    }
+
+    pub(in crate::display) fn jpeg_at(&self, quality: u8) -> Result<Vec<u8>> {
         let refusal = |cause: &str| Error::invalid(format!("cannot encode a JPEG: {cause}"), "use a PNG");
         let [Ok(width), Ok(height)] = self.size.map(u16::try_from) else {
             return Err(refusal("a side has over 65,535 pixels"));
         };
         let mut bytes = Vec::new();
-        let encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
+        let encoder = jpeg_encoder::Encoder::new(&mut bytes, quality);
         let encoded = encoder.encode(self.pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgba);
         encoded.map_err(|error| refusal(&error.to_string()))?;
         Ok(bytes)

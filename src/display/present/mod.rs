@@ -1,5 +1,7 @@
-//! The ways of getting a frame to a desktop's window, and choosing between them.
+//! The ways of getting a frame to a window, and choosing between them.
 
+#[cfg(feature = "browser")]
+pub(super) mod browser;
 mod copy;
 mod presenter;
 mod surface;
@@ -20,6 +22,8 @@ pub enum Present {
     Swapchain,
     /// It is read back and handed to the window system. Any device can do that.
     Copy,
+    /// It is read back and sent to a browser, after `serve`.
+    Browser,
 }
 
 impl ContextDesc {

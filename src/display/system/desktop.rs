@@ -1,6 +1,7 @@
 //! A window on the desktop, which is winit's.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,9 +10,10 @@ use winit::raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, Has
 use winit::window::{Fullscreen, WindowAttributes};
 
 use super::event_loop::{self, Opened};
+use crate::display::files::unused_name;
 use crate::display::host::Host;
 use crate::display::present::Presenter;
-use crate::display::{Canvas, Input, Present, WindowDesc};
+use crate::display::{Canvas, Input, Picture, Present, WindowDesc};
 use crate::{Error, Result, vulkan};
 
 /// How long a compositor may take to ask for a frame, or word of a window's end to arrive.
@@ -61,7 +63,7 @@ fn attributes(desc: &WindowDesc) -> WindowAttributes {
 impl Host for Desktop {
     fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
         self.opened.wait(deadline, |news| news.closed || !news.events.is_empty());
-        self.opened.mailbox.news().events.pop_front()
+        self.opened.mailbox.news().events.pop()
     }
 
     fn stays_open_until(&self, deadline: Instant) -> bool {
@@ -120,6 +122,11 @@ impl Host for Desktop {
             Err(_) => return Ok(false),
         }
         presented
+    }
+
+    fn save_screenshot(&mut self, picture: Picture, stem: &str) -> Result<Option<PathBuf>> {
+        let path = unused_name(stem);
+        picture.save(&path).map(|()| Some(path))
     }
 
     fn present(&self) -> (Present, Option<&Error>) {

@@ -45,9 +45,7 @@ enum Request {
     Wake,
 }
 
-/// Connects to the display, and starts the event loop if it has not been. Opening a window does this too.
-///
-/// Where there is no display, the error's kind is [`NoDisplay`](crate::ErrorKind::NoDisplay).
+/// Connects to the display, and starts the event loop if it has not been.
 pub fn connect() -> Result<()> {
     proxy().map(drop)
 }

@@ -1,16 +1,13 @@
 //! What the event loop has heard of one window, for whichever thread draws in it.
 
-use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Native;
 use crate::Result;
 use crate::display::Input;
+use crate::display::input::Backlog;
 use crate::util::lock;
-
-/// A program that reads no events loses the oldest beyond this many.
-const MOST_EVENTS: usize = 4096;
 
 #[derive(Default)]
 pub struct Mailbox {
@@ -22,7 +19,7 @@ pub struct Mailbox {
 pub struct News {
     /// The answer to the request to open it.
     pub opened: Option<Result<Native>>,
-    pub events: VecDeque<Input>,
+    pub events: Backlog,
     pub size: [u32; 2],
     pub closed: bool,
     /// Set from a present until the compositor asks for the next. That request is not passed on as an event.
@@ -46,10 +43,7 @@ impl Mailbox {
                 Input::Closed => news.closed = true,
                 _ => {}
             }
-            if news.events.len() == MOST_EVENTS {
-                news.events.pop_front();
-            }
-            news.events.push_back(event);
+            news.events.push(event);
         });
     }
 

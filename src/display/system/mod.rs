@@ -12,7 +12,8 @@ pub mod x11;
 pub mod x11_server;
 
 pub(super) use desktop::{Desktop, Native};
-pub use event_loop::{connect, use_this_thread};
+pub(super) use event_loop::connect;
+pub use event_loop::use_this_thread;
 
 use crate::{Error, ErrorKind, Hint, Result};
 
@@ -24,7 +25,7 @@ pub(super) fn is_wayland() -> bool {
     false
 }
 
-/// The window system that windows open on, such as "X11" or "Wayland". It connects, as [`connect`] does.
+/// The window system that windows open on, such as "X11" or "Wayland". It connects to that.
 pub fn system() -> Result<&'static str> {
     connect()?;
     Ok(match std::env::consts::OS {

@@ -25,7 +25,8 @@ type Auto<T> = Option<T>;
 
 /// A demo and test of Vulkan-HIP interop: simulations are computed in memory that Vulkan shares, and drawn from there.
 ///
-/// With no command it opens a window, which lists its own keys. Where there is no display it renders vkhip.png instead.
+/// With no command it opens a window, which lists its own keys. Where there is no display it renders vkhip.png instead,
+/// unless --serve sends the window to a browser.
 /// An option set to auto takes the best choice that works; with any other value there is no fallback.
 #[derive(Parser)]
 #[command(version, args_override_self = true, args_conflicts_with_subcommands = true)]
@@ -37,6 +38,15 @@ pub struct Options {
     /// How the picture gets to the window
     #[arg(long, help_heading = "Output", default_value = "auto", ignore_case = true, value_parser = presents())]
     pub present: Auto<Present>,
+    /// Shows the window in a browser, from this port of 127.0.0.1, and prints the address; 0 takes a free port
+    #[arg(
+        long,
+        help_heading = "Output",
+        value_name = "PORT",
+        allow_negative_numbers = true,
+        conflicts_with = "present"
+    )]
+    pub serve: Option<u16>,
     /// Opens the window with its controls hidden; H shows them
     #[arg(long, help_heading = "Output")]
     pub no_overlay: bool,

@@ -59,7 +59,14 @@ impl Options {
         let mut trial_arguments = vec!["probe".into(), "--window".into()];
         trial_arguments.extend(self.run.job.devices.backend.map(|backend| format!("--backend={backend}")));
         let (run, is_plain) = (self.run.run()?, !self.run.sets_up_a_scene());
-        Ok(WindowRequest { run, is_plain, present: self.present, overlay: !self.no_overlay, trial_arguments })
+        Ok(WindowRequest {
+            run,
+            is_plain,
+            present: self.present,
+            port: self.serve,
+            overlay: !self.no_overlay,
+            trial_arguments,
+        })
     }
 }
 

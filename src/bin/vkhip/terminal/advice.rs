@@ -11,7 +11,7 @@ pub fn advice(error: &vkhip::Error) -> String {
         Hint::UseBuiltinMatmul => "use the built-in kernel (--matmul builtin)",
         Hint::UseMatmulLibrary => "use the library (--matmul library)",
         Hint::PresentByCopy => "use --present copy",
-        Hint::DrawOffScreen => "`vkhip render` needs no window",
+        Hint::DrawOffScreen => "`vkhip --serve PORT` shows it in a browser, and `vkhip render` needs no window",
         Hint::ChangeImageSize => "use a smaller --resolution",
         Hint::RaiseTimeout => "raise the timeout (--timeout)",
         Hint::ListDevices => "`vkhip devices` has the details",

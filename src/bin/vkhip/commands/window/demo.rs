@@ -1,10 +1,9 @@
 //! An open window with a scene running in it.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use vkhip::Context;
-use vkhip::display::{Input, Window, unused_name};
+use vkhip::display::{Input, Window};
 
 use super::action::Action;
 use super::bindings::InputReader;
@@ -92,9 +91,18 @@ impl Demo {
             let sharpen_at = is_blurred.then(|| self.window.next_frame_at().max(self.acted + SHARPEN_AFTER));
             match self.window.next_input(wants_a_picture.then(|| self.window.next_frame_at()).or(sharpen_at)) {
                 Some(event) => self.handle(&event)?,
-                None if self.window.is_open() => self.redraw()?,
+                None if self.window.is_open() => self.catch_up().and_then(|()| self.redraw())?,
                 None => break,
             }
+        }
+        Ok(())
+    }
+
+    /// A slow link keeps a picture waiting, and what the user does meanwhile belongs in it.
+    fn catch_up(&mut self) -> Result<(), Failure> {
+        self.window.wait_for_frame();
+        while let Some(input) = self.window.next_input(Some(Instant::now())) {
+            self.handle(&input)?;
         }
         Ok(())
     }
@@ -140,7 +148,7 @@ impl Demo {
             Action::Compare => self.compare(),
             Action::Screenshot => {
                 let saved = self.screenshot();
-                self.overlay.announce(saved.map(|path| Some(format!("wrote {}", path.display()))));
+                self.overlay.announce(saved.map(Some));
             }
             change if self.state.has(&change) => {}
             change => {
@@ -173,12 +181,12 @@ impl Demo {
         self.set_paused(self.paused, self.steps);
     }
 
-    /// Saves the scene, without the overlay and at the window's full size, under a name that is free.
-    fn screenshot(&mut self) -> Result<PathBuf, Failure> {
-        let path = unused_name(&format!("vkhip-{}", self.state.runner.job.scene.name));
+    /// Saves the scene, without the overlay and at the window's full size, and says where.
+    fn screenshot(&mut self) -> Result<String, Failure> {
         let size = Quality::new(self.context.draws_on_cpu()).resolution(self.window.size());
-        self.state.runner.picture(0, size)?.save(&path)?;
-        Ok(path)
+        let picture = self.state.runner.picture(0, size)?;
+        let path = self.window.save_screenshot(picture, &format!("vkhip-{}", self.state.runner.job.scene.name))?;
+        Ok(path.map_or("sent a screenshot to the browser".into(), |path| format!("wrote {}", path.display())))
     }
 
     fn redraw(&mut self) -> Result<(), Failure> {

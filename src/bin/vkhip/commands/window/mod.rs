@@ -21,15 +21,18 @@ pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
     if request.run.dump.as_ref().is_some_and(|dump| dump.name.is_numbered()) {
         return Err(Failure::usage("a window skips frames, so it cannot dump each one", "use `vkhip render`"));
     }
+    let address = request.port.map(display::serve).transpose()?;
     match display::connect() {
         Err(error) if error.kind() == ErrorKind::NoDisplay => {
             render::run(hardware, request.run, render::DEFAULT_FILE.as_ref())?;
-            return print(format_args!("{}, so that picture takes the window's place", error.cause()));
+            print(format_args!("{}, so that picture takes the window's place", error.cause()))?;
+            return print("`vkhip --serve 8765` shows the window in a browser, also over SSH");
         }
         connected => connected?,
     }
     request.run.check_names(None)?;
     let mut demo = Demo::new(open::open(hardware, &request)?, &request);
+    address.map(print).transpose()?;
     // Whatever went wrong with the window, the field may still be there to dump.
     let shown = demo.run();
     let closed = demo.close(request.run.dump);

@@ -17,6 +17,8 @@ const SOFTWARE_PIXELS: f64 = 440.0 * 275.0;
 pub struct WindowRequest {
     pub run: Run,
     pub present: Option<Present>,
+    /// To serve the window on.
+    pub port: Option<u16>,
     /// Whether nothing was said about the scene, so that a GPU may open with the vortex.
     pub is_plain: bool,
     /// Whether the overlay is shown at first.

@@ -1,0 +1,194 @@
+//! The windows and the pages that watch them. Nobody holds its lock while drawing, encoding or sending.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::message::{FromPage, ToPage};
+use super::pacing::{AT_REST, Latest, Pacing};
+use crate::display::Input;
+use crate::display::input::Backlog;
+use crate::util::lock;
+
+const MOST_PAGES: usize = 16;
+/// Of pongs and screenshots, for a page that has stopped reading.
+const MOST_POSTED: usize = 4;
+
+pub type WindowId = u64;
+pub type PageId = u64;
+
+#[derive(Default)]
+pub struct Hub {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub windows: BTreeMap<WindowId, Served>,
+    pages: BTreeMap<PageId, Page>,
+    last_id: u64,
+}
+
+#[derive(Default)]
+pub struct Served {
+    pub title: String,
+    /// These two are as the last page to speak of them said.
+    pub size: [u32; 2],
+    pub scale: f32,
+    pub is_full_screen: bool,
+    pub inputs: Backlog,
+    pub latest: Option<Latest>,
+    /// The page that it was last used from.
+    pub user: PageId,
+}
+
+#[derive(Default)]
+struct Page {
+    windows: BTreeMap<WindowId, Known>,
+    posted: VecDeque<ToPage>,
+}
+
+/// What a page has of a window. It is sent what differs, so nothing piles up for one that is stalled.
+#[derive(Default)]
+struct Known {
+    title: Option<String>,
+    is_full_screen: bool,
+    /// It watches once it has said how large the window is.
+    pacing: Option<Pacing>,
+}
+
+impl State {
+    pub fn new_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn watchers(&self, window: WindowId) -> impl Iterator<Item = &Pacing> {
+        self.pages.values().filter_map(move |page| page.windows.get(&window)?.pacing.as_ref())
+    }
+}
+
+impl Hub {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state());
+        self.changed.notify_all();
+        result
+    }
+
+    /// Sleeps until `answer` has one, for at most `timeout`.
+    pub fn wait_for<T>(&self, timeout: Duration, mut answer: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
+        let mut found = None;
+        let waited = self.changed.wait_timeout_while(self.state(), timeout, |state| {
+            found = answer(state);
+            found.is_none()
+        });
+        drop(waited.unwrap_or_else(PoisonError::into_inner));
+        found
+    }
+
+    pub fn join(&self) -> Result<PageId, String> {
+        self.update(|state| {
+            if state.pages.len() == MOST_PAGES {
+                return Err(format!("{MOST_PAGES} pages are open already."));
+            }
+            let id = state.new_id();
+            state.pages.insert(id, Page::default());
+            Ok(id)
+        })
+    }
+
+    pub fn leave(&self, page: PageId) {
+        self.update(|state| {
+            if state.pages.remove(&page).is_none() {
+                return;
+            }
+            // It may have gone with a button down.
+            for window in state.windows.values_mut().filter(|window| window.user == page) {
+                window.is_full_screen = false;
+                window.inputs.push(Input::Unfocused);
+                window.inputs.push(Input::PointerLeft);
+            }
+        });
+    }
+
+    /// Says whether the page is there to take it.
+    pub fn post(&self, page: PageId, message: ToPage) -> bool {
+        self.update(|state| {
+            let page = state.pages.get_mut(&page).filter(|page| page.posted.len() < MOST_POSTED);
+            page.map(|page| page.posted.push_back(message)).is_some()
+        })
+    }
+
+    pub fn hear(&self, page: PageId, id: WindowId, said: FromPage) {
+        self.update(|State { windows, pages, .. }| {
+            // The window may have closed meanwhile.
+            let known = pages.get_mut(&page).and_then(|page| page.windows.get_mut(&id));
+            let Some((known, window)) = known.zip(windows.get_mut(&id)) else { return };
+            match said {
+                FromPage::Size(size, scale) => {
+                    known.pacing.get_or_insert_with(Pacing::new);
+                    window.resize(size, scale);
+                }
+                FromPage::Shown => known.pacing.iter_mut().for_each(|pacing| pacing.answer(Instant::now())),
+                FromPage::FullScreen(is_full) => (known.is_full_screen, window.is_full_screen) = (is_full, is_full),
+                FromPage::Input(input) => {
+                    window.user = page;
+                    input.into_iter().for_each(|input| window.inputs.push(input));
+                }
+            }
+        });
+    }
+
+    /// Waits until there is something to send to a page. `None` once that has left.
+    pub fn next_for(&self, id: PageId) -> Option<ToPage> {
+        let look = |State { windows, pages, .. }: &mut State| match pages.get_mut(&id) {
+            Some(page) => page.next(id, windows).map(Some),
+            None => Some(None),
+        };
+        // Nobody says when a picture has come to rest.
+        std::iter::repeat_with(|| self.wait_for(AT_REST / 3, look)).flatten().next()?
+    }
+}
+
+impl Served {
+    fn resize(&mut self, size: [u32; 2], scale: f32) {
+        if std::mem::replace(&mut self.scale, scale) != scale {
+            self.inputs.push(Input::Scaled(scale));
+        }
+        let is_same = std::mem::replace(&mut self.size, size) == size;
+        self.inputs.push(if is_same { Input::Exposed } else { Input::Resized(size) });
+    }
+}
+
+impl Page {
+    fn next(&mut self, page: PageId, windows: &BTreeMap<WindowId, Served>) -> Option<ToPage> {
+        if let Some(message) = self.posted.pop_front() {
+            return Some(message);
+        }
+        if let Some(&closed) = self.windows.keys().find(|id| !windows.contains_key(id)) {
+            self.windows.remove(&closed);
+            return Some(ToPage::Close(closed));
+        }
+        windows.iter().find_map(|(&id, window)| self.windows.entry(id).or_default().next(page, id, window))
+    }
+}
+
+impl Known {
+    fn next(&mut self, page: PageId, id: WindowId, window: &Served) -> Option<ToPage> {
+        if self.title.as_ref() != Some(&window.title) {
+            return Some(ToPage::Title(id, self.title.insert(window.title.clone()).clone()));
+        }
+        if window.user == page && self.is_full_screen != window.is_full_screen {
+            self.is_full_screen = window.is_full_screen;
+            return Some(ToPage::FullScreen(id, self.is_full_screen));
+        }
+        let latest = window.latest.as_ref()?;
+        let quality = self.pacing.as_mut()?.send(latest, Instant::now())?;
+        Some(ToPage::Frame(id, latest.picture.clone(), quality))
+    }
+}

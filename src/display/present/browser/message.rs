@@ -1,0 +1,136 @@
+//! What a page and the program say to each other: a window's number, a verb, and its words. `page.js` has the other side.
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use tungstenite::{Bytes, Message};
+
+use super::hub::WindowId;
+use crate::Result;
+use crate::display::{Button, Input, Key, Modifiers, Picture};
+
+/// The most pixels that a window has on a side. Every Vulkan device allows this many, and the page keeps to it.
+const LONGEST_SIDE: u32 = 4096;
+
+/// None of it names a file.
+#[derive(Debug, PartialEq)]
+pub enum FromPage {
+    /// The window's place has this many pixels, at this many to a point.
+    Size([u32; 2], f32),
+    /// It has drawn the oldest frame that it had not answered.
+    Shown,
+    FullScreen(bool),
+    /// `None` for a key that windows do not know.
+    Input(Option<Input>),
+}
+
+pub enum ToPage {
+    /// A window that is new to the page is opened.
+    Title(WindowId, String),
+    Close(WindowId),
+    FullScreen(WindowId, bool),
+    /// With the quality of its JPEG, or `None` for a PNG.
+    Frame(WindowId, Arc<Picture>, Option<u8>),
+    /// A screenshot, and the name to offer it under.
+    Download(WindowId, Picture, String),
+    Pong(Bytes),
+}
+
+impl FromPage {
+    /// `None` if it is malformed or past a limit.
+    pub fn parse(text: &str) -> Option<(WindowId, Self)> {
+        let words: Vec<_> = text.splitn(5, ' ').collect();
+        let (window, words) = words.split_first()?;
+        let side = |word| within(word, 1..=LONGEST_SIDE);
+        let said = match *words {
+            ["size", width, height, scale] => Self::Size([side(width)?, side(height)?], within(scale, 0.25..=8.0)?),
+            ["shown"] => Self::Shown,
+            ["full", is_full] => Self::FullScreen(is_full.parse().ok()?),
+            ["key", repeats, code, typed] => {
+                let press = if repeats.parse().ok()? { Input::KeyRepeated } else { Input::Key };
+                Self::Input(key(code, typed).map(press))
+            }
+            _ => Self::Input(Some(other_input(words)?)),
+        };
+        Some((window.parse().ok()?, said))
+    }
+}
+
+fn other_input(words: &[&str]) -> Option<Input> {
+    let place = |word| within(word, -1e5..=1e5);
+    let button = |word: &str| [Button::Left, Button::Right, Button::Middle].get(word.parse::<usize>().ok()?).copied();
+    Some(match *words {
+        ["move", x, y] => Input::PointerMoved([place(x)?, place(y)?]),
+        ["leave"] => Input::PointerLeft,
+        ["press", number] => Input::Pressed(button(number)?),
+        ["release", number] => Input::Released(button(number)?),
+        ["wheel", notches] => Input::Wheel(within(notches, -100.0..=100.0)?),
+        ["held", shift, control, alt] => Input::Modifiers(Modifiers {
+            shift: shift.parse().ok()?,
+            control: control.parse().ok()?,
+            alt: alt.parse().ok()?,
+        }),
+        ["blur"] => Input::Unfocused,
+        _ => return None,
+    })
+}
+
+/// From a `KeyboardEvent`'s `code` and `key`.
+fn key(code: &str, typed: &str) -> Option<Key> {
+    Some(match typed {
+        "Escape" => Key::Escape,
+        "Enter" => Key::Enter,
+        "ArrowLeft" => Key::Left,
+        "ArrowRight" => Key::Right,
+        "ArrowUp" => Key::Up,
+        "ArrowDown" => Key::Down,
+        _ => Key::of_character(typed.parse().ok(), code)?,
+    })
+}
+
+fn within<T: FromStr + PartialOrd>(word: &str, range: RangeInclusive<T>) -> Option<T> {
+    word.parse().ok().filter(|value| range.contains(value))
+}
+
+impl ToPage {
+    /// A picture follows the words that announce it.
+    pub fn encode(self) -> Result<Vec<Message>> {
+        Ok(match self {
+            Self::Title(window, title) => vec![format!("{window} title {title}").into()],
+            Self::Close(window) => vec![format!("{window} close").into()],
+            Self::FullScreen(window, is_full) => vec![format!("{window} full {is_full}").into()],
+            Self::Frame(window, picture, quality) => {
+                let bytes = quality.map_or_else(|| picture.png(), |quality| picture.jpeg_at(quality))?;
+                vec![format!("{window} frame").into(), bytes.into()]
+            }
+            Self::Download(window, picture, name) => {
+                vec![format!("{window} download {name}").into(), picture.png()?.into()]
+            }
+            Self::Pong(bytes) => vec![Message::Pong(bytes)],
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_is_read_whole_and_within_its_limits_or_not_at_all() {
+        let key = |key| FromPage::Input(Some(Input::Key(Key::Character(key))));
+        for (text, said) in [
+            ("7 size 4096 1 1.5", FromPage::Size([4096, 1], 1.5)),
+            ("7 key false Space  ", key(' ')),
+            ("7 key false KeyR к", key('r')),
+            ("7 key false ShiftLeft Shift", FromPage::Input(None)),
+        ] {
+            assert_eq!(FromPage::parse(text), Some((7, said)));
+        }
+        let refused =
+            ["", "7", "x shown", "7 shown twice", "7 size 4097 1 1", "7 size 0 1 1", "7 size 9 9 inf", "7 move NaN 0"];
+        for text in refused.into_iter().chain(["7 press 3", "7 wheel 1e9", "7 drop /etc/passwd"]) {
+            assert_eq!(FromPage::parse(text), None, "{text}");
+        }
+    }
+}

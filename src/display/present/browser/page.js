@@ -1,0 +1,172 @@
+// Shows the program's windows, and sends back what the user does in them. `message.rs` has the other side.
+
+const LONGEST_SIDE = 4096;
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+const notice = /** @type {HTMLElement} */ (document.querySelector("p"));
+
+/** @type {Map<string, View>} */
+const views = new Map();
+
+/** One window. */
+class View {
+  figure = main.appendChild(document.createElement("figure"));
+  caption = this.figure.appendChild(document.createElement("figcaption"));
+  canvas = this.figure.appendChild(document.createElement("canvas"));
+  observer = new ResizeObserver(() => this.sendSize());
+  /** Pixels to a CSS pixel. */
+  density = 1;
+  buttons = 0;
+  modifiers = "";
+  /** Frames are drawn in order, after this. */
+  drawn = Promise.resolve();
+
+  /** @param {(text: string) => void} send */
+  constructor(send) {
+    const canvas = this.canvas;
+    this.send = send;
+    canvas.tabIndex = 0;
+    canvas.onpointerenter = () => {
+      // Another page may have given the window its own size.
+      this.sendSize();
+      canvas.focus();
+    };
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      this.sendPointer(event);
+    };
+    canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = (event) => this.sendPointer(event);
+    canvas.onpointerleave = () => send("leave");
+    canvas.onblur = () => send("blur");
+    canvas.oncontextmenu = (event) => event.preventDefault();
+    canvas.onwheel = (event) => this.sendWheel(event);
+    canvas.onkeydown = (event) => this.sendKey(event);
+    canvas.onkeyup = (event) => this.sendModifiers(event);
+    canvas.onfullscreenchange = () => send(`full ${document.fullscreenElement === canvas}`);
+    this.observer.observe(canvas);
+    canvas.focus();
+  }
+
+  sendSize() {
+    const { width, height } = this.canvas.getBoundingClientRect();
+    this.density = Math.min(devicePixelRatio, LONGEST_SIDE / Math.max(width, height));
+    const [across, down] = [width, height].map((side) => clamp(Math.round(side * this.density), 1, LONGEST_SIDE));
+    this.send(`size ${across} ${down} ${clamp(this.density, 0.25, 8)}`);
+  }
+
+  /** @param {PointerEvent} event */
+  sendPointer(event) {
+    if (!event.isPrimary) return;
+    this.sendModifiers(event);
+    this.send(`move ${event.offsetX * this.density} ${event.offsetY * this.density}`);
+    for (const button of [0, 1, 2]) {
+      const [was, is] = [this.buttons, event.buttons].map((buttons) => (buttons >> button) & 1);
+      if (was !== is) this.send(`${is ? "press" : "release"} ${button}`);
+    }
+    this.buttons = event.buttons;
+  }
+
+  /** @param {WheelEvent} event */
+  sendWheel(event) {
+    event.preventDefault();
+    const notch = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 100 : 3;
+    this.send(`wheel ${clamp(-event.deltaY / notch, -100, 100)}`);
+  }
+
+  /** @param {KeyboardEvent} event */
+  sendKey(event) {
+    this.sendModifiers(event);
+    // The browser keeps its own shortcuts.
+    if (event.ctrlKey || event.metaKey || event.altKey || /^(F\d+|Tab)$/.test(event.key)) return;
+    event.preventDefault();
+    this.send(`key ${event.repeat} ${event.code} ${event.key}`);
+  }
+
+  /** @param {KeyboardEvent | PointerEvent} event */
+  sendModifiers(event) {
+    const modifiers = `held ${event.shiftKey} ${event.ctrlKey} ${event.altKey}`;
+    if (modifiers !== this.modifiers) this.send(modifiers);
+    this.modifiers = modifiers;
+  }
+
+  /** The answer asks for the next frame, so a tab that is hidden holds it back. @param {Blob} picture */
+  async draw(picture) {
+    const bitmap = await createImageBitmap(picture, { colorSpaceConversion: "none" });
+    if (this.canvas.width !== bitmap.width) this.canvas.width = bitmap.width;
+    if (this.canvas.height !== bitmap.height) this.canvas.height = bitmap.height;
+    this.canvas.getContext("2d", { alpha: false })?.drawImage(bitmap, 0, 0);
+    bitmap.close();
+    if (document.hidden) await new Promise(requestAnimationFrame);
+  }
+
+  /** @param {boolean} isFull */
+  setFullScreen(isFull) {
+    const request = isFull ? this.canvas.requestFullscreen() : document.exitFullscreen();
+    request.catch(() => this.send("full false"));
+  }
+
+  close() {
+    this.observer.disconnect();
+    this.figure.remove();
+  }
+}
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+/** @param {Blob} file @param {string} name */
+function download(file, name) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(file);
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** @param {string} id */
+function close(id) {
+  views.get(id)?.close();
+  views.delete(id);
+}
+
+function arrange() {
+  main.style.gridTemplateColumns = `repeat(${Math.ceil(Math.sqrt(views.size))}, minmax(0, 1fr))`;
+  notice.textContent = views.size ? "" : "The program has no window open.";
+  document.title = [...views.values()].map((view) => view.caption.textContent).join(", ") || "vkhip";
+}
+
+function connect() {
+  const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
+  /** What to do with the picture that has been announced. @type {(picture: Blob) => void} */
+  let take = () => {};
+
+  socket.onopen = () => {
+    [...views.keys()].forEach(close);
+    arrange();
+  };
+  socket.onclose = () => {
+    notice.textContent = "The program has ended, or cannot be reached. This page will keep trying.";
+    setTimeout(connect, 1000);
+  };
+  socket.onmessage = ({ data }) => {
+    if (data instanceof Blob) return take(data);
+    const [id, verb, ...words] = data.split(" ");
+    const rest = words.join(" ");
+    const view = views.get(id) ?? new View((text) => socket.readyState === WebSocket.OPEN && socket.send(`${id} ${text}`));
+    views.set(id, view);
+    if (verb === "frame") {
+      take = (picture) => (view.drawn = view.drawn.then(() => view.draw(picture)).catch(console.error).then(() => view.send("shown")));
+    } else if (verb === "download") {
+      take = (picture) => download(picture, rest);
+    } else if (verb === "full") {
+      view.setFullScreen(rest === "true");
+    } else {
+      if (verb === "close") close(id);
+      else view.caption.textContent = rest;
+      arrange();
+    }
+  };
+}
+
+// A move to another screen may change the density alone.
+onresize = () => views.forEach((view) => view.sendSize());
+connect();

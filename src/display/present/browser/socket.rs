@@ -1,0 +1,76 @@
+//! One page's WebSocket. Only its two threads ever wait for that page, and whatever goes wrong ends only them.
+
+use std::error::Error;
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpStream};
+
+use tungstenite::protocol::{Role, WebSocketConfig};
+use tungstenite::{Message, WebSocket};
+
+use super::hub::{Hub, PageId};
+use super::message::{FromPage, ToPage};
+
+/// The longest message from a page.
+const MOST_BYTES: usize = 256;
+
+pub fn talk(stream: &TcpStream, hub: &Hub, page: PageId) {
+    let finish = |outcome: Result<(), Box<dyn Error>>| {
+        outcome.unwrap_or_else(|error| log::debug!("a page has gone: {error}"));
+        // Each of these ends one of the threads.
+        hub.leave(page);
+        let _ = stream.shutdown(Shutdown::Both);
+    };
+    std::thread::scope(|scope| {
+        let sender = std::thread::Builder::new().name("vkhip frames".into());
+        let sending = sender.spawn_scoped(scope, || finish(send(stream, hub, page)));
+        finish(sending.map_err(Into::into).and_then(|_| receive(stream, hub, page)));
+    });
+}
+
+fn receive(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Error>> {
+    stream.set_read_timeout(None)?;
+    let limits = WebSocketConfig::default().max_message_size(Some(MOST_BYTES)).max_frame_size(Some(MOST_BYTES));
+    let mut socket = WebSocket::from_raw_socket(ReadOnly(stream), Role::Server, Some(limits));
+    loop {
+        match socket.read()? {
+            Message::Text(text) => {
+                let (window, said) = FromPage::parse(&text).ok_or_else(|| format!("it sent {:?}", text.as_str()))?;
+                hub.hear(page, window, said);
+            }
+            Message::Ping(bytes) => _ = hub.post(page, ToPage::Pong(bytes)),
+            Message::Pong(_) => {}
+            _ => return Ok(()),
+        }
+    }
+}
+
+fn send(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Error>> {
+    stream.set_nodelay(true)?;
+    let mut socket = WebSocket::from_raw_socket(stream, Role::Server, None);
+    while let Some(next) = hub.next_for(page) {
+        for message in next.encode()? {
+            socket.write(message)?;
+        }
+        socket.flush()?;
+    }
+    Ok(())
+}
+
+/// The library answers a ping on the socket that read it. That would cut into a frame which the other thread is sending.
+struct ReadOnly<'a>(&'a TcpStream);
+
+impl Read for ReadOnly<'_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.0.read(bytes)
+    }
+}
+
+impl Write for ReadOnly<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
