@@ -21,7 +21,7 @@ const LIBRARIES: [Library; 6] = [
             hipFree hipHostFree hipMemcpyAsync hipMemcpy2DAsync hipMemsetD8Async hipMemsetD16Async hipMemsetD32Async
             hipMemPrefetchAsync hipStreamCreateWithFlags hipStreamDestroy hipStreamQuery hipStreamWaitEvent
             hipLaunchHostFunc hipEventCreateWithFlags hipEventDestroy hipEventRecord hipEventQuery hipEventElapsedTime
-            hipStreamIsCapturing hipThreadExchangeStreamCaptureMode
+            hipStreamIsCapturing hipThreadExchangeStreamCaptureMode hipPointerGetAttribute
             hipStreamBeginCapture hipStreamEndCapture hipGraphInstantiateWithFlags hipGraphLaunch hipGraphDestroy
             hipGraphExecDestroy hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleGetGlobal
             hipModuleLaunchKernel hipModuleLaunchCooperativeKernel hipImportExternalMemory hipExternalMemoryGetMappedBuffer
@@ -58,7 +58,7 @@ const LIBRARIES: [Library; 6] = [
             cuMemcpy2DAsync_v2 cuMemsetD8Async cuMemsetD16Async cuMemsetD32Async cuMemPrefetchAsync cuStreamCreate
             cuStreamDestroy_v2 cuStreamQuery cuStreamSynchronize cuStreamWaitEvent cuLaunchHostFunc cuEventCreate
             cuEventDestroy_v2 cuEventRecord cuEventQuery cuEventElapsedTime cuStreamBeginCapture_v2 cuStreamEndCapture
-            cuStreamIsCapturing cuThreadExchangeStreamCaptureMode
+            cuStreamIsCapturing cuThreadExchangeStreamCaptureMode cuPointerGetAttribute
             cuGraphInstantiateWithFlags cuGraphLaunch cuGraphDestroy cuGraphExecDestroy cuModuleLoadData cuModuleUnload
             cuModuleGetFunction cuModuleGetGlobal_v2 cuModuleGetFunctionCount cuModuleEnumerateFunctions cuFuncGetName
             cuFuncGetParamInfo cuLaunchKernel cuLaunchCooperativeKernel cuImportExternalMemory

@@ -38,6 +38,10 @@ demo_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libegl1 libwayland-c
 # shellcheck disable=SC2034
 test_packages=("${demo_packages[@]}" g++ vulkan-validationlayers xvfb xauth xdotool openbox weston ffmpeg
     x11-xkb-utils python3-venv)
+# Ubuntu has Chromium only as a snap. Without it, the browser's tests say that they did not run.
+if grep -sqx ID=debian /etc/os-release; then
+    test_packages+=(chromium chromium-driver)
+fi
 
 # need_nvidia_libraries MANIFEST: where there is an NVIDIA card but no cuBLASLt or NVRTC, fetches NVIDIA's wheels.
 need_nvidia_libraries() {

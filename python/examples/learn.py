@@ -1,6 +1,6 @@
 """A small network learns a picture, live: `python learn.py PICTURE [STEPS]`. It needs PyTorch and Pillow.
 
-One window shows its guess, and another where that is wrong.
+One window shows its guess beside the picture, and another where that is wrong.
 """
 
 import sys
@@ -32,13 +32,13 @@ layers = [
 network = torch.nn.Sequential(*layers).to(device)
 optimiser = torch.optim.Adam(network.parameters(), 1e-3)
 
-for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 3000):
+for step in range(int(sys.argv[2]) if len(sys.argv) > 2 else 3000):
     guess = network(waves).sigmoid()
     error = (guess - target).square().mean(-1)
     optimiser.zero_grad()
     error.mean().backward()
     optimiser.step()
 
-    vkhip.imshow(guess, name="guess")
+    vkhip.imshow([guess, target], name="guess", title=f"step {step}")
     vkhip.imshow(error.sqrt(), "magma", name="error")
 vkhip.wait()

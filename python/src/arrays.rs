@@ -1,8 +1,7 @@
-//! Reading an array's description from a DLPack capsule, or from a `memoryview`.
+//! Reading an array's description from a DLPack capsule, or from NumPy's and CUDA's array interfaces.
 
 use std::ffi::c_void;
 
-use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -33,26 +32,64 @@ struct Tensor {
 #[derive(FromPyObject)]
 pub struct Export<'py> {
     pub device: Bound<'py, Device>,
-    pub source: Bound<'py, PyAny>,
+    sources: Vec<Source<'py>>,
     pub stream: Option<usize>,
+}
+
+#[derive(FromPyObject)]
+struct Source<'py> {
+    memory: Bound<'py, PyAny>,
     is_pooled: bool,
 }
 
+/// The package's `Described`. Strides are in bytes.
+#[derive(FromPyObject)]
+struct Described<'py> {
+    address: u64,
+    kind: String,
+    bits: usize,
+    shape: Vec<usize>,
+    strides: Option<Vec<isize>>,
+    is_swapped: bool,
+    owner: Bound<'py, PyAny>,
+}
+
 impl Export<'_> {
-    pub fn array(&self) -> PyResult<Array<'static>> {
-        let device = self.device.get().0.hip().info();
-        let array = match self.source.cast::<PyCapsule>() {
-            Ok(capsule) => of_capsule(capsule, device)?,
-            Err(_) if device.backend == Backend::Cpu => of_buffer(&self.source)?,
-            Err(_) => return Err(PyTypeError::new_err("__dlpack__ did not give a capsule")),
+    /// The first one has the title.
+    pub fn arrays(&self, mut title: Option<String>) -> PyResult<Vec<Array<'static>>> {
+        let array = |source: &Source| {
+            let described = match source.memory.cast::<PyCapsule>() {
+                Ok(capsule) => of_capsule(capsule, self.device.get().0.hip().info())?,
+                Err(_) => source.memory.extract()?,
+            };
+            let array = title.take().into_iter().fold(described.into_array()?, Array::title);
+            // SAFETY: the package says so only of the frameworks whose memory it knows.
+            Ok(if source.is_pooled { unsafe { array.pooled() } } else { array })
         };
-        // SAFETY: the package says so only of the frameworks whose memory it knows.
-        Ok(if self.is_pooled { unsafe { array.pooled() } } else { array })
+        self.sources.iter().map(array).collect()
+    }
+}
+
+impl Described<'_> {
+    fn into_array(self) -> PyResult<Array<'static>> {
+        let Self { address, kind, bits, mut shape, mut strides, is_swapped, owner } = self;
+        let is_complex = kind == "complex";
+        let number = if is_complex { number("float", bits / 2) } else { number(&kind, bits) };
+        let help = "convert it to a float, an integer or bool";
+        let number = number.ok_or_else(|| PyTypeError::new_err(format!("cannot show {kind}{bits}\nhelp: {help}")))?;
+        if is_complex {
+            shape.push(2);
+            strides.iter_mut().for_each(|strides| strides.push(number.bytes() as isize));
+        }
+        // SAFETY: its framework has described it so, on this device, and it lives as long as its owner.
+        let array = unsafe { Array::from_raw(address, number, &shape, strides.as_deref(), Owner::new(&owner)) };
+        let array = if is_complex { array.and_then(Array::complex) } else { array };
+        array.map(|array| if is_swapped { array.byte_swapped() } else { array }).map_err(raise)
     }
 }
 
 /// The capsule is kept as it is, so its own destructor lets go of the tensor.
-fn of_capsule(capsule: &Bound<PyCapsule>, device: &DeviceInfo) -> PyResult<Array<'static>> {
+fn of_capsule<'py>(capsule: &Bound<'py, PyCapsule>, device: &DeviceInfo) -> PyResult<Described<'py>> {
     // SAFETY: by DLPack, a capsule of this name points at a tensor whose lists have `axes` entries.
     let (tensor, shape, strides) = unsafe {
         let tensor = capsule.pointer_checked(Some(c"dltensor"))?.cast::<Tensor>().as_ref();
@@ -69,53 +106,21 @@ fn of_capsule(capsule: &Bound<PyCapsule>, device: &DeviceInfo) -> PyResult<Array
     if !is_there {
         return Err(PyValueError::new_err("the array is not on the device that __dlpack_device__ named"));
     }
-    let kind = ["int", "uint", "float", "pointer", "bfloat", "complex", "bool"]
-        .get(usize::from(tensor.code))
-        .unwrap_or(&"type of ");
-    let number = number(kind, usize::from(tensor.bits) * usize::from(tensor.lanes), tensor.lanes == 1)?;
-    let shape: Vec<_> = shape.iter().map(|&size| size as usize).collect();
-    let strides = strides.map(|strides| {
-        Vec::from_iter(strides.iter().map(|&stride| (stride as isize).wrapping_mul(number.bytes() as isize)))
-    });
-    // SAFETY: the tensor is on this device, and lives as long as its capsule.
-    unsafe {
-        Array::from_raw(
-            if tensor.data.is_null() { 0 } else { tensor.data as u64 + tensor.byte_offset },
-            number,
-            &shape,
-            strides.as_deref(),
-            Owner::new(capsule),
-        )
-    }
-    .map_err(raise)
+    let kinds = ["int", "uint", "float", "pointer", "bfloat", "complex", "bool"];
+    let kind = kinds.get(usize::from(tensor.code)).filter(|_| tensor.lanes == 1).unwrap_or(&"a type of ");
+    let in_bytes = |&stride: &i64| (stride as isize).wrapping_mul(isize::from(tensor.bits / 8));
+    Ok(Described {
+        address: if tensor.data.is_null() { 0 } else { tensor.data as u64 + tensor.byte_offset },
+        kind: kind.to_string(),
+        bits: usize::from(tensor.bits) * usize::from(tensor.lanes),
+        shape: shape.iter().map(|&size| size as usize).collect(),
+        strides: strides.map(|strides| strides.iter().map(in_bytes).collect()),
+        is_swapped: false,
+        owner: capsule.clone().into_any(),
+    })
 }
 
-fn of_buffer(view: &Bound<PyAny>) -> PyResult<Array<'static>> {
-    let buffer = PyUntypedBuffer::get(view)?;
-    let format = buffer.format().to_string_lossy();
-    let kind = match format.trim_start_matches(['@', '=', '<', '>', '!']) {
-        "b" | "h" | "i" | "l" | "q" | "n" => "int",
-        "B" | "H" | "I" | "L" | "Q" | "N" => "uint",
-        "e" | "f" | "d" | "g" => "float",
-        "?" => "bool",
-        "Zf" | "Zd" | "Zg" => "complex",
-        other => {
-            return Err(PyTypeError::new_err(format!(
-                "cannot show elements of the format {other:?}, which are not numbers"
-            )));
-        }
-    };
-    let number = number(kind, 8 * buffer.item_size(), buffer.suboffsets().is_none())?;
-    // SAFETY: the package gives a memoryview of its own, which keeps the host's memory as it is.
-    let array = unsafe {
-        Array::from_raw(buffer.buf_ptr() as u64, number, buffer.shape(), Some(buffer.strides()), Owner::new(view))
-    };
-    let is_swapped =
-        if cfg!(target_endian = "little") { format.starts_with(['>', '!']) } else { format.starts_with('<') };
-    array.map(|array| if is_swapped { array.byte_swapped() } else { array }).map_err(raise)
-}
-
-fn number(kind: &str, bits: usize, is_plain: bool) -> PyResult<Number> {
+fn number(kind: &str, bits: usize) -> Option<Number> {
     use Number::*;
     let known = [
         ("bool", Bool),
@@ -132,11 +137,5 @@ fn number(kind: &str, bits: usize, is_plain: bool) -> PyResult<Number> {
         ("float", F64),
         ("bfloat", Bf16),
     ];
-    let found = known.into_iter().find(|&(name, number)| is_plain && (name, 8 * number.bytes()) == (kind, bits));
-    let refusal = || {
-        PyTypeError::new_err(format!(
-            "cannot show {kind}{bits}\nhelp: convert it to a float, an integer or bool; for complex numbers, take abs"
-        ))
-    };
-    found.map(|(_, number)| number).ok_or_else(refusal)
+    known.into_iter().find(|&(name, number)| (name, 8 * number.bytes()) == (kind, bits)).map(|(_, number)| number)
 }

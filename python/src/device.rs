@@ -4,15 +4,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::types::{PyByteArray, PyBytes};
+use vkhip::display::Picture;
 use vkhip::hip::{self, Backend, Event, Stream};
 use vkhip::viewer::Renderer;
 use vkhip::{Context, ContextDesc, Error, ErrorKind, Survey};
 
 use crate::arrays::Export;
+use crate::lock;
+use crate::style::Style;
 use crate::unforked::Unforked;
 use crate::waiting::{detached, on_a_thread};
-use crate::{Style, lock};
 
 #[pyclass(frozen)]
 pub struct Device(pub Unforked<Arc<Opened>>);
@@ -82,13 +84,36 @@ impl Opened {
     }
 }
 
+/// The back end and the index of the GPU that has this address. CUDA's array interface does not say, and ROCm's libraries use it too.
+#[pyfunction]
+pub fn device_of(py: Python, address: u64) -> PyResult<(String, u32)> {
+    use_the_interpreters_wheels(py)?;
+    detached(py, || {
+        let on = |backend: Backend| Ok((backend.to_string(), backend.device_of(address)?));
+        on(Backend::Nvidia).or_else(|error: Error| {
+            on(Backend::Amd).map_err(|_| {
+                Error::new(
+                    error.kind(),
+                    format!("cannot find the array's GPU: {}", error.cause()),
+                    error.help().to_owned(),
+                )
+            })
+        })
+    })
+}
+
+/// An environment that was never activated, as under Jupyter, shows in no variable.
+fn use_the_interpreters_wheels(py: Python) -> PyResult<()> {
+    let sites = py.import("sys")?.getattr("path")?;
+    Backend::use_wheels_in(sites.try_iter()?.filter_map(|site| site.ok()?.extract().ok()).collect());
+    Ok(())
+}
+
 #[pymethods]
 impl Device {
     #[new]
     fn new(py: Python, backend: String, index: u32) -> PyResult<Self> {
-        // An environment that was never activated, as under Jupyter, shows in no variable.
-        let sites = py.import("sys")?.getattr("path")?;
-        vkhip::hip::Backend::use_wheels_in(sites.try_iter()?.filter_map(|site| site.ok()?.extract().ok()).collect());
+        use_the_interpreters_wheels(py)?;
         let opened = on_a_thread(py, move || Opened::new(&backend, index))?;
         Ok(Self(Arc::new(opened).into()))
     }
@@ -99,7 +124,8 @@ impl Device {
         self.0.stream.raw() as usize
     }
 
-    fn refuse_capture(&self, py: Python, stream: usize) -> PyResult<()> {
+    /// Makes our own stream wait for a framework's. It is an error if that is being captured.
+    fn wait_for(&self, py: Python, stream: usize) -> PyResult<()> {
         detached(py, || self.0.refuse_capture(Some(stream)))
     }
 
@@ -114,7 +140,26 @@ impl Device {
 
     /// The width, the height and the RGB bytes.
     fn render<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<(u32, u32, Bound<'py, PyByteArray>)> {
-        let (py, array, stream) = (export.source.py(), export.array()?, export.stream);
+        let picture = self.picture(&export, style, Renderer::finish)?;
+        let [width, height] = picture.size();
+        Ok((width, height, PyByteArray::new(export.device.py(), picture.rgb().as_flattened())))
+    }
+
+    /// A PNG of a size for a notebook.
+    fn preview<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<Bound<'py, PyBytes>> {
+        let (py, picture) = (export.device.py(), self.picture(&export, style, Renderer::finish_readable)?);
+        Ok(PyBytes::new(py, &detached(py, || picture.png())?))
+    }
+}
+
+impl Device {
+    fn picture(
+        &self,
+        export: &Export,
+        style: &Style,
+        finish: fn(&mut Renderer) -> vkhip::Result<Picture>,
+    ) -> PyResult<Picture> {
+        let (py, arrays, stream) = (export.device.py(), export.arrays(None)?, export.stream);
         let device = self.0.clone();
         // It is taken out meanwhile, so a render that Ctrl-C has left behind holds up no other.
         let renderer = lock(&device.renderer).take();
@@ -126,21 +171,19 @@ impl Device {
                 on_a_thread(py, move || Renderer::new(&hip))?
             }
         };
-        let started = detached(py, || device.on_stream(stream, |stream| renderer.start(stream, array, &style.0)));
+        let started = detached(py, || device.on_stream(stream, |stream| renderer.start(stream, arrays, &style.0)));
         if let Err(error) = started {
             *lock(&device.renderer) = Some(renderer);
             return Err(error);
         }
-        let picture = on_a_thread(py, move || {
+        on_a_thread(py, move || {
             // However long the caller's own work takes.
             while !renderer.is_ready()? {
                 std::thread::sleep(Duration::from_micros(200));
             }
-            let picture = renderer.finish();
+            let picture = finish(&mut renderer);
             *lock(&device.renderer) = Some(renderer);
             picture
-        })?;
-        let [width, height] = picture.size();
-        Ok((width, height, PyByteArray::new(py, picture.rgb().as_flattened())))
+        })
     }
 }

@@ -4,15 +4,18 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use pyo3::prelude::*;
-use vkhip::display::Format;
+use pyo3::types::PyBytes;
+use vkhip::ErrorKind;
+use vkhip::display::{self, Format, Key, Picture};
 use vkhip::hip;
-use vkhip::viewer::{self, ViewerDesc};
+use vkhip::viewer::{self, Target, ViewerDesc};
 
 use crate::arrays::Export;
 use crate::device::Opened;
-use crate::unforked::Unforked;
+use crate::style::Style;
+use crate::unforked::{Unforked, refuse_a_forked_child};
 use crate::waiting::{A_MOMENT, detached, on_a_thread, with_locked};
-use crate::{Style, lock, raise};
+use crate::{lock, raise};
 
 type State = Option<(viewer::Viewer, hip::Device)>;
 
@@ -20,6 +23,9 @@ type State = Option<(viewer::Viewer, hip::Device)>;
 pub struct Viewer {
     desc: ViewerDesc,
     has_size: bool,
+    is_in_a_notebook: bool,
+    /// The last that went to the notebook.
+    picture: Mutex<Option<Picture>>,
     state: Unforked<Arc<Mutex<State>>>,
 }
 
@@ -30,22 +36,33 @@ fn needs_opening(state: &State, device: &hip::Device) -> bool {
         .is_none_or(|(viewer, its_device)| its_device != device && (viewer.is_open() || viewer.is_recording()))
 }
 
+/// Only a window needs Vulkan.
+fn target(device: &Opened, is_in_a_notebook: bool) -> vkhip::Result<Target<'_>> {
+    Ok(match is_in_a_notebook {
+        true => Target::Memory(device.hip()),
+        false if display::connect().is_err_and(|error| error.kind() == ErrorKind::NoDisplay) => {
+            Target::File(device.hip())
+        }
+        false => Target::Window(device.context()?),
+    })
+}
+
 /// Gives the notices of a window that it opened.
-fn open(state: &mut State, device: &Opened, desc: ViewerDesc) -> vkhip::Result<Vec<String>> {
+fn open(state: &mut State, device: &Opened, desc: ViewerDesc, is_in_a_notebook: bool) -> vkhip::Result<Vec<String>> {
     // Another thread may have come first.
     if !needs_opening(state, device.hip()) {
         return Ok(Vec::new());
     }
+    let target = target(device, is_in_a_notebook)?;
     let viewer = match state.take() {
         Some((mut viewer, its_device)) => {
-            let moved = device.context().and_then(|context| viewer.move_to(context));
-            if let Err(error) = moved {
+            if let Err(error) = viewer.move_to(target) {
                 *state = Some((viewer, its_device));
                 return Err(error);
             }
             viewer
         }
-        None => viewer::Viewer::open(device.context()?, desc)?,
+        None => viewer::Viewer::open(target, desc)?,
     };
     let (viewer, _) = state.insert((viewer, device.hip().clone()));
     Ok(viewer.notices().into())
@@ -55,12 +72,26 @@ impl Viewer {
     fn ask(&self, py: Python, question: impl Fn(&viewer::Viewer) -> bool + Send + Sync) -> PyResult<bool> {
         with_locked(py, &self.state, |state| Ok(state.as_ref().is_some_and(|(viewer, _)| question(viewer))))
     }
+
+    /// `None` before it has opened, and while another thread has it.
+    fn poll<T>(&self, question: impl FnOnce(&viewer::Viewer) -> T) -> PyResult<Option<T>> {
+        refuse_a_forked_child()?;
+        Ok(self.state.try_lock().ok().and_then(|state| state.as_ref().map(|(viewer, _)| question(viewer))))
+    }
+}
+
+/// As matplotlib names it.
+fn name_of(key: Key) -> String {
+    match key {
+        Key::Character(character) => character.into(),
+        named => format!("{named:?}").to_lowercase(),
+    }
 }
 
 #[pymethods]
 impl Viewer {
     #[new]
-    fn new(title: String, size: Option<[u32; 2]>, record: Option<PathBuf>) -> PyResult<Self> {
+    fn new(title: String, size: Option<[u32; 2]>, record: Option<PathBuf>, is_in_a_notebook: bool) -> PyResult<Self> {
         let mut desc = ViewerDesc::new(title);
         if let Some(size) = size {
             desc = desc.size(size);
@@ -69,22 +100,29 @@ impl Viewer {
             Format::of_video(&path).map_err(raise)?;
             desc = desc.record(path);
         }
-        Ok(Self { desc, has_size: size.is_some(), state: Arc::<Mutex<State>>::default().into() })
+        Ok(Self {
+            desc,
+            has_size: size.is_some(),
+            is_in_a_notebook,
+            picture: Mutex::default(),
+            state: Arc::<Mutex<State>>::default().into(),
+        })
     }
 
     /// Gives the notices of a window that it opened.
-    fn show(&self, export: Export, style: &Style) -> PyResult<Vec<String>> {
-        let (py, array, stream) = (export.source.py(), export.array()?, export.stream);
+    fn show(&self, export: Export, style: &Style, title: Option<String>) -> PyResult<Vec<String>> {
+        let (py, arrays, stream) = (export.device.py(), export.arrays(title)?, export.stream);
         let (device, mut notices): (&Arc<Opened>, _) = (&export.device.get().0, Vec::new());
         if with_locked(py, &self.state, |state| Ok(needs_opening(state, device.hip())))? {
             detached(py, || device.refuse_capture(stream))?;
-            let fitting = self.desc.clone().fitting(&array, &style.0).map_err(raise)?;
-            let desc = if self.has_size { self.desc.clone() } else { fitting };
-            let (state, device) = (self.state.clone(), device.clone());
-            notices = on_a_thread(py, move || open(&mut lock(&state), &device, desc))?;
+            let (desc, fitting) = (self.desc.clone(), self.desc.clone().fitting(&arrays, &style.0).map_err(raise)?);
+            // A notebook's pictures each take their own size.
+            let desc = if self.has_size || self.is_in_a_notebook { desc } else { fitting };
+            let (state, device, is_in_a_notebook) = (self.state.clone(), device.clone(), self.is_in_a_notebook);
+            notices = on_a_thread(py, move || open(&mut lock(&state), &device, desc, is_in_a_notebook))?;
         }
         with_locked(py, &self.state, |state| match state {
-            Some((viewer, _)) => device.on_stream(stream, |stream| viewer.show(stream, array, &style.0)),
+            Some((viewer, _)) => device.on_stream(stream, |stream| viewer.show(stream, arrays, &style.0)),
             None => Ok(()),
         })?;
         Ok(notices)
@@ -101,6 +139,31 @@ impl Viewer {
 
     fn has_open_window(&self, py: Python) -> PyResult<bool> {
         self.ask(py, |viewer| viewer.is_open() && viewer.has_window())
+    }
+
+    /// The column, the row and the buttons.
+    fn pointer(&self) -> PyResult<Option<(usize, usize, Vec<String>)>> {
+        let name = |button| format!("{button:?}").to_lowercase();
+        let pointer = self.poll(viewer::Viewer::pointer)?.flatten();
+        Ok(pointer.map(|pointer| (pointer.x, pointer.y, pointer.buttons.into_iter().map(name).collect())))
+    }
+
+    fn keys(&self) -> PyResult<Vec<String>> {
+        Ok(self.poll(viewer::Viewer::keys)?.into_iter().flatten().map(name_of).collect())
+    }
+
+    /// A JPEG of a new picture, if there is one. At the end, a PNG of the last.
+    fn picture<'py>(&self, py: Python<'py>, is_the_end: bool) -> PyResult<Option<Bound<'py, PyBytes>>> {
+        let new =
+            with_locked(py, &self.state, |state| Ok(state.as_ref().and_then(|(viewer, _)| viewer.take_picture())))?;
+        let bytes = detached(py, || {
+            let mut last = lock(&self.picture);
+            match is_the_end {
+                true => new.or(last.take()).map(|picture| picture.png()).transpose(),
+                false => new.map(|picture| last.insert(picture).jpeg()).transpose(),
+            }
+        })?;
+        Ok(bytes.map(|bytes| PyBytes::new(py, &bytes)))
     }
 
     fn flush(&self, py: Python) -> PyResult<()> {

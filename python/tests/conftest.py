@@ -8,6 +8,7 @@ import textwrap
 import time
 from pathlib import Path
 
+import matplotlib.cm
 import numpy as np
 import pytest
 from PIL import Image, ImageGrab
@@ -97,3 +98,24 @@ def desktop(tmp_path_factory):
     yield desktop
     desktop.manager.kill()
     desktop.server.kill()
+
+
+@pytest.fixture(params=["numpy", *(pytest.param(name, marks=needs_gpu) for name in ["torch", "cupy", "jax"])])
+def move(request):
+    """Puts a NumPy array where the framework keeps its own."""
+    framework = __import__(request.param)
+    if request.param == "jax":
+        framework.config.update("jax_enable_x64", True)
+        return framework.numpy.asarray
+    return (lambda x: framework.from_numpy(x).cuda()) if request.param == "torch" else framework.asarray
+
+
+def expected(x, cmap="viridis", vmin=None, vmax=None, norm=matplotlib.colors.Normalize):
+    mappable = matplotlib.cm.ScalarMappable(norm(vmin, vmax), cmap)
+    return mappable.to_rgba(x.astype(float) if x.ndim == 2 else x, bytes=True)[..., :3]
+
+
+def agrees(picture, wanted):
+    """matplotlib rounds its colours down, and some of ours are rounded to the nearest."""
+    assert picture.shape == wanted.shape and picture.dtype == np.uint8
+    assert np.abs(picture.astype(int) - wanted).max() <= 1

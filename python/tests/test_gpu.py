@@ -22,6 +22,16 @@ def late(level):
     x = cupy.zeros((64, 64, 3), "u1"); spin((1,), (1,), ()); x.fill(level); return x
 spoil, on_a_stream, is_busy = lambda x: x.fill(1), lambda: cupy.cuda.Stream(non_blocking=True), lambda: not cupy.cuda.get_current_stream().done
 """,
+    "interface": """
+import cupy
+spin = cupy.RawKernel('extern "C" __global__ void spin() { long long end = clock64() + 600000000; while (clock64() < end) {} }', "spin")
+class Bare:
+    def __init__(self, x):
+        self.x, self.__cuda_array_interface__ = x, x.__cuda_array_interface__
+def late(level):
+    x = cupy.zeros((64, 64, 3), "u1"); spin((1,), (1,), ()); x.fill(level); return Bare(x)
+spoil, on_a_stream, is_busy = lambda x: x.x.fill(1), lambda: cupy.cuda.Stream(non_blocking=True), lambda: not cupy.cuda.get_current_stream().done
+""",
     "jax": """
 import contextlib, jax, jax.numpy as jnp
 @jax.jit

@@ -3,14 +3,13 @@
 import array
 import io
 
-import matplotlib
 import numpy as np
 import pytest
-from conftest import needs_gpu, picture_in
+from conftest import agrees, expected, picture_in
 
 import vkhip
 
-MAPS = ["viridis", "magma", "inferno", "plasma", "cividis", "turbo", "gray", "coolwarm", "magma_r"]
+MAPS = ["viridis", "magma", "inferno", "plasma", "cividis", "turbo", "gray", "coolwarm", "RdBu", "magma_r"]
 TYPES = [
     "bool",
     "uint8",
@@ -27,26 +26,6 @@ TYPES = [
 ]
 random = np.random.default_rng(0)
 
-
-@pytest.fixture(params=["numpy", *(pytest.param(name, marks=needs_gpu) for name in ["torch", "cupy", "jax"])])
-def move(request):
-    """Puts a NumPy array where the framework keeps its own."""
-    framework = __import__(request.param)
-    if request.param == "jax":
-        framework.config.update("jax_enable_x64", True)
-        return framework.numpy.asarray
-    return (lambda x: framework.from_numpy(x).cuda()) if request.param == "torch" else framework.asarray
-
-
-def expected(x, cmap="viridis", vmin=None, vmax=None):
-    mappable = matplotlib.cm.ScalarMappable(matplotlib.colors.Normalize(vmin, vmax), cmap)
-    return mappable.to_rgba(x.astype(float) if x.ndim == 2 else x, bytes=True)[..., :3]
-
-
-def agrees(picture, wanted):
-    """matplotlib rounds its colours down, and some of ours are rounded to the nearest."""
-    assert picture.shape == wanted.shape and picture.dtype == np.uint8
-    assert np.abs(picture.astype(int) - wanted).max() <= 1
 
 
 @pytest.mark.parametrize("cmap", MAPS)
@@ -103,7 +82,7 @@ def test_any_strides(move):
         agrees(vkhip.render(view(move(x))), expected(view(x)))
 
 
-def test_what_dlpack_refuses_comes_by_the_buffer_protocol():
+def test_however_the_host_holds_it():
     x = random.random((5, 8))
     unaligned = np.frombuffer(b"-" + x.tobytes(), offset=1).reshape(5, 8)
     plain = memoryview(array.array("d", x.flat)).cast("B").cast("d", (5, 8))
@@ -113,9 +92,16 @@ def test_what_dlpack_refuses_comes_by_the_buffer_protocol():
     assert vkhip.render(np.ma.masked_equal([[1, 2]], 2))[0, 1].tolist() == [255, 0, 255]
 
 
-def test_a_picture_shows_itself_in_jupyter():
-    picture = vkhip.render(random.random((5, 8)))
-    assert (picture_in(io.BytesIO(picture._repr_png_())) == picture).all() and picture[0]._repr_png_() is None
+def test_a_picture_shows_itself_in_jupyter_at_a_readable_size():
+    small = vkhip.render(random.random((14, 14)))
+    assert (picture_in(io.BytesIO(small._repr_png_())) == small.repeat(42, 0).repeat(42, 1)).all()
+    assert small[0]._repr_png_() is None
+
+    noise = random.random((4096, 4096), "f4")
+    noise[2048, 1024] = np.nan
+    png = vkhip.render(noise)._repr_png_()
+    large = picture_in(io.BytesIO(png))
+    assert len(png) < 1 << 20 and large.shape == (600, 600, 3) and large[300, 150].tolist() == [255, 0, 255]
 
 
 @pytest.mark.parametrize("call", [vkhip.render, vkhip.imshow])
@@ -123,19 +109,26 @@ def test_a_picture_shows_itself_in_jupyter():
     ("x", "keywords", "error", "words"),
     [
         (np.zeros((0, 4)), {}, ValueError, "empty"),
-        (np.zeros((1,) * 5), {}, ValueError, "2, 3 or 4 axes"),
-        (np.zeros(()), {}, ValueError, "2, 3 or 4 axes"),
+        (np.zeros((1,) * 7), {}, ValueError, "1 to 6 axes"),
+        (np.zeros(()), {}, ValueError, "1 to 6 axes"),
         (np.broadcast_to(0.0, (1 << 15, 1 << 14)), {}, ValueError, "more than 268,435,456"),
-        (np.zeros((2, 5, 5, 2)), {}, ValueError, "in any layout"),
         (np.zeros((5, 5, 2)), {"layout": "hwc"}, ValueError, "as hwc"),
         (np.zeros((2, 2)), {"layout": "xyz"}, ValueError, "no layout"),
         (np.zeros((2, 2)), {"cmap": "jett"}, ValueError, "viridis, magma"),
         (np.zeros((2, 2)), {"vmin": 2, "vmax": 1}, ValueError, "from 2 to 1"),
         (np.zeros((2, 2)), {"vmax": np.nan}, ValueError, "NaN"),
         (np.zeros((2, 2)), {"stream": 0}, ValueError, "has no stream"),
-        (np.zeros((2, 2), complex), {}, TypeError, "complex128"),
+        (np.zeros((2, 2, 3), complex), {"layout": "hwc"}, ValueError, "as hwc"),
+        (np.zeros((2, 2)), {"norm": "log", "vmin": 0}, ValueError, "log scale cannot run from 0"),
+        (np.zeros((2, 2)), {"norm": "log", "center": 1}, ValueError, "center cannot be 1"),
+        (np.zeros((2, 2)), {"norm": "logg"}, ValueError, "linear or log"),
+        (np.zeros((2, 2)), {"aspect": 0}, ValueError, "aspect cannot be 0"),
+        (np.zeros((2, 2)), {"origin": "bottom"}, ValueError, "upper or lower"),
+        (np.zeros((2, 2)), {"colour": "red"}, TypeError, "colour"),
+        ([[1, 2], [3]], {}, ValueError, "inhomogeneous"),
+        ([], {}, ValueError, "empty"),
         (np.zeros((2, 2), object), {}, TypeError, "not numbers"),
-        ([[1, 2]], {}, TypeError, "numpy.asarray"),
+        ("text", {}, TypeError, "not numbers"),
     ],
 )
 def test_refusals(call, x, keywords, error, words):

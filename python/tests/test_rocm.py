@@ -77,3 +77,20 @@ x = rocm_tensor.Tensor(1); x.fill_late(90)
 assert (vkhip.render(x, stream=x.stream.value) == 90).all()
 """
     script(START + source, **machine(tmp_path, ["libamdhip64.so.6"])).end()
+
+
+@pytest.mark.parametrize("index", [0, 1])
+def test_an_array_with_only_cudas_interface_is_found_on_its_device_and_read_in_its_streams_order(script, tmp_path, index):
+    source = f"""
+x = rocm_tensor.Tensor({index})
+class Bare:
+    __cuda_array_interface__ = dict(shape=(6, 5, 3), typestr="|u1", data=(x.managed.data, False), stream=x.stream.value, version=3)
+x.fill_late(90)
+assert (vkhip.render(Bare()) == 90).all()
+x.fill_late(70)
+assert (vkhip.render([x, Bare()]) == 70).sum() >= 90
+Bare.__cuda_array_interface__["data"] = (64, False)
+vkhip.render(Bare())
+"""
+    errors = script(START + source, **machine(tmp_path)).end(1)[1]
+    assert "cannot find the array's GPU" in errors and "misuse" not in errors

@@ -111,10 +111,13 @@ while gone() is not None:
 
 def test_what_is_missing_is_named(script):
     assert "install ffmpeg" in script('vkhip.Viewer(record="a.mp4").show(np.eye(2))', PATH="").end(1)[1]
-    out, errors = script("print(vkhip.render(np.eye(2)).shape); vkhip.imshow(np.eye(2))", VK_DRIVER_FILES="/none").end(
-        1
-    )
-    assert out == "(2, 2, 3)\n" and "RuntimeError" in errors and "install your GPU's Vulkan driver" in errors
+
+
+def test_only_a_window_needs_vulkan(script, desktop, tmp_path):
+    source = "print(vkhip.render(np.eye(2)).shape); vkhip.imshow(np.eye(2))"
+    out, errors = script(source, VK_DRIVER_FILES="/none").end()
+    assert out == "(2, 2, 3)\n" and "vkhip.serve()" in errors and picture_in(tmp_path / "vkhip-imshow.png").shape == (2, 2, 3)
+    assert "install your GPU's Vulkan driver" in script(source, VK_DRIVER_FILES="/none", DISPLAY=desktop.display).end(1)[1]
 
 
 @pytest.mark.parametrize(
@@ -170,3 +173,56 @@ def test_a_thin_array_is_stretched_until_it_can_be_seen(script, desktop, shape):
     picture, _ = shrunk(script, desktop, f"x = np.linspace(0, 1, 5000).reshape({shape})")
     line = picture[:, 630] if shape[0] == 1 else picture[395]
     assert (line > 240).all(1).sum() == 16
+
+
+def test_keys_change_the_look_and_step_through_the_tiles(script, desktop):
+    source = """
+x = np.ones((4, 32, 32), "f4") * np.float32([1, 10, 100, 1000])[:, None, None]; x[3, 0, 0] = 1e5
+vkhip.Viewer("keys", size=(650, 700)).show(put(x), "gray", title="step 7"); input()
+"""
+    program = script(PUT + source, DISPLAY=desktop.display)
+    window = desktop.window("keys")
+    desktop.until_title(window, "step 7")
+    centres = lambda: desktop.shot(window)[160:650:330, 160:650:330].reshape(4, 3).tolist()
+    greys = lambda *levels: eventually(f"{levels}", lambda: centres() == [[level] * 3 for level in levels])
+    desktop.do("key", "x")
+    greys(0, 0, 0, 2)
+    assert desktop.shot(window)[100, 325].tolist() == [24, 24, 28], "there is a gap between tiles"
+    desktop.do("key", "l")
+    greys(0, 51, 102, 153)
+    desktop.do("key", "p")
+    greys(0, 85, 170, 255)
+    desktop.do("key", "Right", "Right", "mousemove", "--window", window, 640, 5)
+    greys(85, 85, 85, 85)
+    desktop.until_title(window, "[1, 0, 31] = 10.0")
+    desktop.do("key", "Left", "Left", "c")
+    eventually("coolwarm", lambda: centres()[0] == vkhip.render([0], "coolwarm")[0, 0].tolist())
+    program.go_on()
+    assert program.end() == ("", "")
+
+
+def test_panes_have_one_zoom_and_the_program_hears_the_pointer_and_the_keys(script, desktop):
+    source = """
+x = np.arange(400).reshape(4, 100)
+viewer = vkhip.Viewer("pair", size=(808, 450))
+assert viewer.pointer is None and viewer.keys() == []
+viewer.show([put(x), put(x / 2)], "gray", aspect="auto", origin="lower")
+keys = []
+while not (viewer.pointer and viewer.pointer.buttons):
+    keys += viewer.keys(); time.sleep(0.01)
+print(*viewer.pointer[:2], *viewer.pointer.buttons, keys + viewer.keys()); input()
+"""
+    program = script(PUT + source, DISPLAY=desktop.display)
+    window = desktop.window("pair")
+    shows(desktop, window, (10, 398), WHITE)
+    desktop.do("mousemove", "--window", window, 408 + 42, 50)
+    desktop.until_title(window, "[3, 10] = 310 | 155.0")
+    desktop.do("click", "--repeat", 9, "--delay", 10, 4)
+    eventually("the zoom", lambda: len(np.unique(desktop.shot(window)[50, :400, 0])) < 20)
+    desktop.do("mousemove", "--window", window, 42, 50)
+    desktop.until_title(window, "[3, 10] = 310 | 155.0")
+    desktop.do("key", "a", "Return", "mousedown", 3)
+    assert program.process.stdout.readline() == "10 3 right ['a', 'enter']\n"
+    desktop.do("mouseup", 3)
+    program.go_on()
+    assert program.end() == ("", "")

@@ -4,7 +4,8 @@
     vkhip.imshow(x)  # returns at once
     vkhip.wait()     # blocks until the windows are closed
 
-`x` is from PyTorch, CuPy, JAX or NumPy, or anything else with DLPack or the buffer protocol.
+`x` is from PyTorch, CuPy, JAX or NumPy, or has `__cuda_array_interface__`, or is what `numpy.asarray` takes.
+In a notebook it is shown under the cell, and after `vkhip.serve()` in a browser.
 """
 
 import functools
@@ -12,24 +13,47 @@ import multiprocessing.util
 import os
 import time
 import warnings
-from typing import Any, Self
+from typing import Any, NamedTuple, Self, TypedDict, Unpack
 
 import numpy as np
 
-from . import _vkhip
-from ._compilers import finish_callbacks, is_traced, uncompiled, when_computed
-from ._export import export
+from . import _notebook, _vkhip
+from ._compilers import are_traced, finish_callbacks, uncompiled, when_computed
+from ._export import export, side_by_side
 
-__all__ = ["Picture", "Viewer", "close", "imshow", "render", "wait"]
+__all__ = ["Look", "Picture", "Pointer", "Viewer", "close", "imshow", "render", "serve", "wait"]
 
 _viewers: set["Viewer"] = set()
 _by_name: dict[str, "Viewer"] = {}
 _said: set[str] = set()
+_is_serving = False
+
+
+class Look(TypedDict, total=False):
+    """The keywords that say how an array looks. `imshow` describes them."""
+
+    vmin: float | None
+    vmax: float | None
+    norm: str | None
+    robust: bool
+    center: float | None
+    layout: str | None
+    aspect: str | float | None
+    origin: str | None
+
+
+class Pointer(NamedTuple):
+    """The column and the row of the element under the pointer, and which of "left", "middle" and "right" are down."""
+
+    x: int
+    y: int
+    buttons: frozenset[str]
 
 
 class Viewer:
     """A window with a thread of its own, which opens at the first `show`, and lasts until it is closed.
 
+    In a notebook it is a picture under each cell that shows with it.
     With no display it warns once, and keeps `vkhip-NAME.png` up to date instead. `record` names a video file that
     gets every frame that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. It goes on until `close`, even if the
     window is hidden or has gone. `size` is the window's initial width and height; by default it fits the first array.
@@ -38,7 +62,9 @@ class Viewer:
     def __init__(
         self, name: str = "imshow", *, record: str | os.PathLike[str] | None = None, size: tuple[int, int] | None = None
     ) -> None:
-        self._viewer = _vkhip.Viewer(name, size, None if record is None else os.path.abspath(record))
+        self._is_in_a_notebook = _notebook.is_here() and not _is_serving
+        path = None if record is None else os.path.abspath(record)
+        self._viewer = _vkhip.Viewer(name, size, path, self._is_in_a_notebook)
         _viewers.add(self)
 
     @property
@@ -51,33 +77,39 @@ class Viewer:
             self.close()
         return not has_ended
 
+    @property
+    def pointer(self) -> Pointer | None:
+        """Where the pointer is, if it is over an element. Once this has been read, only the middle button pans."""
+        found = self._viewer.pointer()
+        return None if found is None else Pointer(found[0], found[1], frozenset(found[2]))
+
+    def keys(self) -> list[str]:
+        """The keys that were pressed since the last call, such as "a", " ", "left" or "enter". It never waits."""
+        return self._viewer.keys()
+
     @uncompiled
     def show(
-        self,
-        array: object,
-        cmap: str | None = None,
-        *,
-        vmin: float | None = None,
-        vmax: float | None = None,
-        layout: str | None = None,
-        stream: object = None,
+        self, array: object, cmap: str | None = None, *, title: object = None, stream: object = None, **look: Unpack[Look]
     ) -> None:
         """Shows `array` in this window, with the arguments of `imshow`. After `close`, it does nothing."""
-        self._show(array, _vkhip.Style(cmap or "viridis", vmin, vmax, layout), stream)
+        self._show(side_by_side(array), _vkhip.Style(cmap, **look), title, stream)
 
-    def _show(self, array: object, style: _vkhip.Style, stream: object) -> None:
+    def _show(self, arrays: list[object], style: _vkhip.Style, title: object, stream: object) -> None:
         _vkhip.refuse_a_forked_child()
         if self not in _viewers:
             return
         _close_all_at_exit(os.getpid())
-        if is_traced(array):
-            when_computed(array, lambda values: self._show(values, style, None))
+        if are_traced(arrays):
+            when_computed(arrays, lambda values: self._show(values, style, title, None))
             return
-        exported = export(array, stream)
-        notices = self._viewer.show(exported, style)
-        if exported.current is not None:
-            # The caller's next line may overwrite the array there.
-            exported.device.hold_back(exported.current)
+        exported = export(arrays, stream)
+        notices = self._viewer.show(exported, style, None if title is None else str(title))
+        for source in exported.sources:
+            if source.current is not None and source.current != exported.stream:
+                # The caller's next line may overwrite the array there.
+                exported.device.hold_back(source.current)
+        if self._is_in_a_notebook:
+            _notebook.follow(self._viewer)
         for notice in notices:
             if notice not in _said:
                 _said.add(notice)
@@ -87,6 +119,7 @@ class Viewer:
         """Draws the last array, closes the window, and finishes the recording."""
         if self in _viewers:
             _viewers.discard(self)
+            _notebook.finish(self._viewer)
             self._viewer.close()
 
     def __enter__(self) -> Self:
@@ -102,28 +135,52 @@ def imshow(
     cmap: str | None = None,
     *,
     name: str = "imshow",
-    vmin: float | None = None,
-    vmax: float | None = None,
-    layout: str | None = None,
+    title: object = None,
     stream: object = None,
+    **look: Unpack[Look],
 ) -> None:
     """Shows `array` as it is now in the window called `name`, which opens if need be. It does not wait for the GPU.
 
-    array: of shape [H, W], [H, W, C] or [C, H, W], where C is 1, 3 or 4. One more axis in front makes a batch, which
-        is shown as a grid. It is copied on its device, so you may overwrite it straight after the call.
-    cmap: viridis (the default), magma, inferno, plasma, cividis, turbo, gray or coolwarm. Add `_r` to reverse it.
-    vmin, vmax: the ends of the colour map; by default the least and greatest finite values. As in matplotlib, these
-        and `cmap` do not apply to three or four channels, which run from 0 to 1, or for integers to 255.
+    array: an image, [H, W], [H, W, C] or [C, H, W], where C is 1, 3 or 4; or one row. Axes in front of an image's make
+        tiles, up to six axes in all. A list of up to eight such arrays is shown side by side. It is copied on its
+        device, so you may overwrite it straight after the call.
+    cmap: viridis, magma, inferno, plasma, cividis, turbo, gray, coolwarm or RdBu. Add `_r` to reverse it.
+    vmin, vmax: the ends of the scale; by default the least and greatest finite values. Colour runs from 0 to 1, or for
+        integers to 255, unless over a tenth of its values lie outside that.
+    norm: "linear" or "log".
+    robust: whether the ends are by default the 2nd and 98th percentiles.
+    center: the value in the middle of the scale. The map is then RdBu_r by default.
     layout: "hw", "hwc" or "chw". By default the channels are the last axis if that has 1, 3 or 4 elements, or else
         the third from last if that has.
+    aspect: "equal", "auto" to fill the window, or an element's height over its width.
+    origin: "upper" or "lower", for where row 0 is.
+    title: a caption, such as the step or the loss.
     stream: the PyTorch or CuPy stream to copy the array on, or its address; by default the framework's current one.
     """
-    style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
-    if is_traced(array):
+    arrays, style = side_by_side(array), _vkhip.Style(cmap, **look)
+    if are_traced(arrays):
         _close_all_at_exit(os.getpid())
-        when_computed(array, lambda values: _named(name)._show(values, style, None))
+        when_computed(arrays, lambda values: _named(name)._show(values, style, title, None))
     else:
-        _named(name)._show(array, style, stream)
+        _named(name)._show(arrays, style, title, stream)
+
+
+def serve(port: int = 0) -> str:
+    """From now on, windows are shown in a browser. It prints their address and the way there by SSH, and returns the first.
+
+    It listens on 127.0.0.1 only, and the address has a secret token. Port 0 takes a free one.
+    """
+    global _is_serving
+    if not 0 <= port <= 65535:
+        raise ValueError(f"there is no port {port}\nhelp: give one up to 65535, or 0 for a free one")
+    url, lines = _vkhip.serve(port)
+    _is_serving = True
+    # Those of `imshow` that are a file or a notebook's picture open again, as pages.
+    for viewer in list(_by_name.values()):
+        if not viewer._viewer.has_open_window():
+            viewer.close()
+    print(lines, flush=True)
+    return url
 
 
 def _named(name: str) -> Viewer:
@@ -153,7 +210,7 @@ def close(name: str | None = None) -> None:
 
 
 class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
-    """A NumPy array of uint8, [height, width, 3], which shows itself in Jupyter."""
+    """A NumPy array of uint8, [height, width, 3], which shows itself in Jupyter at a readable size."""
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:
         # A maximum or a mean is a number, not a picture with no axes. torch.compile would take that for a constant.
@@ -163,25 +220,23 @@ class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
         # A slice or a sum of one has this class too.
         if self.dtype != np.uint8 or self.ndim != 3 or self.shape[2] != 3 or self.size == 0:
             return None
-        return _vkhip.png(self.shape[1], self.shape[0], self.tobytes())
+        pixels: Any = np.asarray(self)
+        # Magenta was a NaN, and as one again it survives being shrunk.
+        was_nan = (pixels[..., 0] == 255) & (pixels[..., 1] == 0) & (pixels[..., 2] == 255)
+        if was_nan.any():
+            pixels = np.where(was_nan[..., None], np.float16("nan"), pixels)
+        exported = export([pixels], None)
+        return exported.device.preview(exported, _vkhip.Style(None, vmin=0, vmax=255, layout="hwc"))
 
 
 @uncompiled
-def render(
-    array: object,
-    cmap: str | None = None,
-    *,
-    vmin: float | None = None,
-    vmax: float | None = None,
-    layout: str | None = None,
-    stream: object = None,
-) -> Picture:
-    """The picture that `imshow` would show, with a pixel for each element. It needs no window, and waits for the GPU."""
-    style = _vkhip.Style(cmap or "viridis", vmin, vmax, layout)
+def render(array: object, cmap: str | None = None, *, stream: object = None, **look: Unpack[Look]) -> Picture:
+    """The colours that `imshow` would show, with a pixel for each element. It needs no window, and waits for the GPU."""
+    arrays, style = side_by_side(array), _vkhip.Style(cmap, **look)
     _vkhip.refuse_a_forked_child()
-    if is_traced(array):
+    if are_traced(arrays):
         raise TypeError("a function that JAX traces has no values to render yet\nhelp: use imshow there")
-    exported = export(array, stream)
+    exported = export(arrays, stream)
     width, height, rgb = exported.device.render(exported, style)
     return np.frombuffer(rgb, np.uint8).reshape(height, width, 3).view(Picture)
 

@@ -26,15 +26,15 @@ def uncompiled(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
     return call
 
 
-def is_traced(array: object) -> bool:
-    """Whether it stands for a value that JAX will compute later."""
+def are_traced(arrays: list[object]) -> bool:
+    """Whether any stands for a value that JAX will compute later."""
     jax = sys.modules.get("jax")
-    return jax is not None and isinstance(array, jax.core.Tracer)
+    return jax is not None and any(isinstance(array, jax.core.Tracer) for array in arrays)
 
 
-def when_computed(tracer: object, use: Callable[[object], None]) -> None:
+def when_computed(tracers: list[object], use: Callable[[list[object]], None]) -> None:
     """Has each run of the compiled function call `use`. JAX gives it the values on the host."""
-    sys.modules["jax"].debug.callback(lambda values: use(np.asarray(values)), tracer)
+    sys.modules["jax"].debug.callback(lambda *values: use([np.asarray(each) for each in values]), *tracers)
 
 
 def finish_callbacks() -> None:

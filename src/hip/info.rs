@@ -27,6 +27,12 @@ impl Backend {
         super::backend::devices(self)
     }
 
+    /// The index of this back end's device that `address` is in the memory of. It is an error if there is none.
+    pub fn device_of(self, address: u64) -> Result<u32> {
+        self.devices()?;
+        super::backend::device_of(self, address)
+    }
+
     /// Loads these back ends' runtimes now. Call it before creating a Vulkan instance.
     ///
     /// A process gets one `libstdc++`, the first that is asked for. ROCm from conda or pip brings a newer one than the

@@ -2,15 +2,16 @@
 
 use std::any::Any;
 
+use super::grid::{MOST_AXES, wrong_axes};
 use super::hip::Gather;
 use super::{Element, Number};
 use crate::hip::{DevicePtr, Slice, Stream};
 use crate::{Error, Result};
 
-/// The most elements that an array may have: a picture of 16,384 × 16,384.
+/// The most elements that an array may have: a picture of 16,384 × 16,384. A complex number counts as two.
 pub const MOST_ELEMENTS: usize = 1 << 28;
 
-/// An array to show: where it is, its type, and its shape and strides. It has two to four axes.
+/// An array to show: where it is, its type, and its shape and strides. It has one to six axes.
 pub struct Array<'a> {
     memory: Memory<'a>,
     /// From the start of that memory to the first element, and along each axis, in bytes.
@@ -20,6 +21,8 @@ pub struct Array<'a> {
     pub(super) number: Number,
     swapped: bool,
     pooled: bool,
+    pub(super) is_complex: bool,
+    pub(super) title: Option<String>,
 }
 
 enum Memory<'a> {
@@ -29,7 +32,7 @@ enum Memory<'a> {
 
 /// What keeps another library's array allocated.
 pub(super) struct Owner {
-    pub value: Box<dyn Any + Send>,
+    _value: Box<dyn Any + Send>,
     /// See [`Array::pooled`].
     pub is_pooled: bool,
 }
@@ -64,7 +67,12 @@ impl<'a> Array<'a> {
         // The stride of an axis with one element may be anything, and is never used.
         let strides = strides.iter().map(|&stride| (stride as i64).wrapping_mul(size_of::<T>() as i64)).collect();
         let (memory, first) = (Memory::Ours(slice.as_bytes()), (first * size_of::<T>()) as i64);
-        Ok(Self { memory, first, strides, shape: shape.into(), number: T::NUMBER, swapped: false, pooled: false })
+        Ok(Self::of(memory, first, T::NUMBER, shape, strides))
+    }
+
+    fn of(memory: Memory<'a>, first: i64, number: Number, shape: &[usize], strides: Vec<i64>) -> Self {
+        let shape = shape.into();
+        Self { memory, first, strides, shape, number, swapped: false, pooled: false, is_complex: false, title: None }
     }
 
     /// Another library's array, whose first element is at `address`. Its `strides` are in bytes, or `None` for packed rows.
@@ -90,7 +98,21 @@ impl<'a> Array<'a> {
         check_strides(shape, &strides)?;
         let (memory, strides) =
             (Memory::Foreign(address, Box::new(owner)), strides.iter().map(|&stride| stride as i64).collect());
-        Ok(Self { memory, first: 0, strides, shape: shape.into(), number, swapped: false, pooled: false })
+        Ok(Self::of(memory, 0, number, shape, strides))
+    }
+
+    /// Says that its last axis holds the real and the imaginary part of a complex number, and so is no axis of the picture.
+    pub fn complex(self) -> Result<Self> {
+        if self.shape.last() != Some(&2) {
+            let cause = format!("an array of {:?} does not hold complex numbers", self.shape);
+            return Err(Error::invalid(cause, "give it a last axis of 2"));
+        }
+        Ok(Self { is_complex: true, ..self })
+    }
+
+    /// Gives it a caption, such as the step or the loss, which is shown with these very values.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: Some(title.into()), ..self }
     }
 
     /// Says that each element's bytes are in the other order than this machine's.
@@ -114,7 +136,7 @@ impl<'a> Array<'a> {
     pub(super) fn into_owner(self) -> Option<Owner> {
         match self.memory {
             Memory::Ours(_) => None,
-            Memory::Foreign(_, value) => Some(Owner { value, is_pooled: self.pooled }),
+            Memory::Foreign(_, value) => Some(Owner { _value: value, is_pooled: self.pooled }),
         }
     }
 
@@ -132,8 +154,8 @@ impl<'a> Array<'a> {
         let mut job = Gather {
             from: DevicePtr::at(start),
             to: DevicePtr::NULL,
-            strides: [0; 4],
-            sizes: [0; 4],
+            strides: [0; 7],
+            sizes: [0; 7],
             axes: axes.len() as i32,
             bytes: bytes as i32,
             aligned: 0,
@@ -151,11 +173,7 @@ impl<'a> Array<'a> {
             job.strides.iter().fold(start, |all, &stride| all | stride as u64).is_multiple_of(bytes as u64).into();
         // Most arrays are one run, which goes fastest in large pieces.
         if !has_gaps && !self.swapped && (start | (self.len() * bytes) as u64).is_multiple_of(16) {
-            return Ok((
-                Gather { bytes: 16, axes: 1, strides: [16, 0, 0, 0], ..job },
-                self.len() * bytes / 16,
-                strides,
-            ));
+            return Ok((Gather { bytes: 16, axes: 1, strides: [16; 7], ..job }, self.len() * bytes / 16, strides));
         }
         Ok((job, self.len(), strides))
     }
@@ -164,9 +182,8 @@ impl<'a> Array<'a> {
 fn check_shape(shape: &[usize]) -> Result<()> {
     let len = shape.iter().try_fold(1usize, |len, &size| len.checked_mul(size));
     let (problem, help) = match len {
-        _ if !(2..=4).contains(&shape.len()) => {
-            ("it does not have 2, 3 or 4 axes", "reshape it, or take a slice of it")
-        }
+        // One more may hold a complex number's parts. The grid knows whether it does.
+        _ if !(1..=MOST_AXES + 1).contains(&shape.len()) => return Err(wrong_axes(shape)),
         _ if shape.contains(&0) => ("it is empty", "give it at least one element"),
         Some(..=MOST_ELEMENTS) => return Ok(()),
         _ => ("it has more than 268,435,456 elements", "show a part of it, or every second row and column"),
@@ -186,6 +203,19 @@ fn check_strides(shape: &[usize], strides: &[isize]) -> Result<()> {
 
 fn packed_strides(shape: &[usize], element: usize) -> Vec<isize> {
     (1..=shape.len()).map(|next| (element * shape[next..].iter().product::<usize>()) as isize).collect()
+}
+
+/// One array, where several could stand side by side.
+impl<'a> From<Array<'a>> for Vec<Array<'a>> {
+    fn from(array: Array<'a>) -> Self {
+        vec![array]
+    }
+}
+
+impl<'a> AsRef<[Array<'a>]> for Array<'a> {
+    fn as_ref(&self) -> &[Self] {
+        std::slice::from_ref(self)
+    }
 }
 
 impl std::fmt::Debug for Array<'_> {

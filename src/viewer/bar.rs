@@ -1,26 +1,38 @@
-//! The strip under the picture: a colour bar and two lines of text, drawn on the host.
+//! The strip under the picture: a colour bar and three lines of text, drawn on the host.
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
-use super::Colormap;
+use super::grid::{Content, spell};
+use super::shown::{Pane, Shown};
+use super::{Colormap, Norm};
 
 const PAPER: [u8; 4] = [38, 38, 44, 255];
 const INK: [u8; 3] = [232, 232, 236];
 const FAINT: [u8; 3] = [150, 150, 160];
 const ALARM: [u8; 3] = [255, 110, 255];
-const KEYS: &str = "wheel: zoom  drag: pan  R: reset  space: pause  S: screenshot";
+const KEYS: &str = "C: colours  L: log  P: robust  X: layout  arrows: step  R: fit  S: save  space: pause";
 
 /// All that it shows, so that it is drawn only when that changes.
 #[derive(Clone, PartialEq)]
 pub(super) struct Bar {
     pub width: u32,
     pub is_dense: bool,
-    /// What the array is, and what is under the pointer or has just happened.
-    pub about: String,
-    pub news: Option<String>,
-    /// How many of its elements are not finite, if any are.
-    pub not_finite: Option<String>,
-    pub scale: Option<(Colormap, [f64; 2])>,
+    scale: (Colormap, [f64; 2]),
+    /// How the scale was chosen.
+    notes: String,
+    not_finite: Option<String>,
+    title: Option<String>,
+    /// What the arrays are.
+    about: String,
+    news: News,
+}
+
+/// The last line.
+#[derive(Clone, PartialEq)]
+pub(super) enum News {
+    None,
+    Keys,
+    Text(String),
 }
 
 struct Strip {
@@ -30,40 +42,67 @@ struct Strip {
 }
 
 fn font(is_dense: bool) -> RasterHeight {
-    if is_dense { RasterHeight::Size32 } else { RasterHeight::Size20 }
+    if is_dense { RasterHeight::Size32 } else { RasterHeight::Size16 }
+}
+
+/// Such as `[8, 64, 64] f32 hw [3, :, :]`.
+fn describe(Pane { part, grid, .. }: &Pane) -> String {
+    let complex = if part.is_complex { "complex " } else { "" };
+    let mut words = vec![format!("{:?} {complex}{}", grid.shape(), part.number.name())];
+    words.extend((grid.shape().len() > 2).then(|| grid.layout.to_string()));
+    words.extend(grid.picked().iter().any(Option::is_some).then(|| spell(&grid.picked())));
+    words.join(" ")
 }
 
 impl Bar {
+    pub fn new(shown: &Shown, width: u32, is_dense: bool, is_paused: bool, news: News) -> Self {
+        // Beside a colour image, the map's scale is the one that needs saying.
+        let scales = || shown.panes.iter().map(|pane| &pane.scale);
+        let scale = scales().min_by_key(|scale| scale.content).unwrap_or(&shown.panes[0].scale);
+        let cmap = if scale.content == Content::Value { shown.style.colormap() } else { Colormap::GRAY };
+        let notes = [
+            (scale.norm == Norm::Log, "log"),
+            (shown.style.robust, "robust"),
+            (scales().any(|scale| scale.is_stretched), "stretched"),
+            (scales().any(|scale| scale.content == Content::Complex), "hue is phase"),
+            (is_paused, "paused"),
+        ];
+        let notes = Vec::from_iter(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note))).join(", ");
+        let mut about = Vec::from_iter(shown.panes.iter().map(describe));
+        about.dedup();
+        let (not_finite, title, about) = (shown.not_finite(), shown.snapshot.title.clone(), about.join(" | "));
+        Self { width, is_dense, scale: (cmap, scale.range), notes, not_finite, title, about, news }
+    }
+
     pub fn height(is_dense: bool) -> u32 {
-        font(is_dense).val() as u32 * 5 / 2
+        font(is_dense).val() as u32 * 25 / 8
     }
 
     pub fn draw(&self) -> Vec<[u8; 4]> {
         let (width, font) = (self.width as usize, font(self.is_dense));
         let mut strip = Strip { pixels: vec![PAPER; width * Self::height(self.is_dense) as usize], width, font };
         let (line, letter) = (font.val(), get_raster_width(FontWeight::Regular, font));
-        let (top, mut x) = (line / 4, letter);
-        if let Some((cmap, [low, high])) = self.scale {
-            // The labels have a fixed width, so that the bar keeps still while the range changes.
-            x = strip.write(&format!("{:>9} ", label(low)), [x, top], INK);
-            let (colours, length) = (cmap.colours(), (width / 4).clamp(2, 26 * letter));
-            for (along, down) in
-                (0..length).flat_map(|along| (line / 5..line - line / 5).map(move |down| (along, down)))
-            {
-                strip
-                    .at([x + along, top + down])
-                    .into_iter()
-                    .for_each(|pixel| *pixel = colours[along * 255 / (length - 1)]);
+        let [first, second, third] = [0, 1, 2].map(|number| line / 8 + number * line);
+
+        // The labels have a fixed width, so that the bar keeps still while the range changes.
+        let (cmap, [low, high]) = self.scale;
+        let x = strip.write(&format!("{:>9} ", label(low)), [letter, first], INK);
+        let (colours, length) = (cmap.colours(), (width / 4).clamp(2, 36 * letter));
+        for (along, down) in (0..length).flat_map(|along| (line / 8..line - line / 8).map(move |down| (along, down))) {
+            if let Some(pixel) = strip.at([x + along, first + down]) {
+                *pixel = colours[along * 255 / (length - 1)];
             }
-            x = strip.write(&format!(" {:<10}", label(high)), [x + length, top], INK);
         }
-        strip.write(&self.about, [x, top], FAINT);
-        x = letter;
-        if let Some(counts) = &self.not_finite {
-            x = strip.write(counts, [x, top + line], ALARM) + 2 * letter;
-        }
-        let (text, ink) = self.news.as_deref().map_or((KEYS, FAINT), |news| (news, INK));
-        strip.write(text, [x, top + line], ink);
+        let x = strip.write(&format!(" {:<10}{}  ", label(high), self.notes), [x + length, first], INK);
+        strip.write(self.not_finite.as_deref().unwrap_or_default(), [x, first], ALARM);
+
+        let x = self.title.as_ref().map_or(letter, |title| strip.write(title, [letter, second], INK) + 2 * letter);
+        strip.write(&self.about, [x, second], FAINT);
+        match &self.news {
+            News::None => 0,
+            News::Keys => strip.write(KEYS, [letter, third], FAINT),
+            News::Text(text) => strip.write(text, [letter, third], INK),
+        };
         strip.pixels
     }
 }
@@ -77,7 +116,7 @@ impl Strip {
     fn write(&mut self, text: &str, [mut left, top]: [usize; 2], ink: [u8; 3]) -> usize {
         let font = self.font;
         let raster = |letter| get_raster(letter, FontWeight::Regular, font);
-        for letter in text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?'))) {
+        for letter in text.chars().take(self.width).filter_map(|letter| raster(letter).or_else(|| raster('?'))) {
             for (y, row) in letter.rows().enumerate() {
                 for (x, &cover) in row.iter().enumerate() {
                     let mix = |under: u8, over: u8| {

@@ -1,39 +1,71 @@
-//! Going over a snapshot once, for its range and for the values that are not finite.
+//! Going over an array once, for its range and for the values that are not finite.
 
+use super::Number;
 use super::hip::{Count, Join};
-use super::inbox::Snapshot;
-use super::rank::value_of;
 use crate::Result;
 use crate::hip::{Buffer, Slice, Stream};
 use crate::kernels::Kernels;
 
-/// The elements are tallied by this many threads, those tallies by this many, and theirs by the host.
+/// The numbers are tallied by this many threads, those tallies by this many, and theirs by the host.
 const THREADS: [usize; 2] = [1 << 17, 512];
 
 /// The twin of the kernels' own.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Tally {
-    least: i64,
-    most: i64,
-    counts: [u32; 4],
+pub(super) struct Tally {
+    /// The ranks of finite values, other than alpha. With none, the least is above the most.
+    pub least: i64,
+    pub least_positive: i64,
+    pub most: i64,
+    /// How many are NaN, +∞ and −∞.
+    pub not_finite: [u32; 3],
+    /// How many are below 0, how many are above a colour's full level, and how many alphas are above 255.
+    pub below: u32,
+    pub above: u32,
+    pub deep_alphas: u32,
 }
 
-/// A snapshot, and what a census found.
-pub(super) struct Counted {
-    pub snapshot: Snapshot,
-    /// The values at the two ends of its colour map. An image in colour has none.
-    pub range: Option<[f64; 2]>,
-    /// How many of its elements are NaN, +∞ and −∞.
-    counts: [u32; 3],
+/// An array's copy, as a plain run of numbers.
+pub(super) struct Numbers<'a> {
+    pub bytes: Slice<'a, u8>,
+    pub number: Number,
+    pub channels: i32,
+    pub channel_stride: i32,
 }
 
-impl Counted {
-    /// Such as `3 NaN, 1 +inf`, unless every element is finite.
-    pub fn not_finite(&self) -> Option<String> {
-        let found = self.counts.iter().zip(["NaN", "+inf", "-inf"]).filter(|&(&count, _)| count > 0);
-        let parts: Vec<_> = found.map(|(count, name)| format!("{count} {name}")).collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
+/// Thread x takes `each` numbers, `step` apart, from `x * start`.
+pub(super) struct Shares {
+    pub each: i32,
+    pub start: i32,
+    pub step: i32,
+}
+
+impl Numbers<'_> {
+    pub fn len(&self) -> usize {
+        self.bytes.len() / self.number.bytes()
+    }
+
+    /// A GPU's threads should read side by side, and a CPU's each its own run.
+    pub fn shares(&self, threads: usize, stream: &Stream) -> Shares {
+        let each = self.len().div_ceil(threads) as i32;
+        match stream.device().info().is_gpu() {
+            true => Shares { each, start: 1, step: threads as i32 },
+            false => Shares { each, start: each, step: 1 },
+        }
+    }
+}
+
+impl Tally {
+    fn join(self, other: Self) -> Self {
+        Self {
+            least: self.least.min(other.least),
+            least_positive: self.least_positive.min(other.least_positive),
+            most: self.most.max(other.most),
+            not_finite: [0, 1, 2].map(|kind| self.not_finite[kind] + other.not_finite[kind]),
+            below: self.below + other.below,
+            above: self.above + other.above,
+            deep_alphas: self.deep_alphas + other.deep_alphas,
+        }
     }
 }
 
@@ -50,37 +82,21 @@ impl Census {
         Ok(Self { stream: stream.clone(), kernels: kernels.clone(), tallies })
     }
 
-    pub fn count(&self, snapshot: Snapshot) -> Result<Counted> {
-        let tallies = self.tally(&snapshot)?;
-        let counts = [0, 1, 2].map(|kind| tallies.iter().map(|tally| tally.counts[kind]).sum());
-        let least = tallies.iter().fold(i64::MAX, |least, tally| least.min(tally.least));
-        let most = tallies.iter().fold(i64::MIN, |most, tally| most.max(tally.most));
-        let has_finite_values = least <= most;
-        let [least, most] =
-            [least, most].map(|rank| if has_finite_values { value_of(rank, snapshot.number) } else { 0.0 });
-
-        // An end that was given holds, even if all the values lie beyond it.
-        let (vmin, vmax) = (snapshot.style.vmin, snapshot.style.vmax);
-        let low = vmin.unwrap_or(least.min(vmax.unwrap_or(least)));
-        let high = vmax.unwrap_or(most.max(low));
-        let range = (snapshot.grid.sizes()[3] == 1).then_some([low, high]);
-        Ok(Counted { snapshot, range, counts })
-    }
-
-    fn tally(&self, snapshot: &Snapshot) -> Result<Vec<Tally>> {
-        let (stream, len): (_, usize) = (&self.stream, snapshot.grid.shape.iter().product());
-        let [many, few] = THREADS.map(|threads| threads.min(len));
-        let each = len.div_ceil(many);
-        // A GPU's threads should read side by side, and a CPU's each its own run.
-        let (start, step) = if stream.device().info().is_gpu() { (1, many) } else { (each, 1) };
+    pub fn tally(&self, numbers: &Numbers) -> Result<Tally> {
+        let stream = &self.stream;
+        let [many, few] = THREADS.map(|threads| threads.min(numbers.len()));
+        let Shares { each, start, step } = numbers.shares(many, stream);
         let count = Count {
-            from: Slice::from(&*snapshot.buffer).ptr_for(stream)?,
+            from: numbers.bytes.ptr_for(stream)?,
             tallies: Slice::from(&self.tallies[0]).ptr_for(stream)?,
-            number: snapshot.number as i32,
-            len: len as i32,
-            each: each as i32,
-            start: start as i32,
-            step: step as i32,
+            number: numbers.number as i32,
+            channels: numbers.channels,
+            channel_stride: numbers.channel_stride,
+            full_level: numbers.number.full_level() as f32,
+            len: numbers.len() as i32,
+            each,
+            start,
+            step,
         };
         let tallies = Slice::from(&self.tallies[1]).ptr_for(stream)?;
         let join = Join { from: count.tallies, tallies, len: many as i32, step: few as i32 };
@@ -89,6 +105,7 @@ impl Census {
             self.kernels.launch([many, 1], count)?;
             self.kernels.launch([few, 1], join)?;
         }
-        stream.download(self.tallies[1].slice(..few)?)
+        let tallies = stream.download(self.tallies[1].slice(..few)?)?;
+        Ok(tallies[1..].iter().copied().fold(tallies[0], Tally::join))
     }
 }

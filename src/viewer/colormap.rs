@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::{Error, Result};
 
-const NAMES: [&str; 8] = ["viridis", "magma", "inferno", "plasma", "cividis", "turbo", "gray", "coolwarm"];
+const NAMES: [&str; 9] = ["viridis", "magma", "inferno", "plasma", "cividis", "turbo", "gray", "coolwarm", "RdBu"];
 
 /// The maps that `colorous` lacks, or only comes close to.
 const TABLES: &str = include_str!("colormaps.txt");
@@ -13,7 +13,7 @@ const TABLES: &str = include_str!("colormaps.txt");
 const SPECIAL: [[u8; 4]; 4] = [[255, 0, 255, 255], [255, 0, 0, 255], [0, 255, 255, 255], BACKGROUND];
 pub(super) const BACKGROUND: [u8; 4] = [24, 24, 28, 255];
 
-/// A colour map: `viridis`, `magma`, `inferno`, `plasma`, `cividis`, `turbo`, `gray` or `coolwarm`. `_r` after a name reverses it.
+/// A colour map: `viridis`, `magma`, `inferno`, `plasma`, `cividis`, `turbo`, `gray`, `coolwarm` or `RdBu`. `_r` after a name reverses it.
 ///
 /// ```
 /// let cmap: vkhip::viewer::Colormap = "magma_r".parse()?;
@@ -48,6 +48,15 @@ impl FromStr for Colormap {
 }
 
 impl Colormap {
+    pub(super) const GRAY: Self = Self { name: "gray", reversed: false };
+    pub(super) const DIVERGING: Self = Self { name: "RdBu", reversed: true };
+
+    /// The one after it in the list, which goes round.
+    pub(super) fn next(self) -> Self {
+        let after = NAMES.iter().skip_while(|name| **name != self.name).nth(1);
+        Self { name: after.unwrap_or(&NAMES[0]), reversed: false }
+    }
+
     /// Its 256 colours, and then the special ones.
     pub(super) fn colours(self) -> Vec<[u8; 4]> {
         let of = |gradient: colorous::Gradient| {
@@ -69,5 +78,11 @@ impl Colormap {
             colours.reverse();
         }
         colours.into_iter().map(|[red, green, blue]| [red, green, blue, 255]).chain(SPECIAL).collect()
+    }
+}
+
+impl std::fmt::Display for Colormap {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}{}", self.name, if self.reversed { "_r" } else { "" })
     }
 }

@@ -1,11 +1,12 @@
 //! A window's picture: the array, and the bar under it.
 
-use super::bar::Bar;
-use super::census::Counted;
+use super::bar::{Bar, News};
 use super::controls::Controls;
 use super::painter::Painter;
+use super::shown::Shown;
 use super::view::View;
 use crate::Result;
+use crate::display::Picture;
 use crate::hip::{Buffer, Slice, Stream};
 
 /// It outlives its window, so that a recording looks the same after that has gone.
@@ -14,8 +15,8 @@ pub(super) struct Compositor {
     /// The window's size in pixels, and whether its screen is a dense one.
     pub size: [u32; 2],
     pub is_dense: bool,
-    /// What has just happened, or else what is under the pointer.
-    pub news: Option<String>,
+    /// What has just happened, or what is under the pointer, or the keys.
+    pub news: News,
     /// The two parts as they were last painted. A move of the pointer changes only the bar.
     array: Option<(View, [u32; 2], Buffer<[u8; 4]>)>,
     array_is_stale: bool,
@@ -28,7 +29,7 @@ impl Compositor {
             controls: Controls::default(),
             size,
             is_dense: false,
-            news: None,
+            news: News::None,
             array: None,
             array_is_stale: true,
             bar: None,
@@ -47,16 +48,21 @@ impl Compositor {
     }
 
     /// The view for a picture of this size, which for a recording need not be the window's.
-    pub fn view(&self, shown: &Counted, size: [u32; 2]) -> View {
+    pub fn view(&self, shown: &Shown, size: [u32; 2]) -> View {
         let area = self.above_the_bar(size);
         match self.controls.view {
-            Some(view) => view.resized(self.above_the_bar(self.size), area),
-            None => View::fitting(shown.snapshot.grid.size(), area),
+            Some(view) => view.resized(shown.pane_size(self.above_the_bar(self.size)), shown.pane_size(area)),
+            None => shown.fitting(area),
         }
     }
 
+    /// A picture of this size, on the host.
+    pub fn picture(&mut self, painter: &mut Painter, shown: &Shown, size: [u32; 2]) -> Result<Picture> {
+        painter.download(size, |painter, pixels| self.paint(painter, shown, size, pixels))
+    }
+
     /// Queues a picture of this size into the start of `to`.
-    pub fn paint(&mut self, painter: &mut Painter, shown: &Counted, size: [u32; 2], to: Slice<[u8; 4]>) -> Result<()> {
+    pub fn paint(&mut self, painter: &mut Painter, shown: &Shown, size: [u32; 2], to: Slice<[u8; 4]>) -> Result<()> {
         let (area, pixels) = (self.above_the_bar(size), |[width, height]: [u32; 2]| width as usize * height as usize);
         self.paint_array(painter, shown, self.view(shown, size), area, to.slice(..pixels(area))?)?;
         self.paint_bar(&painter.stream, shown, size[0], to.slice(pixels(area)..pixels(size))?)
@@ -65,7 +71,7 @@ impl Compositor {
     fn paint_array(
         &mut self,
         painter: &mut Painter,
-        shown: &Counted,
+        shown: &Shown,
         view: View,
         area: [u32; 2],
         to: Slice<[u8; 4]>,
@@ -77,7 +83,7 @@ impl Compositor {
             _ => (false, Buffer::new(painter.stream.device(), to.len())?),
         };
         if !is_current {
-            painter.paint(shown, view, (&pixels).into(), area[0])?;
+            painter.paint(shown, view, (&pixels).into(), area)?;
         }
         painter.stream.copy(to, &pixels)?;
         self.array = Some((view, area, pixels));
@@ -85,17 +91,8 @@ impl Compositor {
         Ok(())
     }
 
-    fn paint_bar(&mut self, stream: &Stream, shown: &Counted, width: u32, to: Slice<[u8; 4]>) -> Result<()> {
-        let snapshot = &shown.snapshot;
-        let paused = if self.controls.is_paused { "paused" } else { "" };
-        let bar = Bar {
-            width,
-            is_dense: self.is_dense,
-            about: format!("{:?} {} {paused}", snapshot.grid.shape, snapshot.number.name()),
-            news: self.news.clone(),
-            not_finite: shown.not_finite(),
-            scale: shown.range.map(|range| (snapshot.style.cmap, range)),
-        };
+    fn paint_bar(&mut self, stream: &Stream, shown: &Shown, width: u32, to: Slice<[u8; 4]>) -> Result<()> {
+        let bar = Bar::new(shown, width, self.is_dense, self.controls.is_paused, self.news.clone());
         let strip = match self.bar.take() {
             Some((drawn, strip)) if drawn == bar => strip,
             Some((drawn, strip)) if (drawn.width, drawn.is_dense) == (bar.width, bar.is_dense) => {

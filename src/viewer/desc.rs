@@ -3,40 +3,58 @@
 use std::path::PathBuf;
 
 use super::bar::Bar;
-use super::grid::Grid;
-use super::{Array, Style};
-use crate::Result;
+use super::inbox::grids_of;
+use super::shown::{GUTTER, largest};
+use super::view::size_within;
+use super::{Array, Aspect, Style};
+use crate::hip::Device;
+use crate::{Context, Result};
 
 /// File systems take names of 255 bytes.
 const LONGEST_STEM: usize = 200;
+
+/// Where a [`Viewer`](super::Viewer) shows the arrays of a device. A plain context converts to the first.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Target<'a> {
+    /// In a window, or with no display in a file.
+    Window(&'a Context),
+    /// In a PNG in the current folder, which is kept up to date. It needs no Vulkan.
+    File(&'a Device),
+    /// In pictures with their bar, for [`take_picture`](super::Viewer::take_picture). It needs no Vulkan.
+    Memory(&'a Device),
+}
+
+impl<'a> From<&'a Context> for Target<'a> {
+    fn from(context: &'a Context) -> Self {
+        Self::Window(context)
+    }
+}
 
 /// The settings for a new [`Viewer`](super::Viewer). A plain title converts to one.
 #[derive(Clone, Debug)]
 pub struct ViewerDesc {
     pub(super) title: String,
-    pub(super) size: [u32; 2],
+    pub(super) size: Option<[u32; 2]>,
     pub(super) record: Option<PathBuf>,
 }
 
 impl ViewerDesc {
-    /// A window of 800 × 650 points.
+    /// A window of 800 × 650 points, or pictures that suit each array.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), size: [800, 650], record: None }
+        Self { title: title.into(), size: None, record: None }
     }
 
     /// The window's width and height at first, in points.
     pub fn size(self, size: [u32; 2]) -> Self {
-        Self { size, ..self }
+        Self { size: Some(size), ..self }
     }
 
-    /// A size that suits this array. It is an error if that cannot be shown in this style.
-    pub fn fitting(self, array: &Array, style: &Style) -> Result<Self> {
-        style.check()?;
-        let [width, height] = Grid::new(&array.shape, style.layout)?.size().map(f64::from);
-        let zoom = (1280.0 / width).min(768.0 / height);
-        // At a whole number, every element is as large as the next.
-        let zoom = if zoom >= 1.0 { zoom.floor() } else { zoom };
-        Ok(self.size([((width * zoom) as u32).max(640), ((height * zoom) as u32).max(120) + Bar::height(false)]))
+    /// A window's size that suits an array, or several side by side. It is an error if they cannot be shown in this style.
+    pub fn fitting<'a>(self, arrays: &(impl AsRef<[Array<'a>]> + ?Sized), style: &Style) -> Result<Self> {
+        let grids = grids_of(arrays.as_ref(), style)?;
+        let grid = largest(grids.iter()).unwrap_or(&grids[0]).size();
+        Ok(self.size(size_with_bar(grid, grids.len(), [1280, 768], style.aspect)))
     }
 
     /// Records each frame that it draws to a [`Video`](crate::display::Video). That goes on until the viewer is closed, even if
@@ -62,6 +80,13 @@ impl ViewerDesc {
         }
         stem
     }
+}
+
+/// For panes that show `grid` and share `room`, over a bar that is wide enough to read.
+pub(super) fn size_with_bar(grid: [u32; 2], panes: usize, room: [u32; 2], aspect: Aspect) -> [u32; 2] {
+    let (panes, gutters) = (panes as u32, (panes as u32 - 1) * GUTTER);
+    let [width, height] = size_within(grid, [(room[0] - gutters) / panes, room[1]], aspect);
+    [(panes * width + gutters).max(640), height.max(120) + Bar::height(false)]
 }
 
 impl From<&str> for ViewerDesc {

@@ -1,75 +1,186 @@
-//! An array as images in a grid: which axis is which, and which element lies where.
+//! An array as tiles in a grid: which axis is which, and which element lies where.
 
-use super::Layout;
+use super::{Layout, Origin, Style};
 use crate::{Error, Result};
+
+pub(super) const MOST_AXES: usize = 6;
+
+/// An index for each axis in front of an image's own, or `None` to show all along it as tiles.
+pub(super) type Picks = [Option<usize>; MOST_AXES - 2];
+
+/// A gap is this many times narrower than a tile, and at least one element.
+const TILE_TO_GAP: usize = 32;
+
+/// What an element is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Content {
+    Value,
+    Complex,
+    Colour,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Grid {
-    pub shape: Vec<usize>,
-    /// The array's axis for the images, rows, columns and channels, where it has one.
-    axes: [Option<usize>; 4],
+    /// A complex number's two parts are its last axis.
+    shape: Vec<usize>,
+    pub content: Content,
+    pub layout: Layout,
+    /// The array's axis for a tile's rows, columns and channels, where it has one. Those in front of them are leading.
+    axes: [Option<usize>; 3],
+    picks: Picks,
+    is_flipped: bool,
+    has_gaps: bool,
+}
+
+/// How the kernel goes through a copy of the array. Strides are in numbers.
+pub(super) struct Walk {
+    pub first: i32,
+    /// Of a tile's rows, columns and channels.
+    pub strides: [i32; 3],
+    /// Of the axes that are tiled, the fastest first.
+    pub tile_sizes: [i32; 4],
+    pub tile_strides: [i32; 4],
+}
+
+pub(super) fn wrong_axes(shape: &[usize]) -> Error {
+    let cause = format!("cannot show an array of {shape:?}: it does not have 1 to {MOST_AXES} axes");
+    Error::invalid(cause, "reshape it, or take a slice of it")
 }
 
 impl Grid {
-    /// `shape` has two to four axes, and none is empty.
-    pub fn new(shape: &[usize], layout: Option<Layout>) -> Result<Self> {
-        let from_end = |back: usize| shape.len().checked_sub(back);
-        let are_channels =
-            |axis: Option<usize>| axis.is_some_and(|axis| shape.len() > 2 && matches!(shape[axis], 1 | 3 | 4));
-        let guess = match () {
-            () if are_channels(from_end(1)) => Layout::Hwc,
-            () if are_channels(from_end(3)) => Layout::Chw,
-            () => Layout::Hw,
-        };
-        let (axes, fits) = match layout.unwrap_or(guess) {
-            Layout::Hw => ([from_end(3), from_end(2), from_end(1), None], shape.len() < 4),
-            Layout::Hwc => ([4, 3, 2, 1].map(from_end), are_channels(from_end(1))),
-            Layout::Chw => ([4, 2, 1, 3].map(from_end), are_channels(from_end(3))),
-        };
-        if !fits {
-            let how = layout.map_or("in any layout".into(), |layout| format!("as {layout:?}").to_lowercase());
-            let help =
-                "an image has 1, 3 or 4 channels; to see more as a grid, reshape them into a batch of three axes";
-            return Err(Error::invalid(format!("cannot show an array of {shape:?} {how}"), help));
+    /// No axis is empty.
+    pub fn new(shape: &[usize], is_complex: bool, style: &Style) -> Result<Self> {
+        let own = &shape[..shape.len() - usize::from(is_complex)];
+        if !(1..=MOST_AXES).contains(&own.len()) {
+            return Err(wrong_axes(own));
         }
-        Ok(Self { shape: shape.into(), axes })
+        let from_end = |back: usize| own.len().checked_sub(back);
+        let are_channels = |back| !is_complex && own.len() > 2 && matches!(own[own.len() - back], 1 | 3 | 4);
+        let layout = style.layout.unwrap_or(match () {
+            () if are_channels(1) => Layout::Hwc,
+            () if are_channels(3) => Layout::Chw,
+            () => Layout::Hw,
+        });
+        let axes = match layout {
+            Layout::Hw => [from_end(2), from_end(1), is_complex.then_some(own.len())],
+            Layout::Hwc if are_channels(1) => [3, 2, 1].map(from_end),
+            Layout::Chw if are_channels(3) => [2, 1, 3].map(from_end),
+            _ => {
+                let help = "an image has 1, 3 or 4 channels of real numbers; with the layout hw, any others are tiles";
+                return Err(Error::invalid(format!("cannot show an array of {own:?} as {layout}"), help));
+            }
+        };
+        let content = match axes[2].map_or(1, |axis| shape[axis]) {
+            1 => Content::Value,
+            2 => Content::Complex,
+            _ => Content::Colour,
+        };
+        let is_flipped = style.origin == Origin::Lower;
+        Ok(Self { shape: shape.into(), content, layout, axes, picks: Picks::default(), is_flipped, has_gaps: true })
     }
 
-    /// Picks the images', rows', columns' and channels' from a value for each axis.
-    pub fn pick(&self, values: &[usize], absent: usize) -> [usize; 4] {
-        self.axes.map(|axis| axis.map_or(absent, |axis| values[axis]))
+    /// An index past an axis's end means its last.
+    pub fn picking(mut self, picks: Picks) -> Self {
+        for (axis, pick) in picks.into_iter().enumerate().take(self.leading().len()) {
+            self.picks[axis] = pick.map(|index| index.min(self.shape[axis] - 1));
+        }
+        self
     }
 
-    pub fn sizes(&self) -> [usize; 4] {
-        self.pick(&self.shape, 1)
+    pub fn without_gaps(&self) -> Self {
+        Self { has_gaps: false, ..self.clone() }
     }
 
-    /// As many as make a batch about square, counted in images.
+    /// As its owner would give it.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape[..self.shape.len() - usize::from(self.content == Content::Complex)]
+    }
+
+    pub fn leading(&self) -> &[usize] {
+        &self.shape[..self.axes.into_iter().flatten().min().unwrap_or(0)]
+    }
+
+    /// The fastest first.
+    fn tiled_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.leading().len()).rev().filter(|&axis| self.picks[axis].is_none())
+    }
+
+    /// Of a tile's rows, columns and channels.
+    pub fn sizes(&self) -> [usize; 3] {
+        self.axes.map(|axis| axis.map_or(1, |axis| self.shape[axis]))
+    }
+
+    pub fn tiles(&self) -> usize {
+        self.tiled_axes().map(|axis| self.shape[axis]).product()
+    }
+
+    /// As many as make it about square, counted in tiles.
     pub fn columns(&self) -> usize {
-        (self.sizes()[0] - 1).isqrt() + 1
+        (self.tiles() - 1).isqrt() + 1
+    }
+
+    /// From one tile to the next, across and down.
+    pub fn pitch(&self) -> [usize; 2] {
+        let [height, width, _] = self.sizes();
+        [width, height].map(|side| side + if self.has_gaps { side.div_ceil(TILE_TO_GAP) } else { 0 })
     }
 
     /// The width and height of it all, in elements.
     pub fn size(&self) -> [u32; 2] {
-        let [images, height, width, _] = self.sizes();
-        [self.columns() * width, images.div_ceil(self.columns()) * height].map(|side| side as u32)
+        let ([height, width, _], [across, down]) = (self.sizes(), self.pitch());
+        let rows = self.tiles().div_ceil(self.columns());
+        [(self.columns() - 1) * across + width, (rows - 1) * down + height].map(|side| side as u32)
     }
 
-    /// The image, row and column at a place, if there is one.
-    pub fn element_at(&self, place: [f64; 2]) -> Option<[usize; 3]> {
-        let [images, height, width, _] = self.sizes();
+    pub fn walk(&self, strides: &[usize]) -> Walk {
+        let picked: usize = self.picks.iter().zip(strides).map(|(pick, stride)| pick.unwrap_or(0) * stride).sum();
+        let of_a_tile = self.axes.map(|axis| axis.map_or(0, |axis| strides[axis] as i32));
+        let mut walk = Walk { first: picked as i32, strides: of_a_tile, tile_sizes: [1; 4], tile_strides: [0; 4] };
+        for (place, axis) in self.tiled_axes().enumerate() {
+            walk.tile_sizes[place] = self.shape[axis] as i32;
+            walk.tile_strides[place] = strides[axis] as i32;
+        }
+        if self.is_flipped {
+            walk.first += (self.sizes()[0] as i32 - 1) * walk.strides[0];
+            walk.strides[0] *= -1;
+        }
+        walk
+    }
+
+    /// The index of the element at a place, if there is one. That of its channels is `None`.
+    pub fn index_at(&self, place: [f64; 2]) -> Option<Vec<Option<usize>>> {
+        let ([height, width, _], [across, down]) = (self.sizes(), self.pitch());
         let is_inside = place.iter().zip(self.size()).all(|(at, side)| (0.0..f64::from(side)).contains(at));
         let [x, y] = is_inside.then_some(place.map(|at| at as usize))?;
-        let image = y / height * self.columns() + x / width;
-        (image < images).then_some([image, y % height, x % width])
+        let (mut tile, row, column) = (y / down * self.columns() + x / across, y % down, x % across);
+        if tile >= self.tiles() || row >= height || column >= width {
+            return None;
+        }
+        let mut index = self.picked();
+        for axis in self.tiled_axes() {
+            index[axis] = Some(tile % self.shape[axis]);
+            tile /= self.shape[axis];
+        }
+        let row = if self.is_flipped { height - 1 - row } else { row };
+        for (axis, at) in self.axes.into_iter().zip([row, column]) {
+            axis.into_iter().for_each(|axis| index[axis] = Some(at));
+        }
+        Some(index)
     }
 
-    /// How the array itself would be indexed for that element, such as `[2, :, 10, 31]`.
-    pub fn index_of(&self, element: [usize; 3]) -> String {
-        let mut index = vec![":".to_owned(); self.shape.len()];
-        for (axis, at) in self.axes.into_iter().zip(element) {
-            axis.into_iter().for_each(|axis| index[axis] = at.to_string());
-        }
-        format!("[{}]", index.join(", "))
+    /// The index of what is shown, with `None` for a whole axis.
+    pub fn picked(&self) -> Vec<Option<usize>> {
+        (0..self.shape().len()).map(|axis| self.picks.get(axis).copied().flatten()).collect()
     }
+
+    /// The column and the row in an element's index.
+    pub fn column_and_row(&self, index: &[Option<usize>]) -> [usize; 2] {
+        [self.axes[1], self.axes[0]].map(|axis| axis.and_then(|axis| index[axis]).unwrap_or(0))
+    }
+}
+
+/// As Python has it, such as `[2, :, 10, 31]`.
+pub(super) fn spell(index: &[Option<usize>]) -> String {
+    let parts = index.iter().map(|at| at.map_or(":".into(), |at| at.to_string()));
+    format!("[{}]", Vec::from_iter(parts).join(", "))
 }

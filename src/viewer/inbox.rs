@@ -3,29 +3,58 @@
 //! It is a triple buffer: one slot is being drawn from, and up to two hold newer copies. So the caller never waits, and
 //! the last copy is never lost.
 
-use std::any::Any;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use super::array::Owner;
 use super::grid::Grid;
+use super::hip::Gather;
 use super::painter::Painter;
 use super::{Array, Number, Style};
-use crate::Result;
 use crate::freeing::{has_stopped, unless_in_use};
 use crate::hip::{Buffer, Device, Event, Slice, Stream};
 use crate::kernels::Kernels;
 use crate::util::lock;
+use crate::{Error, Result};
 
-/// An array as it was at a call.
+const MOST_SIDE_BY_SIDE: usize = 8;
+
+/// The arrays of one call, as they were then.
 #[derive(Clone)]
 pub(super) struct Snapshot {
-    pub buffer: Arc<Buffer<u8>>,
-    pub number: Number,
-    pub grid: Grid,
-    /// Of the images, rows, columns and channels, in elements.
-    pub strides: [usize; 4],
+    buffer: Arc<Buffer<u8>>,
+    pub parts: Vec<Part>,
     pub style: Style,
+    pub title: Option<String>,
+}
+
+/// One of them.
+#[derive(Clone)]
+pub(super) struct Part {
+    /// Within the buffer.
+    bytes: Range<usize>,
+    pub number: Number,
+    pub shape: Vec<usize>,
+    /// In numbers.
+    pub strides: Vec<usize>,
+    pub is_complex: bool,
+}
+
+impl Snapshot {
+    pub fn bytes_of(&self, part: &Part) -> Result<Slice<'_, u8>> {
+        self.buffer.slice(part.bytes.clone())
+    }
+}
+
+/// Refuses what cannot be shown, and otherwise gives each array's grid.
+pub(super) fn grids_of(arrays: &[Array], style: &Style) -> Result<Vec<Grid>> {
+    style.check()?;
+    if !(1..=MOST_SIDE_BY_SIDE).contains(&arrays.len()) {
+        let cause = format!("cannot show {} arrays side by side", arrays.len());
+        return Err(Error::invalid(cause, format!("give 1 to {MOST_SIDE_BY_SIDE}, or stack them into one")));
+    }
+    arrays.iter().map(|array| Grid::new(&array.shape, array.is_complex, style)).collect()
 }
 
 pub(super) struct Inbox {
@@ -41,7 +70,7 @@ struct State {
     newer: VecDeque<Slot>,
     spare: Vec<Slot>,
     /// The owners of arrays that will never be shown, each until its copy has run.
-    skipped: VecDeque<(Event, Box<dyn Any + Send>)>,
+    skipped: VecDeque<(Event, Vec<Owner>)>,
     /// Buffers that became too small. Dropping one waits for the caller's stream, so the caller does not do that.
     outgrown: Vec<Arc<Buffer<u8>>>,
 }
@@ -51,23 +80,23 @@ struct Slot {
     /// Marks the end of the copy, which is on this stream.
     copied: Event,
     stream: usize,
-    owner: Option<Owner>,
+    owners: Vec<Owner>,
 }
 
 /// What is to be dropped once the lock has been.
-type Released = Vec<Box<dyn Any + Send>>;
+type Released = Vec<Owner>;
 
 impl State {
     /// Gives up the owners of the arrays that have been copied.
     fn release_copied(&mut self) -> Result<Released> {
         let mut released = Released::new();
         for slot in self.newer.iter_mut().chain(&mut self.spare).chain(&mut self.shown) {
-            if slot.owner.is_some() && slot.copied.query()? {
-                released.extend(slot.owner.take().map(|owner| owner.value));
+            if !slot.owners.is_empty() && slot.copied.query()? {
+                released.append(&mut slot.owners);
             }
         }
         while self.skipped.front().map_or(Ok(false), |(copied, _)| copied.query())? {
-            released.extend(self.skipped.pop_front().map(|(_, owner)| owner));
+            released.extend(self.skipped.pop_front().into_iter().flat_map(|(_, owners)| owners));
         }
         Ok(released)
     }
@@ -87,27 +116,38 @@ impl Inbox {
         Self { device: painter.stream.device().clone(), kernels: painter.kernels.clone(), state: Mutex::default() }
     }
 
-    /// Queues a copy of `array` on `stream`. One thread calls it at a time.
-    pub fn put(&self, stream: &Stream, array: Array, style: &Style) -> Result<()> {
+    /// Queues a copy of each array on `stream`. One thread calls it at a time.
+    pub fn put(&self, stream: &Stream, arrays: Vec<Array>, style: &Style) -> Result<()> {
         stream.require_uncaptured("showing an array")?;
         self.device.require_own("the stream", stream.device())?;
-        style.check()?;
-        let (grid, number) = (Grid::new(&array.shape, style.layout)?, array.number);
-        // Whatever is wrong with the array shows here, before the last one has lost its slot.
-        let (mut gather, threads, strides) = array.gather(stream)?;
+        // Whatever is wrong with the arrays shows here, before the last ones have lost their slot.
+        grids_of(&arrays, style)?;
+        let (mut parts, mut gathers, mut end) = (Vec::new(), Vec::new(), 0usize);
+        for array in &arrays {
+            let (gather, threads, strides) = array.gather(stream)?;
+            let start = end.next_multiple_of(16);
+            end = start + array.len() * array.number.bytes();
+            let (number, shape, is_complex) = (array.number, array.shape.clone(), array.is_complex);
+            parts.push(Part { bytes: start..end, number, shape, strides, is_complex });
+            gathers.push((gather, threads));
+        }
+        let title =
+            arrays.iter().filter_map(|array| array.title.clone()).reduce(|all, title| format!("{all} | {title}"));
 
-        let (buffer, mut copied) = self.make_room(stream, array.len() * number.bytes())?;
-        gather.to = Slice::from(&*buffer).ptr_for(stream)?;
-        // SAFETY: the array's elements were checked or vouched for, and the buffer has room for them all.
-        unsafe { self.kernels.launch_on(stream, [threads, 1], gather) }?;
-        let owner = array.into_owner();
-        if let Err(error) = copied.record(stream) {
-            // Nothing will say when the copy has run.
-            std::mem::forget(owner);
+        let (buffer, mut copied) = self.make_room(stream, end)?;
+        let snapshot = Snapshot { buffer, parts, style: *style, title };
+        let queued = snapshot.parts.iter().zip(gathers).try_for_each(|(part, (gather, threads))| {
+            let to = snapshot.bytes_of(part)?.ptr_for(stream)?;
+            // SAFETY: the array's elements were checked or vouched for, and its part has room for them all.
+            unsafe { self.kernels.launch_on(stream, [threads, 1], Gather { to, ..gather }) }
+        });
+        let owners: Vec<_> = arrays.into_iter().filter_map(Array::into_owner).collect();
+        if let Err(error) = queued.and_then(|()| copied.record(stream)) {
+            // Nothing will say when the copies that were queued have run.
+            std::mem::forget(owners);
             return Err(error);
         }
-        let snapshot = Snapshot { buffer, number, strides: grid.pick(&strides, 0), grid, style: *style };
-        lock(&self.state).newer.push_back(Slot { snapshot, copied, stream: stream.raw().addr(), owner });
+        lock(&self.state).newer.push_back(Slot { snapshot, copied, stream: stream.raw().addr(), owners });
         Ok(())
     }
 
@@ -118,13 +158,13 @@ impl Inbox {
         let mut state = lock(&self.state);
         let (released, slot) = (state.release_copied()?, state.slot_to_write()?);
         drop((state, released));
-        let Some(Slot { snapshot, mut copied, stream: last_stream, owner }) = slot else {
+        let Some(Slot { snapshot, mut copied, stream: last_stream, owners }) = slot else {
             return Ok((allocate()?, Event::untimed()));
         };
 
         let ordered = if last_stream == stream.raw().addr() { Ok(()) } else { stream.wait_event(&copied) };
-        if let Some(owner) = owner.filter(|owner| !owner.is_pooled) {
-            lock(&self.state).skipped.push_back((std::mem::replace(&mut copied, Event::untimed()), owner.value));
+        if owners.iter().any(|owner| !owner.is_pooled) {
+            lock(&self.state).skipped.push_back((std::mem::replace(&mut copied, Event::untimed()), owners));
         }
         ordered?;
         if snapshot.buffer.len() >= bytes {
@@ -166,7 +206,7 @@ impl Drop for State {
     fn drop(&mut self) {
         let mut held = std::mem::take(&mut self.skipped);
         for slot in self.newer.drain(..).chain(self.spare.drain(..)) {
-            held.extend(slot.owner.map(|owner| (slot.copied, owner.value)));
+            held.extend((!slot.owners.is_empty()).then_some((slot.copied, slot.owners)));
         }
         let finished = held.iter().try_for_each(|(copied, _)| copied.synchronize());
         unless_in_use(has_stopped(finished), "an array that was being shown", held);

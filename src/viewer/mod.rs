@@ -19,6 +19,7 @@
 mod array;
 mod bar;
 mod census;
+mod changes;
 mod colormap;
 mod compositor;
 mod controls;
@@ -27,9 +28,13 @@ mod grid;
 mod inbox;
 mod number;
 mod painter;
+mod percentiles;
 mod rank;
+mod reading;
 mod renderer;
+mod scale;
 mod screen;
+mod shown;
 mod still;
 mod style;
 mod view;
@@ -40,26 +45,27 @@ mod hip {
     include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
 }
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 pub use array::{Array, MOST_ELEMENTS};
 pub use colormap::Colormap;
-pub use desc::ViewerDesc;
+pub use desc::{Target, ViewerDesc};
 use inbox::Inbox;
 pub use number::{Element, Number};
 use painter::Painter;
+pub use reading::Pointer;
 pub use renderer::Renderer;
 use screen::Screen;
-use still::Still;
-pub use style::{Layout, Style};
+use still::{File, Place, Still};
+pub use style::{Aspect, Layout, Norm, Origin, Style};
 use watcher::{Output, STOP, Shared, Watcher};
 
-use crate::display::{Video, Window, WindowDesc};
+use crate::display::{Key, Picture, Video, Window, WindowDesc};
 use crate::hip::Stream;
-use crate::util::poll;
+use crate::util::{lock, poll};
 use crate::{Context, Error, ErrorKind, Memory, Result};
 
 /// A window that shows arrays, with a thread of its own. With no display, it keeps a PNG up to date instead.
@@ -76,38 +82,56 @@ pub struct Viewer {
     shown: u64,
     has_window: bool,
     notices: Vec<String>,
+    picture: Arc<Mutex<Option<Picture>>>,
+}
+
+/// Adds a notice for each fallback.
+fn open_screen(context: &Context, desc: &ViewerDesc, notices: &mut Vec<String>) -> Result<Output> {
+    let window = Window::open(context.vulkan(), &WindowDesc::new(&desc.title).size(desc.size.unwrap_or([800, 650])))?;
+    let staged = context.check_memory(Memory::Shared).err().filter(|_| context.hip().info().is_gpu());
+    notices.extend(staged.map(|error| format!("{}, so each picture is staged through the host", error.cause())));
+    notices.extend(window.fallback_reason().map(|error| format!("{}, so the window presents by copy", error.cause())));
+    Ok(Output::Screen(Box::new(Screen::new(context, window, &desc.title, &desc.stem()))))
+}
+
+fn open_file(desc: &ViewerDesc, notices: &mut Vec<String>) -> Result<Output> {
+    let why = crate::display::connect().err().map_or("there is no window".into(), |error| error.cause().to_owned());
+    let file = File::new(&desc.stem()).map_err(|unwritable| unwritable.context(&why))?;
+    notices.push(format!(
+        "{why}, so {:?} is kept up to date in {}; to watch in a browser, also over SSH, first call \
+         vkhip.serve(), or in Rust display::serve",
+        desc.title,
+        file.path.display()
+    ));
+    Ok(Output::Still(Still::new(Place::File(file), desc.size)))
 }
 
 impl Viewer {
-    /// Opens a viewer for arrays on `context`'s compute device. To present with a swapchain and not by copy, make the
-    /// context with [`presenting`](crate::ContextDesc::presenting).
-    pub fn open(context: &Context, desc: impl Into<ViewerDesc>) -> Result<Self> {
+    /// Opens a viewer for the arrays of one compute device, given a context or another [`Target`]. To present with a swapchain
+    /// and not by copy, make the context with [`presenting`](crate::ContextDesc::presenting).
+    pub fn open<'a>(target: impl Into<Target<'a>>, desc: impl Into<ViewerDesc>) -> Result<Self> {
         let desc = desc.into();
         let mut video = desc.record.as_ref().map(Video::create).transpose()?;
-        Self::start(context, desc, &mut video)
+        Self::start(target.into(), desc, &mut video)
     }
 
     /// It takes `video` only if it succeeds.
-    fn start(context: &Context, desc: ViewerDesc, video: &mut Option<Video>) -> Result<Self> {
-        let (painter, mut notices) = (Painter::new(context.hip())?, Vec::new());
-        let output = match Window::open(context.vulkan(), &WindowDesc::new(&desc.title).size(desc.size)) {
-            Ok(window) => {
-                if let Some(error) =
-                    context.check_memory(Memory::Shared).err().filter(|_| context.hip().info().is_gpu())
-                {
-                    notices.push(format!("{}, so each picture is staged through the host", error.cause()));
-                }
-                let by_copy = window.fallback_reason();
-                notices.extend(by_copy.map(|error| format!("{}, so the window presents by copy", error.cause())));
-                Output::Screen(Box::new(Screen::new(context, window, &desc.title, &desc.stem())))
-            }
-            Err(error) if error.kind() == ErrorKind::NoDisplay => {
-                let still = Still::new(&desc.stem()).map_err(|unwritable| unwritable.context(error.cause()))?;
-                let (cause, title, path) = (error.cause(), &desc.title, still.path.display());
-                notices.push(format!("{cause}, so {title:?} is kept up to date in {path}"));
-                Output::Still(still)
-            }
-            Err(error) => return Err(error),
+    fn start(target: Target, desc: ViewerDesc, video: &mut Option<Video>) -> Result<Self> {
+        if let Some([width, height]) = desc.size.filter(|size| size.contains(&0)) {
+            return Err(Error::invalid(format!("a viewer cannot be {width} × {height}"), "give it at least one pixel"));
+        }
+        let painter = Painter::new(match target {
+            Target::Window(context) => context.hip(),
+            Target::File(device) | Target::Memory(device) => device,
+        })?;
+        let (mut notices, picture) = (Vec::new(), Arc::<Mutex<_>>::default());
+        let output = match target {
+            Target::Window(context) => match open_screen(context, &desc, &mut notices) {
+                Err(error) if error.kind() == ErrorKind::NoDisplay => open_file(&desc, &mut notices)?,
+                opened => opened?,
+            },
+            Target::File(_) => open_file(&desc, &mut notices)?,
+            Target::Memory(_) => Output::Still(Still::new(Place::Memory(picture.clone()), desc.size)),
         };
         notices.iter().for_each(|notice| log::warn!("{notice}"));
 
@@ -116,25 +140,49 @@ impl Viewer {
             flushes_asked: 0.into(),
             flushes_done: 0.into(),
             window_has_gone: false.into(),
+            heard: Mutex::default(),
         });
         let has_window = matches!(output, Output::Screen(_));
         let watcher = Watcher::new(shared.clone(), painter, output, video.take());
         let thread = std::thread::Builder::new().name("vkhip viewer".into()).spawn(move || watcher.run());
         let thread = Some(thread.map_err(Error::no_thread)?);
-        Ok(Self { shared, thread, video: None, desc, shown: 0, has_window, notices })
+        Ok(Self { shared, thread, video: None, desc, shown: 0, has_window, notices, picture })
     }
 
-    /// Shows `array` as it is after the work now queued on `stream`. Later work on that stream may overwrite it.
+    /// Shows an array as it is after the work now queued on `stream`. Later work on that stream may overwrite it. Up to eight
+    /// arrays, as in `[guess, truth]`, stand side by side, with one zoom and one range.
     ///
     /// It waits for neither the device nor the window. Once the window has been closed it only records, if it does that.
     /// An error that the viewer's thread met comes back here.
-    pub fn show(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<()> {
+    pub fn show<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<()> {
         if !self.is_running() {
             return self.join();
         }
-        self.shared.inbox.put(stream, array, style)?;
+        self.shared.inbox.put(stream, arrays.into(), style)?;
         self.shown += 1;
         Ok(())
+    }
+
+    /// Where the pointer is, if it is over an element. It never waits.
+    ///
+    /// From the first call on, the left button is the program's, and only the middle one pans.
+    pub fn pointer(&self) -> Option<Pointer> {
+        let mut heard = lock(&self.shared.heard);
+        heard.is_wanted = true;
+        heard.pointer.clone().filter(|_| self.is_open())
+    }
+
+    /// The keys that were pressed since the last call, oldest first, and 256 at most. It never waits.
+    ///
+    /// A key that is held repeats. The viewer's own keys are among them, and still act.
+    pub fn keys(&self) -> Vec<Key> {
+        std::mem::take(&mut lock(&self.shared.heard).keys)
+    }
+
+    /// With [`Target::Memory`], the newest picture, unless it has been taken. There are a few a second, and one after a
+    /// [`flush`](Self::flush).
+    pub fn take_picture(&self) -> Option<Picture> {
+        lock(&self.picture).take()
     }
 
     /// False once its window has been closed, or its display has gone.
@@ -151,7 +199,7 @@ impl Viewer {
         self.thread.as_ref().is_some_and(|thread| !thread.is_finished())
     }
 
-    /// Whether it has a window, and not a file.
+    /// Whether it has a window, on a desktop or in a browser.
     pub fn has_window(&self) -> bool {
         self.has_window
     }
@@ -180,9 +228,9 @@ impl Viewer {
     }
 
     /// Reopens the viewer for another device's arrays. A recording continues in the same file.
-    pub fn move_to(&mut self, context: &Context) -> Result<()> {
+    pub fn move_to<'a>(&mut self, target: impl Into<Target<'a>>) -> Result<()> {
         self.stop()?;
-        let moved = Self::start(context, self.desc.clone(), &mut self.video)?;
+        let moved = Self::start(target.into(), self.desc.clone(), &mut self.video)?;
         *self = moved;
         Ok(())
     }

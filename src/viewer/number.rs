@@ -51,6 +51,13 @@ macro_rules! numbers {
     };
 }
 
+impl Number {
+    /// The value of a colour's channel at its brightest.
+    pub(super) fn full_level(self) -> f64 {
+        if matches!(self, Number::Bool | Number::F16 | Number::Bf16 | Number::F32 | Number::F64) { 1.0 } else { 255.0 }
+    }
+}
+
 // In the order of the kernels' own list.
 numbers!(
     U8 = u8,

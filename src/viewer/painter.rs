@@ -1,28 +1,42 @@
 //! Turning a snapshot into pixels, on a stream of the viewer's own.
 
-use super::census::{Census, Counted};
+use super::Colormap;
+use super::census::Census;
+use super::colormap::BACKGROUND;
+use super::grid::Grid;
 use super::hip::{Paint, SOURCE};
-use super::inbox::Snapshot;
+use super::percentiles::Percentiles;
 use super::rank::thresholds;
+use super::scale::Scale;
+use super::shown::{GUTTER, Pane, Shown};
 use super::view::View;
-use super::{Colormap, Number};
-use crate::Result;
 use crate::display::Picture;
 use crate::hip::{Buffer, Device, Slice, Stream};
 use crate::kernels::Kernels;
+use crate::{Error, Result};
 
 /// An element, in the kernel's fixed-point numbers.
 const ONE: f64 = (1 << 24) as f64;
+const MOST_PIXELS: u64 = 1 << 30;
 
 pub(super) struct Painter {
     pub stream: Stream,
     pub kernels: Kernels,
     pub census: Census,
+    percentiles: Option<Percentiles>,
     colours: Buffer<[u8; 4]>,
     thresholds: Buffer<i64>,
     /// What those two hold.
     cmap: Colormap,
-    range: Option<([f64; 2], Number)>,
+    scale: Option<Scale>,
+}
+
+/// A part of a picture whose rows are `pitch` pixels apart, as high as the picture.
+struct Strip<'a> {
+    picture: Slice<'a, [u8; 4]>,
+    pitch: u32,
+    left: u32,
+    width: u32,
 }
 
 impl Painter {
@@ -31,48 +45,80 @@ impl Painter {
         let kernels = Kernels::load(&stream, &SOURCE)?;
         Ok(Self {
             census: Census::new(&stream, &kernels)?,
+            percentiles: None,
             colours: Buffer::from_slice(&stream, &cmap.colours())?,
             thresholds: Buffer::new(device, 257)?,
             cmap,
-            range: None,
+            scale: None,
             stream,
             kernels,
         })
     }
 
-    /// Queues painting all of `to`, whose rows have `width` pixels.
-    pub fn paint(&mut self, shown: &Counted, view: View, to: Slice<[u8; 4]>, width: u32) -> Result<()> {
-        let (Snapshot { buffer, number, grid, strides, style }, stream) = (&shown.snapshot, &self.stream);
-        if self.cmap != style.cmap {
-            stream.upload(&self.colours, &style.cmap.colours())?;
-            self.cmap = style.cmap;
+    /// Its memory is taken only when it is first needed.
+    pub fn percentiles(&mut self) -> Result<&Percentiles> {
+        let percentiles = self.percentiles.take().map_or_else(|| Percentiles::new(&self.stream, &self.kernels), Ok)?;
+        Ok(self.percentiles.insert(percentiles))
+    }
+
+    /// Queues painting the panes side by side into `picture`, which has this size.
+    pub fn paint(&mut self, shown: &Shown, view: View, picture: Slice<[u8; 4]>, size: [u32; 2]) -> Result<()> {
+        let [width, _] = shown.pane_size(size);
+        if width < size[0] {
+            self.stream.fill(picture, BACKGROUND)?;
         }
-        if let Some(range) = shown.range.filter(|&range| self.range != Some((range, *number))) {
-            stream.upload(&self.thresholds, &thresholds(range, *number))?;
-            self.range = Some((range, *number));
+        let lefts = (0..=size[0] - width).step_by((width + GUTTER) as usize);
+        shown.panes.iter().zip(lefts).try_for_each(|(pane, left)| {
+            self.paint_pane(
+                shown,
+                pane,
+                &pane.grid,
+                shown.view_in(pane, view),
+                Strip { picture, pitch: size[0], left, width },
+            )
+        })
+    }
+
+    fn paint_pane(&mut self, shown: &Shown, pane: &Pane, grid: &Grid, view: View, to: Strip) -> Result<()> {
+        let (Pane { part, scale, .. }, stream, cmap) = (pane, &self.stream, shown.style.colormap());
+        if self.cmap != cmap {
+            stream.upload(&self.colours, &cmap.colours())?;
+            self.cmap = cmap;
+        }
+        if !scale.is_as_it_is() && self.scale != Some(*scale) {
+            stream.upload(&self.thresholds, &thresholds(scale))?;
+            self.scale = Some(*scale);
         }
         // However far the view has been dragged, the kernel's sums stay within 64 bits.
         let fixed = |elements: f64| (elements.clamp(-1e11, 1e11) * ONE).round() as i64;
-        let [low, high] = shown.range.unwrap_or_default();
+        let ([low, high], walk) = (scale.range, grid.walk(&part.strides));
         let paint = Paint {
-            from: Slice::from(&**buffer).ptr_for(stream)?,
-            pixels: to.ptr_for(stream)?,
+            from: shown.snapshot.bytes_of(part)?.ptr_for(stream)?,
+            pixels: to.picture.slice(to.left as usize..)?.ptr_for(stream)?,
             colours: Slice::from(&self.colours).ptr_for(stream)?,
             thresholds: Slice::from(&self.thresholds).ptr_for(stream)?,
             low: low as f32,
-            gain: (256.0 / (high - low)) as f32,
+            gain: (scale.levels() / (high - low)) as f32,
+            is_as_it_is: scale.is_as_it_is().into(),
+            alpha_gain: (255.0 / scale.full_alpha) as f32,
             corner: view.corner.map(fixed),
             step: view.steps.map(fixed),
             grid: grid.size().map(|side| side as i32),
+            pitch: grid.pitch().map(|pitch| pitch as i32),
             sizes: grid.sizes().map(|size| size as i32),
-            strides: strides.map(|stride| stride as i32),
-            picture_width: width as i32,
-            number: *number as i32,
+            strides: walk.strides,
+            tile_sizes: walk.tile_sizes,
+            tile_strides: walk.tile_strides,
+            first: walk.first,
+            tiles: grid.tiles() as i32,
             columns: grid.columns() as i32,
-            lines: (view != View::EXACT).into(),
+            number: part.number as i32,
+            picture_width: to.width as i32,
+            picture_pitch: to.pitch as i32,
         };
-        // SAFETY: the kernel reads only within these sizes, which are the snapshot's, and writes a pixel for each thread.
-        unsafe { self.kernels.launch([to.len(), 1], paint) }
+        let rows = to.picture.len() / to.pitch as usize;
+        // SAFETY: the kernel reads only within these sizes, which are the array's. It writes the strip, which ends within a row.
+        unsafe { self.kernels.launch([rows * to.width as usize, 1], paint) }
     }
 
     /// Has `paint` queue a picture of this size, and brings that to the host.
@@ -81,27 +127,35 @@ impl Painter {
         size: [u32; 2],
         paint: impl FnOnce(&mut Self, Slice<[u8; 4]>) -> Result<()>,
     ) -> Result<Picture> {
-        let pixels = Buffer::new(self.stream.device(), size[0] as usize * size[1] as usize)?;
+        let [width, height] = size;
+        if u64::from(width) * u64::from(height) > MOST_PIXELS {
+            return Err(Error::invalid(
+                format!("a picture of {width} × {height} has over 2³⁰ pixels"),
+                "show a part of it",
+            ));
+        }
+        let pixels = Buffer::new(self.stream.device(), width as usize * height as usize)?;
         paint(self, (&pixels).into())?;
         Picture::new(size, self.stream.download(&pixels)?)
     }
 
-    /// All of it, with a pixel for each element.
-    pub fn picture(&mut self, shown: &Counted) -> Result<Picture> {
-        let size = shown.snapshot.grid.size();
-        self.download(size, |painter, pixels| painter.paint(shown, View::EXACT, pixels, size[0]))
+    /// All of it, within this size.
+    pub fn fitted_picture(&mut self, shown: &Shown, size: [u32; 2]) -> Result<Picture> {
+        self.download(size, |painter, pixels| painter.paint(shown, shown.fitting(size), pixels, size))
     }
 
-    /// Such as `[10, 31] = 0.25`, for a place in the grid.
-    pub fn read_out(&self, snapshot: &Snapshot, place: [f64; 2]) -> Result<Option<String>> {
-        let Snapshot { buffer, number, grid, strides, .. } = snapshot;
-        let Some(element) = grid.element_at(place) else { return Ok(None) };
-        let first: usize = element.iter().zip(strides).map(|(at, stride)| at * stride).sum();
-        let channel = |channel: usize| {
-            let start = (first + channel * strides[3]) * number.bytes();
-            Ok(number.exact(&self.stream.download(buffer.slice(start..start + number.bytes())?)?))
-        };
-        let values = (0..grid.sizes()[3]).map(channel).collect::<Result<Vec<_>>>()?;
-        Ok(Some(format!("{} = {}", grid.index_of(element), values.join(", "))))
+    /// All of it, with a pixel for each element and nothing between them.
+    pub fn exact_picture(&mut self, shown: &Shown) -> Result<Picture> {
+        let size = shown.exact_size();
+        self.download(size, |painter, picture| {
+            let mut left = 0;
+            for pane in &shown.panes {
+                let grid = pane.grid.without_gaps();
+                let [width, _] = grid.size();
+                painter.paint_pane(shown, pane, &grid, View::EXACT, Strip { picture, pitch: size[0], left, width })?;
+                left += width;
+            }
+            Ok(())
+        })
     }
 }

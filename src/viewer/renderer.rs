@@ -2,6 +2,9 @@
 
 use super::inbox::Inbox;
 use super::painter::Painter;
+use super::shown::Shown;
+use super::still::ROOM;
+use super::view::size_within;
 use super::{Array, Style};
 use crate::display::Picture;
 use crate::hip::{Device, Stream};
@@ -33,15 +36,15 @@ impl Renderer {
         Ok(Self { inbox: Inbox::new(&painter), painter })
     }
 
-    /// The picture of `array` as it is after the work now queued on `stream`. It waits for that.
-    pub fn render(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<Picture> {
-        self.start(stream, array, style)?;
+    /// The picture of an array, or of several side by side, after the work now queued on `stream`. It waits for that.
+    pub fn render<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<Picture> {
+        self.start(stream, arrays, style)?;
         self.finish()
     }
 
     /// The first half of [`render`](Self::render), which only queues a copy.
-    pub fn start(&mut self, stream: &Stream, array: Array, style: &Style) -> Result<()> {
-        self.inbox.put(stream, array, style)
+    pub fn start<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<()> {
+        self.inbox.put(stream, arrays.into(), style)
     }
 
     /// Whether that copy has run.
@@ -51,6 +54,17 @@ impl Renderer {
 
     /// The second half, for the last array that was started.
     pub fn finish(&mut self) -> Result<Picture> {
+        let shown = self.wait_for_copy()?;
+        self.painter.exact_picture(&shown)
+    }
+
+    /// The same, shrunk or enlarged as a window would, to at most 800 × 600 pixels.
+    pub fn finish_readable(&mut self) -> Result<Picture> {
+        let shown = self.wait_for_copy()?;
+        self.painter.fitted_picture(&shown, size_within(shown.exact_size(), ROOM, shown.style.aspect))
+    }
+
+    fn wait_for_copy(&mut self) -> Result<Shown> {
         let timeout = self.painter.stream.device().timeout();
         if !poll(timeout, || self.is_ready())? {
             return Err(Error::timeout("the work that makes the array", timeout));
@@ -58,8 +72,7 @@ impl Renderer {
         // A fresh inbox holds no memory.
         let inbox = std::mem::replace(&mut self.inbox, Inbox::new(&self.painter));
         let snapshot = inbox.take()?.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?;
-        let counted = self.painter.census.count(snapshot)?;
-        self.painter.picture(&counted)
+        Shown::new(&mut self.painter, snapshot, &Default::default())
     }
 }
 

@@ -2,11 +2,13 @@
 
 use std::time::Instant;
 
-use super::census::Counted;
+use super::bar::News;
 use super::compositor::Compositor;
 use super::painter::Painter;
+use super::reading::read_out;
+use super::shown::Shown;
 use super::watcher::A_FRAME;
-use crate::display::{Frame, Input, Window, unused_name};
+use crate::display::{Frame, Input, Key, Window};
 use crate::{Context, Result, Ring, RingDesc};
 
 pub(super) struct Screen {
@@ -14,11 +16,9 @@ pub(super) struct Screen {
     /// Whether the window needs drawing again.
     pub is_stale: bool,
     /// Whether it could not be drawn in, the last time.
-    is_unseen: bool,
+    pub is_unseen: bool,
     title: String,
     stem: String,
-    /// What has just happened, until the pointer moves.
-    message: Option<String>,
     slots: Slots,
 }
 
@@ -32,40 +32,42 @@ impl Screen {
     /// `stem` starts the names of screenshots.
     pub fn new(context: &Context, window: Window, title: &str, stem: &str) -> Self {
         let slots = Slots { context: context.clone(), ring: None };
-        Self { window, is_stale: true, is_unseen: false, title: title.into(), stem: stem.into(), message: None, slots }
+        Self { window, is_stale: true, is_unseen: false, title: title.into(), stem: stem.into(), slots }
     }
 
-    /// Handles the events until it is time to look for another snapshot.
-    pub fn listen(&mut self, compositor: &mut Compositor, shown: Option<&Counted>) {
+    /// Handles the events until it is time to look for another snapshot, and gives the keys among them.
+    pub fn listen(&mut self, compositor: &mut Compositor, shown: Option<&Shown>) -> Vec<Key> {
         let now = Instant::now();
         let deadline = match self.window.next_frame_at() {
             _ if self.is_unseen => now + A_FRAME,
             next_frame if next_frame > now => next_frame,
             _ => now + A_FRAME / 2,
         };
-        while let Some(event) = self.window.next_input(Some(deadline)) {
-            if matches!(event, Input::PointerMoved(_)) {
-                self.message = None;
-            }
-            let grid = shown.map_or([1, 1], |shown| shown.snapshot.grid.size());
-            compositor.controls.handle(event, grid, compositor.above_the_bar(self.window.size()));
+        let mut keys = Vec::new();
+        while let Some(input) = self.window.next_input(Some(deadline)) {
+            compositor.controls.handle(&input, shown, compositor.above_the_bar(self.window.size()));
             self.is_stale = true;
+            if let Input::Key(key) | Input::KeyRepeated(key) = input {
+                keys.push(key);
+            }
         }
+        keys
     }
 
     /// Draws a frame, and says whether it could.
-    pub fn draw(&mut self, compositor: &mut Compositor, painter: &mut Painter, shown: &Counted) -> Result<bool> {
+    pub fn draw(&mut self, compositor: &mut Compositor, painter: &mut Painter, shown: &Shown) -> Result<bool> {
         // Trying a hidden window takes long, and a recording must go on meanwhile.
         if self.is_unseen && !self.window.can_be_seen() {
             return Ok(false);
         }
         compositor.size = self.window.size();
         compositor.is_dense = self.window.scale() >= 1.5;
-        let reading = under_the_pointer(compositor, painter, shown)?;
+        let reading = read_out(compositor, shown, &painter.stream)?;
         let (not_finite, paused) = (shown.not_finite(), compositor.controls.is_paused.then_some("paused"));
-        let title = [Some(&*self.title), not_finite.as_deref(), paused, reading.as_deref()];
+        let title =
+            [Some(&*self.title), shown.snapshot.title.as_deref(), not_finite.as_deref(), paused, reading.as_deref()];
         let title = Vec::from_iter(title.into_iter().flatten()).join(" — ");
-        compositor.news = self.message.clone().or(reading);
+        compositor.news = compositor.controls.message.clone().or(reading).map_or(News::Keys, News::Text);
 
         self.is_unseen = !self.window.draw(|frame| self.slots.draw(compositor, painter, shown, frame))?;
         self.window.set_title(&title);
@@ -74,9 +76,9 @@ impl Screen {
         }
         self.is_stale = std::mem::take(&mut compositor.controls.wants_screenshot);
         if self.is_stale {
-            let file = unused_name(&self.stem);
-            self.message = Some(match self.window.picture()?.save(&file) {
-                Ok(()) => format!("saved {}", file.display()),
+            let picture = self.window.picture()?;
+            compositor.controls.message = Some(match self.window.save_screenshot(picture, &self.stem) {
+                Ok(file) => file.map_or("sent to the browser".into(), |file| format!("saved {}", file.display())),
                 Err(error) => error.cause().to_owned(),
             });
         }
@@ -84,19 +86,12 @@ impl Screen {
     }
 }
 
-fn under_the_pointer(compositor: &Compositor, painter: &Painter, shown: &Counted) -> Result<Option<String>> {
-    let [_, height] = compositor.above_the_bar(compositor.size);
-    let Some(pointer) = compositor.controls.pointer.filter(|&[_, y]| y < f64::from(height)) else { return Ok(None) };
-    let place = compositor.view(shown, compositor.size).place_of(pointer.map(|at| at.floor() + 0.5));
-    painter.read_out(&shown.snapshot, place)
-}
-
 impl Slots {
     fn draw(
         &mut self,
         compositor: &mut Compositor,
         painter: &mut Painter,
-        shown: &Counted,
+        shown: &Shown,
         frame: &mut Frame,
     ) -> Result<()> {
         let size @ [width, height] = frame.target().size();

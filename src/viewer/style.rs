@@ -5,16 +5,22 @@ use std::str::FromStr;
 use super::Colormap;
 use crate::{Error, Result};
 
-/// How to show an array. The names, meanings and defaults are those of matplotlib's `imshow`.
+/// How to show an array. The names, meanings and defaults are those of matplotlib's `imshow`, and of xarray's.
 ///
-/// As there, an array with three or four channels is shown as it is, and the map and the range do not apply: floats run
-/// from 0 to 1, and integers to 255. Alpha is laid over white.
+/// An array with three or four channels is colour, to which all but the map applies. By default it is shown as it is: floats run
+/// from 0 to 1, and integers to 255. But if over a tenth of its values lie outside that, it is stretched to its own range.
+/// Alpha is laid over white.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Style {
-    pub(super) cmap: Colormap,
+    pub(super) cmap: Option<Colormap>,
     pub(super) vmin: Option<f64>,
     pub(super) vmax: Option<f64>,
+    pub(super) norm: Norm,
+    pub(super) robust: bool,
+    pub(super) center: Option<f64>,
     pub(super) layout: Option<Layout>,
+    pub(super) aspect: Aspect,
+    pub(super) origin: Origin,
 }
 
 impl Style {
@@ -23,9 +29,9 @@ impl Style {
         Self::default()
     }
 
-    /// The colour map.
+    /// The colour map. By default it is viridis, or `RdBu_r` if there is a [`center`](Self::center).
     pub fn cmap(self, cmap: Colormap) -> Self {
-        Self { cmap, ..self }
+        Self { cmap: Some(cmap), ..self }
     }
 
     /// The value at the bottom of the map. With `None` it is found on the device.
@@ -38,26 +44,150 @@ impl Style {
         Self { vmax: vmax.into(), ..self }
     }
 
+    /// How values are spread over the map.
+    pub fn norm(self, norm: Norm) -> Self {
+        Self { norm, ..self }
+    }
+
+    /// Whether an end that is not given is the 2nd or the 98th percentile, so that a few outliers do not set it.
+    pub fn robust(self, robust: bool) -> Self {
+        Self { robust, ..self }
+    }
+
+    /// The value in the middle of the map, which then reaches equally far each way, unless both ends are given.
+    pub fn center(self, center: impl Into<Option<f64>>) -> Self {
+        Self { center: center.into(), ..self }
+    }
+
     /// Which axis is which. With `None`, the channels are the last axis if that has 1, 3 or 4 elements, or else the third
-    /// from last if that has. Three axes with no such one are a batch.
+    /// from last if that has. Otherwise there are none.
     pub fn layout(self, layout: impl Into<Option<Layout>>) -> Self {
         Self { layout: layout.into(), ..self }
     }
 
+    /// The shape of an element.
+    pub fn aspect(self, aspect: Aspect) -> Self {
+        Self { aspect, ..self }
+    }
+
+    /// Where row 0 is.
+    pub fn origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub(super) fn colormap(&self) -> Colormap {
+        self.cmap.unwrap_or(if self.center.is_some() { Colormap::DIVERGING } else { Colormap::default() })
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let is_finite = [self.vmin, self.vmax].into_iter().flatten().all(f64::is_finite);
-        if is_finite && self.vmin.zip(self.vmax).is_none_or(|(vmin, vmax)| vmin <= vmax) {
+        let Self { vmin, vmax, center, .. } = *self;
+        let range = || {
+            let [vmin, vmax] = [vmin, vmax].map(|end| end.map_or("automatic".into(), |end| end.to_string()));
+            format!("from {vmin} to {vmax}")
+        };
+        let (mut ends, is_log) = ([vmin, vmax].into_iter().flatten(), self.norm == Norm::Log);
+        let (cause, help) = if !ends.clone().all(f64::is_finite) || vmin.zip(vmax).is_some_and(|(low, high)| low > high)
+        {
+            (format!("the range cannot be {}", range()), "give finite numbers, with vmin at most vmax")
+        } else if is_log && ends.any(|end| end <= 0.0) {
+            (format!("a log scale cannot run {}", range()), "give ends above 0")
+        } else if let Some(center) = center.filter(|center| is_log || !center.is_finite()) {
+            (format!("the center cannot be {center}"), "give a finite number, and a linear scale")
+        } else if let Some(ratio) = self.aspect.ratio().filter(|ratio| !(1e-6..=1e6).contains(ratio)) {
+            (format!("the aspect cannot be {ratio}"), "give a number from 1e-6 to 1e6")
+        } else {
             return Ok(());
-        }
-        let [vmin, vmax] = [self.vmin, self.vmax].map(|end| end.map_or("automatic".into(), |end| end.to_string()));
-        Err(Error::invalid(
-            format!("the range cannot be from {vmin} to {vmax}"),
-            "give finite numbers, with vmin at most vmax",
-        ))
+        };
+        Err(Error::invalid(cause, help))
     }
 }
 
-/// An image's axes. One more in front of them makes a batch, which is shown as a grid.
+/// How values are spread over a colour map. It parses from `linear` and `log`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Norm {
+    /// Evenly.
+    #[default]
+    Linear,
+    /// By their logarithms. A value of 0 or less has no colour.
+    Log,
+}
+
+/// The shape of an element. It parses from `equal`, `auto` and a number.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Aspect {
+    /// Square.
+    #[default]
+    Equal,
+    /// Whatever fills the window.
+    Auto,
+    /// This many times as high as wide.
+    Ratio(f64),
+}
+
+/// Where row 0 is. It parses from `upper` and `lower`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// At the top.
+    #[default]
+    Upper,
+    /// At the bottom.
+    Lower,
+}
+
+impl Aspect {
+    pub(super) fn ratio(self) -> Option<f64> {
+        match self {
+            Aspect::Equal => Some(1.0),
+            Aspect::Auto => None,
+            Aspect::Ratio(ratio) => Some(ratio),
+        }
+    }
+}
+
+fn unknown(what: &str, text: &str, help: &'static str) -> Error {
+    Error::invalid(format!("there is no {what} {text:?}"), help)
+}
+
+impl FromStr for Norm {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "linear" => Ok(Norm::Linear),
+            "log" => Ok(Norm::Log),
+            _ => Err(unknown("norm", text, "use linear or log")),
+        }
+    }
+}
+
+impl FromStr for Aspect {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "equal" => Ok(Aspect::Equal),
+            "auto" => Ok(Aspect::Auto),
+            _ => text.parse().map(Aspect::Ratio).map_err(|_| unknown("aspect", text, "use equal, auto or a number")),
+        }
+    }
+}
+
+impl FromStr for Origin {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "upper" => Ok(Origin::Upper),
+            "lower" => Ok(Origin::Lower),
+            _ => Err(unknown("origin", text, "use upper or lower")),
+        }
+    }
+}
+
+/// An image's axes. Any in front of them are shown as a grid of tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {
@@ -79,10 +209,13 @@ impl FromStr for Layout {
             "hw" => Ok(Layout::Hw),
             "hwc" => Ok(Layout::Hwc),
             "chw" => Ok(Layout::Chw),
-            _ => Err(Error::invalid(
-                format!("there is no layout {text:?}"),
-                "use hw, hwc or chw, or for a batch nhw, nhwc or nchw",
-            )),
+            _ => Err(unknown("layout", text, "use hw, hwc or chw, or for a batch nhw, nhwc or nchw")),
         }
+    }
+}
+
+impl std::fmt::Display for Layout {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
     }
 }

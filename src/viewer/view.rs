@@ -1,9 +1,13 @@
-//! Which part of the grid a window shows.
+//! Which part of the grid a pane shows.
+
+use super::Aspect;
 
 /// A thin grid is stretched until it is this many pixels across.
 const THINNEST: f64 = 16.0;
 /// One thread goes through a pixel's elements. So a window that is too small for this shows only a part.
 const MOST_IN_A_PIXEL: f64 = (1 << 20) as f64;
+/// Zooming ends when an element's shorter side has this many pixels.
+const LARGEST_ELEMENT: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct View {
@@ -11,35 +15,47 @@ pub(super) struct View {
     pub corner: [f64; 2],
     /// How many elements a pixel is wide, and how many high.
     pub steps: [f64; 2],
+    /// The same, before a thin grid is stretched.
+    true_steps: [f64; 2],
 }
 
 impl View {
-    pub const EXACT: Self = Self { corner: [0.0; 2], steps: [1.0; 2] };
+    pub const EXACT: Self = Self { corner: [0.0; 2], steps: [1.0; 2], true_steps: [1.0; 2] };
 
     /// All of `grid`, in the middle of `picture`.
-    pub fn fitting(grid: [u32; 2], picture: [u32; 2]) -> Self {
+    pub fn fitting(grid: [u32; 2], picture: [u32; 2], aspect: Aspect) -> Self {
         let [sides, picture] = [grid, picture].map(|size| size.map(f64::from));
-        let mut step = (sides[0] / picture[0]).max(sides[1] / picture[1]);
-        while step.min(sides[0]) * step.min(sides[1]) > MOST_IN_A_PIXEL {
-            step /= 2.0;
+        let filling = [sides[0] / picture[0], sides[1] / picture[1]];
+        let mut true_steps = aspect.ratio().map_or(filling, |ratio| {
+            let across = filling[0].max(filling[1] * ratio);
+            [across, across / ratio]
+        });
+        while true_steps[0].clamp(1.0, sides[0]) * true_steps[1].clamp(1.0, sides[1]) > MOST_IN_A_PIXEL {
+            true_steps = true_steps.map(|step| step / 2.0);
         }
-        let steps = steps_for(grid, step, picture);
-        Self { corner: [0, 1].map(|axis| (sides[axis] - picture[axis] * steps[axis]) / 2.0), steps }
+        let steps = stretched(grid, true_steps, picture);
+        Self { corner: [0, 1].map(|axis| (sides[axis] - picture[axis] * steps[axis]) / 2.0), steps, true_steps }
     }
 
-    /// The step along the axis that is not stretched.
-    pub fn step(&self) -> f64 {
-        self.steps[0].max(self.steps[1])
+    pub fn is_closer_than(&self, other: &Self) -> bool {
+        self.true_steps[0] < other.true_steps[0] * (1.0 - 1e-9)
     }
 
+    /// Where the middle of a pixel lies in the grid.
     pub fn place_of(&self, pixel: [f64; 2]) -> [f64; 2] {
-        [0, 1].map(|axis| self.corner[axis] + pixel[axis] * self.steps[axis])
+        [0, 1].map(|axis| self.corner[axis] + (pixel[axis].floor() + 0.5) * self.steps[axis])
     }
 
-    /// With another step, and the same place under `pixel`.
-    pub fn zoomed(&self, grid: [u32; 2], pixel: [f64; 2], step: f64) -> Self {
-        let (place, steps) = (self.place_of(pixel), steps_for(grid, step, [f64::INFINITY; 2]));
-        Self { corner: [0, 1].map(|axis| place[axis] - pixel[axis] * steps[axis]), steps }
+    /// This many times as close, with the same place under `pixel`.
+    pub fn zoomed(&self, grid: [u32; 2], pixel: [f64; 2], factor: f64) -> Self {
+        let factor = factor.min(self.true_steps[0].max(self.true_steps[1]) * LARGEST_ELEMENT);
+        let true_steps = self.true_steps.map(|step| step / factor);
+        let steps = stretched(grid, true_steps, [f64::INFINITY; 2]);
+        Self {
+            corner: [0, 1].map(|axis| self.corner[axis] + pixel[axis] * (self.steps[axis] - steps[axis])),
+            steps,
+            true_steps,
+        }
     }
 
     pub fn dragged(&self, from: [f64; 2], to: [f64; 2]) -> Self {
@@ -51,9 +67,26 @@ impl View {
         let [across, down] = [0, 1].map(|axis| f64::from(from[axis]) / f64::from(to[axis]));
         Self { steps: self.steps.map(|step| step * across.max(down)), ..*self }
     }
+
+    /// The same part of another grid, which is scaled to fit within the first and has the same middle.
+    pub fn moved_to(&self, from: [u32; 2], to: [u32; 2]) -> Self {
+        let [from, to] = [from, to].map(|size| size.map(f64::from));
+        let scale = (to[0] / from[0]).max(to[1] / from[1]);
+        let corner = [0, 1].map(|axis| (self.corner[axis] - from[axis] / 2.0) * scale + to[axis] / 2.0);
+        Self { corner, steps: self.steps.map(|step| step * scale), ..*self }
+    }
 }
 
-/// `step` each way, except across a thin grid.
-fn steps_for(grid: [u32; 2], step: f64, room: [f64; 2]) -> [f64; 2] {
-    [0, 1].map(|axis| step.min(f64::from(grid[axis]) / THINNEST.min(room[axis])))
+fn stretched(grid: [u32; 2], steps: [f64; 2], room: [f64; 2]) -> [f64; 2] {
+    [0, 1].map(|axis| steps[axis].min(f64::from(grid[axis]) / THINNEST.min(room[axis])))
+}
+
+/// The size of a picture that shows `grid` well within `room`.
+pub(super) fn size_within(grid: [u32; 2], room: [u32; 2], aspect: Aspect) -> [u32; 2] {
+    let Some(ratio) = aspect.ratio() else { return [room[0], room[1].min(room[0] * 9 / 16)] };
+    let sides = [f64::from(grid[0]), f64::from(grid[1]) * ratio];
+    let zoom = (f64::from(room[0]) / sides[0]).min(f64::from(room[1]) / sides[1]);
+    // At a whole number, every element is as large as the next.
+    let zoom = if zoom >= 1.0 { zoom.floor() } else { zoom };
+    sides.map(|side| (side * zoom).round().max(THINNEST) as u32)
 }

@@ -38,30 +38,43 @@ typedef struct {
     int kind;
 } Ranked;
 
-FUNCTION Ranked ranked(const void* from, int number, int i) {
-    long long size, infinity;
-    int is_negative;
-    float value;
-    if (is_wide(number)) {
-        union { double value; long long bits; } both = {load_wide(from, number, i)};
-        value = (float)both.value;
-        size = both.bits & 0x7fffffffffffffffLL, is_negative = both.bits < 0, infinity = 0x7ff0000000000000LL;
-    } else {
-        value = load_narrow(from, number, i);
-        unsigned bits = bits_of(value);
-        size = bits & 0x7fffffff, is_negative = bits >> 31, infinity = 0x7f800000;
-    }
+FUNCTION Ranked rank_of(long long size, long long infinity, int is_negative, float value) {
     int kind = size < infinity ? FINITE : size > infinity ? NOT_A_NUMBER : is_negative ? MINUS_INFINITY : PLUS_INFINITY;
     Ranked element = {is_negative ? -size : size, value, kind};
     return element;
+}
+
+FUNCTION Ranked ranked_float(float value) { return rank_of(bits_of(value) & 0x7fffffff, 0x7f800000, bits_of(value) >> 31, value); }
+
+FUNCTION Ranked ranked_double(double value) {
+    union { double value; long long bits; } both = {value};
+    return rank_of(both.bits & 0x7fffffffffffffffLL, 0x7ff0000000000000LL, both.bits < 0, (float)value);
+}
+
+FUNCTION Ranked ranked(const void* from, int number, int i) {
+    return is_wide(number) ? ranked_double(load_wide(from, number, i)) : ranked_float(load_narrow(from, number, i));
+}
+
+// An element has one channel, or the two parts of a complex number, or three or four of a colour.
+enum { COMPLEX = 2, ALPHA = 3 };
+
+FUNCTION Ranked magnitude(const void* from, int number, int real, int imaginary) {
+    if (is_wide(number)) return ranked_double(hypot(load_wide(from, number, real), load_wide(from, number, imaginary)));
+    return ranked_float(hypotf(load_narrow(from, number, real), load_narrow(from, number, imaginary)));
+}
+
+// From -pi to pi.
+FUNCTION float phase(const void* from, int number, int real, int imaginary) {
+    if (is_wide(number)) return (float)atan2(load_wide(from, number, imaginary), load_wide(from, number, real));
+    return atan2f(load_narrow(from, number, imaginary), load_narrow(from, number, real));
 }
 
 // Copies an array with any strides into one with no gaps. The axes are listed from the fastest, and strides are in bytes.
 typedef struct {
     const void* from;
     void* to;
-    long long strides[4];
-    int sizes[4];
+    long long strides[7];
+    int sizes[7];
     int axes;
     // An element's size; whether it is aligned to that; and whether its bytes are to be reversed.
     int bytes;
@@ -79,8 +92,9 @@ KERNEL(Gather) {
     const char* from = (const char*)a.from;
     char* to = (char*)a.to + (long long)x * a.bytes;
     unsigned rest = x;
-    for (int axis = 0; axis < 4; axis++) {
-        if (axis < a.axes) from += (axis + 1 < a.axes ? rest % a.sizes[axis] : rest) * a.strides[axis];
+    for (int axis = 0; axis < 7; axis++) {
+        if (axis == a.axes) break;
+        from += (axis + 1 < a.axes ? rest % a.sizes[axis] : rest) * a.strides[axis];
         if (axis + 1 < a.axes) rest /= a.sizes[axis];
     }
     switch (a.aligned && !a.swapped ? a.bytes : 1) {
@@ -93,22 +107,31 @@ KERNEL(Gather) {
     }
 }
 
-// The ranks of the least and the greatest finite element, and how many are NaN, +infinity and -infinity.
+// Besides what is not finite, a tally counts values below 0, those above a colour's full level, and alphas above 255.
+enum { BELOW = 3, ABOVE, DEEP_ALPHA, COUNTS };
+
+// The ranks are of finite values.
 typedef struct {
-    long long least, most;
-    int counts[4];
+    long long least, least_positive, most;
+    int counts[COUNTS];
 } Tally;
 
 FUNCTION Tally empty_tally(void) {
-    Tally tally = {0x7fffffffffffffffLL, -0x7fffffffffffffffLL, {0, 0, 0, 0}};
+    Tally tally = {0x7fffffffffffffffLL, 0x7fffffffffffffffLL, -0x7fffffffffffffffLL, {0, 0, 0, 0, 0, 0}};
     return tally;
 }
 
-// Tallies a share of `len` elements in each cell. Cell x takes `each` of them, `step` apart, from `x * start`.
+// Which channel a number is in. It matters only with two channels or four.
+FUNCTION int channel_of(int at, int channels, int channel_stride) { return channels % 2 ? 0 : at / channel_stride % channels; }
+
+// Tallies a share of `len` numbers in each cell. Cell x takes `each` of them, `step` apart, from `x * start`.
 typedef struct {
     const void* from;
     void* tallies;
     int number;
+    int channels;
+    int channel_stride;
+    float full_level;
     int len;
     int each;
     int start;
@@ -118,10 +141,20 @@ typedef struct {
 KERNEL(Count) {
     Tally tally = empty_tally();
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
-        Ranked element = ranked(a.from, a.number, at);
-        if (element.kind == FINITE && element.rank < tally.least) tally.least = element.rank;
-        if (element.kind == FINITE && element.rank > tally.most) tally.most = element.rank;
-        for (int kind = 0; kind < 3; kind++) tally.counts[kind] += element.kind == NOT_A_NUMBER + kind;
+        int channel = channel_of(at, a.channels, a.channel_stride);
+        if (a.channels == COMPLEX && channel == 1) continue;
+        Ranked element = a.channels == COMPLEX ? magnitude(a.from, a.number, at, at + a.channel_stride) : ranked(a.from, a.number, at);
+        if (element.kind != FINITE) {
+            for (int kind = 0; kind < 3; kind++) tally.counts[kind] += element.kind == NOT_A_NUMBER + kind;
+        } else if (channel == ALPHA) {
+            tally.counts[DEEP_ALPHA] += element.value > 255;
+        } else {
+            if (element.rank < tally.least) tally.least = element.rank;
+            if (element.rank < tally.least_positive && element.rank > 0) tally.least_positive = element.rank;
+            if (element.rank > tally.most) tally.most = element.rank;
+            tally.counts[BELOW] += element.rank < 0;
+            tally.counts[ABOVE] += element.value > a.full_level;
+        }
     }
     ((Tally*)a.tallies)[x] = tally;
 }
@@ -139,13 +172,56 @@ KERNEL(Join) {
     for (int at = x; at < a.len; at += a.step) {
         Tally part = ((const Tally*)a.from)[at];
         if (part.least < tally.least) tally.least = part.least;
+        if (part.least_positive < tally.least_positive) tally.least_positive = part.least_positive;
         if (part.most > tally.most) tally.most = part.most;
-        for (int kind = 0; kind < 3; kind++) tally.counts[kind] += part.counts[kind];
+        for (int kind = 0; kind < COUNTS; kind++) tally.counts[kind] += part.counts[kind];
     }
     ((Tally*)a.tallies)[x] = tally;
 }
 
-// Places in the grid of images are fixed-point numbers of elements.
+// Each cell adds its share of the numbers, as in `Count`, to four histograms of its own. Each has 256 bins of ranks, which
+// start at its `lowest` and are 2^shift wide.
+typedef struct {
+    const void* from;
+    void* bins;
+    long long lowest[4];
+    int shift;
+    int number;
+    int channels;
+    int channel_stride;
+    int len;
+    int each;
+    int start;
+    int step;
+} Sort;
+
+KERNEL(Sort) {
+    int* bins = (int*)a.bins + x * 4 * 256;
+    for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
+        int channel = channel_of(at, a.channels, a.channel_stride);
+        if (channel == ALPHA || (a.channels == COMPLEX && channel == 1)) continue;
+        Ranked element = a.channels == COMPLEX ? magnitude(a.from, a.number, at, at + a.channel_stride) : ranked(a.from, a.number, at);
+        for (int histogram = 0; histogram < 4; histogram++) {
+            unsigned long long bin = ((unsigned long long)element.rank - a.lowest[histogram]) >> a.shift;
+            if (element.kind == FINITE && element.rank >= a.lowest[histogram] && bin < 256) bins[histogram * 256 + bin]++;
+        }
+    }
+}
+
+// Adds up one bin of all the cells' histograms.
+typedef struct {
+    const void* bins;
+    void* sums;
+    int cells;
+} Sum;
+
+KERNEL(Sum) {
+    int sum = 0;
+    for (int cell = 0; cell < a.cells; cell++) sum += ((const int*)a.bins)[cell * 4 * 256 + x];
+    ((int*)a.sums)[x] = sum;
+}
+
+// Places in the grid of tiles are fixed-point numbers of elements.
 #define POINT 24
 #define ONE (1LL << POINT)
 
@@ -154,23 +230,30 @@ typedef struct {
     const void* from;
     void* pixels;
     const void* colours;
-    // For each of the map's colours, the least rank that has it, and then the rank of infinity.
+    // For each of the 256 levels, the least rank that has it, and then the rank of infinity.
     const void* thresholds;
-    // Roughly, the colour of a value is (value - low) * gain.
+    // Roughly, the level of a value is (value - low) * gain. A colour that is shown as it is has exactly that, and no thresholds.
     float low;
     float gain;
-    // Along x and y: the picture's corner in the grid, a pixel's size there, and the grid's own size.
+    int is_as_it_is;
+    // Takes alpha to 255.
+    float alpha_gain;
+    // Along x and y: the picture's corner in the grid, a pixel's size there, the grid's own size, and from tile to tile.
     long long corner[2];
     long long step[2];
     int grid[2];
-    // Of the images, rows, columns and channels. Strides are in elements.
-    int sizes[4];
-    int strides[4];
-    int picture_width;
-    int number;
+    int pitch[2];
+    // Of a tile's rows, columns and channels, and of the axes that are tiled, the fastest first. Strides are in numbers.
+    int sizes[3];
+    int strides[3];
+    int tile_sizes[4];
+    int tile_strides[4];
+    int first;
+    int tiles;
     int columns;
-    // Whether the images of a batch are set apart.
-    int lines;
+    int number;
+    int picture_width;
+    int picture_pitch;
 } Paint;
 
 typedef struct {
@@ -178,34 +261,61 @@ typedef struct {
     int kind;
 } Coloured;
 
-// As matplotlib has it, a float channel runs to 1 and an integer one to 255, and alpha is laid over white.
-FUNCTION Coloured direct_colour(const Paint a, int at) {
-    int is_fraction = a.number == AS_BOOL || a.number == AS_F64 || (a.number >= AS_F16 && a.number <= AS_F32);
-    unsigned channels[4] = {0, 0, 0, 255};
-    Coloured element = {0, FINITE};
-    for (int channel = 0; channel < 4; channel++) {
-        if (channel == a.sizes[3]) break;
-        Ranked level = ranked(a.from, a.number, at + channel * a.strides[3]);
-        if (level.kind < element.kind) element.kind = level.kind;
-        channels[channel] = (unsigned)clamped(is_fraction ? 255 * level.value : level.value, 0.0f, 255.0f);
+FUNCTION int level_of(const Paint a, Ranked value) {
+    const long long* thresholds = (const long long*)a.thresholds;
+    // On a linear scale the guess is nearly always right. The thresholds make it exact, however narrow or wide the range.
+    int level = (int)clamped((value.value - a.low) * a.gain, 0.0f, 255.0f);
+    if (!a.is_as_it_is && (value.rank < thresholds[level] || value.rank >= thresholds[level + 1])) {
+        level = 0;
+        for (int bit = 128; bit; bit /= 2) level += value.rank >= thresholds[level + bit] ? bit : 0;
     }
+    return level;
+}
+
+// On a log scale, a value of 0 or less lies below the first threshold, and has no colour.
+FUNCTION Coloured mapped_colour(const Paint a, int at) {
+    Ranked value = ranked(a.from, a.number, at);
+    int index = value.rank < *(const long long*)a.thresholds ? BACKGROUND : level_of(a, value);
+    Coloured element = {((const unsigned*)a.colours)[index], value.kind};
+    return element;
+}
+
+// Size is brightness. As the phase grows from 0, the hue goes from red by green and blue back to red.
+FUNCTION Coloured complex_colour(const Paint a, int at) {
+    Ranked size = magnitude(a.from, a.number, at, at + a.strides[2]);
+    float sixths = phase(a.from, a.number, at, at + a.strides[2]) * (float)(3 / PI), brightness = (float)level_of(a, size);
+    Coloured element = {0, size.kind};
     for (int channel = 0; channel < 3; channel++) {
-        element.colour |= (channels[channel] * channels[3] + 255 * (255 - channels[3]) + 127) / 255 << 8 * channel;
+        float away = fabsf(sixths - (channel == 2 ? -2 : 2 * channel));
+        element.colour |= (unsigned)(brightness * clamped(2 - least_of(away, 6 - away), 0.0f, 1.0f) + 0.5f) << 8 * channel;
     }
     return element;
 }
 
-FUNCTION Coloured mapped_colour(const Paint a, int at) {
-    Ranked value = ranked(a.from, a.number, at);
-    const long long* thresholds = (const long long*)a.thresholds;
-    // The guess is nearly always right. The thresholds make it exact, however narrow or wide the range.
-    int index = (int)clamped((value.value - a.low) * a.gain, 0.0f, 255.0f);
-    if (value.rank < thresholds[index] || value.rank >= thresholds[index + 1]) {
-        index = 0;
-        for (int bit = 128; bit; bit /= 2) index += value.rank >= thresholds[index + bit] ? bit : 0;
+// As matplotlib has it, alpha is laid over white.
+FUNCTION Coloured direct_colour(const Paint a, int at) {
+    unsigned channels[4] = {0, 0, 0, 255};
+    Coloured element = {0, FINITE};
+    for (int channel = 0; channel < 4; channel++) {
+        if (channel == a.sizes[2]) break;
+        Ranked value = ranked(a.from, a.number, at + channel * a.strides[2]);
+        if (value.kind < element.kind) element.kind = value.kind;
+        channels[channel] = channel == ALPHA ? (int)clamped(value.value * a.alpha_gain, 0.0f, 255.0f) : level_of(a, value);
     }
-    Coloured element = {((const unsigned*)a.colours)[index], value.kind};
+    for (int channel = 0; channel < 3; channel++) {
+        element.colour |= (channels[channel] * channels[ALPHA] + 255 * (255 - channels[ALPHA]) + 127) / 255 << 8 * channel;
+    }
     return element;
+}
+
+FUNCTION int start_of_tile(const Paint a, int tile) {
+    int start = a.first;
+    for (int axis = 0; axis < 4; axis++) {
+        if (tile == 0) break;
+        start += tile % a.tile_sizes[axis] * a.tile_strides[axis];
+        tile /= a.tile_sizes[axis];
+    }
+    return start;
 }
 
 // The elements that count towards a pixel, along one axis.
@@ -217,14 +327,11 @@ typedef struct {
     int first, last;
     // The weights of those two, and the most that any has, in 64ths of an element. Between them they go up in whole steps.
     int first_weight, last_weight, most_weight;
-    // Whether an image starts within the pixel.
-    int has_border;
 } Span;
 
-FUNCTION Span span(long long start, long long step, int grid, int image) {
-    Span s = {0, -1, 1, 1, 1, 0};
+FUNCTION Span span(long long start, long long step, int grid) {
+    Span s = {0, -1, 1, 1, 1};
     long long end = start + step, size = grid * ONE;
-    if (start > 0 && end <= size) s.has_border = (int)((start - 1) >> POINT) / image != (int)((end - 1) >> POINT) / image;
     if (step <= ONE) {
         long long centre = start + step / 2;
         if (centre >= 0 && centre < size) s.first = s.last = (int)(centre >> POINT);
@@ -248,40 +355,35 @@ FUNCTION int weight(Span s, int i) {
 
 KERNEL(Paint) {
     const unsigned* colours = (const unsigned*)a.colours;
-    int height = a.sizes[1], width = a.sizes[2], kind = FINITE;
-    Span across = span(a.corner[0] + x % a.picture_width * a.step[0], a.step[0], a.grid[0], width);
-    Span down = span(a.corner[1] + x / a.picture_width * a.step[1], a.step[1], a.grid[1], height);
+    int pixel_x = x % a.picture_width, pixel_y = x / a.picture_width, kind = FINITE;
+    unsigned* pixel = (unsigned*)a.pixels + pixel_y * a.picture_pitch + pixel_x;
+    Span across = span(a.corner[0] + pixel_x * a.step[0], a.step[0], a.grid[0]);
+    Span down = span(a.corner[1] + pixel_y * a.step[1], a.step[1], a.grid[1]);
 
     unsigned long long sums[3] = {0, 0, 0}, total = 0;
     for (int grid_y = down.first; grid_y <= down.last; grid_y++) {
-        int image = grid_y / height * a.columns + across.first / width, column = across.first % width;
-        int row = grid_y % height, row_weight = weight(down, grid_y);
+        int tile = grid_y / a.pitch[1] * a.columns + across.first / a.pitch[0], start = start_of_tile(a, tile);
+        int row = grid_y % a.pitch[1], column = across.first % a.pitch[0], row_weight = weight(down, grid_y);
         for (int grid_x = across.first; grid_x <= across.last; grid_x++) {
             Coloured element = {colours[BACKGROUND], FINITE};
-            if (image < a.sizes[0]) {
-                int at = image * a.strides[0] + row * a.strides[1] + column * a.strides[2];
-                element = a.sizes[3] > 1 ? direct_colour(a, at) : mapped_colour(a, at);
+            if (tile < a.tiles && row < a.sizes[0] && column < a.sizes[1]) {
+                int at = start + row * a.strides[0] + column * a.strides[1];
+                element = a.sizes[2] == 1 ? mapped_colour(a, at) : a.sizes[2] == COMPLEX ? complex_colour(a, at) : direct_colour(a, at);
             }
             unsigned share = row_weight * weight(across, grid_x);
             for (int channel = 0; channel < 3; channel++) sums[channel] += share * (element.colour >> 8 * channel & 255);
             total += share;
             if (element.kind < kind) kind = element.kind;
-            if (++column == width) column = 0, image++;
+            if (++column == a.pitch[0]) column = 0, start = start_of_tile(a, ++tile);
         }
     }
 
     // One NaN or infinity takes the whole pixel, so that it shows however far the picture is shrunk.
     if (kind != FINITE || total == 0) {
-        ((unsigned*)a.pixels)[x] = colours[kind == FINITE ? BACKGROUND : kind];
+        *pixel = colours[kind == FINITE ? BACKGROUND : kind];
         return;
     }
-    // A line lets through half of any element that has no other pixel.
-    int on_a_line = a.lines && (across.has_border || down.has_border);
-    float line = !on_a_line ? 0.0f : a.step[0] > ONE / 2 || a.step[1] > ONE / 2 ? 0.5f : 1.0f;
-    unsigned pixel = 0xff000000;
-    for (int channel = 0; channel < 3; channel++) {
-        float mean = (float)sums[channel] / (float)total, paper = (float)(colours[BACKGROUND] >> 8 * channel & 255);
-        pixel |= (unsigned)(mean + line * (paper - mean) + 0.5f) << 8 * channel;
-    }
-    ((unsigned*)a.pixels)[x] = pixel;
+    unsigned mean = 0xff000000;
+    for (int channel = 0; channel < 3; channel++) mean |= (unsigned)((float)sums[channel] / (float)total + 0.5f) << 8 * channel;
+    *pixel = mean;
 }

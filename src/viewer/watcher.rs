@@ -1,17 +1,20 @@
 //! A viewer's thread: it takes the newest snapshot, shows it in the window or else saves it, and records it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::census::Counted;
+use super::bar::News;
+use super::changes::Changes;
 use super::compositor::Compositor;
 use super::inbox::Inbox;
 use super::painter::Painter;
+use super::reading::{Pointer, pointer};
 use super::screen::Screen;
+use super::shown::Shown;
 use super::still::Still;
-use super::view::View;
-use crate::display::Video;
+use crate::display::{Key, Video};
+use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
 /// How often it looks for a snapshot when no window sets the pace.
@@ -24,7 +27,20 @@ pub(super) struct Shared {
     pub flushes_asked: AtomicU64,
     pub flushes_done: AtomicU64,
     pub window_has_gone: AtomicBool,
+    pub heard: Mutex<Heard>,
 }
+
+/// The user's input, for the program.
+#[derive(Default)]
+pub(super) struct Heard {
+    pub pointer: Option<Pointer>,
+    /// Whether the program has ever asked for that.
+    pub is_wanted: bool,
+    pub keys: Vec<Key>,
+}
+
+/// A program that asks for no keys loses the oldest beyond this many.
+const MOST_KEYS: usize = 256;
 
 /// Asks for a last flush, after which the thread ends.
 pub(super) const STOP: u64 = u64::MAX;
@@ -43,7 +59,9 @@ pub(super) struct Watcher {
     /// If there is a window, or has been one.
     compositor: Option<Compositor>,
     video: Option<Video>,
-    shown: Option<Counted>,
+    shown: Option<Shown>,
+    /// Those that `shown` has.
+    changes: Changes,
 }
 
 impl Watcher {
@@ -52,7 +70,7 @@ impl Watcher {
             Output::Screen(screen) => Some(Compositor::new(screen.window.size())),
             _ => None,
         };
-        Self { shared, painter, output, compositor, video, shown: None }
+        Self { shared, painter, output, compositor, video, shown: None, changes: Changes::default() }
     }
 
     /// Gives the video back, unfinished. After an error that has been abandoned.
@@ -94,22 +112,29 @@ impl Watcher {
         Ok(())
     }
 
-    /// Says whether there was a new one.
+    /// Says whether there is anything new to show: a snapshot, or the user's changes to the last.
     fn take_snapshot(&mut self, is_flushing: bool) -> Result<bool> {
-        let wants_one = match &self.output {
-            Output::Screen(_) => !self.compositor.as_ref().is_some_and(|compositor| compositor.controls.is_paused),
-            Output::Still(still) => still.is_due() || is_flushing || self.video.is_some(),
-            Output::Nothing => true,
+        let is_needed = is_flushing || self.video.is_some();
+        let wants_one = match (&self.output, &self.compositor) {
+            (_, Some(compositor)) if compositor.controls.is_paused => false,
+            (Output::Screen(screen), _) => is_needed || !screen.is_unseen || screen.window.can_be_seen(),
+            (Output::Still(still), _) => is_needed || still.is_due(),
+            (Output::Nothing, _) => true,
         };
-        if !wants_one {
-            self.shared.inbox.tidy()?;
-            return Ok(false);
-        }
-        let Some(snapshot) = self.shared.inbox.take()? else { return Ok(false) };
-        self.shown = Some(self.painter.census.count(snapshot)?);
+        let taken = if wants_one { self.shared.inbox.take()? } else { self.shared.inbox.tidy().map(|()| None)? };
+        let changes = self.compositor.as_ref().map(|compositor| compositor.controls.changes).unwrap_or_default();
+        let is_changed = std::mem::replace(&mut self.changes, changes) != changes;
+        let last = || self.shown.as_ref().filter(|_| is_changed).map(|shown| shown.snapshot.clone());
+        let Some(snapshot) = taken.or_else(last) else { return Ok(false) };
+
+        let shown = Shown::new(&mut self.painter, snapshot, &changes)?;
         if let Some(compositor) = &mut self.compositor {
             compositor.forget_the_array();
+            if is_changed && self.shown.as_ref().is_some_and(|last| last.largest().size() != shown.largest().size()) {
+                compositor.controls.view = None;
+            }
         }
+        self.shown = Some(shown);
         Ok(true)
     }
 
@@ -135,14 +160,13 @@ impl Watcher {
     /// A video keeps the size of its first frame, so its pictures are painted apart from the window's.
     fn record(&mut self) -> Result<()> {
         let (Some(video), Some(shown)) = (&mut self.video, &self.shown) else { return Ok(()) };
-        let grid = shown.snapshot.grid.size();
-        let first_size = self.compositor.as_ref().map_or(grid, |compositor| compositor.size.map(|side| side.max(1)));
-        let size = video.size().unwrap_or(first_size);
-        let picture = self.painter.download(size, |painter, pixels| match &mut self.compositor {
-            Some(compositor) => compositor.paint(painter, shown, size, pixels),
-            None if size == grid => painter.paint(shown, View::EXACT, pixels, size[0]),
-            None => painter.paint(shown, View::fitting(grid, size), pixels, size[0]),
-        })?;
+        let picture = match (&mut self.compositor, video.size()) {
+            (Some(compositor), size) => {
+                compositor.picture(&mut self.painter, shown, size.unwrap_or(compositor.size.map(|side| side.max(1))))?
+            }
+            (None, Some(size)) if size != shown.exact_size() => self.painter.fitted_picture(shown, size)?,
+            (None, _) => self.painter.exact_picture(shown)?,
+        };
         video.write(&picture)
     }
 
@@ -151,10 +175,19 @@ impl Watcher {
         let (Output::Screen(screen), Some(compositor)) = (&mut self.output, &mut self.compositor) else {
             return std::thread::sleep(A_FRAME);
         };
-        screen.listen(compositor, self.shown.as_ref());
+        compositor.controls.leaves_the_left_button = lock(&self.shared.heard).is_wanted;
+        let keys = screen.listen(compositor, self.shown.as_ref());
+
+        let mut heard = lock(&self.shared.heard);
+        heard.pointer = self.shown.as_ref().and_then(|shown| pointer(compositor, shown));
+        heard.keys.extend(keys);
+        let excess = heard.keys.len().saturating_sub(MOST_KEYS);
+        heard.keys.drain(..excess);
+        drop(heard);
+
         if !screen.window.is_open() || compositor.controls.wants_to_close {
             compositor.controls.is_paused = false;
-            compositor.news = None;
+            compositor.news = News::None;
             self.output = Output::Nothing;
             self.shared.window_has_gone.store(true, SeqCst);
         }

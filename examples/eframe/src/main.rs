@@ -3,6 +3,8 @@
 //! vkhip opens the device and hands it to eframe, so semaphores are shared. With `--own-device` eframe opens it, and rings use the
 //! bridge. With `--check` it compares a screenshot with what the kernel wrote, and exits.
 
+use std::sync::{Arc, OnceLock};
+
 use eframe::egui::{self, Color32, ColorImage, Rect};
 use eframe::egui_wgpu::{RenderState, WgpuSetup, WgpuSetupExisting};
 use vkhip::hip::{Kernel, Launch, Module, Stream};
@@ -28,6 +30,8 @@ struct App {
     /// eframe submits its own commands, outside any turn. So it draws a copy of the slot.
     shown: (wgpu::Texture, egui::TextureId),
     frame: u32,
+    /// What `--check` found.
+    is_right: Arc<OnceLock<bool>>,
 }
 
 fn has_option(name: &str) -> bool {
@@ -43,16 +47,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (device, queue) = (gpu.device().clone(), gpu.queue().clone());
         options.wgpu_options.wgpu_setup = WgpuSetup::Existing(WgpuSetupExisting { instance, adapter, device, queue });
     }
+    let is_right = Arc::<OnceLock<bool>>::default();
     let start = |eframe: &eframe::CreationContext| {
         let state = eframe.wgpu_render_state.as_ref().ok_or("eframe is not drawing with wgpu")?;
         let gpu = ours.map_or_else(|| Gpu::from_device(&state.device, &state.queue), Ok)?;
-        Ok(Box::new(App::new(gpu, state)?) as _)
+        Ok(Box::new(App::new(gpu, state, is_right.clone())?) as _)
     };
-    Ok(eframe::run_native("vkhip in eframe", options, Box::new(start))?)
+    eframe::run_native("vkhip in eframe", options, Box::new(start))?;
+    assert!(!has_option("--check") || is_right.get() == Some(&true), "the screenshot shows what the kernel wrote");
+    Ok(())
 }
 
 impl App {
-    fn new(gpu: Gpu, state: &RenderState) -> vkhip::Result<Self> {
+    fn new(gpu: Gpu, state: &RenderState, is_right: Arc<OnceLock<bool>>) -> vkhip::Result<Self> {
         let stream = Stream::new(gpu.context().hip())?;
         let kernel = Module::compile(gpu.context().hip(), "ripples.hip", SOURCE)?.kernel("ripples")?;
         let image = image_desc([SIDE; 2], FORMAT, wgpu::TextureUsages::COPY_SRC)?;
@@ -70,7 +77,7 @@ impl App {
         });
         let view = texture.create_view(&Default::default());
         let id = state.renderer.write().register_native_texture(gpu.device(), &view, wgpu::FilterMode::Nearest);
-        Ok(Self { gpu, stream, kernel, ring, slots, shown: (texture, id), frame: 0 })
+        Ok(Self { gpu, stream, kernel, ring, slots, shown: (texture, id), frame: 0, is_right })
     }
 
     fn step(&mut self) -> vkhip::Result<()> {
@@ -96,7 +103,9 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        if let Err(error) = self.step() {
+        // A screenshot may be of a later frame than asked for it, so the picture stands still for that.
+        let is_checking = has_option("--check") && self.frame == CHECKED_FRAME;
+        if !is_checking && let Err(error) = self.step() {
             eprintln!("error: {error}");
             std::process::exit(1);
         }
@@ -105,29 +114,26 @@ impl eframe::App for App {
         let place = ui.image((self.shown.1, egui::vec2(side, side))).rect;
         ui.request_repaint();
 
-        if has_option("--check") && self.frame == CHECKED_FRAME {
-            ui.send_viewport_cmd(egui::ViewportCommand::Screenshot(Default::default()));
-        }
-        for event in ui.input(|input| input.events.clone()) {
-            if let egui::Event::Screenshot { image, .. } = event {
-                check(&image, place * ui.pixels_per_point());
-                println!("the picture is right, from {}", self.describe());
-                ui.send_viewport_cmd(egui::ViewportCommand::Close);
-            }
+        if is_checking {
+            let (place, description) = (place * ui.pixels_per_point(), self.describe());
+            let (is_right, eframe) = (self.is_right.clone(), ui.ctx().clone());
+            ui.request_screenshot(move |screenshot| {
+                if is_right.set(shows_the_checked_frame(&screenshot, place)).is_ok() {
+                    println!("took a screenshot, from {description}");
+                    eframe.send_viewport_cmd(egui::ViewportCommand::Close);
+                }
+            });
         }
     }
 }
 
 const CHECKED_FRAME: u32 = 30;
 
-fn check(screenshot: &ColorImage, place: Rect) {
-    for (x, y) in (0..SIDE as usize).map(|x| (x, x * 7 % SIDE as usize)) {
+fn shows_the_checked_frame(screenshot: &ColorImage, place: Rect) -> bool {
+    (0..SIDE as usize).map(|x| (x, x * 7 % SIDE as usize)).all(|(x, y)| {
         let wave = (0.1 * (x as f32 - 256.0).hypot(y as f32 - 256.0) - 0.1 * CHECKED_FRAME as f32).sin();
         let wanted = Color32::from_rgb((x / 2) as u8, (y / 2) as u8, (128.0 + 127.0 * wave) as u8);
         let seen = screenshot[(place.left().round() as usize + x, place.top().round() as usize + y)];
-        assert!(
-            (0..3).all(|channel| seen[channel].abs_diff(wanted[channel]) <= 2),
-            "{seen:?} at {x}, {y} is not {wanted:?}"
-        );
-    }
+        (0..3).all(|channel| seen[channel].abs_diff(wanted[channel]) <= 2)
+    })
 }

@@ -42,6 +42,18 @@ pub(crate) fn devices(backend: Backend) -> Result<Vec<DeviceInfo>> {
     Ok(listed.iter().filter(|device| device.backend == backend).cloned().collect())
 }
 
+/// The runtime has started.
+pub(crate) fn device_of(backend: Backend, address: Address) -> Result<u32> {
+    let index = match backend {
+        Backend::Amd => amd::device_of(address)?,
+        Backend::Nvidia => nvidia::device_of(address)?,
+        Backend::Cpu => 0,
+    };
+    // HIP answers with a negative index for memory that it does not know.
+    u32::try_from(index)
+        .map_err(|_| Error::invalid(format!("{address:#x} is on no {backend} device"), "give a device's address"))
+}
+
 pub(crate) fn open(info: &DeviceInfo) -> Result<Arc<dyn Runtime>> {
     Ok(match info.backend {
         Backend::Amd => Arc::new(amd::Amd::open(info)?),

@@ -33,6 +33,7 @@ pub const SYMBOLS: &[&str] = &[
     "hipEventElapsedTime",
     "hipStreamIsCapturing",
     "hipThreadExchangeStreamCaptureMode",
+    "hipPointerGetAttribute",
     "hipStreamBeginCapture",
     "hipStreamEndCapture",
     "hipGraphInstantiateWithFlags",
@@ -281,6 +282,24 @@ pub const hipMemcpyDeviceToDevice: hipMemcpyKind = 3;
 pub const hipMemcpyDefault: hipMemcpyKind = 4;
 pub const hipMemcpyDeviceToDeviceNoCU: hipMemcpyKind = 1024;
 pub type hipMemcpyKind = ::std::os::raw::c_uint;
+pub const HIP_POINTER_ATTRIBUTE_CONTEXT: hipPointer_attribute = 1;
+pub const HIP_POINTER_ATTRIBUTE_MEMORY_TYPE: hipPointer_attribute = 2;
+pub const HIP_POINTER_ATTRIBUTE_DEVICE_POINTER: hipPointer_attribute = 3;
+pub const HIP_POINTER_ATTRIBUTE_HOST_POINTER: hipPointer_attribute = 4;
+pub const HIP_POINTER_ATTRIBUTE_P2P_TOKENS: hipPointer_attribute = 5;
+pub const HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS: hipPointer_attribute = 6;
+pub const HIP_POINTER_ATTRIBUTE_BUFFER_ID: hipPointer_attribute = 7;
+pub const HIP_POINTER_ATTRIBUTE_IS_MANAGED: hipPointer_attribute = 8;
+pub const HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL: hipPointer_attribute = 9;
+pub const HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE: hipPointer_attribute = 10;
+pub const HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR: hipPointer_attribute = 11;
+pub const HIP_POINTER_ATTRIBUTE_RANGE_SIZE: hipPointer_attribute = 12;
+pub const HIP_POINTER_ATTRIBUTE_MAPPED: hipPointer_attribute = 13;
+pub const HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: hipPointer_attribute = 14;
+pub const HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: hipPointer_attribute = 15;
+pub const HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS: hipPointer_attribute = 16;
+pub const HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: hipPointer_attribute = 17;
+pub type hipPointer_attribute = ::std::os::raw::c_uint;
 #[repr(C)]
 #[derive(Debug)]
 pub struct ihipStream_t {
@@ -623,6 +642,14 @@ pub struct Api {
         ::libloading::Error,
     >,
     pub hipEventQuery: Result<unsafe extern "C" fn(event: hipEvent_t) -> hipError_t, ::libloading::Error>,
+    pub hipPointerGetAttribute: Result<
+        unsafe extern "C" fn(
+            data: *mut ::std::os::raw::c_void,
+            attribute: hipPointer_attribute,
+            ptr: hipDeviceptr_t,
+        ) -> hipError_t,
+        ::libloading::Error,
+    >,
     pub hipImportExternalSemaphore: Result<
         unsafe extern "C" fn(
             extSem_out: *mut hipExternalSemaphore_t,
@@ -867,6 +894,7 @@ impl Api {
         let hipEventDestroy = unsafe { __library.get(b"hipEventDestroy\0") }.map(|sym| *sym);
         let hipEventElapsedTime = unsafe { __library.get(b"hipEventElapsedTime\0") }.map(|sym| *sym);
         let hipEventQuery = unsafe { __library.get(b"hipEventQuery\0") }.map(|sym| *sym);
+        let hipPointerGetAttribute = unsafe { __library.get(b"hipPointerGetAttribute\0") }.map(|sym| *sym);
         let hipImportExternalSemaphore = unsafe { __library.get(b"hipImportExternalSemaphore\0") }.map(|sym| *sym);
         let hipSignalExternalSemaphoresAsync =
             unsafe { __library.get(b"hipSignalExternalSemaphoresAsync\0") }.map(|sym| *sym);
@@ -925,6 +953,7 @@ impl Api {
             hipEventDestroy,
             hipEventElapsedTime,
             hipEventQuery,
+            hipPointerGetAttribute,
             hipImportExternalSemaphore,
             hipSignalExternalSemaphoresAsync,
             hipWaitExternalSemaphoresAsync,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{c_int, c_uint, c_void};
 use std::sync::Mutex;
 
-use rocmrc::hip::sys::{hipDeviceptr_t, hipError_t, hipMemcpyKind, hipStream_t};
+use rocmrc::hip::sys::{hipDeviceptr_t, hipError_t, hipMemcpyKind, hipPointer_attribute, hipStream_t};
 
 use crate::faults::misuse;
 use crate::habits::habit;
@@ -20,6 +20,9 @@ pub enum Kind {
 }
 
 static ALLOCATIONS: Mutex<BTreeMap<usize, (usize, Kind)>> = Mutex::new(BTreeMap::new());
+
+/// The bus of the card that each of `hipMalloc`'s allocations was made on.
+static CARDS: Mutex<BTreeMap<usize, u32>> = Mutex::new(BTreeMap::new());
 
 /// Maps `bytes` of a file, or of nothing if `fd` is −1.
 pub fn map(fd: c_int, bytes: usize) -> *mut c_void {
@@ -60,12 +63,14 @@ fn malloc(to: &mut *mut c_void, bytes: usize, kind: Kind) -> hipError_t {
         return hipError_t::hipErrorOutOfMemory;
     }
     *to = allocate(-1, bytes, kind);
+    CARDS.lock().unwrap().insert(*to as usize, devices::current());
     // SAFETY: it has just been mapped. All ones is NaN in every float, so reading what was never written shows.
     unsafe { to.write_bytes(0xff, bytes) };
     hipError_t::hipSuccess
 }
 
 pub fn free(address: *mut c_void, pinned: bool) {
+    CARDS.lock().unwrap().remove(&(address as usize));
     match ALLOCATIONS.lock().unwrap().remove(&(address as usize)) {
         // SAFETY: it is a whole mapping of ours.
         Some((bytes, kind)) if (kind == Kind::Pinned) == pinned => _ = unsafe { libc::munmap(address, bytes) },
@@ -106,6 +111,15 @@ fn fill<T: Copy + Send + Sync + 'static>(stream: hipStream_t, to: hipDeviceptr_t
 
 export! {
     rocmrc::hip -> hipError_t;
+
+    fn hipPointerGetAttribute(to: *mut c_void, attribute: hipPointer_attribute, address: hipDeviceptr_t) {
+        require!(attribute == hipPointer_attribute::HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL, "{attribute:?} is not stood in for");
+        let bus = CARDS.lock().unwrap().range(..=address as usize).next_back().map(|(_, &bus)| bus);
+        match bus.filter(|_| kind_of(address as usize, 1).is_some()) {
+            Some(bus) => *to.cast() = devices::buses().iter().position(|&other| other == bus).unwrap() as c_int,
+            None => return hipError_t::hipErrorInvalidValue,
+        }
+    }
 
     fn hipMemGetInfo(free: *mut usize, total: *mut usize) {
         (*free, *total) = (if habit("nearly-full").is_some() { 1 << 20 } else { free_bytes() }, devices::MEMORY_BYTES);

@@ -150,6 +150,12 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     }
 }
 
+pub(super) fn device_of(address: u64) -> Result<i32> {
+    let (api, attribute) = (&load()?.api, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+    // SAFETY: it only looks the address up, and writes one int.
+    made(|index: *mut i32| unsafe { call!(api, hipPointerGetAttribute(index.cast(), attribute, address as _)) })
+}
+
 fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
     // SAFETY: it fills the struct of the version that is in its name.
     let properties = made(|properties| unsafe { call!(&hip.api, hipGetDevicePropertiesR0600(properties, index)) })?;

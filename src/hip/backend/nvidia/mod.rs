@@ -190,6 +190,12 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     }
 }
 
+pub(super) fn device_of(address: u64) -> Result<i32> {
+    let (api, attribute) = (&load()?.api, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+    // SAFETY: it only looks the address up, and writes one int.
+    made(|index: *mut i32| unsafe { call!(api, cuPointerGetAttribute(index.cast(), attribute, address)) })
+}
+
 impl Driver {
     fn attribute(&self, device: CUdevice, attribute: CUdevice_attribute) -> Result<i32> {
         // SAFETY: it writes one int.

@@ -1,0 +1,139 @@
+"""The demo and `imshow` in Chromium, with real input."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import eventually, picture_in
+from selenium import webdriver
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+
+pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs Chromium and chromedriver")
+DEMO = os.environ.get("VKHIP_BIN", Path(__file__).parents[2] / "target/debug/vkhip")
+
+
+class Browser(webdriver.Chrome):
+    def __init__(self, downloads):
+        options = webdriver.ChromeOptions()
+        for option in ["headless", "no-sandbox", "no-proxy-server", "disable-gpu", "disable-background-networking"]:
+            options.add_argument(f"--{option}")
+        options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+        super().__init__(options, webdriver.ChromeService(shutil.which("chromedriver")))
+
+    def resize(self, width, height, density=1):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": density, "mobile": False}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def shot(self):
+        return picture_in(io.BytesIO(self.get_screenshot_as_png()))[..., :3].astype(int)
+
+    def canvases(self):
+        return self.execute_script("return [...document.querySelectorAll('canvas')].map(c => [c.width, c.height])")
+
+    def says(self, words):
+        eventually(words, lambda: words in self.find_element("tag name", "body").text)
+
+    def pointer(self, *places, drag=False):
+        actions = ActionBuilder(self, duration=60)
+        actions.pointer_action.move_to_location(*places[0])
+        if drag:
+            actions.pointer_action.pointer_down()
+            for place in places[1:]:
+                actions.pointer_action.move_to_location(*place).pause(0.1)
+            actions.pointer_action.pointer_up()
+        actions.perform()
+
+    def keys(self, keys):
+        webdriver.ActionChains(self).send_keys(keys).perform()
+
+
+@pytest.fixture
+def browser(tmp_path):
+    with Browser(tmp_path / "downloads") as browser:
+        yield browser
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """Gives its address, what it has said so far, and the process."""
+    environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY")}
+    environment["VKHIP_LOG"] = "vkhip=warn,vkhip::window::overlay=trace"
+    command = [DEMO, "--serve", "0", "--size", "64", "--set", "rain=0", "--validate"]
+    with open(tmp_path / "log", "w") as log:
+        process = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
+    yield process.stdout.readline().split()[1], (tmp_path / "log").read_text, process
+    process.kill()
+
+
+def test_the_demo_is_stirred_and_set_and_outlives_a_reload(browser, demo, tmp_path):
+    url, said, process = demo
+    browser.resize(720, 600)
+    browser.get(url[:-1] + "x")
+    browser.says("with its token")
+    assert "control" not in said(), "nothing is drawn while nobody watches"
+
+    browser.get(url)
+    eventually("a frame", lambda: browser.canvases() == [[720, 600]] and browser.title == "vkhip: ripple")
+    scene = lambda: browser.shot()[200:450, 380:660]
+    calm = scene()
+    browser.pointer((450, 300), (500, 320), (550, 340), drag=True)
+    eventually("ripples", lambda: (np.abs(scene() - calm) > 40).mean() > 0.005)
+
+    browser.keys(" ")
+    eventually("the pause", lambda: "paused" in browser.title)
+    x, y = map(int, re.findall(r'control "rain" is at (\d+) (\d+)', said())[-1])
+    before = browser.shot()[y - 8 : y + 8, :330]
+    browser.pointer((x, y), (x + 10, y), drag=True)
+    browser.pointer((700, 20))
+    eventually("the slider", lambda: (np.abs(browser.shot()[y - 8 : y + 8, :330] - before).max(2) > 60).sum() > 100)
+
+    browser.refresh()
+    browser.resize(400, 300, 2)
+    eventually("the new size", lambda: browser.canvases() == [[800, 600]] and "paused" in browser.title)
+    browser.keys("s")
+    file = tmp_path / "downloads/vkhip-ripple.png"
+    eventually("the screenshot", lambda: file.exists() and file.stat().st_size)
+    assert picture_in(file).shape == (600, 800, 3) and not list(tmp_path.glob("*.png"))
+
+    browser.keys(webdriver.Keys.ESCAPE)
+    assert process.wait(60) == 0
+    browser.says("The program has ended")
+
+
+def test_arrays_are_zoomed_and_read_and_the_program_hears_the_page(browser, script):
+    source = """
+vkhip.serve()
+x = np.arange(64).reshape(8, 8) * 3
+viewer = vkhip.Viewer("<img src=x>")
+viewer.show(x, "gray", vmin=0, vmax=256)
+while viewer.keys() != ["a"]:
+    time.sleep(0.01)
+print(*viewer.pointer[:2])
+vkhip.imshow(x, name="second"); vkhip.wait()
+"""
+    program = script(source)
+    browser.resize(640, 690)
+    browser.get(program.process.stdout.readline().split()[1])
+    eventually("an exact picture", lambda: (browser.shot()[:640, :, 0] == np.kron(np.arange(64).reshape(8, 8) * 3, np.ones((80, 80)))).all())
+    browser.pointer((250, 90))
+    eventually("the value", lambda: browser.title == "<img src=x> — [1, 3] = 33")
+    webdriver.ActionChains(browser).scroll_from_origin(ScrollOrigin.from_viewport(250, 90), 0, -700).perform()
+    eventually("the zoom", lambda: len(np.unique(browser.shot()[100, :, 0])) <= 4)
+    browser.pointer((400, 100))
+    browser.keys("a")
+    assert program.process.stdout.readline().startswith("on another") and program.process.stdout.readline() == "3 1\n"
+
+    eventually("both windows", lambda: browser.canvases() == [[318, 666]] * 2)
+    browser.says("<img src=x>")
+    assert not browser.find_elements("tag name", "img")
+    browser.keys("q")
+    eventually("one window", lambda: browser.canvases() == [[640, 690]])
+    browser.pointer((10, 10), (11, 11), drag=True)
+    browser.keys("q")
+    assert program.end() == ("", "")

@@ -1,0 +1,93 @@
+//! The 2nd and 98th percentiles, exactly as NumPy has them, with no sorting.
+//!
+//! Each lies between two neighbouring values, so four values are sought. A histogram of ranks says which of 256 bins holds
+//! each. That bin is then cut into 256 more, until a bin is one rank wide.
+
+use super::census::{Numbers, Shares};
+use super::hip::{Sort, Sum};
+use super::rank::value_of;
+use crate::Result;
+use crate::hip::{Buffer, Slice, Stream};
+use crate::kernels::Kernels;
+
+const FRACTIONS: [f64; 2] = [0.02, 0.98];
+/// In a thread's four histograms.
+const BINS: usize = 4 * 256;
+
+pub(super) struct Percentiles {
+    stream: Stream,
+    kernels: Kernels,
+    bins: Buffer<u32>,
+    sums: Buffer<u32>,
+}
+
+impl Percentiles {
+    /// `kernels` were loaded for `stream`.
+    pub fn new(stream: &Stream, kernels: &Kernels) -> Result<Self> {
+        let device = stream.device();
+        let threads = if device.info().is_gpu() { 8192 } else { 256 };
+        let (bins, sums) = (Buffer::new(device, threads * BINS)?, Buffer::new(device, BINS)?);
+        Ok(Self { stream: stream.clone(), kernels: kernels.clone(), bins, sums })
+    }
+
+    /// Of the values whose ranks are from `least` to `most`, of which there is at least one.
+    pub fn find(&self, numbers: &Numbers, [least, most]: [i64; 2]) -> Result<[f64; 2]> {
+        let mut shift = (u64::BITS - most.abs_diff(least).leading_zeros()).saturating_sub(8);
+        let mut lowest = [least; 4];
+        let mut histograms = self.histograms(numbers, lowest, shift)?;
+
+        let last = histograms[..256].iter().sum::<u32>() - 1;
+        let places = FRACTIONS.map(|fraction| fraction * f64::from(last));
+        // For each value that is sought, how many lie between its `lowest` and it.
+        let mut before =
+            [places[0].floor(), places[0].ceil(), places[1].floor(), places[1].ceil()].map(|place| place as u32);
+        loop {
+            for (sought, histogram) in histograms.chunks(256).enumerate() {
+                for &count in histogram {
+                    let Some(rest) = before[sought].checked_sub(count) else { break };
+                    before[sought] = rest;
+                    lowest[sought] += 1 << shift;
+                }
+            }
+            if shift == 0 {
+                break;
+            }
+            shift = shift.saturating_sub(8);
+            histograms = self.histograms(numbers, lowest, shift)?;
+        }
+
+        let values = lowest.map(|rank| value_of(rank, numbers.number));
+        Ok([0, 1].map(|end| {
+            let (below, above, part) = (values[2 * end], values[2 * end + 1], places[end].fract());
+            (below * (1.0 - part) + above * part).clamp(below, above)
+        }))
+    }
+
+    fn histograms(&self, numbers: &Numbers, lowest: [i64; 4], shift: u32) -> Result<Vec<u32>> {
+        let stream = &self.stream;
+        let threads = numbers.len().div_ceil(256).min(self.bins.len() / BINS);
+        let (Shares { each, start, step }, bins) =
+            (numbers.shares(threads, stream), self.bins.slice(..threads * BINS)?);
+        stream.fill(bins, 0)?;
+        let sort = Sort {
+            from: numbers.bytes.ptr_for(stream)?,
+            bins: bins.ptr_for(stream)?,
+            lowest,
+            shift: shift as i32,
+            number: numbers.number as i32,
+            channels: numbers.channels,
+            channel_stride: numbers.channel_stride,
+            len: numbers.len() as i32,
+            each,
+            start,
+            step,
+        };
+        let sum = Sum { bins: sort.bins, sums: Slice::from(&self.sums).ptr_for(stream)?, cells: threads as i32 };
+        // SAFETY: the first reads only the numbers, and each thread has its own bins. The second has a thread for each sum.
+        unsafe {
+            self.kernels.launch([threads, 1], sort)?;
+            self.kernels.launch([BINS, 1], sum)?;
+        }
+        stream.download(&self.sums)
+    }
+}

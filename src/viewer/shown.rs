@@ -1,0 +1,112 @@
+//! A snapshot that is ready to paint: each of its arrays in a pane, with its grid and its scale.
+
+use super::census::Numbers;
+use super::changes::Changes;
+use super::grid::Grid;
+use super::inbox::{Part, Snapshot};
+use super::painter::Painter;
+use super::rank::value_of;
+use super::scale::Scale;
+use super::view::View;
+use super::{Norm, Style};
+use crate::Result;
+
+/// Between two panes, in pixels.
+pub(super) const GUTTER: u32 = 8;
+
+pub(super) struct Shown {
+    pub snapshot: Snapshot,
+    /// The caller's, with the user's changes.
+    pub style: Style,
+    /// At least one.
+    pub panes: Vec<Pane>,
+}
+
+pub(super) struct Pane {
+    pub part: Part,
+    pub grid: Grid,
+    pub scale: Scale,
+    /// Whether its scale rests on any value.
+    has_values: bool,
+    /// How many of its numbers are NaN, +∞ and −∞.
+    not_finite: [u32; 3],
+}
+
+impl Pane {
+    fn new(painter: &mut Painter, snapshot: &Snapshot, part: &Part, style: &Style, changes: &Changes) -> Result<Self> {
+        // The user's layout may not fit this array, and the caller's does.
+        let grid_in = |style| Grid::new(&part.shape, part.is_complex, style);
+        let grid = grid_in(style).or_else(|_| grid_in(&snapshot.style))?.picking(changes.picks);
+        let (channels, channel_stride) = (grid.sizes()[2] as i32, grid.walk(&part.strides).strides[2]);
+        let numbers = Numbers { bytes: snapshot.bytes_of(part)?, number: part.number, channels, channel_stride };
+
+        let tally = painter.census.tally(&numbers)?;
+        let ranks = [if style.norm == Norm::Log { tally.least_positive } else { tally.least }, tally.most];
+        let has_values = ranks[0] <= ranks[1];
+        let own = match style.robust && style.vmin.and(style.vmax).is_none() {
+            _ if !has_values => None,
+            true => Some(painter.percentiles()?.find(&numbers, ranks)?),
+            false => Some(ranks.map(|rank| value_of(rank, part.number))),
+        };
+        let scale = Scale::new(style, grid.content, &numbers, &tally, own);
+        Ok(Self { part: part.clone(), grid, scale, has_values, not_finite: tally.not_finite })
+    }
+}
+
+impl Shown {
+    pub fn new(painter: &mut Painter, snapshot: Snapshot, changes: &Changes) -> Result<Self> {
+        let style = changes.applied_to(snapshot.style);
+        let pane = |part| Pane::new(painter, &snapshot, part, &style, changes);
+        let mut panes = snapshot.parts.iter().map(pane).collect::<Result<Vec<_>>>()?;
+        // Side by side, one value has one colour.
+        let scales: Vec<_> = panes.iter().filter(|pane| pane.has_values).map(|pane| pane.scale).collect();
+        for pane in &mut panes {
+            scales.iter().for_each(|scale| pane.scale.share(scale));
+        }
+        Ok(Self { snapshot, style, panes })
+    }
+
+    /// Such as `3 NaN, 1 +inf`, unless every number is finite.
+    pub fn not_finite(&self) -> Option<String> {
+        let counts = [0, 1, 2].map(|kind| self.panes.iter().map(|pane| pane.not_finite[kind]).sum::<u32>());
+        let found = counts.into_iter().zip(["NaN", "+inf", "-inf"]).filter(|&(count, _)| count > 0);
+        let parts: Vec<_> = found.map(|(count, name)| format!("{count} {name}")).collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    /// The grid that a view is of. The other panes show the same part of theirs.
+    pub fn largest(&self) -> &Grid {
+        largest(self.panes.iter().map(|pane| &pane.grid)).unwrap_or(&self.panes[0].grid)
+    }
+
+    /// With a pixel for each element, and nothing between them.
+    pub fn exact_size(&self) -> [u32; 2] {
+        let sizes = self.panes.iter().map(|pane| pane.grid.without_gaps().size());
+        sizes.fold([0, 0], |[width, height], size| [width + size[0], height.max(size[1])])
+    }
+
+    /// The size of each pane, when together they have `area`.
+    pub fn pane_size(&self, [width, height]: [u32; 2]) -> [u32; 2] {
+        [((width + GUTTER) / self.panes.len() as u32).saturating_sub(GUTTER).max(1), height]
+    }
+
+    /// The view that shows everything within `area`.
+    pub fn fitting(&self, area: [u32; 2]) -> View {
+        View::fitting(self.largest().size(), self.pane_size(area), self.style.aspect)
+    }
+
+    pub fn view_in(&self, pane: &Pane, view: View) -> View {
+        view.moved_to(self.largest().size(), pane.grid.size())
+    }
+
+    /// Which pane a pixel of `area` is in, and where in that.
+    pub fn locate(&self, [x, y]: [f64; 2], area: [u32; 2]) -> (usize, [f64; 2]) {
+        let pitch = f64::from(self.pane_size(area)[0] + GUTTER);
+        let pane = ((x / pitch) as usize).min(self.panes.len() - 1);
+        (pane, [x - pane as f64 * pitch, y])
+    }
+}
+
+pub(super) fn largest<'a>(grids: impl Iterator<Item = &'a Grid>) -> Option<&'a Grid> {
+    grids.max_by_key(|grid| grid.size().map(u64::from).iter().product::<u64>())
+}
