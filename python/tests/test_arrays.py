@@ -129,3 +129,29 @@ def test_frameworks_may_be_mixed_but_not_devices():
         agrees(vkhip.render(arrays[first:] + arrays[:first]), expected(np.hstack([x] * 3)))
     with pytest.raises(ValueError, match="several devices"):
         vkhip.render([arrays[1], x])
+
+
+@needs_gpu
+def test_numbas_arrays():
+    from numba import cuda
+
+    x = random.random((40, 50), "f4")
+    agrees(vkhip.render(cuda.to_device(x)[1:, ::2]), expected(x[1:, ::2]))
+    agrees(vkhip.render(cuda.to_device(x, stream=cuda.stream())), expected(x))
+
+
+def test_a_range_of_one_value_hides_nothing():
+    greys = lambda x, **look: vkhip.render(x, "gray", **look)[0, :, 0].tolist()
+    assert greys([np.zeros((1, 1)), np.array([[-1e-3, 0, 1e-3]])], center=0) == [128, 0, 128, 255]
+    assert greys([5, 6], vmax=1) == [255, 255] and greys([9] + [0] * 99, robust=True)[:2] == [255, 0]
+    assert greys([0, 50, 100], center=0, vmin=0) == [128, 192, 255] and greys([-1, 0, 4], center=0, vmin=1) == [0, 128, 255]
+    assert vkhip.render([1, -1 + 0j], norm="log")[0].tolist() == [[255, 0, 0], [0, 255, 255]]
+    assert (vkhip.render(np.full((2, 2, 3), 200, "u1"), robust=True) == 200).all()
+
+
+def test_palettes_and_masks_are_heeded():
+    colours = np.uint8([[[255, 0, 0], [0, 0, 255]]])
+    for mode in ["P", "CMYK"]:
+        assert (vkhip.render(Image.fromarray(colours).convert(mode)) == colours).all()
+    row = np.ma.masked_greater([0, 1, 1e9], 5)
+    assert (vkhip.render([row, row]) == vkhip.render(row)).all()

@@ -226,3 +226,14 @@ print(*viewer.pointer[:2], *viewer.pointer.buttons, keys + viewer.keys()); input
     desktop.do("mouseup", 3)
     program.go_on()
     assert program.end() == ("", "")
+
+
+def test_with_a_title_or_an_aspect_the_file_is_a_windows_picture_in_which_each_array_fills_its_pane(script, tmp_path):
+    source = """
+vkhip.imshow([put(np.ones((10, 1000, 3))), put(np.ones((90, 90, 3)))], title="t", name="pair")
+vkhip.imshow(put(np.arange(2e6)), "gray", aspect="auto", name="row")
+"""
+    script(PUT + source).end()
+    pair, row = (picture_in(tmp_path / f"vkhip-{name}.png")[:-50, :, 0] for name in ["pair", "row"])
+    assert (pair[:, 404:] == 255).sum() == 120 * 120
+    assert row.shape == (450, 800) and np.abs(row - np.linspace(0, 255, 800)).max() < 2

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _KINDS = {"b": "bool", "i": "int", "u": "uint", "f": "float", "c": "complex"}
+# Of Pillow's images.
+_MODES_THAT_ARE_NOT_RGB = ("P", "PA", "LA", "CMYK", "YCbCr", "HSV")
 
 
 class Described(NamedTuple):
@@ -31,8 +33,12 @@ def describe(interface: dict[str, Any], owner: Any) -> Described:
     return Described(address, kind, 8 * dtype.itemsize, shape, strides, not dtype.isnative, owner)
 
 
-def on_the_host(anything: object) -> Described:
+def on_the_host(anything: Any) -> Described:
     """Whatever `numpy.asarray` takes."""
+    if isinstance(anything, list | tuple) and any(isinstance(each, np.ma.MaskedArray) for each in anything):
+        anything = np.ma.stack(anything)
+    if getattr(anything, "mode", None) in _MODES_THAT_ARE_NOT_RGB:
+        anything = anything.convert("RGBA")
     array = _unmasked(anything) if isinstance(anything, np.ma.MaskedArray) else np.asarray(anything)
     if array.dtype.char in "gG":
         array = array.astype(complex if array.dtype.kind == "c" else float)

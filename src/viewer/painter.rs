@@ -73,7 +73,7 @@ impl Painter {
                 shown,
                 pane,
                 &pane.grid,
-                shown.view_in(pane, view),
+                shown.view_in(pane, view, size),
                 Strip { picture, pitch: size[0], left, width },
             )
         })
@@ -92,6 +92,7 @@ impl Painter {
         // However far the view has been dragged, the kernel's sums stay within 64 bits.
         let fixed = |elements: f64| (elements.clamp(-1e11, 1e11) * ONE).round() as i64;
         let ([low, high], walk) = (scale.range, grid.walk(&part.strides));
+        let rows = to.picture.len() / to.pitch as usize;
         let paint = Paint {
             from: shown.snapshot.bytes_of(part)?.ptr_for(stream)?,
             pixels: to.picture.slice(to.left as usize..)?.ptr_for(stream)?,
@@ -113,10 +114,9 @@ impl Painter {
             tiles: grid.tiles() as i32,
             columns: grid.columns() as i32,
             number: part.number as i32,
-            picture_width: to.width as i32,
+            picture: [to.width as i32, rows as i32],
             picture_pitch: to.pitch as i32,
         };
-        let rows = to.picture.len() / to.pitch as usize;
         // SAFETY: the kernel reads only within these sizes, which are the array's. It writes the strip, which ends within a row.
         unsafe { self.kernels.launch([rows * to.width as usize, 1], paint) }
     }

@@ -29,7 +29,7 @@ fn index_in<'a>(
     let pointer = compositor.controls.pointer.filter(|&[_, y]| y < f64::from(area[1]))?;
     let (under, pixel) = shown.locate(pointer, area);
     let pane = pane.unwrap_or(&shown.panes[under]);
-    let place = shown.view_in(pane, compositor.view(shown, compositor.size)).place_of(pixel);
+    let place = shown.view_in(pane, compositor.view(shown, compositor.size), area).place_of(pixel);
     Some((pane, pane.grid.index_at(place)?))
 }
 

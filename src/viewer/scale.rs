@@ -9,10 +9,13 @@ use super::{Norm, Number, Style};
 pub(super) struct Scale {
     pub range: [f64; 2],
     pub norm: Norm,
+    center: Option<f64>,
     pub content: Content,
     pub number: Number,
     /// Whether it is a colour's whose range was left to us, and is not the usual one.
     pub is_stretched: bool,
+    /// Whether the caller gave one value for both ends. As in matplotlib, everything then has the lowest level.
+    is_flat: bool,
     /// The value of alpha where it is opaque.
     pub full_alpha: f64,
 }
@@ -22,21 +25,27 @@ impl Scale {
     pub fn new(style: &Style, content: Content, numbers: &Numbers, tally: &Tally, own: Option<[f64; 2]>) -> Self {
         let (number, is_log) = (numbers.number, style.norm == Norm::Log);
         let [least, most] = own.unwrap_or([if is_log { 1.0 } else { 0.0 }; 2]);
-        let is_plain_colour = content == Content::Colour && !is_log && !style.robust && style.center.is_none();
-        let natural = match (style.center, content) {
-            (Some(center), _) => around(center, style, [least, most]),
-            (None, Content::Complex) if !is_log => [0.0, most],
+        let has_percentiles = style.robust && least < most;
+        let is_plain_colour = content == Content::Colour && !is_log && !has_percentiles && style.center.is_none();
+        let natural = match content {
+            Content::Complex if !is_log => [0.0, most],
             _ if is_plain_colour => of_colour(style, numbers, tally, [least, most]),
             _ => [least, most],
         };
-        // An end that was given holds, even if all the values lie beyond it.
-        let low = style.vmin.unwrap_or(natural[0].min(style.vmax.unwrap_or(natural[0])));
-        let high = style.vmax.unwrap_or(natural[1].max(low));
+        let range = match (style.center, style.vmin, style.vmax) {
+            (_, Some(low), Some(high)) => [low, high],
+            (Some(center), vmin, vmax) => around(center, vmin.or(vmax), [least, most]),
+            // An end that was given holds, even if all the values lie beyond it.
+            (None, Some(low), None) => [low, natural[1].max(low)],
+            (None, None, Some(high)) => [natural[0].min(high), high],
+            (None, None, None) => natural,
+        };
 
         let is_stretched =
             is_plain_colour && style.vmin.or(style.vmax).is_none() && natural != [0.0, number.full_level()];
         let full_alpha = if number == Number::U16 && tally.deep_alphas > 0 { 65535.0 } else { number.full_level() };
-        Self { range: [low, high], norm: style.norm, content, number, is_stretched, full_alpha }
+        let is_flat = style.vmin.is_some() && style.vmin == style.vmax;
+        Self { range, norm: style.norm, center: style.center, content, number, is_stretched, is_flat, full_alpha }
     }
 
     /// Whether it is a colour's that runs from 0 to 1, or to 255.
@@ -47,6 +56,31 @@ impl Scale {
     /// A map has 256 equal parts, and only the very top of a channel is level 255.
     pub fn levels(&self) -> f64 {
         if self.content == Content::Value { 256.0 } else { 255.0 }
+    }
+
+    /// A value's level, before that is rounded down and clamped.
+    pub fn level_of(&self, value: f64) -> f64 {
+        let [low, high] = self.range;
+        if low == high {
+            return self.level_beside(high, value);
+        }
+        // The ends may be further apart than the largest number.
+        let shrink = if (high - low).is_finite() { 1.0 } else { 0.5 };
+        let spread = |value: f64| if self.norm == Norm::Log { value.log10() } else { value * shrink };
+        // An 8-bit level that was widened to 16 bits must not be rounded to the one below.
+        let slack = if self.content == Content::Value { 0.0 } else { 1e-4 };
+        (spread(value) - spread(low)) / (spread(high) - spread(low)) * self.levels() + slack
+    }
+
+    /// The same for a range that is one value.
+    fn level_beside(&self, only: f64, value: f64) -> f64 {
+        match self.content {
+            _ if self.is_flat || value < only => 0.0,
+            _ if value > only => 256.0,
+            _ if self.center.is_some() => 128.0,
+            Content::Complex | Content::Colour if only > 0.0 => 256.0,
+            _ => 0.0,
+        }
     }
 
     /// Widens it to take in that of an array beside it, if the two can be compared.
@@ -60,11 +94,10 @@ impl Scale {
     }
 }
 
-/// As far each way as an end that was given, or else as the values reach.
-fn around(center: f64, style: &Style, [least, most]: [f64; 2]) -> [f64; 2] {
-    let reach = style.vmin.or(style.vmax).map_or((most - center).max(center - least), |end| (end - center).abs());
-    // Values that all are the center get the middle of the map.
-    let reach = if reach > 0.0 { reach } else { center.abs().max(1.0) };
+/// As far each way as the end that was given, or else as the values reach.
+fn around(center: f64, end: Option<f64>, [least, most]: [f64; 2]) -> [f64; 2] {
+    let reach =
+        end.filter(|&end| end != center).map_or((most - center).max(center - least), |end| (end - center).abs());
     [center - reach, center + reach].map(|end| end.clamp(f64::MIN, f64::MAX))
 }
 

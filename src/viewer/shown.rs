@@ -74,7 +74,7 @@ impl Shown {
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 
-    /// The grid that a view is of. The other panes show the same part of theirs.
+    /// The grid that a view is of. The other panes follow it.
     pub fn largest(&self) -> &Grid {
         largest(self.panes.iter().map(|pane| &pane.grid)).unwrap_or(&self.panes[0].grid)
     }
@@ -95,8 +95,8 @@ impl Shown {
         View::fitting(self.largest().size(), self.pane_size(area), self.style.aspect)
     }
 
-    pub fn view_in(&self, pane: &Pane, view: View) -> View {
-        view.moved_to(self.largest().size(), pane.grid.size())
+    pub fn view_in(&self, pane: &Pane, view: View, area: [u32; 2]) -> View {
+        view.moved_to(&self.fitting(area), &View::fitting(pane.grid.size(), self.pane_size(area), self.style.aspect))
     }
 
     /// Which pane a pixel of `area` is in, and where in that.

@@ -68,12 +68,12 @@ impl View {
         Self { steps: self.steps.map(|step| step * across.max(down)), ..*self }
     }
 
-    /// The same part of another grid, which is scaled to fit within the first and has the same middle.
-    pub fn moved_to(&self, from: [u32; 2], to: [u32; 2]) -> Self {
-        let [from, to] = [from, to].map(|size| size.map(f64::from));
-        let scale = (to[0] / from[0]).max(to[1] / from[1]);
-        let corner = [0, 1].map(|axis| (self.corner[axis] - from[axis] / 2.0) * scale + to[axis] / 2.0);
-        Self { corner, steps: self.steps.map(|step| step * scale), ..*self }
+    /// The view of another grid that is zoomed and dragged as this one is, given the view that fits each.
+    pub fn moved_to(&self, own_fit: &Self, other_fit: &Self) -> Self {
+        let scale = [0, 1].map(|axis| other_fit.steps[axis] / own_fit.steps[axis]);
+        let corner =
+            [0, 1].map(|axis| other_fit.corner[axis] + (self.corner[axis] - own_fit.corner[axis]) * scale[axis]);
+        Self { corner, steps: [0, 1].map(|axis| self.steps[axis] * scale[axis]), ..*self }
     }
 }
 

@@ -252,7 +252,7 @@ typedef struct {
     int tiles;
     int columns;
     int number;
-    int picture_width;
+    int picture[2];
     int picture_pitch;
 } Paint;
 
@@ -353,10 +353,22 @@ FUNCTION int weight(Span s, int i) {
     return lower < s.most_weight ? lower : s.most_weight;
 }
 
+// Where one axis is shrunk and the other enlarged, neighbouring pixels would each go through the same long run of elements.
+// So the first of them paints them all. This gives how many that is along an axis, or 0 for the others.
+FUNCTION int pixels_alike(const Paint a, int axis, int pixel) {
+    long long step = a.step[axis], centre = a.corner[axis] + pixel * step + step / 2;
+    if (step > ONE || a.step[1 - axis] <= ONE) return 1;
+    if (pixel > 0 && (centre - step) >> POINT == centre >> POINT) return 0;
+    int count = 1;
+    while (pixel + count < a.picture[axis] && (centre + count * step) >> POINT == centre >> POINT) count++;
+    return count;
+}
+
 KERNEL(Paint) {
     const unsigned* colours = (const unsigned*)a.colours;
-    int pixel_x = x % a.picture_width, pixel_y = x / a.picture_width, kind = FINITE;
-    unsigned* pixel = (unsigned*)a.pixels + pixel_y * a.picture_pitch + pixel_x;
+    int pixel_x = x % a.picture[0], pixel_y = x / a.picture[0], kind = FINITE;
+    int wide = pixels_alike(a, 0, pixel_x), high = pixels_alike(a, 1, pixel_y);
+    if (wide == 0 || high == 0) return;
     Span across = span(a.corner[0] + pixel_x * a.step[0], a.step[0], a.grid[0]);
     Span down = span(a.corner[1] + pixel_y * a.step[1], a.step[1], a.grid[1]);
 
@@ -379,11 +391,12 @@ KERNEL(Paint) {
     }
 
     // One NaN or infinity takes the whole pixel, so that it shows however far the picture is shrunk.
-    if (kind != FINITE || total == 0) {
-        *pixel = colours[kind == FINITE ? BACKGROUND : kind];
-        return;
+    unsigned colour = colours[kind == FINITE ? BACKGROUND : kind];
+    if (kind == FINITE && total > 0) {
+        colour = 0xff000000;
+        for (int channel = 0; channel < 3; channel++) colour |= (unsigned)((float)sums[channel] / (float)total + 0.5f) << 8 * channel;
     }
-    unsigned mean = 0xff000000;
-    for (int channel = 0; channel < 3; channel++) mean |= (unsigned)((float)sums[channel] / (float)total + 0.5f) << 8 * channel;
-    *pixel = mean;
+    for (int row = pixel_y; row < pixel_y + high; row++) {
+        for (int column = pixel_x; column < pixel_x + wide; column++) ((unsigned*)a.pixels)[row * a.picture_pitch + column] = colour;
+    }
 }

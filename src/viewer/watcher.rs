@@ -115,8 +115,10 @@ impl Watcher {
     /// Says whether there is anything new to show: a snapshot, or the user's changes to the last.
     fn take_snapshot(&mut self, is_flushing: bool) -> Result<bool> {
         let is_needed = is_flushing || self.video.is_some();
+        // Whoever paused it may have closed the page, and a recording must not stop for good.
+        let may_pause = |screen: &Screen| self.shown.is_some() && (self.video.is_none() || !screen.window.is_hidden());
         let wants_one = match (&self.output, &self.compositor) {
-            (_, Some(compositor)) if compositor.controls.is_paused => false,
+            (Output::Screen(screen), Some(compositor)) if compositor.controls.is_paused && may_pause(screen) => false,
             (Output::Screen(screen), _) => is_needed || !screen.is_unseen || screen.window.can_be_seen(),
             (Output::Still(still), _) => is_needed || still.is_due(),
             (Output::Nothing, _) => true,

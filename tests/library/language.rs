@@ -114,6 +114,12 @@ mod on_the_cpu {
     }
 
     #[test]
+    fn compiling_runs_none_of_the_source() {
+        let source = "__device__ int* nowhere; __device__ int first = *nowhere;";
+        assert_refused(Module::compile(&cpu(), "load.hip", source), Compile, "initialised by a constant");
+    }
+
+    #[test]
     fn a_failed_assert_ends_its_launch_and_the_stream_goes_on() {
         let stream = Stream::new(&cpu()).unwrap();
         let source = "__global__ void f(int* p, int most) {\n__syncthreads(); assert(threadIdx.x < most); __syncthreads(); *p = most; }";

@@ -3,9 +3,10 @@
 //! Other users of the machine can reach the port, so every request needs the token. Other sites in the user's own browser can
 //! reach it too, so a request must come from our own page, under a name that means this machine.
 
+use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::sync::Arc;
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tungstenite::handshake::headers::MAX_HEADERS;
@@ -17,6 +18,7 @@ use tungstenite::http::{Response, StatusCode, header};
 use super::hub::Hub;
 use super::{Address, socket};
 use crate::display::fork::Uninherited;
+use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
 const PAGE: &str =
@@ -33,7 +35,11 @@ const MOST_BYTES: usize = 32 << 10;
 struct Door {
     token: String,
     hub: Arc<Hub>,
+    /// The connections whose requests have not been read, the oldest first.
+    arriving: Mutex<VecDeque<Connection>>,
 }
+
+type Connection = Arc<Uninherited<TcpStream>>;
 
 type Refusal = (StatusCode, String);
 
@@ -51,35 +57,29 @@ pub fn open(port: u16, hub: Arc<Hub>) -> Result<Address> {
     let token = format!("{:032x}", u128::from_ne_bytes(secret));
     let address = Address { port: listener.local_addr().map_err(failed)?.port(), token: token.clone() };
 
-    let door = Arc::new(Door { token, hub });
+    let door = Arc::new(Door { token, hub, arriving: Mutex::default() });
     let thread = std::thread::Builder::new().name("vkhip server".into());
     thread.spawn(move || listen(&listener, &door)).map_err(Error::no_thread)?;
     Ok(address)
 }
 
 fn listen(listener: &TcpListener, door: &Arc<Door>) {
-    // Each request that is arriving holds a clone.
-    let tickets = Arc::new(());
     loop {
         let Ok((stream, _)) = listener.accept() else {
             // The process may be out of descriptors for a while.
             std::thread::sleep(Duration::from_millis(100));
             continue;
         };
-        let stream = Uninherited::new(stream);
-        if Arc::strong_count(&tickets) > MOST_ARRIVING {
-            refuse(&stream, (StatusCode::SERVICE_UNAVAILABLE, format!("Over {MOST_ARRIVING} requests are arriving.")));
-            continue;
-        }
-        let (door, ticket) = (door.clone(), tickets.clone());
+        let (door, stream) = (door.clone(), Arc::new(Uninherited::new(stream)));
+        door.make_room_for(&stream);
         let answer = move || {
             let request = read_request(&stream);
-            drop(ticket);
+            lock(&door.arriving).retain(|other| !Arc::ptr_eq(other, &stream));
             request
                 .and_then(|request| door.answer(&request, &stream))
                 .unwrap_or_else(|refusal| refuse(&stream, refusal));
         };
-        // Without a thread, the connection is closed.
+        // Without a thread, the connection goes unanswered.
         let _ = std::thread::Builder::new().name("vkhip page".into()).spawn(answer);
     }
 }
@@ -100,6 +100,15 @@ fn read_request(mut stream: &TcpStream) -> Result<Request, Refusal> {
 }
 
 impl Door {
+    /// Past the limit the oldest is refused, so that silent connections cannot keep out whoever has the token.
+    fn make_room_for(&self, connection: &Connection) {
+        let mut arriving = lock(&self.arriving);
+        arriving.push_back(connection.clone());
+        if arriving.len() > MOST_ARRIVING {
+            let _ = arriving.pop_front().map(|oldest| oldest.shutdown(Shutdown::Read));
+        }
+    }
+
     fn answer(&self, request: &Request, stream: &TcpStream) -> Result<(), Refusal> {
         if !is_from_our_page(request) {
             return Err((StatusCode::FORBIDDEN, "Open this at 127.0.0.1 or localhost, and from no other site.".into()));

@@ -11,7 +11,7 @@ use crate::display::input::Backlog;
 use crate::util::lock;
 
 const MOST_PAGES: usize = 16;
-/// Of pongs and screenshots, for a page that has stopped reading.
+/// Of pings, pongs and screenshots, for a page that has stopped reading.
 const MOST_POSTED: usize = 4;
 
 pub type WindowId = u64;
@@ -47,6 +47,8 @@ pub struct Served {
 struct Page {
     windows: BTreeMap<WindowId, Known>,
     posted: VecDeque<ToPage>,
+    /// Windows take turns, starting after this one.
+    last_served: WindowId,
 }
 
 /// What a page has of a window. It is sent what differs, so nothing piles up for one that is stalled.
@@ -174,7 +176,10 @@ impl Page {
             self.windows.remove(&closed);
             return Some(ToPage::Close(closed));
         }
-        windows.iter().find_map(|(&id, window)| self.windows.entry(id).or_default().next(page, id, window))
+        let mut in_turn = windows.range(self.last_served + 1..).chain(windows.range(..=self.last_served));
+        in_turn.find_map(|(&id, window)| {
+            self.windows.entry(id).or_default().next(page, id, window).inspect(|_| self.last_served = id)
+        })
     }
 }
 

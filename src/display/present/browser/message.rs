@@ -34,6 +34,7 @@ pub enum ToPage {
     Frame(WindowId, Arc<Picture>, Option<u8>),
     /// A screenshot, and the name to offer it under.
     Download(WindowId, Picture, String),
+    Ping,
     Pong(Bytes),
 }
 
@@ -107,6 +108,7 @@ impl ToPage {
             Self::Download(window, picture, name) => {
                 vec![format!("{window} download {name}").into(), picture.png()?.into()]
             }
+            Self::Ping => vec![Message::Ping(Bytes::new())],
             Self::Pong(bytes) => vec![Message::Pong(bytes)],
         })
     }

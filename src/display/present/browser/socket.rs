@@ -1,8 +1,10 @@
 //! One page's WebSocket. Only its two threads ever wait for that page, and whatever goes wrong ends only them.
 
 use std::error::Error;
+use std::io::ErrorKind::{TimedOut, WouldBlock};
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
+use std::time::Duration;
 
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
@@ -12,6 +14,9 @@ use super::message::{FromPage, ToPage};
 
 /// The longest message from a page.
 const MOST_BYTES: usize = 256;
+
+/// A page that has said nothing for this long is pinged, and after as long again it is dropped. Even a hidden tab answers.
+const SILENCE: Duration = Duration::from_secs(30);
 
 pub fn talk(stream: &TcpStream, hub: &Hub, page: PageId) {
     let finish = |outcome: Result<(), Box<dyn Error>>| {
@@ -28,11 +33,18 @@ pub fn talk(stream: &TcpStream, hub: &Hub, page: PageId) {
 }
 
 fn receive(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Error>> {
-    stream.set_read_timeout(None)?;
+    stream.set_read_timeout(Some(SILENCE))?;
     let limits = WebSocketConfig::default().max_message_size(Some(MOST_BYTES)).max_frame_size(Some(MOST_BYTES));
     let mut socket = WebSocket::from_raw_socket(ReadOnly(stream), Role::Server, Some(limits));
     loop {
-        match socket.read()? {
+        let message = match socket.read() {
+            Err(tungstenite::Error::Io(error)) if matches!(error.kind(), WouldBlock | TimedOut) => {
+                hub.post(page, ToPage::Ping);
+                socket.read()
+            }
+            message => message,
+        };
+        match message? {
             Message::Text(text) => {
                 let (window, said) = FromPage::parse(&text).ok_or_else(|| format!("it sent {:?}", text.as_str()))?;
                 hub.hear(page, window, said);
@@ -61,7 +73,13 @@ struct ReadOnly<'a>(&'a TcpStream);
 
 impl Read for ReadOnly<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.0.read(bytes)
+        // A signal, such as a profiler's, interrupts a read that has a timeout.
+        loop {
+            match self.0.read(bytes) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => return result,
+            }
+        }
     }
 }
 

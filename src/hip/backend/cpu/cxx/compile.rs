@@ -79,6 +79,8 @@ impl Unit {
             self.run(&include, &(source.clone() + &table(&instances)), &["-c", "-O0", "-ffunction-sections"])?;
         let object = object::File::parse(&*object).map_err(io::Error::other)?;
 
+        refuse_initialisers(&object)?;
+
         let entries = [instances, entries_of(&kernel_symbols(&object))].concat();
         let whole = source + &table(&entries) + &dynamic_shared_memory(&object);
         self.run(&include, &whole, &["-shared", "-O2", "-Wl,-z,defs"])
@@ -104,6 +106,16 @@ impl Unit {
         }
         Ok(fs::read(output)?)
     }
+}
+
+/// A GPU has none either. Here they would run when the library is loaded, which takes no `unsafe`.
+fn refuse_initialisers(object: &object::File) -> Result<(), Failure> {
+    let runs_code =
+        |name: &str| [".init", ".fini", ".preinit", ".ctors", ".dtors"].iter().any(|list| name.starts_with(list));
+    if object.sections().any(|section| section.name().is_ok_and(runs_code)) {
+        return Err(Failure::Rejected("a variable outside a function must be initialised by a constant".into()));
+    }
+    Ok(())
 }
 
 fn kernel_symbols<'a>(object: &object::File<'a>) -> Vec<&'a str> {
