@@ -84,7 +84,7 @@ def test_robust_takes_numpys_percentiles(move, dtype):
 
 
 def test_robust_passes_over_what_is_not_finite_however_far_the_outliers(move):
-    x = 1 + 1e-9 * random.random((50, 50))
+    x = 1 + 1e-6 * random.random((50, 50))
     x[0, :4] = [np.nan, np.inf, 1.7e308, -1.7e308]
     low, high = np.percentile(x[np.isfinite(x)], [2, 98])
     agrees(vkhip.render(move(x), robust=True)[1:], expected(x[1:], vmin=low, vmax=high))

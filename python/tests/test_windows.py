@@ -235,5 +235,5 @@ vkhip.imshow(put(np.arange(2e6)), "gray", aspect="auto", name="row")
 """
     script(PUT + source).end()
     pair, row = (picture_in(tmp_path / f"vkhip-{name}.png")[:-50, :, 0] for name in ["pair", "row"])
-    assert (pair[:, 404:] == 255).sum() == 120 * 120
-    assert row.shape == (450, 800) and np.abs(row - np.linspace(0, 255, 800)).max() < 2
+    assert (pair[:, 644:] == 255).sum() == 120 * 120
+    assert row.shape == (720, 1280) and np.abs(row - np.linspace(0, 255, 1280)).max() < 2

@@ -151,17 +151,17 @@ fn the_hardest_corners_of_the_sliders_are_no_faster_than_what_drives_them() {
 #[test]
 #[ignore = "needs a GPU"]
 fn a_fast_lid_over_a_thin_fluid_on_a_fine_grid_is_not_outrun() {
-    for (size, settings) in [
-        (1024, [1e-6, 0.0, 2.0, 0.0025, 1.0, 0.0]),
+    let mut cases = vec![
         (1024, [1e-6, 0.0, 2.0, 0.0012, 1.0, 1.0]),
-        (1024, [1e-6, 0.0, 1.0, 0.003, 1.0, 0.0]),
         (1024, [1e-6, 0.0, 0.5, 0.005, 1.0, 0.3]),
         (1024, [2e-5, 0.0, 2.0, 0.0025, 1.0, 0.0]),
         (1024, [2e-4, 0.0, 2.0, 0.004, 1.0, 0.0]),
         (2048, [4.4e-6, 0.0, 2.0, 0.0024, 1.0, 2.3]),
-    ] {
-        assert!(outruns_its_drive_by(size, 35, settings) < 1.5);
+    ];
+    for lid in [0.1, 0.5, 1.0, 2.0] {
+        cases.extend([0.0012, 0.003, 0.008, 0.03].map(|dt| (1024, [1e-6, 0.0, lid, dt, 1.0, 0.0])));
     }
+    none_outruns_its_drive(cases.into_iter().map(|(size, settings)| (size, 35, settings)).collect());
 }
 
 #[test]
@@ -175,6 +175,10 @@ fn in_a_sweep_of_the_sliders_no_run_fails_or_is_much_faster_than_what_drives_it(
         let (drag, lid, clamp, stir) = (3.0 * along().powi(4), 4.0 * along() - 2.0, along().round(), 3.0 * along());
         (sizes[run % sizes.len()], run, [viscosity, drag, lid, dt, clamp, stir])
     }));
+    none_outruns_its_drive(cases);
+}
+
+fn none_outruns_its_drive(cases: Vec<(usize, usize, [f64; 6])>) {
     // A few at a time hide each other's start-up. More would only share the GPU.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let run = |(size, seed, settings)| outruns_its_drive_by(size, seed, settings);

@@ -262,7 +262,7 @@ impl<T: Element> Fluid<T> {
         // that adds energy, which viscosity damps only below a Reynolds number of some thousands. Above that, the walls
         // slip rather than make such vorticity. A lid makes it without pause, so with one the limit is lower.
         let reynolds = speed / viscosity;
-        let most_radians = 3.0 / (1.0 + 1.5 * lid.abs()) * (1.0 + (5000.0 / reynolds).powi(4));
+        let most_radians = if lid == 0.0 { 3.0 } else { 0.75 } * (1.0 + (5000.0 / reynolds).powi(4));
         hip::Finish {
             w: self.w.ptr(),
             walls: self.walls.ptr(),
