@@ -15,7 +15,8 @@ while viewer.is_open:
     if (pointer := viewer.pointer) and pointer.buttons:
         drop = torch.exp(-((columns - pointer.x) ** 2 + (rows - pointer.y) ** 2) / 30)
         height += drop - drop.mean()
-    if "enter" in viewer.keys():
+    pressed = viewer.keys()
+    if "enter" in pressed:
         height, speed = 0 * height, 0 * speed
     for _ in range(4):
         around = sum(height.roll(shift, axis) for shift in (-1, 1) for axis in (0, 1))

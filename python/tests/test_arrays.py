@@ -50,8 +50,13 @@ def test_a_complex_numbers_size_is_brightness_and_its_phase_is_hue(move, dtype):
     colours = lambda size: 255 * matplotlib.colors.hsv_to_rgb(np.stack([hue, hue * 0 + 1, size.clip(0, 1)], -1))
     picture = vkhip.render(move(z.copy()))
     assert np.abs(picture - colours(abs(z) / abs(z).max())).max() <= 1.5
-    assert np.abs(vkhip.render(move(z.copy()), norm="log", vmin=0.1, vmax=10) - colours(np.log10(abs(z)) / 2 + 0.5)).max() <= 1.5
-    assert (vkhip.render(move(z.conj()).conj()) == picture).all() and (vkhip.render(z.astype(">c16")) == picture).mean() > 0.999
+    assert (
+        np.abs(vkhip.render(move(z.copy()), norm="log", vmin=0.1, vmax=10) - colours(np.log10(abs(z)) / 2 + 0.5)).max()
+        <= 1.5
+    )
+    assert (vkhip.render(move(z.conj()).conj()) == picture).all() and (
+        vkhip.render(z.astype(">c16")) == picture
+    ).mean() > 0.999
     assert vkhip.render(move(np.array([complex(1, np.nan), 1], dtype)))[0].tolist() == [[255, 0, 255], [255, 0, 0]]
 
 
@@ -144,7 +149,11 @@ def test_a_range_of_one_value_hides_nothing():
     greys = lambda x, **look: vkhip.render(x, "gray", **look)[0, :, 0].tolist()
     assert greys([np.zeros((1, 1)), np.array([[-1e-3, 0, 1e-3]])], center=0) == [128, 0, 128, 255]
     assert greys([5, 6], vmax=1) == [255, 255] and greys([9] + [0] * 99, robust=True)[:2] == [255, 0]
-    assert greys([0, 50, 100], center=0, vmin=0) == [128, 192, 255] and greys([-1, 0, 4], center=0, vmin=1) == [0, 128, 255]
+    assert greys([0, 50, 100], center=0, vmin=0) == [128, 192, 255] and greys([-1, 0, 4], center=0, vmin=1) == [
+        0,
+        128,
+        255,
+    ]
     assert vkhip.render([1, -1 + 0j], norm="log")[0].tolist() == [[255, 0, 0], [0, 255, 255]]
     assert (vkhip.render(np.full((2, 2, 3), 200, "u1"), robust=True) == 200).all()
 

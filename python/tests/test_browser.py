@@ -66,7 +66,9 @@ def demo(tmp_path):
     environment["VKHIP_LOG"] = "vkhip=warn,vkhip::window::overlay=trace"
     command = [DEMO, "--serve", "0", "--size", "64", "--set", "rain=0", "--validate"]
     with open(tmp_path / "log", "w") as log:
-        process = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
+        process = subprocess.Popen(
+            command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=log, text=True
+        )
     yield process.stdout.readline().split()[1], (tmp_path / "log").read_text, process
     process.kill()
 
@@ -120,7 +122,10 @@ vkhip.imshow(x, name="second"); vkhip.wait()
     program = script(source)
     browser.resize(640, 690)
     browser.get(program.process.stdout.readline().split()[1])
-    eventually("an exact picture", lambda: (browser.shot()[:640, :, 0] == np.kron(np.arange(64).reshape(8, 8) * 3, np.ones((80, 80)))).all())
+    eventually(
+        "an exact picture",
+        lambda: (browser.shot()[:640, :, 0] == np.kron(np.arange(64).reshape(8, 8) * 3, np.ones((80, 80)))).all(),
+    )
     browser.pointer((250, 90))
     eventually("the value", lambda: browser.title == "<img src=x> — [1, 3] = 33")
     webdriver.ActionChains(browser).scroll_from_origin(ScrollOrigin.from_viewport(250, 90), 0, -700).perform()

@@ -35,7 +35,9 @@ def test_each_cell_has_its_picture_which_changes_while_it_runs_and_ends_on_the_l
     client.execute()
 
     assert [len(cell.outputs) for cell in notebook.cells] == [0, 1, 1, 1] and client.updates >= 3
-    small, large, other = (picture_in(io.BytesIO(base64.b64decode(cell.outputs[0].data["image/png"]))) for cell in notebook.cells[1:])
+    small, large, other = (
+        picture_in(io.BytesIO(base64.b64decode(cell.outputs[0].data["image/png"]))) for cell in notebook.cells[1:]
+    )
     assert small.shape == (14 * 42 + 50, 640, 3) and (small[:-50, 26:-26] == 199).all() and small[-50:].max() > 200
     assert large.shape == (650, 640, 3) and (other[:-50] == 255).all()
     assert len(nbformat.writes(notebook)) < 1.5e6 and not list(tmp_path.iterdir())

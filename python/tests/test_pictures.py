@@ -27,7 +27,6 @@ TYPES = [
 random = np.random.default_rng(0)
 
 
-
 @pytest.mark.parametrize("cmap", MAPS)
 def test_every_colour_of_every_map(cmap):
     ramp = np.arange(256.0).reshape(16, 16)

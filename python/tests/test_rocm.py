@@ -80,7 +80,9 @@ assert (vkhip.render(x, stream=x.stream.value) == 90).all()
 
 
 @pytest.mark.parametrize("index", [0, 1])
-def test_an_array_with_only_cudas_interface_is_found_on_its_device_and_read_in_its_streams_order(script, tmp_path, index):
+def test_an_array_with_only_cudas_interface_is_found_on_its_device_and_read_in_its_streams_order(
+    script, tmp_path, index
+):
     source = f"""
 x = rocm_tensor.Tensor({index})
 class Bare:

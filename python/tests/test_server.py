@@ -63,9 +63,15 @@ def test_only_our_own_page_with_the_token_gets_in(served):
     port, query = served.url.port, served.url.query
     assert served.url.hostname == "127.0.0.1" and f"ssh -L {port}:127.0.0.1:{port} " in served.ssh
     with open("/proc/net/tcp") as table:
-        assert [line.split()[1] for line in table if f":{port:04X} 00000000:0000 0A" in line] == [f"0100007F:{port:04X}"]
+        assert [line.split()[1] for line in table if f":{port:04X} 00000000:0000 0A" in line] == [
+            f"0100007F:{port:04X}"
+        ]
     page = served.get(f"/?{query}", Host="localhost:9")
-    assert page.status == 200 and b"http" not in page.read() and "frame-ancestors 'none'" in page.headers["content-security-policy"]
+    assert (
+        page.status == 200
+        and b"http" not in page.read()
+        and "frame-ancestors 'none'" in page.headers["content-security-policy"]
+    )
 
     for target in ["/", "/?token=", f"/?{query}0", f"/?{query[:-1]}", "/socket", "/../script.py"]:
         assert served.get(target).status == 403
@@ -82,7 +88,14 @@ def test_a_bad_message_ends_only_its_own_connection_and_a_stalled_page_is_sent_t
     with served.page() as stalled, served.page() as good:
         watch(stalled)
         window = watch(good)
-        for message in ["", "1 size 5000 10 1", "1 move nan 0", "1 drop script.py", b"\0", "1 key false A " + "a" * 300]:
+        for message in [
+            "",
+            "1 size 5000 10 1",
+            "1 move nan 0",
+            "1 drop script.py",
+            b"\0",
+            "1 key false A " + "a" * 300,
+        ]:
             with served.page() as bad, pytest.raises(ConnectionClosed):
                 bad.send(message)
                 next_frame(bad)
@@ -120,8 +133,10 @@ def test_past_a_limit_it_refuses_at_once(served):
 
 
 def test_a_recording_goes_on_when_the_page_that_paused_it_has_gone(script, tmp_path):
-    source = NOISE.replace("vkhip.imshow(np.random.rand(200, 300), name=\"noise\")", "viewer.show(np.eye(3))")
-    served = Served(script(source.replace("import select", "import select; viewer = vkhip.Viewer(record='a.y4m', size=(99, 99))")))
+    source = NOISE.replace('vkhip.imshow(np.random.rand(200, 300), name="noise")', "viewer.show(np.eye(3))")
+    served = Served(
+        script(source.replace("import select", "import select; viewer = vkhip.Viewer(record='a.y4m', size=(99, 99))"))
+    )
     with served.page() as page:
         window = watch(page)
         page.send(f"{window} key false Space  ")
@@ -135,7 +150,9 @@ def test_a_recording_goes_on_when_the_page_that_paused_it_has_gone(script, tmp_p
 def test_a_port_in_use_is_an_error_and_a_forked_child_does_not_keep_one(script):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        assert f"OSError: cannot listen on port {port}: Address already in use" in script(f"vkhip.serve({port})").end(1)[1]
+        assert (
+            f"OSError: cannot listen on port {port}: Address already in use" in script(f"vkhip.serve({port})").end(1)[1]
+        )
     source = f"""
 import os, warnings; warnings.simplefilter("ignore")
 assert vkhip.serve({port}) == vkhip.serve()

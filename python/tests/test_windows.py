@@ -116,8 +116,14 @@ def test_what_is_missing_is_named(script):
 def test_only_a_window_needs_vulkan(script, desktop, tmp_path):
     source = "print(vkhip.render(np.eye(2)).shape); vkhip.imshow(np.eye(2))"
     out, errors = script(source, VK_DRIVER_FILES="/none").end()
-    assert out == "(2, 2, 3)\n" and "vkhip.serve()" in errors and picture_in(tmp_path / "vkhip-imshow.png").shape == (2, 2, 3)
-    assert "install your GPU's Vulkan driver" in script(source, VK_DRIVER_FILES="/none", DISPLAY=desktop.display).end(1)[1]
+    assert (
+        out == "(2, 2, 3)\n"
+        and "vkhip.serve()" in errors
+        and picture_in(tmp_path / "vkhip-imshow.png").shape == (2, 2, 3)
+    )
+    assert (
+        "install your GPU's Vulkan driver" in script(source, VK_DRIVER_FILES="/none", DISPLAY=desktop.display).end(1)[1]
+    )
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,13 @@ class Viewer:
 
     @uncompiled
     def show(
-        self, array: object, cmap: str | None = None, *, title: object = None, stream: object = None, **look: Unpack[Look]
+        self,
+        array: object,
+        cmap: str | None = None,
+        *,
+        title: object = None,
+        stream: object = None,
+        **look: Unpack[Look],
     ) -> None:
         """Shows `array` in this window, with the arguments of `imshow`. After `close`, it does nothing."""
         self._show(side_by_side(array), _vkhip.Style(cmap, **look), title, stream)

@@ -1,6 +1,7 @@
 """Pictures under a notebook's cell, which change while it runs. IPython's display handles need no port and no extension."""
 
 import base64
+import importlib
 import sys
 import threading
 from typing import Any
@@ -65,8 +66,7 @@ def follow(viewer: _vkhip.Viewer) -> None:
     global _cell
     cell = _cell = _cell or _Cell()
     if viewer not in cell.handles:
-        from IPython.display import display
-
+        display = importlib.import_module("IPython.display").display
         cell.handles[viewer] = display({"text/plain": "vkhip: waiting for the array"}, raw=True, display_id=True)
 
 
