@@ -1,6 +1,7 @@
 //! A first interop program: kernels move particles and paint them in Vulkan's memory, and a window shows that.
 //!
-//! They fall towards the pointer. It runs until it is closed, or for as many frames as its argument says.
+//! They fall towards the pointer. It runs until it is closed, or for as many frames as its argument says. It needs the
+//! Cargo feature `display`.
 
 use std::time::Instant;
 

@@ -106,7 +106,9 @@ impl Display for Hint {
             Hint::UseBuiltinMatmul => "use the built-in kernel (`Engine::Builtin`)",
             Hint::UseMatmulLibrary => "use the library (`Engine::Library`)",
             Hint::PresentByCopy => "present by copy (`Present::Copy`)",
-            Hint::DrawOffScreen => "`display::serve` shows windows in a browser, and a `Canvas` needs none",
+            Hint::DrawOffScreen => {
+                "call `display::serve` first to show windows in a browser, and a `Canvas` needs none"
+            }
             Hint::ChangeImageSize => "change the image's size",
             Hint::RaiseTimeout => "raise the timeout (`Context::set_timeout`)",
             Hint::ListDevices => "`Survey::pairs` has the details",

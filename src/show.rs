@@ -16,7 +16,7 @@ impl<T: Pod> VulkanTurn<'_, T> {
         let ([width, height], bytes) = (size, self.slot.len() * size_of::<T>());
         if u64::from(width) * u64::from(height) > bytes as u64 / 4 {
             let cause = format!("a slot of {bytes} bytes does not hold {width} × {height} pixels");
-            return Err(Error::invalid(cause, "give it four bytes for each"));
+            return Err(Error::invalid(cause, "give the size of the slot's picture, which has four bytes a pixel"));
         }
         let buffer = self.slot.buffer().clone();
         // SAFETY: the buffer holds the image's pixels, and Vulkan has acquired it.
@@ -47,7 +47,8 @@ impl<T: Pod> VulkanTurn<'_, T, Images> {
 }
 
 impl<T: Pod, K> VulkanTurn<'_, T, K> {
-    /// Neither a buffer nor every linear image can be stretched, so `fill` first copies the slot to an image that can.
+    /// Neither a buffer nor every linear image can be stretched, so `fill` first copies the slot to an image that can. If
+    /// nothing needs stretching or converting, that is the frame's own.
     fn show_copy(
         self,
         frame: &mut Frame,
@@ -66,14 +67,17 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
             self.prepare_to_present()?;
         }
         let commands = frame.commands()?;
-        let copy = frame.scratch_image(size, format)?;
+        let fits = (size, format) == (target.size(), target.bare().format());
+        let copy = if fits { target.bare() } else { frame.scratch_image(size, format)? };
         // SAFETY: the slot is read between `acquire` and `release`. The ring keeps it until the commands have run, and the
         // frame keeps both images.
         unsafe {
             self.acquire(commands);
             fill(commands, copy);
             self.release(commands);
-            copy.blit_to(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL);
+            if !fits {
+                copy.blit_to(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL);
+            }
             self.submit(&[frame.end()?], &[], &[])
         }
     }

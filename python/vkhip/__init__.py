@@ -50,6 +50,14 @@ class Pointer(NamedTuple):
     buttons: frozenset[str]
 
 
+def _style(cmap: str | None, look: Look) -> _vkhip.Style:
+    if unknown := look.keys() - Look.__optional_keys__:
+        raise TypeError(
+            f"there is no keyword {min(unknown)!r}\nhelp: those for the look are {', '.join(Look.__annotations__)}"
+        )
+    return _vkhip.Style(cmap, **look)
+
+
 class Viewer:
     """A window with a thread of its own, which opens at the first `show`, and lasts until it is closed.
 
@@ -63,6 +71,8 @@ class Viewer:
         self, name: str = "imshow", *, record: str | os.PathLike[str] | None = None, size: tuple[int, int] | None = None
     ) -> None:
         self._is_in_a_notebook = _notebook.is_here() and not _is_serving
+        # A notebook's picture has no title bar to show its name.
+        self._default_title = name if self._is_in_a_notebook and name != "imshow" else None
         path = None if record is None else os.path.abspath(record)
         self._viewer = _vkhip.Viewer(name, size, path, self._is_in_a_notebook)
         _viewers.add(self)
@@ -98,7 +108,7 @@ class Viewer:
         **look: Unpack[Look],
     ) -> None:
         """Shows `array` in this window, with the arguments of `imshow`. After `close`, it does nothing."""
-        self._show(side_by_side(array), _vkhip.Style(cmap, **look), title, stream)
+        self._show(side_by_side(array), _style(cmap, look), title, stream)
 
     def _show(self, arrays: list[object], style: _vkhip.Style, title: object, stream: object) -> None:
         _vkhip.refuse_a_forked_child()
@@ -109,7 +119,7 @@ class Viewer:
             when_computed(arrays, lambda values: self._show(values, style, title, None))
             return
         exported = export(arrays, stream)
-        notices = self._viewer.show(exported, style, None if title is None else str(title))
+        notices = self._viewer.show(exported, style, self._default_title if title is None else str(title))
         for source in exported.sources:
             if source.current is not None and source.current != exported.stream:
                 # The caller's next line may overwrite the array there.
@@ -163,7 +173,7 @@ def imshow(
     title: a caption, such as the step or the loss.
     stream: the PyTorch or CuPy stream to copy the array on, or its address; by default the framework's current one.
     """
-    arrays, style = side_by_side(array), _vkhip.Style(cmap, **look)
+    arrays, style = side_by_side(array), _style(cmap, look)
     if are_traced(arrays):
         _close_all_at_exit(os.getpid())
         when_computed(arrays, lambda values: _named(name)._show(values, style, title, None))
@@ -238,7 +248,7 @@ class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
 @uncompiled
 def render(array: object, cmap: str | None = None, *, stream: object = None, **look: Unpack[Look]) -> Picture:
     """The colours that `imshow` would show, with a pixel for each element. It needs no window, and waits for the GPU."""
-    arrays, style = side_by_side(array), _vkhip.Style(cmap, **look)
+    arrays, style = side_by_side(array), _style(cmap, look)
     _vkhip.refuse_a_forked_child()
     if are_traced(arrays):
         raise TypeError("a function that JAX traces has no values to render yet\nhelp: use imshow there")

@@ -83,10 +83,8 @@ impl Stream {
     /// given by a [`DevicePtr`](super::DevicePtr) is as [`launch`](Self::launch) requires.
     pub unsafe fn launch_with(&self, kernel: &Kernel, launch: Launch, arguments: &[&dyn Argument]) -> Result<()> {
         let packed = Packed::new(arguments)?;
-        if kernel.parameters().is_some_and(|sizes| sizes != packed.sizes) {
-            let help =
-                "match the kernel's declaration: a `float` needs an `f32`, such as `1f32`, and an `int` an `i32`";
-            return Err(mismatch(kernel, &packed.sizes, help));
+        if let Some(sizes) = kernel.parameters().filter(|sizes| *sizes != packed.sizes) {
+            return Err(mismatch(kernel, &packed.sizes, what_to_change(sizes, &packed.sizes)));
         }
         let parameters = Parameters { pointers: &packed.pointers(), bytes: packed.bytes };
         // SAFETY: the caller's promise.
@@ -122,7 +120,11 @@ impl Stream {
         // It does no harm to give a kernel more than it reads.
         let reads_more = |sizes: &[usize]| sizes.len() > 1 || sizes.iter().any(|&size| size > size_of::<A>());
         if kernel.parameters().is_some_and(reads_more) {
-            return Err(mismatch(kernel, &[size_of::<A>()], "use `launch_with`, with one argument per parameter"));
+            return Err(mismatch(
+                kernel,
+                &[size_of::<A>()],
+                "use `launch_with`, with one argument per parameter".into(),
+            ));
         }
         let parameters = Parameters { pointers: &[(&raw const *arguments).cast()], bytes: size_of::<A>() };
         // SAFETY: the caller's promise.
@@ -164,7 +166,20 @@ impl Stream {
     }
 }
 
-fn mismatch(kernel: &Kernel, given: &[usize], help: &'static str) -> Error {
+fn mismatch(kernel: &Kernel, given: &[usize], help: String) -> Error {
     let (name, sizes) = (&kernel.name, kernel.parameters().unwrap_or_default());
     Error::invalid(format!("the kernel {name:?} has parameters of {sizes:?} bytes, and was given {given:?}"), help)
+}
+
+fn what_to_change(sizes: &[usize], given: &[usize]) -> String {
+    match sizes.iter().zip(given).position(|(size, given)| size != given) {
+        Some(at) if sizes.len() == given.len() => {
+            format!(
+                "give argument {} as {} bytes: a `float` needs an `f32`, such as `1f32`, and an `int` an `i32`",
+                at + 1,
+                sizes[at]
+            )
+        }
+        _ => format!("give {} arguments, not {}", sizes.len(), given.len()),
+    }
 }

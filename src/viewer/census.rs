@@ -6,8 +6,9 @@ use crate::Result;
 use crate::hip::{Buffer, Slice, Stream};
 use crate::kernels::Kernels;
 
-/// The numbers are tallied by this many threads, those tallies by this many, and theirs by the host.
-const THREADS: [usize; 2] = [1 << 17, 512];
+/// The numbers are tallied by this many threads, those tallies by fewer, and so on, and the last by the host. Each round is
+/// short, since a kernel that lingers on a few multiprocessors holds up the caller's work on all of them.
+const THREADS: [usize; 3] = [1 << 17, 4096, 128];
 
 /// The twin of the kernels' own.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -72,20 +73,20 @@ impl Tally {
 pub(super) struct Census {
     stream: Stream,
     kernels: Kernels,
-    tallies: [Buffer<Tally>; 2],
+    tallies: Vec<Buffer<Tally>>,
 }
 
 impl Census {
     /// `kernels` were loaded for `stream`.
     pub fn new(stream: &Stream, kernels: &Kernels) -> Result<Self> {
-        let tallies = [Buffer::new(stream.device(), THREADS[0])?, Buffer::new(stream.device(), THREADS[1])?];
+        let tallies = THREADS.iter().map(|&threads| Buffer::new(stream.device(), threads)).collect::<Result<_>>()?;
         Ok(Self { stream: stream.clone(), kernels: kernels.clone(), tallies })
     }
 
     pub fn tally(&self, numbers: &Numbers) -> Result<Tally> {
         let stream = &self.stream;
-        let [many, few] = THREADS.map(|threads| threads.min(numbers.len()));
-        let Shares { each, start, step } = numbers.shares(many, stream);
+        let threads = THREADS.map(|threads| threads.min(numbers.len()));
+        let Shares { each, start, step } = numbers.shares(threads[0], stream);
         let count = Count {
             from: numbers.bytes.ptr_for(stream)?,
             tallies: Slice::from(&self.tallies[0]).ptr_for(stream)?,
@@ -98,14 +99,16 @@ impl Census {
             start,
             step,
         };
-        let tallies = Slice::from(&self.tallies[1]).ptr_for(stream)?;
-        let join = Join { from: count.tallies, tallies, len: many as i32, step: few as i32 };
-        // SAFETY: each reads as many elements as its source has, and writes a tally for each of its threads.
-        unsafe {
-            self.kernels.launch([many, 1], count)?;
-            self.kernels.launch([few, 1], join)?;
+        // SAFETY: it reads only the numbers, and writes a tally for each of its threads.
+        unsafe { self.kernels.launch([threads[0], 1], count) }?;
+        for round in 1..THREADS.len() {
+            let [from, tallies] = [round - 1, round].map(|round| Slice::from(&self.tallies[round]).ptr_for(stream));
+            let join =
+                Join { from: from?, tallies: tallies?, len: threads[round - 1] as i32, step: threads[round] as i32 };
+            // SAFETY: it reads the last round's tallies, and writes one for each of its threads.
+            unsafe { self.kernels.launch([threads[round], 1], join) }?;
         }
-        let tallies = stream.download(self.tallies[1].slice(..few)?)?;
+        let tallies = stream.download(self.tallies[2].slice(..threads[2])?)?;
         Ok(tallies[1..].iter().copied().fold(tallies[0], Tally::join))
     }
 }

@@ -138,7 +138,25 @@ typedef struct {
     int step;
 } Count;
 
-KERNEL(Count) {
+// The usual case, in 32 bits and with no branch: floats of one channel or three.
+FUNCTION Tally tally_of_floats(const Count a, int x) {
+    const int infinity = 0x7f800000, full_level = bits_of(a.full_level), first = x * a.start;
+    int least = infinity, least_positive = infinity, most = -infinity, nans = 0, pluses = 0, minuses = 0, below = 0, above = 0;
+    int count = (a.len - first + a.step - 1) / a.step;
+    for (int n = 0; n < (count < a.each ? count : a.each); n++) {
+        int bits = ((const int*)a.from)[first + n * a.step], size = bits & 0x7fffffff;
+        int rank = bits < 0 ? -size : size, is_finite = size < infinity;
+        nans += size > infinity, pluses += rank == infinity, minuses += rank == -infinity;
+        least = is_finite & (rank < least) ? rank : least;
+        least_positive = (rank > 0) & (rank < least_positive) ? rank : least_positive;
+        most = is_finite & (rank > most) ? rank : most;
+        below += is_finite & (rank < 0), above += is_finite & (rank > full_level);
+    }
+    Tally tally = {least, least_positive, most, {nans, pluses, minuses, below, above, 0}};
+    return tally;
+}
+
+FUNCTION Tally tally_of_anything(const Count a, int x) {
     Tally tally = empty_tally();
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
         int channel = channel_of(at, a.channels, a.channel_stride);
@@ -156,8 +174,10 @@ KERNEL(Count) {
             tally.counts[ABOVE] += element.value > a.full_level;
         }
     }
-    ((Tally*)a.tallies)[x] = tally;
+    return tally;
 }
+
+KERNEL(Count) { ((Tally*)a.tallies)[x] = a.number == AS_F32 && a.channels % 2 ? tally_of_floats(a, x) : tally_of_anything(a, x); }
 
 // Joins every `step`th of `len` tallies in each cell.
 typedef struct {
@@ -221,6 +241,12 @@ KERNEL(Sum) {
     ((int*)a.sums)[x] = sum;
 }
 
+#ifdef _MSC_VER
+#define INLINED static __forceinline
+#else
+#define INLINED FUNCTION __attribute__((always_inline))
+#endif
+
 // Places in the grid of tiles are fixed-point numbers of elements.
 #define POINT 24
 #define ONE (1LL << POINT)
@@ -261,7 +287,7 @@ typedef struct {
     int kind;
 } Coloured;
 
-FUNCTION int level_of(const Paint a, Ranked value) {
+INLINED int level_of(const Paint a, Ranked value) {
     const long long* thresholds = (const long long*)a.thresholds;
     // On a linear scale the guess is nearly always right. The thresholds make it exact, however narrow or wide the range.
     int level = (int)clamped((value.value - a.low) * a.gain, 0.0f, 255.0f);
@@ -273,7 +299,7 @@ FUNCTION int level_of(const Paint a, Ranked value) {
 }
 
 // On a log scale, a value of 0 or less lies below the first threshold, and has no colour.
-FUNCTION Coloured mapped_colour(const Paint a, int at) {
+INLINED Coloured mapped_colour(const Paint a, int at) {
     Ranked value = ranked(a.from, a.number, at);
     int index = value.rank < *(const long long*)a.thresholds ? BACKGROUND : level_of(a, value);
     Coloured element = {((const unsigned*)a.colours)[index], value.kind};
@@ -293,7 +319,7 @@ FUNCTION Coloured complex_colour(const Paint a, int at) {
 }
 
 // As matplotlib has it, alpha is laid over white.
-FUNCTION Coloured direct_colour(const Paint a, int at) {
+INLINED Coloured direct_colour(const Paint a, int at) {
     unsigned channels[4] = {0, 0, 0, 255};
     Coloured element = {0, FINITE};
     for (int channel = 0; channel < 4; channel++) {
@@ -303,7 +329,8 @@ FUNCTION Coloured direct_colour(const Paint a, int at) {
         channels[channel] = channel == ALPHA ? (int)clamped(value.value * a.alpha_gain, 0.0f, 255.0f) : level_of(a, value);
     }
     for (int channel = 0; channel < 3; channel++) {
-        element.colour |= (channels[channel] * channels[ALPHA] + 255 * (255 - channels[ALPHA]) + 127) / 255 << 8 * channel;
+        unsigned level = channels[channel], alpha = channels[ALPHA];
+        element.colour |= (alpha == 255 ? level : (level * alpha + 255 * (255 - alpha) + 127) / 255) << 8 * channel;
     }
     return element;
 }
@@ -364,7 +391,7 @@ FUNCTION int pixels_alike(const Paint a, int axis, int pixel) {
     return count;
 }
 
-KERNEL(Paint) {
+INLINED void paint(const Paint a, int x) {
     const unsigned* colours = (const unsigned*)a.colours;
     int pixel_x = x % a.picture[0], pixel_y = x / a.picture[0], kind = FINITE;
     int wide = pixels_alike(a, 0, pixel_x), high = pixels_alike(a, 1, pixel_y);
@@ -398,5 +425,19 @@ KERNEL(Paint) {
     }
     for (int row = pixel_y; row < pixel_y + high; row++) {
         for (int column = pixel_x; column < pixel_x + wide; column++) ((unsigned*)a.pixels)[row * a.picture_pitch + column] = colour;
+    }
+}
+
+// For the usual arrays the compiler is told what they are, and so leaves every test of that out of the loop.
+KERNEL(Paint) {
+    Paint known = a;
+    if (a.number == AS_F32 && a.sizes[2] == 1) {
+        known.number = AS_F32, known.sizes[2] = 1, known.is_as_it_is = 0;
+        paint(known, x);
+    } else if (a.number == AS_F32 && a.sizes[2] == 3 && a.is_as_it_is) {
+        known.number = AS_F32, known.sizes[2] = 3, known.is_as_it_is = 1;
+        paint(known, x);
+    } else {
+        paint(a, x);
     }
 }
