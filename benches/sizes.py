@@ -1,4 +1,4 @@
-"""Plots how each scene's step and memory grow with its size.
+"""Plots how each flat scene's step and memory grow with its size.
 
 for size in 256 512 1024 2048 4096 8192; do
     vkhip bench --json --only scenes --precision f16 --size $size > $size.json
@@ -21,7 +21,9 @@ def main() -> None:
     arguments = parser.parse_args()
     reports = [json.loads(path.read_text()) for path in arguments.reports]
     lines = defaultdict(list)
-    for row in (row for report in reports for row in report["results"] if "step_us" in row):
+    for row in (
+        row for report in reports for row in report["results"] if "step_us" in row and row["scene"] != "vortex"
+    ):
         name = row["scene"] + (", loaded" if row["loaded"] else "")
         lines[name].append((row["size"], row["step_us"]["median"], row.get("used_mib", row["arrays_mib"])))
 
