@@ -89,7 +89,10 @@ impl Desktop {
     }
 
     pub fn active_window(&self) -> u32 {
-        eventually("the window", || self.xdotool("getactivewindow").trim().parse().ok())
+        // For a moment it may still be one that has just closed.
+        eventually("the window", || {
+            self.xdotool("getactivewindow").trim().parse().ok().filter(|&id| self.screenshot(id).is_some())
+        })
     }
 }
 

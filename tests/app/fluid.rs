@@ -110,7 +110,7 @@ fn a_long_viscous_step_holds_by_default_and_a_run_that_diverges_fails_and_dumps_
         folder.dump("--scene fluid --size 48 --set viscosity=1 --set dt=1 --set lid=10 --set stir=0 --set steps=200");
     assert!((8.0..10.0).contains(&top_speed(&slow)), "a viscous fluid sticks to its lid");
 
-    let wild = "--size 64 --set viscosity=0.005 --set drag=0 --set clamp=0 --set dt=0.2 --set lid=10 --set steps=4000";
+    let wild = "--size 64 --set viscosity=0.01 --set drag=0 --set clamp=0 --set dt=0.2 --set lid=10 --set steps=4000";
     let mut command = folder.command(&format!("render --scene fluid --resolution 8x8 --dump wild.npy {wild}"));
     let ended = crate::support::start(&mut command).end();
     assert!(ended.status == Some(1) && ended.stderr.contains("the fluid diverged"), "{ended:?}");

@@ -26,7 +26,7 @@ fn a_block_shares_memory_between_its_barriers() {
     let (factor, launches) =
         unsafe { (module.global::<i32>("factor").unwrap(), module.global::<u32>("launches").unwrap()) };
     assert_eq!(stream.download(&factor).unwrap(), [2]);
-    stream.fill(&factor, 3).unwrap();
+    stream.upload(&factor, &[3]).unwrap();
     run(&stream, &module, "sums::tree<128>", Launch::new([50, 1, 1], [32, 5, 1]), &[&total, &values]);
     assert_eq!(stream.download(&total).unwrap(), [3 * (0..128 * 50).sum::<i32>()]);
     assert_eq!(stream.download(&launches).unwrap(), [0, 1]);

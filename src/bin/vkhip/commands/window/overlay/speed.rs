@@ -20,7 +20,8 @@ const ABOUT: &str = "The matmuls' multiplications and additions, over all the ti
 /// `intervals` are the seconds between the latest pictures.
 pub fn figures(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing]) {
     let rate = intervals.len() as f32 / intervals.iter().sum::<f32>().max(1e-9);
-    let operations: f64 = timings.iter().map(|frame| frame.operations).sum();
+    // An empty `sum` is −0, which would show.
+    let operations = timings.iter().fold(0.0, |sum, frame| sum + frame.operations);
     let seconds: f64 = timings.iter().map(|frame| frame.own().times[2] - frame.own().times[1]).sum();
     let speed = match operations / seconds.max(1e-9) {
         speed if speed >= 1e12 => format!("{:.1} TFLOP/s", speed / 1e12),
