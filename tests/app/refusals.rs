@@ -149,7 +149,8 @@ fn real_rocm_without_a_gpu_says_so_and_is_passed_over() {
 #[ignore = "needs Debian's libamdhip64-5, and no other ROCm on the system's paths"]
 fn real_rocm_5_is_too_old() {
     let ended = start(Folder::new().command("render --backend amd").env_remove("ROCM_PATH")).end();
-    ended.refused(1, "libamdhip64.so.5 is too old", "ROCm 6.1 or later");
+    let loaded = std::fs::canonicalize("/usr/lib/x86_64-linux-gnu/libamdhip64.so.5").unwrap();
+    ended.refused(1, &format!("{} is too old", loaded.display()), "ROCm 6.1 or later");
 }
 
 #[test]
