@@ -33,7 +33,9 @@ fn real_debian_radv_builds_every_pipeline_for_rdna_2_3_and_4() {
 #[ignore = "needs Debian's RADV: run scripts/amd"]
 fn real_debian_radv_runs_nothing_so_no_case_or_figure_that_needs_vulkan_passes() {
     let results = run("navi31", "check --json").json();
-    let needs_no_vulkan = |case: &str| ["library", "pairing", "matmul"].iter().any(|kind| case.starts_with(kind));
+    // The vortex's oracle reads the scene's state, where the other oracles read the slot.
+    let on_the_stream_alone = ["library", "pairing", "matmul", "oracle: vortex", "speed: f16 product"];
+    let needs_no_vulkan = |case: &str| on_the_stream_alone.iter().any(|kind| case.starts_with(kind));
     assert!(with_status(&results, "pass").iter().all(|(case, _)| needs_no_vulkan(case)), "{results:#}");
     assert!(results["advice"].as_str().unwrap().contains("no handoff works"), "{results:#}");
     let failed = results["cases"].as_array().unwrap().iter().filter(|row| row["status"] == "fail");
