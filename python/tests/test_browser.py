@@ -1,11 +1,15 @@
 """The demo and `imshow` in Chromium, with real input."""
 
+import contextlib
 import io
 import os
 import re
 import shutil
+import socket
 import subprocess
+import threading
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -51,6 +55,35 @@ class Browser(webdriver.Chrome):
 
     def keys(self, keys):
         webdriver.ActionChains(self).send_keys(keys).perform()
+
+
+class Tunnel:
+    """Forwards a port of its own to the program's, as `ssh -L` does, until it is closed."""
+
+    def __init__(self, to_port, port=0):
+        self.listener = socket.create_server(("127.0.0.1", port))
+        self.port = self.listener.getsockname()[1]
+        self.sockets = [self.listener]
+        threading.Thread(target=self.accept, args=[to_port], daemon=True).start()
+
+    def accept(self, to_port):
+        with contextlib.suppress(OSError):
+            while True:
+                ends = [self.listener.accept()[0], socket.create_connection(("127.0.0.1", to_port))]
+                self.sockets += ends
+                for way in (ends, ends[::-1]):
+                    threading.Thread(target=self.forward, args=way, daemon=True).start()
+
+    def forward(self, source, target):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+    def close(self):
+        for each in self.sockets:
+            with each, contextlib.suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
 
 
 @pytest.fixture
@@ -142,3 +175,28 @@ vkhip.imshow(x, name="second"); vkhip.wait()
     browser.pointer((10, 10), (11, 11), drag=True)
     browser.keys("q")
     assert program.end() == ("", "")
+
+
+def test_the_page_outlives_a_broken_tunnel_and_shows_what_came_meanwhile(browser, script):
+    source = """
+vkhip.serve()
+for value in (50, 200):
+    vkhip.imshow(np.full((8, 8), value), "gray", vmin=0, vmax=256)
+    input()
+"""
+    program = script(source)
+    url = program.process.stdout.readline().split()[1]
+    port = urlsplit(url).port
+    browser.resize(400, 400)
+    shows = lambda value: eventually(f"the value {value}", lambda: (browser.shot()[150, 200] == value).all())
+
+    with contextlib.closing(Tunnel(port)) as first:
+        browser.get(url.replace(f":{port}/", f":{first.port}/"))
+        shows(50)
+    browser.says("cannot be reached")
+
+    program.go_on()
+    with contextlib.closing(Tunnel(port, first.port)):
+        shows(200)
+        assert browser.canvases() == [[400, 400]]
+        assert "cannot be reached" not in browser.find_element("tag name", "body").text
