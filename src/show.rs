@@ -66,11 +66,17 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
         if frame.is_presented() {
             self.prepare_to_present()?;
         }
-        let commands = frame.commands()?;
         let fits = (size, format) == (target.size(), target.bare().format());
+        if !fits && !self.slot.device.can_draw() {
+            return Err(Error::unsupported(
+                "the slot must be stretched or converted, and this device's queue cannot blit",
+                "use a queue that can draw, or RGBA of 8 bits at the frame's own size",
+            ));
+        }
+        let commands = frame.commands()?;
         let copy = if fits { target.bare() } else { frame.scratch_image(size, format)? };
         // SAFETY: the slot is read between `acquire` and `release`. The ring keeps it until the commands have run, and the
-        // frame keeps both images.
+        // frame keeps both images. Only a queue that can draw gets the blit.
         unsafe {
             self.acquire(commands);
             fill(commands, copy);

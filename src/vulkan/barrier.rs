@@ -108,7 +108,8 @@ impl BareImage {
     /// Records scaling it over all of `target`, after all earlier commands. It is smoothed if the device can filter its format.
     ///
     /// # Safety
-    /// As for [`change_owner`](Self::change_owner). `target` is another image, with this size and layout. The device can blit both.
+    /// As for [`change_owner`](Self::change_owner). `target` is another image, with this size and layout. The queue can draw, and
+    /// the device can blit both.
     pub(crate) unsafe fn blit_to(
         &self,
         commands: vk::CommandBuffer,

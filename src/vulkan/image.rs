@@ -70,7 +70,7 @@ impl Image {
     /// Records scaling it over all of `target`, after all earlier commands.
     ///
     /// # Safety
-    /// As for [`clear`](Self::clear), of both images. They differ, and the device can blit and filter their formats.
+    /// As for [`clear`](Self::clear), of both images. They differ, the queue can draw, and the device can blit their formats.
     pub unsafe fn blit_to(&self, commands: vk::CommandBuffer, target: &Image) {
         // SAFETY: the caller's promise.
         unsafe { self.0.blit_to(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL) }
