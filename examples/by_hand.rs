@@ -65,7 +65,8 @@ fn main() -> vkhip::Result<()> {
         // SAFETY: it is called only while `commands` is recording.
         unsafe { vulkan.raw().cmd_pipeline_barrier(commands, all, all, Default::default(), &[], &[barrier], &[]) };
     };
-    // SAFETY: the copy lies within the buffer, and both the buffer and the timeline outlive the call.
+    let _until_the_queue_is_done = vulkan.keep((buffer.clone(), timeline.clone()));
+    // SAFETY: the copy lies within the buffer. Both the buffer and the timeline are kept, even if the wait times out.
     unsafe {
         let record = |commands| {
             transfer(commands, vk::QUEUE_FAMILY_EXTERNAL, vulkan.queue_family());

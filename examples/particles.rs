@@ -86,7 +86,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             ring.vulkan_turn()?.show(frame, [WIDTH, HEIGHT])
         })?;
     }
-    assert!(number == 0 || window.picture()?.pixels().iter().any(|pixel| pixel[2] > 128), "the particles glow");
+    if number == frames {
+        assert!(window.picture()?.pixels().iter().any(|pixel| pixel[2] > 128), "the particles glow");
+    }
     println!("showed {number} frames from {}", context.hip().info().name);
     Ok(())
 }

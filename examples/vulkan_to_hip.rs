@@ -29,7 +29,7 @@ __global__ void outline(const unsigned* pixels, char* letters, unsigned pitch, u
     letters[y * width + x] = !lit(x, y) ? ' ' : inside ? '.' : '#';
 }";
 
-/// The same kernel for a machine with no GPU.
+/// The same kernel for the CPU, as a program ships it that cannot count on a C++ compiler. With one, `Module::compile` is enough.
 unsafe extern "C-unwind" fn outline_on_host(arguments: *const c_void, threads: &Threads) {
     #[repr(C)]
     struct Arguments(*const u32, *mut u8, u32, u32, u32);
