@@ -18,6 +18,7 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("render --set colour=red", "no key \"colour\"", "gravity, tension, depth, viscosity, dt, steps, rain"),
         ("--set colour=red", "no key \"colour\"", "gravity"),
         ("--set colour=red render --set rain=0", "no key \"colour\"", "gravity"),
+        ("--out a.png --set colour=red render", "no key \"colour\"", "gravity"),
         ("render --set rain", "has no value", "KEY=VALUE"),
         ("render --set depth=-1", "depth cannot be \"-1\"", "from 0.0001 to 100"),
         ("render --sync sometimes", "'sometimes'", "auto, timeline, binary, bridge, host"),

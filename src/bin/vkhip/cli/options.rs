@@ -237,7 +237,9 @@ impl Options {
 fn with_the_command_first(program: &clap::Command, mut words: Vec<OsString>) -> Vec<OsString> {
     let takes_a_value = |word: &OsString| {
         let name = word.to_str().and_then(|word| word.strip_prefix("--"));
-        program.get_arguments().any(|option| option.get_long() == name && option.get_action().takes_values())
+        let mut options =
+            program.get_arguments().chain(program.get_subcommands().flat_map(clap::Command::get_arguments));
+        name.is_some() && options.any(|option| option.get_long() == name && option.get_action().takes_values())
     };
     let mut index = 1;
     while index < words.len() && words[index].as_encoded_bytes().starts_with(b"-") {
