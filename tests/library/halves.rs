@@ -127,7 +127,9 @@ fn a_round_starts_and_ends_with_vulkan() {
         for frame in 0..6 {
             drop(ring.vulkan_turn().unwrap());
             assert_refused(ring.stream_turn(), InvalidArgument, "with Vulkan");
+            assert_eq!((ring.ready_for_vulkan(), ring.ready_for_stream()), (1, 0));
             ring.vulkan_turn().unwrap().write(&[frame]).unwrap();
+            assert_eq!((ring.ready_for_vulkan(), ring.ready_for_stream()), (0, 1));
             assert_refused(ring.return_turn(), InvalidArgument, "no slot has come back");
             let turn = ring.stream_turn().unwrap();
             assert_eq!(stream.download(turn.slice()).unwrap(), [frame]);
@@ -136,6 +138,12 @@ fn a_round_starts_and_ends_with_vulkan() {
             let turn = ring.return_turn().unwrap();
             assert!(frame % 3 == 0 || turn.read().unwrap() == [!frame]);
         }
+
+        let (mut kernel, mut vulkan) = ring.split();
+        vulkan.turn().unwrap().write(&[1]).unwrap();
+        assert!(vulkan.return_turn_within(Duration::ZERO).unwrap().is_none(), "the stream has not had it yet");
+        produce(&mut kernel, 2);
+        assert_eq!(vulkan.return_turn_within(Duration::ZERO).unwrap().unwrap().read().unwrap(), [2]);
     });
 }
 
