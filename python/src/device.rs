@@ -90,15 +90,8 @@ pub fn device_of(py: Python, address: u64) -> PyResult<(String, u32)> {
     use_the_interpreters_wheels(py)?;
     detached(py, || {
         let on = |backend: Backend| Ok((backend.to_string(), backend.device_of(address)?));
-        on(Backend::Nvidia).or_else(|error: Error| {
-            on(Backend::Amd).map_err(|_| {
-                Error::new(
-                    error.kind(),
-                    format!("cannot find the array's GPU: {}", error.cause()),
-                    error.help().to_owned(),
-                )
-            })
-        })
+        on(Backend::Nvidia)
+            .or_else(|error: Error| on(Backend::Amd).map_err(|_| error.context("cannot find the array's GPU")))
     })
 }
 

@@ -48,7 +48,9 @@ impl Canvas {
         Ok(())
     }
 
-    /// Sets how many frames may be under way at once, at least one. It is 3 at first. A ring needs one more than its slots.
+    /// Sets how many frames may be under way at once, at least one. It is 3 at first.
+    ///
+    /// To keep every slot of a ring busy, use one more than it has slots.
     pub fn set_frames_in_flight(&mut self, frames: usize) {
         self.frames_in_flight = frames.max(1);
     }
@@ -81,14 +83,9 @@ impl Canvas {
             None => device.keep(Buffer::mapped(&device, 4 * u64::from(width) * u64::from(height))?),
         };
         let (readback, commands) = (self.readback.insert(readback), self.frames.commands()?);
-        let extent = vk::Extent3D { width, height, depth: 1 };
-        let whole = vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent);
         // SAFETY: the buffer holds the image, and is read once the copy has finished. The borrow keeps another from starting.
         unsafe {
-            device.barrier(commands);
-            let (image, layout) = (self.frames.target.raw(), vk::ImageLayout::GENERAL);
-            device.raw().cmd_copy_image_to_buffer(commands, image, layout, readback.raw(), &[whole]);
-            device.barrier(commands);
+            self.frames.target.bare().copy(commands, readback, true);
             self.frames.submit(None, None)?;
             self.frames.catch_up(0)?;
             Ok(readback.contents().as_chunks().0)
