@@ -185,7 +185,8 @@ fn each_link_to_a_line_of_code_lands_on_the_call_that_it_names() {
         let Some((file, number)) = target.split_once("#L") else { continue };
         let code = std::fs::read_to_string(file).unwrap();
         let line = code.lines().nth(number.parse::<usize>().unwrap() - 1);
-        assert!(line.is_some_and(|line| line.contains(name)), "{name} is no longer at {target}");
+        let is_code = |line: &&str| !line.trim_start().starts_with(['"', '/']);
+        assert!(line.filter(is_code).is_some_and(|line| line.contains(name)), "{name} is no longer at {target}");
         links += 1;
     }
     assert!(links > 20);
