@@ -121,7 +121,7 @@ impl Context {
             return Ok(());
         }
         // Safe code can have wgpu use a slot out of its turn, which in the host's memory would be a data race.
-        if self.vulkan.is_lent() && !self.hip.info().is_gpu() {
+        if self.vulkan.has_queue_owner() && !self.hip.info().is_gpu() {
             let cause = "wgpu cannot share the host's memory with the CPU back end";
             return Err(Error::refusal(cause, Hint::UseStagedMemory));
         }

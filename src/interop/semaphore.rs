@@ -2,12 +2,11 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use super::Context;
-use super::fallback::{Bridge, advise, with_any_handle};
+use super::fallback::{Bridge, advise, wait_on_host, with_any_handle};
 use crate::hip::{ExternalSemaphore, Stream};
-use crate::{Error, Hint, Result, SemaphoreKind, vulkan};
+use crate::{Hint, Result, SemaphoreKind, vulkan};
 
 /// A Vulkan semaphore that a stream can signal and wait for, in any [`SyncMode`].
 ///
@@ -142,27 +141,4 @@ impl fmt::Display for SyncMode {
             SyncMode::Host => "host",
         })
     }
-}
-
-/// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
-pub(super) fn wait_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value: u64, what: &str) -> Result<()> {
-    let timeout = stream.device().timeout();
-    if reaches_on_host(timeline, stream, value, timeout)? { Ok(()) } else { Err(Error::timeout(what, timeout)) }
-}
-
-/// The same for at most `timeout`. It says whether the value was reached.
-pub(super) fn reaches_on_host(
-    timeline: &vulkan::Semaphore,
-    stream: &Stream,
-    value: u64,
-    timeout: Duration,
-) -> Result<bool> {
-    let start = Instant::now();
-    while !timeline.reaches(value, timeout.saturating_sub(start.elapsed()).min(Duration::from_millis(250)))? {
-        stream.check_alive()?;
-        if start.elapsed() >= timeout {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }

@@ -92,7 +92,7 @@ impl Buffer {
         }
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(shared_as);
         // wgpu takes whole words, and binds an empty slice just past them.
-        let room = if device.is_lent() { bytes.next_multiple_of(4) + 4 } else { bytes };
+        let room = if device.has_queue_owner() { bytes.next_multiple_of(4) + 4 } else { bytes };
         let info = vk::BufferCreateInfo::default().size(room).usage(device.buffer_usage()).push_next(&mut external);
         // SAFETY: the size is not zero, and the driver offers the handle type, if there is one.
         let raw = unsafe { device.raw().create_buffer(&info, None) }.check("vkCreateBuffer")?;

@@ -280,7 +280,7 @@ impl Device {
     }
 
     /// Whether its queue is another library's.
-    pub(crate) fn is_lent(&self) -> bool {
+    pub(crate) fn has_queue_owner(&self) -> bool {
         self.queue_owner().is_some()
     }
 

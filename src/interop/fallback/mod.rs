@@ -1,6 +1,7 @@
 //! What is done where a driver cannot share: trying each way in turn, the bridge, staging, and trials.
 
 mod bridge;
+mod host_wait;
 mod linear_trial;
 mod staging;
 pub mod trial;
@@ -8,6 +9,7 @@ pub mod trial;
 use std::fmt::Display;
 
 pub(super) use bridge::Bridge;
+pub(super) use host_wait::{reaches_on_host, wait_on_host};
 pub(super) use linear_trial::try_linear_image;
 pub(super) use staging::Staging;
 

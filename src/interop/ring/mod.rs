@@ -4,12 +4,14 @@
 //! |---|---|
 //! | `stream_turn.rs` | The stream waits, works and signals. |
 //! | `vulkan_turn.rs` | A submit does the same for Vulkan. |
-//! | `slot.rs` | The memory, and the barriers at each end of a turn |
+//! | `slot.rs` | The memory, and the barriers at each end of a turn. `allocate.rs` makes it. |
 //! | `signals.rs` | Which semaphore carries which signal |
 //! | `turns/` | The state machine that says whose turn it is. `shared_turns.rs` puts a lock round it. |
 
+mod allocate;
 mod desc;
 mod halves;
+mod readback;
 mod shared_turns;
 mod signals;
 mod slot;
@@ -23,7 +25,6 @@ use std::time::Duration;
 
 use ash::vk;
 use bytemuck::Pod;
-use desc::Shape;
 pub use desc::{Buffers, Flow, Images, Policy, RingDesc};
 pub use halves::{StreamHalf, VulkanHalf};
 use shared_turns::SharedTurns;
@@ -33,8 +34,7 @@ pub use stream_turn::StreamTurn;
 use turns::{Lane, Turns};
 pub use vulkan_turn::VulkanTurn;
 
-use super::fallback::best_of;
-use super::semaphore::wait_on_host;
+use super::fallback::{best_of, wait_on_host};
 use crate::freeing::unless_in_use;
 use crate::hip::{Stream, host};
 use crate::{Context, Error, ImagePath, Memory, Result, SyncMode};
@@ -103,7 +103,7 @@ impl<T: Pod, K> Ring<T, K> {
         let mut skipped = Vec::new();
         let modes = if desc.sync.is_some() { desc.sync.as_slice() } else { SyncMode::ALL };
         let signals = best_of(modes, &mut skipped, |mode| Signals::new(context, stream, mode, desc))?;
-        let slots = new_slots(context, desc, &mut skipped)?;
+        let slots = allocate::new_slots(context, desc, &mut skipped)?;
         for slot in &slots {
             slot.hip.keep_from_streams();
         }
@@ -187,7 +187,7 @@ impl<T: Pod, K> Ring<T, K> {
     /// # Ok::<(), vkhip::Error>(())
     /// ```
     pub fn split(self) -> (StreamHalf<T, K>, VulkanHalf<T, K>) {
-        self.turns.look(Turns::skip_vulkans);
+        self.turns.with(Turns::skip_vulkans);
         let ring = Arc::new(self);
         (StreamHalf(ring.clone()), VulkanHalf(ring))
     }
@@ -242,8 +242,8 @@ impl<T: Pod, K> Ring<T, K> {
 
     fn ready_for(&self, lane: Lane) -> usize {
         // The ring is not borrowed, so Vulkan's last turn is over even if it has not been dropped yet.
-        self.turns.look(Turns::skip_vulkans);
-        self.turns.look(|turns| turns.ready_for(lane))
+        self.turns.with(Turns::skip_vulkans);
+        self.turns.with(|turns| turns.ready_for(lane))
     }
 
     /// Waits until both sides have finished all that they were given.
@@ -254,42 +254,22 @@ impl<T: Pod, K> Ring<T, K> {
 
     /// Waits for its last signal too, which a bridge gives a moment later.
     fn wait_for_stream(&self) -> Result<()> {
-        let last = self.turns.look(|turns| turns.last_from_stream());
+        let last = self.turns.with(|turns| turns.last_from_stream());
         self.stream.synchronize()?;
         self.signals.wait_for_bridge(last, &self.stream)
     }
 
     /// If the stream has faulted, this gives its error and not a timeout.
     fn wait_for_vulkan(&self, what: &str) -> Result<()> {
-        let last = self.turns.look(|turns| turns.submitted());
+        let last = self.turns.with(|turns| turns.submitted());
         wait_on_host(self.signals.finished(), &self.stream, last, what)
-    }
-}
-
-/// All of a ring's slots, on the best path that works.
-fn new_slots<T: Pod, K>(context: &Context, desc: &RingDesc<K>, skipped: &mut Vec<Error>) -> Result<Vec<Slot<T>>> {
-    match &desc.shape {
-        &Shape::Buffer(len) => {
-            let paths = if desc.memory.is_some() { desc.memory.as_slice() } else { Memory::ALL };
-            best_of(paths, skipped, |memory| {
-                (0..desc.slots).map(|_| Slot::new_buffer(context, len, memory, desc.flow)).collect()
-            })
-        }
-        Shape::Image(image) => {
-            // What holds for the first one's layout holds for the rest.
-            let mut slots = vec![Slot::best_image(context, image, desc.memory, desc.flow, skipped)?];
-            for _ in 1..desc.slots {
-                slots.push(Slot::new_image(context, image, slots[0].path(), desc.flow)?);
-            }
-            Ok(slots)
-        }
     }
 }
 
 impl<T: Pod, K> Drop for Ring<T, K> {
     fn drop(&mut self) {
         let (slots, signals) = (std::mem::take(&mut self.slots), self.signals.clone());
-        let submitted = self.turns.look(|turns| turns.submitted());
+        let submitted = self.turns.with(|turns| turns.submitted());
         host::outside("a ring", move || drop(unless_in_use(signals.drain(submitted), "a ring", (slots, signals))));
     }
 }

@@ -28,13 +28,13 @@ impl SharedTurns {
         Self { state: Mutex::new(State { turns, gone: [None; 2], waiting: 0 }), changed: Condvar::new() }
     }
 
-    /// `look` must not block.
-    pub fn look<R>(&self, look: impl FnOnce(&mut Turns) -> R) -> R {
-        look(&mut lock(&self.state).turns)
+    /// Calls `action` under the lock, so it must not block. It wakes nobody.
+    pub fn with<R>(&self, action: impl FnOnce(&mut Turns) -> R) -> R {
+        action(&mut lock(&self.state).turns)
     }
 
-    /// Makes a change that the other side may be waiting for.
-    pub fn change(&self, change: impl FnOnce(&mut Turns)) {
+    /// The same for a change that the other side may be waiting for.
+    pub fn with_and_notify(&self, change: impl FnOnce(&mut Turns)) {
         self.announce(|state| change(&mut state.turns));
     }
 

@@ -7,7 +7,7 @@ use super::turns::{Side, Signal};
 use super::{Policy, RingDesc};
 use crate::freeing::Drain;
 use crate::hip::{Event, Stream, Watch};
-use crate::interop::semaphore::wait_on_host;
+use crate::interop::fallback::wait_on_host;
 use crate::util::lock;
 use crate::vulkan::{self, Rescue};
 use crate::{Context, Result, SemaphoreKind, SharedSemaphore, SyncMode};

@@ -15,21 +15,20 @@ use bytemuck::Pod;
 
 use super::Flow;
 use crate::hip::{self, Slice, Stream};
-use crate::interop::fallback::{Staging, best_of, try_linear_image};
-use crate::interop::image::{ImageRows, share_linear};
-use crate::vulkan::{self, BareImage};
-use crate::{Context, Error, ImageDesc, ImagePath, Memory, Result, SharedBuffer};
+use crate::interop::fallback::Staging;
+use crate::interop::image::ImageRows;
+use crate::{ImagePath, Result, vulkan};
 
 pub(crate) struct Slot<T> {
     /// The same memory as wgpu knows it, once that has been asked for.
     #[cfg_attr(not(any(feature = "wgpu-30", feature = "wgpu-31")), expect(dead_code))]
     pub wrapped: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub hip: hip::Buffer<T>,
-    staging: Option<Staging<T>>,
-    buffer: Option<Arc<vulkan::Buffer>>,
-    image: Option<ImageRows>,
+    pub(super) staging: Option<Staging<T>>,
+    pub(super) buffer: Option<Arc<vulkan::Buffer>>,
+    pub(super) image: Option<ImageRows>,
     pub device: vulkan::Device,
-    flow: Flow,
+    pub(super) flow: Flow,
 }
 
 /// What each side does at the two ends of its turn.
@@ -142,94 +141,5 @@ impl<T: Pod> Slot<T> {
             (Some(_), None) => ImagePath::Copied,
             (Some(_), Some(_)) => ImagePath::Staged,
         }
-    }
-}
-
-/// Making one.
-impl<T: Pod> Slot<T> {
-    fn of(context: &Context, hip: hip::Buffer<T>, flow: Flow) -> Self {
-        let device = context.vulkan().clone();
-        Self { wrapped: Default::default(), hip, staging: None, buffer: None, image: None, device, flow }
-    }
-
-    pub fn new_buffer(context: &Context, len: usize, memory: Memory, flow: Flow) -> Result<Self> {
-        let device = context.vulkan();
-        let slot = if memory == Memory::Shared {
-            let SharedBuffer { hip, vulkan } = SharedBuffer::new(context, len)?;
-            Self { buffer: Some(vulkan), ..Self::of(context, hip, flow) }
-        } else {
-            let bytes = crate::util::bytes_of::<T>(len)? as u64;
-            let buffer = Arc::new(context.hip().making_room(|| vulkan::Buffer::local(device, bytes))?);
-            let (staging, hip) = (Staging::new(context, len)?, hip::Buffer::new(context.hip(), len)?);
-            Self { buffer: Some(buffer), staging: Some(staging), ..Self::of(context, hip, flow) }
-        };
-        // wgpu shows a program nothing that has not been written.
-        if device.is_lent() {
-            let buffer = device.keep(slot.buffer().clone());
-            // SAFETY: nothing else has the buffer yet, and it is kept until the commands have run.
-            unsafe {
-                device.run(|commands| {
-                    device.raw().cmd_fill_buffer(commands, buffer.raw(), 0, vk::WHOLE_SIZE, 0);
-                    match memory {
-                        Memory::Shared => buffer.release_to_external(commands),
-                        Memory::Staged => device.barrier(commands),
-                    }
-                })?;
-            }
-        }
-        Ok(slot)
-    }
-
-    /// An image that starts as zeros.
-    pub fn new_image(context: &Context, desc: &ImageDesc, path: ImagePath, flow: Flow) -> Result<Self> {
-        let (device, row) = (context.vulkan(), desc.row_of::<T>()?);
-        let slot = if path == ImagePath::Linear {
-            let (hip, rows) = share_linear(context, desc)?;
-            Self { image: Some(rows), ..Self::of(context, hip, flow) }
-        } else {
-            let image = context.hip().making_room(|| BareImage::local(device, desc.size, desc.format, desc.usage))?;
-            let slot = Self::new_buffer(context, row * desc.size[1] as usize, path.memory(), flow)?;
-            let stream = Stream::new(context.hip())?;
-            stream.fill(&slot.hip, T::zeroed())?;
-            stream.synchronize()?;
-            Self { image: Some(ImageRows { image: Arc::new(image), desc: *desc, start: 0, row, pitch: row }), ..slot }
-        };
-        let image = device.keep(slot.image().image.clone());
-        // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
-        unsafe {
-            device.run(|commands| {
-                image.start_as_zeros(commands);
-                if path == ImagePath::Linear {
-                    image.change_owner(commands, device.queue_family(), QUEUE_FAMILY_EXTERNAL);
-                }
-            })?;
-        }
-        Ok(slot)
-    }
-
-    /// An image on the best path that works, among those that `memory` allows.
-    pub fn best_image(
-        context: &Context,
-        desc: &ImageDesc,
-        memory: Option<Memory>,
-        flow: Flow,
-        skipped: &mut Vec<Error>,
-    ) -> Result<Self> {
-        desc.row_of::<T>()?;
-        let mut paths = desc.path.map_or(ImagePath::ALL.to_vec(), |path| vec![path]);
-        paths.retain(|path| memory.is_none_or(|memory| memory == path.memory()));
-        if paths.is_empty() {
-            return Err(Error::invalid(
-                "the image's path and the ring's memory disagree",
-                "insist on only one of them",
-            ));
-        }
-        best_of(&paths, skipped, |path| {
-            let slot = Self::new_image(context, desc, path, flow)?;
-            if path == ImagePath::Linear {
-                try_linear_image(context, &slot)?;
-            }
-            Ok(slot)
-        })
     }
 }

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use super::turns::{Lane, Side, Step, Taken};
 use super::{Buffers, Images, Ring};
 use crate::hip::Slice;
-use crate::interop::semaphore::reaches_on_host;
+use crate::interop::fallback::reaches_on_host;
 use crate::util::lock;
 use crate::{ErrorKind, Result};
 
@@ -71,7 +71,7 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
         let (Ring { turns, signals, stream, .. }, start) = (ring, Instant::now());
         let Some(turn) = turns.take(Lane::Stream, timeout, signals)? else { return Ok(None) };
 
-        while let Some(step) = turns.look(|turns| turns.next_step(turn)) {
+        while let Some(step) = turns.with(|turns| turns.next_step(turn)) {
             let time_left = timeout.saturating_sub(start.elapsed());
             match step {
                 Step::Wait(signal) => {
@@ -88,7 +88,7 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
                     result => result?,
                 },
             }
-            turns.look(|turns| turns.step_taken(turn));
+            turns.with(|turns| turns.step_taken(turn));
         }
 
         let slot = &ring.slots[turn.slot];
@@ -130,13 +130,13 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
         if let Some(mark) = signals.marks.get(self.index()) {
             lock(mark).record(stream)?;
         }
-        let signal = turns.look(|turns| turns.signal_of(self.turn));
+        let signal = turns.with(|turns| turns.signal_of(self.turn));
         if let Some(semaphore) = signals.carrying(signal) {
             // SAFETY: signals are numbered upwards on one stream, and a binary semaphore's last signal was used up by one
             // side's wait or the other's.
             unsafe { semaphore.signal(stream, signal.value) }?;
         }
-        turns.change(|turns| turns.give(self.turn));
+        turns.with_and_notify(|turns| turns.give(self.turn));
         Ok(())
     }
 }

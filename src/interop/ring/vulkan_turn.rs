@@ -10,8 +10,8 @@ use bytemuck::Pod;
 use super::shared_turns::SharedTurns;
 use super::turns::{Lane, Side, Signal, Step, Taken, Turns};
 use super::{Buffers, Flow, Images, Ring, Slot};
-use crate::vulkan::{self, Point};
-use crate::{Error, ErrorKind, Result, SyncMode};
+use crate::vulkan::Point;
+use crate::{Error, Result, SyncMode};
 
 /// Vulkan's turn with a slot.
 ///
@@ -32,7 +32,7 @@ use crate::{Error, ErrorKind, Result, SyncMode};
 /// ```
 #[must_use = "dropping a turn passes the slot on untouched"]
 pub struct VulkanTurn<'a, T: Pod, K = Buffers> {
-    ring: &'a Ring<T, K>,
+    pub(super) ring: &'a Ring<T, K>,
     pub(crate) slot: &'a Slot<T>,
     turn: Taken,
     _skip: Option<SkipOnDrop>,
@@ -52,7 +52,7 @@ impl Drop for SkipOnDrop {
         if std::thread::panicking() {
             return self.turns.leave(Side::Vulkan);
         }
-        self.turns.change(|turns| {
+        self.turns.with_and_notify(|turns| {
             if turns.ticket() == self.ticket {
                 turns.skip_vulkans();
             }
@@ -88,13 +88,13 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
             return Err(Error::invalid("this ring has no return turns", "make it with `Flow::RoundTrip`"));
         }
         // Its last turn may have been forgotten.
-        ring.turns.change(Turns::skip_vulkans);
+        ring.turns.with_and_notify(Turns::skip_vulkans);
         if ring.turns.has_left(Side::Stream) {
             // A frame that the stream left behind is still awaited, and after a fault would be for ever.
             ring.stream.check_alive()?;
         }
         let Some(turn) = ring.turns.take(lane, timeout, &ring.signals)? else { return Ok(None) };
-        let skip = || SkipOnDrop { turns: ring.turns.clone(), ticket: ring.turns.look(|turns| turns.ticket()) };
+        let skip = || SkipOnDrop { turns: ring.turns.clone(), ticket: ring.turns.with(|turns| turns.ticket()) };
         Ok(Some(Self { ring, slot: &ring.slots[turn.slot], turn, _skip: of_a_half.then(skip) }))
     }
 
@@ -142,7 +142,7 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     /// Submits `commands` to the context's queue, with the ring's wait and signal and any of your own.
     ///
     /// # Safety
-    /// As for [`vulkan::Device::submit`], and the commands use the slot only between `acquire` and `release`.
+    /// As for [`Device::submit`](crate::vulkan::Device::submit), and the commands use the slot only between `acquire` and `release`.
     pub unsafe fn submit(self, commands: &[vk::CommandBuffer], waits: &[Point], signals: &[Point]) -> Result<()> {
         self.queue(|ring_waits, ring_signals| {
             let (waits, signals) = (ring_waits.iter().chain(waits), ring_signals.iter().chain(signals));
@@ -168,7 +168,7 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     }
 
     fn waits_for(&self) -> Option<Signal> {
-        match self.ring.turns.look(|turns| turns.next_step(self.turn)) {
+        match self.ring.turns.with(|turns| turns.next_step(self.turn)) {
             Some(Step::Wait(signal)) => Some(signal),
             // The stream takes all of a slot's steps before it hands that over.
             Some(Step::Synchronize) | None => None,
@@ -178,7 +178,7 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     /// Ends the turn, if `submit` succeeds.
     pub(crate) fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
         let Ring { turns, signals, .. } = self.ring;
-        let (awaited, done) = (self.waits_for(), turns.look(|turns| turns.signal_of(self.turn)));
+        let (awaited, done) = (self.waits_for(), turns.with(|turns| turns.signal_of(self.turn)));
         let point = |signal: Signal| signals.carrying(signal).map(|semaphore| semaphore.vulkan().at(signal.value));
         let wait = awaited.and_then(point);
         match (point(done), signals.extra.as_ref().map(|extra| extra.at(done.value))) {
@@ -188,65 +188,8 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
         if let Some(Signal { from: Side::Stream, value, .. }) = awaited {
             signals.awaited.fetch_max(value, SeqCst);
         }
-        turns.change(|turns| turns.give(self.turn));
+        turns.with_and_notify(|turns| turns.give(self.turn));
         Ok(())
-    }
-
-    /// Has Vulkan copy the slot to the host, and waits for that. An image's rows come with no gaps.
-    pub fn read(self) -> Result<Vec<T>> {
-        let mut data = crate::util::zeros(self.slot.len())?;
-        let host = self.host_buffer()?;
-        let host = self.copy(host, true)?;
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
-        // SAFETY: `host` is as large as `data`, and Vulkan has finished writing it.
-        unsafe { host.address().copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) };
-        Ok(data)
-    }
-
-    /// Has Vulkan copy `data`, which is as long as the slot, into it, and waits for that.
-    pub fn write(self, data: &[T]) -> Result<()> {
-        let len = self.slot.len();
-        if data.len() != len {
-            return Err(Error::invalid(
-                format!("cannot write {} elements to a slot of {len}", data.len()),
-                "give a whole slot",
-            ));
-        }
-        let host = self.host_buffer()?;
-        // SAFETY: `host` is as large as `data`, and nothing else has it yet.
-        unsafe { host.address().copy_from_nonoverlapping(data.as_ptr().cast(), size_of_val(data)) };
-        self.copy(host, false).map(drop)
-    }
-
-    fn host_buffer(&self) -> Result<vulkan::Buffer> {
-        vulkan::Buffer::mapped(&self.slot.device, (self.slot.len() * size_of::<T>()) as u64)
-    }
-
-    fn copy(self, host: vulkan::Buffer, to_host: bool) -> Result<vulkan::Buffer> {
-        // In the bridge's mode, a stream that has faulted or stalled shows here, before anything has been submitted.
-        self.prepare_to_present()?;
-        let device = &self.slot.device;
-        // SAFETY: the commands use the slot between `acquire` and `release`. The ring keeps the slot until they have run,
-        // and `host` is kept if they may not have.
-        let result = unsafe {
-            let record = |commands| {
-                self.acquire(commands);
-                self.slot.copy(commands, &host, to_host);
-                self.release(commands);
-                self
-            };
-            device.run_once(record, |commands, turn| {
-                turn.queue(|waits, signals| device.submit(&[commands], waits, signals))?;
-                turn.ring.wait_for_vulkan("Vulkan's submit")
-            })
-        };
-        match result {
-            Err(error) if error.kind() == ErrorKind::Timeout => {
-                drop(device.keep(host));
-                Err(error)
-            }
-            result => result.map(|()| host),
-        }
     }
 }
 
