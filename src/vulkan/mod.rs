@@ -8,6 +8,7 @@ mod bare_image;
 mod barrier;
 mod buffer;
 mod commands;
+mod copy;
 mod device;
 mod error;
 mod export;
@@ -41,4 +42,5 @@ pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;
 pub use submit::Point;
 pub use validation::Validation;
+#[doc(hidden)] // For the application.
 pub use volume::Volume;
