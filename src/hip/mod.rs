@@ -46,6 +46,7 @@ mod launch;
 mod module;
 mod queue;
 mod release;
+mod scratch;
 mod semaphore;
 mod source;
 mod stream;

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::allocation::Allocation;
-use super::backend::{Address, Handle, Lease, Runtime};
+use super::backend::{Handle, Runtime};
 use super::graph::Captured;
 use super::queue::Queue;
-use super::{Buffer, Device, Event, Slice, Users, host};
+use super::scratch::Scratch;
+use super::{Device, Event, Users, host};
 use crate::freeing::has_stopped;
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
@@ -34,15 +35,6 @@ struct Inner {
     capture: Option<Mutex<Option<Captured>>>,
     /// On an external stream: the stream that will wait for its work.
     parent: Option<Stream>,
-}
-
-/// What matmuls need beside their operands. They run one after another on a stream, so they can share it.
-#[derive(Default)]
-pub(super) struct Scratch {
-    workspace: Option<Buffer<u8>>,
-    pub lease: Option<Lease>,
-    /// Whether a matmul has used the lease.
-    pub used: bool,
 }
 
 /// A way to wait for a stream's work that does not keep the stream, which may be borrowed.
@@ -282,29 +274,6 @@ impl Stream {
 
     pub(super) fn scratch(&self) -> std::sync::MutexGuard<'_, Scratch> {
         lock(&self.0.scratch)
-    }
-
-    /// Gives `work` a workspace of `bytes` and this stream's handle of the matmul library, if it has one for each stream.
-    /// Other threads are kept off both until the work has been queued.
-    pub(super) fn with_scratch(
-        &self,
-        bytes: usize,
-        work: impl FnOnce(Option<&Arc<Allocation>>, Address, Option<Handle>) -> Result<()>,
-    ) -> Result<()> {
-        let runtime = self.device().runtime()?;
-        let Scratch { workspace, lease, used } = &mut *self.scratch();
-        if lease.is_none() {
-            *lease = runtime.lease_blas()?;
-        }
-        *used = true;
-        if workspace.as_ref().map_or(0, Buffer::len) < bytes {
-            // The old one goes first, to make room. Its drop waits for an external stream's work only through the parent.
-            self.owned()?;
-            *workspace = None;
-            *workspace = Some(Buffer::new(self.device(), bytes)?);
-        }
-        let span = workspace.as_ref().filter(|_| bytes > 0).map(|workspace| Slice::from(workspace).span());
-        work(span.map(|span| span.allocation), span.map_or(0, |span| span.address), lease.as_ref().map(Lease::handle))
     }
 }
 

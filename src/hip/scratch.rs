@@ -1,0 +1,42 @@
+//! A stream's workspace for matmuls, and its handle of the matmul library.
+
+use std::sync::Arc;
+
+use super::allocation::Allocation;
+use super::backend::{Address, Handle, Lease};
+use super::{Buffer, Slice, Stream};
+use crate::Result;
+
+/// What matmuls need beside their operands. They run one after another on a stream, so they can share it.
+#[derive(Default)]
+pub(super) struct Scratch {
+    workspace: Option<Buffer<u8>>,
+    pub lease: Option<Lease>,
+    /// Whether a matmul has used the lease.
+    pub used: bool,
+}
+
+impl Stream {
+    /// Gives `work` a workspace of `bytes` and this stream's handle of the matmul library, if it has one for each stream.
+    /// Other threads are kept off both until the work has been queued.
+    pub(super) fn with_scratch(
+        &self,
+        bytes: usize,
+        work: impl FnOnce(Option<&Arc<Allocation>>, Address, Option<Handle>) -> Result<()>,
+    ) -> Result<()> {
+        let runtime = self.device().runtime()?;
+        let Scratch { workspace, lease, used } = &mut *self.scratch();
+        if lease.is_none() {
+            *lease = runtime.lease_blas()?;
+        }
+        *used = true;
+        if workspace.as_ref().map_or(0, Buffer::len) < bytes {
+            // The old one goes first, to make room. Its drop waits for an external stream's work only through the parent.
+            self.owned()?;
+            *workspace = None;
+            *workspace = Some(Buffer::new(self.device(), bytes)?);
+        }
+        let span = workspace.as_ref().filter(|_| bytes > 0).map(|workspace| Slice::from(workspace).span());
+        work(span.map(|span| span.allocation), span.map_or(0, |span| span.address), lease.as_ref().map(Lease::handle))
+    }
+}
