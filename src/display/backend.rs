@@ -7,7 +7,7 @@ use super::{Canvas, Input, Picture, Present};
 use crate::{Error, Result};
 
 /// [`Window`](super::Window) describes the methods that it passes on.
-pub(super) trait Host: Send {
+pub(super) trait WindowBackend: Send {
     fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input>;
     /// Waits until then, unless it closes first.
     fn stays_open_until(&self, deadline: Instant) -> bool;

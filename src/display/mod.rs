@@ -50,12 +50,12 @@
 //!
 //! With the Cargo feature `browser`, windows that open after `serve` are shown on a page. That needs no display and no event loop.
 
+mod backend;
 mod canvas;
 mod files;
 mod fork;
 mod frame;
 mod frames;
-mod host;
 mod input;
 mod present;
 mod system;
@@ -71,5 +71,7 @@ pub use input::{Button, Input, Key, Modifiers};
 #[cfg(feature = "browser")]
 pub use present::browser::{Address, serve};
 pub use present::{Present, swapchain_support};
-pub use system::{system, use_this_thread};
+#[doc(hidden)] // For the application.
+pub use system::system;
+pub use system::use_this_thread;
 pub use window::{Window, WindowDesc, connect};

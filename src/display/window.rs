@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::host::Host;
+use super::backend::WindowBackend;
 use super::system::Desktop;
 use super::{Canvas, Frame, Input, Picture, Present};
 use crate::{Error, ErrorKind, Hint, Result, vulkan};
@@ -63,7 +63,7 @@ pub fn connect() -> Result<()> {
     super::system::connect()
 }
 
-fn open_host(device: &vulkan::Device, desc: &WindowDesc) -> Result<Box<dyn Host>> {
+fn open_backend(device: &vulkan::Device, desc: &WindowDesc) -> Result<Box<dyn WindowBackend>> {
     #[cfg(feature = "browser")]
     if desc.present.is_none_or(|present| present == Present::Browser)
         && let Some(remote) = super::present::browser::Remote::open(desc)
@@ -81,7 +81,7 @@ fn open_host(device: &vulkan::Device, desc: &WindowDesc) -> Result<Box<dyn Host>
 
 /// A window that shows the frames of a Vulkan device. Dropping it closes it.
 pub struct Window {
-    host: Box<dyn Host>,
+    backend: Box<dyn WindowBackend>,
     canvas: Canvas,
     largest_side: u32,
     title: String,
@@ -103,9 +103,9 @@ impl Window {
             return Err(Error::hinting(ErrorKind::InvalidArgument, cause, "", Hint::ChangeImageSize));
         }
         let canvas = Canvas::new(device, [1, 1])?;
-        let host = open_host(device, desc)?;
+        let backend = open_backend(device, desc)?;
         Ok(Self {
-            host,
+            backend,
             canvas,
             largest_side,
             title: desc.title.clone(),
@@ -117,39 +117,39 @@ impl Window {
 
     /// False once the user has asked to close it, or it or its display has gone.
     pub fn is_open(&self) -> bool {
-        self.host.stays_open_until(Instant::now())
+        self.backend.stays_open_until(Instant::now())
     }
 
     /// Whether it is minimised, has no area, or is served to no page.
     pub fn is_hidden(&self) -> bool {
-        self.size().contains(&0) || self.host.is_hidden()
+        self.size().contains(&0) || self.backend.is_hidden()
     }
 
     /// Whether a frame would be shown now. A Wayland compositor hides a window by asking for no more frames.
     #[cfg(feature = "viewer")]
     pub(crate) fn can_be_seen(&self) -> bool {
-        !self.is_hidden() && self.host.wants_a_frame_by(Instant::now())
+        !self.is_hidden() && self.backend.wants_a_frame_by(Instant::now())
     }
 
     /// The width and height of its inside, in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.host.size()
+        self.backend.size()
     }
 
     /// How many pixels its screen has to a point.
     pub fn scale(&self) -> f32 {
-        self.host.scale()
+        self.backend.scale()
     }
 
     /// The refresh rate in Hz of its screen, or 60 while that is unknown. On Wayland it is known after the first frames.
     pub fn refresh_rate(&self) -> f64 {
-        self.host.refresh_rate()
+        self.backend.refresh_rate()
     }
 
     /// Asks for its inside to have this many pixels. The window manager may refuse, or take a while.
     pub fn set_size(&mut self, size: [u32; 2]) {
         if self.is_open() {
-            self.host.set_size(size.map(|side| side.clamp(1, self.largest_side)));
+            self.backend.set_size(size.map(|side| side.clamp(1, self.largest_side)));
         }
     }
 
@@ -157,25 +157,25 @@ impl Window {
     pub fn set_title(&mut self, title: &str) {
         if self.title != title && self.is_open() {
             self.title = title.into();
-            self.host.set_title(title);
+            self.backend.set_title(title);
         }
     }
 
     /// Whether it fills its screen.
     pub fn is_full_screen(&self) -> bool {
-        self.host.is_full_screen()
+        self.backend.is_full_screen()
     }
 
     /// Asks for it to fill its screen, or to stop.
     pub fn set_full_screen(&mut self, full_screen: bool) {
-        self.host.set_full_screen(full_screen);
+        self.backend.set_full_screen(full_screen);
     }
 
     /// The oldest input that has not been read. It waits for one until `deadline`, or with `None` until the window closes.
     ///
     /// You need not read them: the window resizes and closes by itself, and keeps only the latest 4096.
     pub fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
-        self.host.next_input(deadline)
+        self.backend.next_input(deadline)
     }
 
     /// When the next frame is due; [`draw`](Self::draw) waits until then. Read input until then, to stay responsive.
@@ -186,7 +186,7 @@ impl Window {
     /// Waits until a frame is due and the display can take it, which on a slow link is later. It gives up after a moment, and
     /// then says false. [`draw`](Self::draw) does this too: call it first to read the input that came meanwhile.
     pub fn wait_for_frame(&self) -> bool {
-        self.host.stays_open_until(self.next_frame) && self.host.wants_a_frame_by(Instant::now() + WHILE_HIDDEN)
+        self.backend.stays_open_until(self.next_frame) && self.backend.wants_a_frame_by(Instant::now() + WHILE_HIDDEN)
     }
 
     /// Waits until a frame is due, has `draw` record it at the window's size, and shows it.
@@ -202,18 +202,19 @@ impl Window {
             return Ok(false);
         }
         // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock, a little fast.
-        let needs_the_clock = self.vsync && !self.host.keeps_time();
+        let needs_the_clock = self.vsync && !self.backend.keeps_time();
         let interval =
             if needs_the_clock { Duration::from_secs_f64(0.99 / self.refresh_rate()) } else { Duration::ZERO };
         self.next_frame = (self.next_frame + interval).clamp(now, now + interval);
 
         self.canvas.resize(self.size().map(|side| side.clamp(1, self.largest_side)))?;
         self.canvas.record(true, draw)?;
-        self.shown += u64::from(self.host.show(&mut self.canvas, self.vsync)?);
+        self.shown += u64::from(self.backend.show(&mut self.canvas, self.vsync)?);
         Ok(true)
     }
 
     /// How many frames have reached the window system. One that a swapchain could not take is drawn, and not counted.
+    #[doc(hidden)] // For the application.
     pub fn frames_shown(&self) -> u64 {
         self.shown
     }
@@ -226,7 +227,7 @@ impl Window {
     /// Gives a picture to the user. At a desktop it is saved as `STEM-N.png`, under a name that is free, which is returned. In a
     /// browser it is downloaded.
     pub fn save_screenshot(&mut self, picture: Picture, stem: &str) -> Result<Option<PathBuf>> {
-        self.host.save_screenshot(picture, stem)
+        self.backend.save_screenshot(picture, stem)
     }
 
     /// As [`Canvas::set_frames_in_flight`].
@@ -236,12 +237,12 @@ impl Window {
 
     /// How it presents. A swapchain that keeps failing gives way to a copy, unless it was required.
     pub fn present(&self) -> Present {
-        self.host.present().0
+        self.backend.present().0
     }
 
     /// Why it fell back from a swapchain to presenting by copy, if it did.
     pub fn fallback_reason(&self) -> Option<&Error> {
-        self.host.present().1
+        self.backend.present().1
     }
 
     /// Whether frames keep to the screen's rate, as they do at first.
@@ -251,7 +252,7 @@ impl Window {
 
     /// Whether [`vsync`](Self::vsync) can be turned off.
     pub fn can_skip_vsync(&self) -> bool {
-        self.host.can_skip_vsync()
+        self.backend.can_skip_vsync()
     }
 
     /// Sets [`vsync`](Self::vsync). Turning it off is an error where it cannot be skipped.
@@ -259,7 +260,7 @@ impl Window {
         if !vsync && !self.can_skip_vsync() {
             return Err(Error::refusal("this display always waits for the screen", Hint::PresentByCopy));
         }
-        self.host.set_vsync(vsync);
+        self.backend.set_vsync(vsync);
         self.vsync = vsync;
         Ok(())
     }

@@ -69,6 +69,7 @@ impl Format {
     }
 
     /// Whether it holds many frames.
+    #[doc(hidden)] // For the application.
     pub fn is_video(self) -> bool {
         !matches!(self, Self::Png | Self::Jpeg)
     }

@@ -99,6 +99,7 @@ impl Video {
 
     /// Ends it because of a failure, and leaves an older file of its name as it was. It says where the frames so far are,
     /// if any can be watched.
+    #[doc(hidden)] // For the application.
     pub fn abandon(mut self) -> Option<PathBuf> {
         let closed = self.close();
         self.salvage(closed.is_ok())

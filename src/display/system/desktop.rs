@@ -10,8 +10,8 @@ use winit::raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, Has
 use winit::window::{Fullscreen, WindowAttributes};
 
 use super::event_loop::{self, Opened};
+use crate::display::backend::WindowBackend;
 use crate::display::files::unused_name;
-use crate::display::host::Host;
 use crate::display::present::Presenter;
 use crate::display::{Canvas, Input, Picture, Present, WindowDesc};
 use crate::{Error, Result, vulkan};
@@ -60,7 +60,7 @@ fn attributes(desc: &WindowDesc) -> WindowAttributes {
     }
 }
 
-impl Host for Desktop {
+impl WindowBackend for Desktop {
     fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
         self.opened.wait(deadline, |news| news.closed || !news.events.is_empty());
         self.opened.mailbox.news().events.pop()

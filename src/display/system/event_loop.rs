@@ -118,7 +118,7 @@ fn build() -> Result<EventLoop<Request>> {
     let built = builder.build().map_err(|error| match error {
         EventLoopError::RecreationAttempt => Error::invalid(
             "this program has made a winit event loop of its own, and a process can have only one",
-            "draw in that loop's windows with a swapchain of your own, or on a `Canvas`",
+            "draw in that loop's windows with a swapchain of your own, or on a `Canvas`, or call `display::serve` first",
         ),
         error => no_display(without_source_location(error)),
     });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::hub::{Hub, Served, State, WindowId};
 use super::message::ToPage;
 use super::pacing::Latest;
-use crate::display::host::Host;
+use crate::display::backend::WindowBackend;
 use crate::display::{Canvas, Input, Picture, Present, WindowDesc};
 use crate::{Error, ErrorKind, Result};
 
@@ -46,7 +46,7 @@ fn until(deadline: Instant) -> Duration {
     deadline.saturating_duration_since(Instant::now())
 }
 
-impl Host for Remote {
+impl WindowBackend for Remote {
     fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
         self.hub.wait_for(deadline.map_or(Duration::MAX, until), |state| self.within(state).inputs.pop())
     }
