@@ -221,7 +221,7 @@ impl Options {
     /// Parses the command line. For `--help` and `--version` it prints, and exits.
     pub fn from_command_line() -> Result<Self, Failure> {
         let with_keys = |command: clap::Command| command.after_long_help(parameter_help());
-        let program = with_keys(Self::command()).mut_subcommand("render", with_keys);
+        let program = with_own_defaults(with_keys(Self::command()).mut_subcommand("render", with_keys));
         let words = with_the_command_first(&program, std::env::args_os().collect());
         let command =
             words.get(1).and_then(|word| program.find_subcommand(word)).map(|command| command.get_name().to_owned());
@@ -231,6 +231,24 @@ impl Options {
             _ => two_lines(&error, command),
         })
     }
+}
+
+/// `check` and `bench` share these options with the window, but not their defaults.
+fn with_own_defaults(program: clap::Command) -> clap::Command {
+    let helps = [
+        ("check", "scene", "Checks only this scene [default: all]"),
+        ("check", "frames", "How many frames each ordering case passes [default: 2048]"),
+        ("bench", "scene", "Times only this scene [default: all]"),
+        ("bench", "size", "Times only this size [default: several]"),
+        (
+            "bench",
+            "resolution",
+            "The picture's size in pixels [default: 1920x1080, or 640x400 if Vulkan runs on the CPU]",
+        ),
+    ];
+    helps.into_iter().fold(program, |program, (command, option, help)| {
+        program.mut_subcommand(command, |command| command.mut_arg(option, |option| option.help(help).long_help(None)))
+    })
 }
 
 /// A command's options may come before it, as in `vkhip --backend cpu check`. clap wants them after.
