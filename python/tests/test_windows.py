@@ -243,3 +243,16 @@ vkhip.imshow(put(np.arange(2e6)), "gray", aspect="auto", name="row")
     pair, row = (picture_in(tmp_path / f"vkhip-{name}.png")[:-50, :, 0] for name in ["pair", "row"])
     assert (pair[:, 644:] == 255).sum() == 120 * 120
     assert row.shape == (720, 1280) and np.abs(row - np.linspace(0, 255, 1280)).max() < 2
+
+
+def test_the_bar_says_when_a_few_colours_are_clamped(script, tmp_path):
+    source = """
+for name, brightest, keywords in [("within", 1, {}), ("beyond", 1000, {}), ("asked", 1000, {"vmin": 0, "vmax": 1})]:
+    photo = np.zeros((20, 20, 3), "f4")
+    photo[0] = brightest
+    vkhip.imshow(put(photo), title="t", name=name, **keywords)
+"""
+    script(PUT + source).end()
+    within, beyond, asked = (picture_in(tmp_path / f"vkhip-{name}.png") for name in ["within", "beyond", "asked"])
+    assert (beyond[:-50] == within[:-50]).all() and (asked == within).all()
+    assert (beyond[-50:] != within[-50:]).any(2).sum() > 100

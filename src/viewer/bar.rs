@@ -64,6 +64,7 @@ impl Bar {
             (scale.norm == Norm::Log, "log"),
             (shown.style.robust, "robust"),
             (scales().any(|scale| scale.is_stretched), "stretched"),
+            (scales().any(|scale| scale.is_clamped && scale.is_as_it_is()), "clamped"),
             (scales().any(|scale| scale.content == Content::Complex), "hue is phase"),
             (is_paused, "paused"),
         ];

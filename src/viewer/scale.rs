@@ -14,6 +14,8 @@ pub(super) struct Scale {
     pub number: Number,
     /// Whether it is a colour's whose range was left to us, and is not the usual one.
     pub is_stretched: bool,
+    /// Whether such a range is the usual one, though a few values lie beyond it.
+    pub is_clamped: bool,
     /// Whether the caller gave one value for both ends. As in matplotlib, everything then has the lowest level.
     is_flat: bool,
     /// The value of alpha where it is opaque.
@@ -41,11 +43,22 @@ impl Scale {
             (None, None, None) => natural,
         };
 
-        let is_stretched =
-            is_plain_colour && style.vmin.or(style.vmax).is_none() && natural != [0.0, number.full_level()];
+        let is_left_to_us = is_plain_colour && style.vmin.or(style.vmax).is_none();
+        let is_stretched = is_left_to_us && natural != [0.0, number.full_level()];
+        let is_clamped = is_left_to_us && !is_stretched && tally.below + tally.above > 0;
         let full_alpha = if number == Number::U16 && tally.deep_alphas > 0 { 65535.0 } else { number.full_level() };
         let is_flat = style.vmin.is_some() && style.vmin == style.vmax;
-        Self { range, norm: style.norm, center: style.center, content, number, is_stretched, is_flat, full_alpha }
+        Self {
+            range,
+            norm: style.norm,
+            center: style.center,
+            content,
+            number,
+            is_stretched,
+            is_clamped,
+            is_flat,
+            full_alpha,
+        }
     }
 
     /// Whether it is a colour's that runs from 0 to 1, or to 255.
