@@ -103,7 +103,7 @@ class RippleByFft(Ripple):
 
 
 class Fluid:
-    """The default settings. The brush is computed, with no strength."""
+    """The default settings. The brush is computed, with no strength, and the walls have no limit on their vorticity."""
 
     DT = 1 / 120
 

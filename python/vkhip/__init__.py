@@ -207,7 +207,7 @@ def _named(name: str) -> Viewer:
 
 
 def wait() -> None:
-    """Waits until the user has closed every window. With no display, it waits until the files are up to date."""
+    """Waits until the user has closed every window. With no display, it waits until the pictures are up to date."""
     finish_callbacks()
     while any(viewer.is_open and viewer._viewer.has_open_window() for viewer in list(_viewers)):
         time.sleep(0.05)
