@@ -18,10 +18,10 @@ impl<T: Pod> VulkanTurn<'_, T> {
             let cause = format!("a slot of {bytes} bytes does not hold {width} × {height} pixels");
             return Err(Error::invalid(cause, "give the size of the slot's picture, which has four bytes a pixel"));
         }
-        let buffer = self.slot.buffer().clone();
+        let buffer = self.slot.buffer();
         // SAFETY: the buffer holds the image's pixels, and Vulkan has acquired it.
         self.show_copy(frame, size, Format::R8G8B8A8_UNORM, |commands, copy| unsafe {
-            copy.copy(commands, &buffer, false)
+            copy.copy(commands, buffer, false)
         })
     }
 }
@@ -67,16 +67,10 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
             self.prepare_to_present()?;
         }
         let fits = (size, format) == (target.size(), target.bare().format());
-        if !fits && !self.slot.device.can_draw() {
-            return Err(Error::unsupported(
-                "the slot must be stretched or converted, and this device's queue cannot blit",
-                "use a queue that can draw, or RGBA of 8 bits at the frame's own size",
-            ));
-        }
         let commands = frame.commands()?;
         let copy = if fits { target.bare() } else { frame.scratch_image(size, format)? };
         // SAFETY: the slot is read between `acquire` and `release`. The ring keeps it until the commands have run, and the
-        // frame keeps both images. Only a queue that can draw gets the blit.
+        // frame keeps both images. Only a queue that can blit has a scratch image.
         unsafe {
             self.acquire(commands);
             fill(commands, copy);

@@ -3,8 +3,8 @@
 use ash::vk;
 
 use super::frames::Frames;
-use crate::Result;
 use crate::vulkan::{BareImage, Image};
+use crate::{Error, Result};
 
 /// What a callback draws with: an image, and commands to record.
 ///
@@ -58,11 +58,17 @@ impl Frame<'_> {
         Ok(())
     }
 
-    /// An image for transfers in the layout `GENERAL`, which is kept from frame to frame while its size and format stay.
+    /// An image to blit from, in the layout `GENERAL`, which is kept from frame to frame while its size and format stay.
     pub(crate) fn scratch_image(&mut self, size: [u32; 2], format: vk::Format) -> Result<&BareImage> {
         let Frames { device, scratch, .. } = self.frames;
         let image = match scratch.take() {
             Some(image) if image.size() == size && image.format() == format => image,
+            _ if !device.can_draw() => {
+                return Err(Error::unsupported(
+                    "the slot must be stretched or converted, and this device's queue cannot blit",
+                    "use a queue that can draw, or RGBA of 8 bits at the frame's own size",
+                ));
+            }
             _ => BareImage::zeros(device, size, format, vk::ImageUsageFlags::TRANSFER_SRC)?,
         };
         Ok(scratch.insert(image))

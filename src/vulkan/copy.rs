@@ -60,12 +60,10 @@ impl BareImage {
             dst_offsets: corners(size),
         };
         let device = self.device();
-        // SAFETY: the caller's promise, and the physical device is the instance's.
+        let filter =
+            if size != self.size() && self.can_be_filtered() { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        // SAFETY: the caller's promise.
         unsafe {
-            let has =
-                device.instance().raw().get_physical_device_format_properties(device.info().physical, self.format());
-            let can_filter = has.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR);
-            let filter = if size != self.size() && can_filter { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
             device.barrier(commands);
             device.raw().cmd_blit_image(
                 commands,
@@ -77,6 +75,13 @@ impl BareImage {
                 filter,
             );
         }
+    }
+
+    fn can_be_filtered(&self) -> bool {
+        let (instance, physical) = (self.device().instance().raw(), self.device().info().physical);
+        // SAFETY: the physical device is the instance's.
+        let has = unsafe { instance.get_physical_device_format_properties(physical, self.format()) };
+        has.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
     }
 }
 
