@@ -62,16 +62,22 @@ impl BareImage {
         Self::local_with_depth(device, size, None, format, usage)
     }
 
-    /// The same, filled with zeros in the layout `GENERAL`. It waits for the queue.
-    pub(crate) fn zeros(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Kept<Self>> {
-        let image = device.keep(Self::local(device, size, format, usage | Usage::TRANSFER_DST)?);
+    /// The same, filled with zeros in the layout `GENERAL`, and 3-D if it has a depth. It waits for the queue.
+    pub(crate) fn zeros(
+        device: &Device,
+        size: [u32; 2],
+        depth: Option<u32>,
+        format: vk::Format,
+        usage: Usage,
+    ) -> Result<Kept<Self>> {
+        let image = device.keep(Self::local_with_depth(device, size, depth, format, usage | Usage::TRANSFER_DST)?);
         // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
         unsafe { device.run(|commands| image.start_as_zeros(commands)) }?;
         Ok(image)
     }
 
     /// With a depth it is a 3-D image.
-    pub(super) fn local_with_depth(
+    fn local_with_depth(
         device: &Device,
         size: [u32; 2],
         depth: Option<u32>,

@@ -14,11 +14,7 @@ pub struct Volume(Kept<BareImage>);
 impl Volume {
     /// Makes one with `side` texels each way, and waits for the queue.
     pub fn new(device: &Device, side: u32, format: vk::Format) -> Result<Self> {
-        let usage = Usage::STORAGE | Usage::SAMPLED | Usage::TRANSFER_DST;
-        let image = device.keep(BareImage::local_with_depth(device, [side; 2], Some(side), format, usage)?);
-        // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
-        unsafe { device.run(|commands| image.start_as_zeros(commands)) }?;
-        Ok(Self(image))
+        BareImage::zeros(device, [side; 2], Some(side), format, Usage::STORAGE | Usage::SAMPLED).map(Self)
     }
 
     /// A view of all of it.
