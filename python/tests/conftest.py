@@ -32,12 +32,16 @@ def picture_in(path):
     return np.asarray(Image.open(path))
 
 
+def without_a_display():
+    return {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY")}
+
+
 class Script:
     """A Python program in a folder of its own, with no display unless it is given one."""
 
     def __init__(self, folder, source, **variables):
         (folder / "script.py").write_text("import sys, time, numpy as np, vkhip\n" + textwrap.dedent(source))
-        environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY")}
+        environment = without_a_display()
         environment |= {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])} | variables
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.process = subprocess.Popen([sys.executable, "-u", "script.py"], cwd=folder, env=environment, **pipes)

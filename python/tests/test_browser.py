@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from conftest import eventually, picture_in
+from conftest import eventually, picture_in, without_a_display
 from selenium import webdriver
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
@@ -95,7 +95,7 @@ def browser(tmp_path):
 @pytest.fixture
 def demo(tmp_path):
     """Gives its address, what it has said so far, and the process."""
-    environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "WAYLAND_DISPLAY")}
+    environment = without_a_display()
     environment["VKHIP_LOG"] = "vkhip=warn,vkhip::window::overlay=trace"
     command = [DEMO, "--serve", "0", "--size", "64", "--set", "rain=0", "--validate"]
     with open(tmp_path / "log", "w") as log:

@@ -32,7 +32,7 @@ const VARIABLES: &[&str] = &[
     "LD_LIBRARY_PATH",
 ];
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Surroundings {
     /// The window system and the desktop, or why there is none.
     pub display: String,
