@@ -30,11 +30,11 @@ fn run() -> Result<()> {
     #[cfg(any(feature = "demo", feature = "viewer"))]
     let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     #[cfg(feature = "viewer")]
-    {
-        println!("cargo::rerun-if-changed=shaders/kernel.h");
-        println!("cargo::rerun-if-changed=src/viewer/viewer.hip");
-        kernels::build("src/viewer", "viewer", &out)?;
-    }
+    kernels::build(
+        "viewer",
+        &["element", "gather", "census", "paint"].map(|name| format!("src/viewer/{name}.hip")),
+        &out,
+    )?;
     #[cfg(feature = "demo")]
     {
         commit::announce();
@@ -42,7 +42,7 @@ fn run() -> Result<()> {
         for entry in std::fs::read_dir("shaders")? {
             let folder = entry?.path();
             if let Some(scene) = folder.file_name().and_then(|name| name.to_str()).filter(|_| folder.is_dir()) {
-                kernels::build(&format!("shaders/{scene}"), scene, &out)?;
+                kernels::build(scene, &[format!("shaders/{scene}/{scene}.hip")], &out)?;
                 shaders::build(scene, &out)?;
             }
         }

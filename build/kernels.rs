@@ -1,6 +1,6 @@
-//! Turns a file of kernels, `NAME.hip`, into what each back end runs.
+//! Turns the files of a module of kernels into what each back end runs.
 //!
-//! - `NAME.hip`: the source behind `shaders/kernel.h`, for a GPU to compile at run time.
+//! - `NAME.hip`: `shaders/kernel.h` and then those files, for a GPU to compile at run time.
 //! - A static library of the same source, compiled as C, for the CPU.
 //! - `NAME.rs`: the Rust twin of each kernel's argument struct. Both languages assert the same offsets.
 
@@ -16,19 +16,22 @@ struct Field<'a> {
     offset: usize,
 }
 
-pub fn build(folder: &str, module: &str, out: &Path) -> Result<()> {
-    let path = format!("{folder}/{module}.hip");
-    let text = fs::read_to_string(&path)?;
-    let code: String =
-        text.lines().map(|line| line.split("//").next().unwrap_or_default()).collect::<Vec<_>>().join(" ");
+pub fn build(module: &str, paths: &[String], out: &Path) -> Result<()> {
+    let mut source = format!("#define MODULE {module}\n{}", read("shaders/kernel.h")?);
+    let mut code = String::new();
+    for path in paths {
+        let text = read(path)?;
+        writeln!(source, "#line 1 \"{path}\"\n{text}")?;
+        for line in text.lines() {
+            write!(code, "{} ", line.split("//").next().unwrap_or_default())?;
+        }
+    }
 
-    let header = fs::read_to_string("shaders/kernel.h")?;
-    let mut source = format!("#define MODULE {module}\n{header}#line 1 \"{path}\"\n{text}\n");
     let (mut rust, mut list) = (String::new(), String::new());
     for (index, declaration) in code.split("KERNEL(").skip(1).enumerate() {
         let name = declaration.split(')').next().unwrap_or_default().trim();
         let (fields, size) =
-            layout(&code, name).map_err(|problem| format!("{path}: in the struct {name}, {problem}"))?;
+            layout(&code, name).map_err(|problem| format!("{module}: in the struct {name}, {problem}"))?;
         writeln!(source, "LAYOUT(sizeof({name}) == {size});")?;
         writeln!(rust, "const _: () = assert!(size_of::<{name}>() == {size});")?;
         let mut members = String::new();
@@ -63,6 +66,12 @@ pub fn build(folder: &str, module: &str, out: &Path) -> Result<()> {
         .flag_if_supported("-fno-trapping-math")
         .try_compile(&format!("{module}_kernels"))?;
     Ok(())
+}
+
+/// Also has Cargo build again when the file changes.
+fn read(path: &str) -> std::io::Result<String> {
+    println!("cargo::rerun-if-changed={path}");
+    fs::read_to_string(path)
 }
 
 /// The fields and size of `typedef struct { ... } NAME;`, which has one field to a declaration.

@@ -40,7 +40,7 @@ mod style;
 mod view;
 mod watcher;
 
-/// The twins of the kernels in `viewer.hip`.
+/// The twins of the kernels in this folder's `.hip` files.
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
 }

@@ -1,0 +1,140 @@
+// Finds an array's range, its percentiles, and how much of it is not finite. Each kernel is launched on one row of cells.
+
+// Besides what is not finite, a tally counts values below 0, those above a colour's full level, and alphas above 255.
+enum { BELOW = 3, ABOVE, DEEP_ALPHA, COUNTS };
+
+// The ranks are of finite values.
+typedef struct {
+    long long least, least_positive, most;
+    int counts[COUNTS];
+} Tally;
+
+FUNCTION Tally empty_tally(void) {
+    Tally tally = {0x7fffffffffffffffLL, 0x7fffffffffffffffLL, -0x7fffffffffffffffLL, {0, 0, 0, 0, 0, 0}};
+    return tally;
+}
+
+// Which channel a number is in. It matters only with two channels or four.
+FUNCTION int channel_of(int at, int channels, int channel_stride) { return channels % 2 ? 0 : at / channel_stride % channels; }
+
+// The value that starts at a number: that number, or the size of the complex number whose real part it is.
+FUNCTION Ranked value_at(const void* from, int number, int at, int channels, int channel_stride) {
+    return channels == COMPLEX ? magnitude(from, number, at, at + channel_stride) : ranked(from, number, at);
+}
+
+// Tallies a share of `len` numbers in each cell. Cell x takes `each` of them, `step` apart, from `x * start`.
+typedef struct {
+    const void* from;
+    void* tallies;
+    int number;
+    int channels;
+    int channel_stride;
+    float full_level;
+    int len;
+    int each;
+    int start;
+    int step;
+} Count;
+
+// The usual case, in 32 bits and with no branch: floats of one channel or three.
+FUNCTION Tally tally_of_floats(const Count a, int x) {
+    const int infinity = 0x7f800000, full_level = bits_of(a.full_level), first = x * a.start;
+    int least = infinity, least_positive = infinity, most = -infinity, nans = 0, pluses = 0, minuses = 0, below = 0, above = 0;
+    int count = (a.len - first + a.step - 1) / a.step;
+    for (int n = 0; n < (count < a.each ? count : a.each); n++) {
+        int bits = ((const int*)a.from)[first + n * a.step], size = bits & 0x7fffffff;
+        int rank = bits < 0 ? -size : size, is_finite = size < infinity;
+        nans += size > infinity, pluses += rank == infinity, minuses += rank == -infinity;
+        least = is_finite & (rank < least) ? rank : least;
+        least_positive = (rank > 0) & (rank < least_positive) ? rank : least_positive;
+        most = is_finite & (rank > most) ? rank : most;
+        below += is_finite & (rank < 0), above += is_finite & (rank > full_level);
+    }
+    Tally tally = {least, least_positive, most, {nans, pluses, minuses, below, above, 0}};
+    return tally;
+}
+
+FUNCTION Tally tally_of_anything(const Count a, int x) {
+    Tally tally = empty_tally();
+    for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
+        int channel = channel_of(at, a.channels, a.channel_stride);
+        if (a.channels == COMPLEX && channel == 1) continue;
+        Ranked element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
+        if (element.kind != FINITE) {
+            for (int kind = 0; kind < 3; kind++) tally.counts[kind] += element.kind == NOT_A_NUMBER + kind;
+        } else if (channel == ALPHA) {
+            tally.counts[DEEP_ALPHA] += element.value > 255;
+        } else {
+            if (element.rank < tally.least) tally.least = element.rank;
+            if (element.rank < tally.least_positive && element.rank > 0) tally.least_positive = element.rank;
+            if (element.rank > tally.most) tally.most = element.rank;
+            tally.counts[BELOW] += element.rank < 0;
+            tally.counts[ABOVE] += element.value > a.full_level;
+        }
+    }
+    return tally;
+}
+
+KERNEL(Count) { ((Tally*)a.tallies)[x] = a.number == AS_F32 && a.channels % 2 ? tally_of_floats(a, x) : tally_of_anything(a, x); }
+
+// Joins every `step`th of `len` tallies in each cell.
+typedef struct {
+    const void* from;
+    void* tallies;
+    int len;
+    int step;
+} Join;
+
+KERNEL(Join) {
+    Tally tally = empty_tally();
+    for (int at = x; at < a.len; at += a.step) {
+        Tally part = ((const Tally*)a.from)[at];
+        if (part.least < tally.least) tally.least = part.least;
+        if (part.least_positive < tally.least_positive) tally.least_positive = part.least_positive;
+        if (part.most > tally.most) tally.most = part.most;
+        for (int kind = 0; kind < COUNTS; kind++) tally.counts[kind] += part.counts[kind];
+    }
+    ((Tally*)a.tallies)[x] = tally;
+}
+
+// Each cell adds its share of the numbers, as in `Count`, to four histograms of its own. Each has 256 bins of ranks, which
+// start at its `lowest` and are 2^shift wide.
+typedef struct {
+    const void* from;
+    void* bins;
+    long long lowest[4];
+    int shift;
+    int number;
+    int channels;
+    int channel_stride;
+    int len;
+    int each;
+    int start;
+    int step;
+} Sort;
+
+KERNEL(Sort) {
+    int* bins = (int*)a.bins + x * 4 * 256;
+    for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
+        int channel = channel_of(at, a.channels, a.channel_stride);
+        if (channel == ALPHA || (a.channels == COMPLEX && channel == 1)) continue;
+        Ranked element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
+        for (int histogram = 0; histogram < 4; histogram++) {
+            unsigned long long bin = ((unsigned long long)element.rank - a.lowest[histogram]) >> a.shift;
+            if (element.kind == FINITE && element.rank >= a.lowest[histogram] && bin < 256) bins[histogram * 256 + bin]++;
+        }
+    }
+}
+
+// Adds up one bin of all the cells' histograms.
+typedef struct {
+    const void* bins;
+    void* sums;
+    int cells;
+} Sum;
+
+KERNEL(Sum) {
+    int sum = 0;
+    for (int cell = 0; cell < a.cells; cell++) sum += ((const int*)a.bins)[cell * 4 * 256 + x];
+    ((int*)a.sums)[x] = sum;
+}

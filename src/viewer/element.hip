@@ -1,0 +1,70 @@
+// Reads an element of any kind of number. Only arrays of the wide kinds meet a double.
+
+// In the order of `Number`. A float holds the narrow ones exactly.
+enum { AS_BOOL, AS_U8, AS_I8, AS_U16, AS_I16, AS_F16, AS_BF16, AS_F32, AS_U32, AS_I32, AS_U64, AS_I64, AS_F64 };
+
+FUNCTION int is_wide(int number) { return number > AS_F32; }
+
+FUNCTION float load_narrow(const void* from, int number, int i) {
+    switch (number) {
+    case AS_BOOL: return ((const char*)from)[i] != 0;
+    case AS_U8: return ((const unsigned char*)from)[i];
+    case AS_I8: return ((const signed char*)from)[i];
+    case AS_U16: return ((const unsigned short*)from)[i];
+    case AS_I16: return ((const short*)from)[i];
+    case AS_F16: return from_f16(((const unsigned short*)from)[i]);
+    case AS_BF16: return float_of((unsigned)((const unsigned short*)from)[i] << 16);
+    default: return ((const float*)from)[i];
+    }
+}
+
+FUNCTION double load_wide(const void* from, int number, int i) {
+    switch (number) {
+    case AS_U32: return ((const unsigned*)from)[i];
+    case AS_I32: return ((const int*)from)[i];
+    case AS_U64: return (double)((const unsigned long long*)from)[i];
+    case AS_I64: return (double)((const long long*)from)[i];
+    default: return ((const double*)from)[i];
+    }
+}
+
+// An element is finite, or else one of these, which follow a map's 256 colours. The earlier hides the later in a pixel.
+enum { NOT_A_NUMBER = 256, PLUS_INFINITY, MINUS_INFINITY, BACKGROUND, FINITE };
+
+// A rank is a float's bits, or a double's, as an integer that sorts as the value does. rank.rs turns them back.
+typedef struct {
+    long long rank;
+    float value;
+    int kind;
+} Ranked;
+
+FUNCTION Ranked rank_of(long long size, long long infinity, int is_negative, float value) {
+    int kind = size < infinity ? FINITE : size > infinity ? NOT_A_NUMBER : is_negative ? MINUS_INFINITY : PLUS_INFINITY;
+    Ranked element = {is_negative ? -size : size, value, kind};
+    return element;
+}
+
+FUNCTION Ranked ranked_float(float value) { return rank_of(bits_of(value) & 0x7fffffff, 0x7f800000, bits_of(value) >> 31, value); }
+
+FUNCTION Ranked ranked_double(double value) {
+    union { double value; long long bits; } both = {value};
+    return rank_of(both.bits & 0x7fffffffffffffffLL, 0x7ff0000000000000LL, both.bits < 0, (float)value);
+}
+
+FUNCTION Ranked ranked(const void* from, int number, int i) {
+    return is_wide(number) ? ranked_double(load_wide(from, number, i)) : ranked_float(load_narrow(from, number, i));
+}
+
+// An element has one channel, or the two parts of a complex number, or three or four of a colour.
+enum { COMPLEX = 2, ALPHA = 3 };
+
+FUNCTION Ranked magnitude(const void* from, int number, int real, int imaginary) {
+    if (is_wide(number)) return ranked_double(hypot(load_wide(from, number, real), load_wide(from, number, imaginary)));
+    return ranked_float(hypotf(load_narrow(from, number, real), load_narrow(from, number, imaginary)));
+}
+
+// From -pi to pi.
+FUNCTION float phase(const void* from, int number, int real, int imaginary) {
+    if (is_wide(number)) return (float)atan2(load_wide(from, number, imaginary), load_wide(from, number, real));
+    return atan2f(load_narrow(from, number, imaginary), load_narrow(from, number, real));
+}
