@@ -12,9 +12,9 @@ use vkhip::{Context, Memory, Ring, RingDesc, SharedBuffer, SyncMode, vulkan};
 use crate::support::{alone, assert_refused, hold, pause, stream, take_warnings, validated};
 
 /// A Vulkan device of the test's own.
-struct Theirs {
-    raw: ash::Device,
-    queue: vk::Queue,
+pub struct Theirs {
+    pub raw: ash::Device,
+    pub queue: vk::Queue,
 }
 
 impl Theirs {
@@ -23,7 +23,7 @@ impl Theirs {
         Self::in_family(like, like.queue_family(), extensions)
     }
 
-    fn in_family(like: &vulkan::Device, family: u32, extensions: &[&CStr]) -> Self {
+    pub fn in_family(like: &vulkan::Device, family: u32, extensions: &[&CStr]) -> Self {
         let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let mut features = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
@@ -109,43 +109,6 @@ fn a_borrowed_devices_owner_goes_after_the_last_thing_that_was_made_on_it() {
             drop(ring);
             assert_eq!(watched.strong_count(), 0);
         })
-    });
-}
-
-#[test]
-#[cfg(feature = "display")]
-#[ignore = "needs a GPU"]
-fn a_queue_that_only_computes_shows_a_slot_of_the_frames_size_and_refuses_to_stretch_one() {
-    validated(|ours| {
-        let (like, extensions) = (ours.vulkan(), ours.vulkan().info().sharing_extensions());
-        // SAFETY: the physical device is the instance's.
-        let families =
-            unsafe { like.instance().raw().get_physical_device_queue_family_properties(like.info().physical) };
-        let only_computes = |flags: vk::QueueFlags| {
-            flags.contains(vk::QueueFlags::COMPUTE) && !flags.contains(vk::QueueFlags::GRAPHICS)
-        };
-        let Some(family) = families.iter().position(|family| only_computes(family.queue_flags)) else {
-            return crate::support::cannot_run("this device has no queue that only computes");
-        };
-        let theirs = Theirs::in_family(like, family as u32, &extensions);
-        let (raw, queue) = (theirs.raw.clone(), theirs.queue);
-        // SAFETY: the device is as described, and lives as long as its owner.
-        let device = unsafe {
-            vulkan::Device::from_raw_with(like.instance(), like.info(), &raw, family as u32, queue, &extensions, theirs)
-        };
-        let context = Context::from_devices(device, ours.hip().clone());
-        let stream = Stream::new(context.hip()).unwrap();
-        let mut canvas = vkhip::display::Canvas::new(context.vulkan(), [3, 2]).unwrap();
-        let mut ring = Ring::<[u8; 4]>::new(&context, &stream, &RingDesc::new(6)).unwrap();
-        for _ in 0..2 {
-            let turn = ring.stream_turn().unwrap();
-            stream.fill(turn.slice(), [1, 2, 3, 255]).unwrap();
-            turn.hand_over().unwrap();
-        }
-
-        canvas.draw(|frame| ring.vulkan_turn()?.show(frame, [3, 2])).unwrap();
-        assert_eq!(canvas.picture().unwrap().pixels(), [[1, 2, 3, 255]; 6]);
-        assert_refused(canvas.draw(|frame| ring.vulkan_turn()?.show(frame, [2, 3])), Unsupported, "cannot blit");
     });
 }
 

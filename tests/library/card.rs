@@ -1,4 +1,4 @@
-//! What only a real card and its compilers can run. The stand-in has no warps and no machine code.
+//! What only a real card and its compilers can run. The stand-in has no warps, no machine code, and one kind of queue.
 
 use std::process::Command;
 
@@ -109,4 +109,43 @@ fn cudarcs_pointer_and_stream_serve_a_matmul_and_a_kernel() {
     launch_mixed(&stream, &crate::arguments::mixed(&device), &sums, &c).unwrap();
     assert_eq!(their_stream.clone_dtoh(&*theirs).unwrap()[5..], [7.0, 10.0, 15.0, 22.0, 5.0]);
     assert_eq!(stream.download(&sums).unwrap(), [4328.0, 4331.0]);
+}
+
+#[test]
+#[cfg(feature = "display")]
+#[ignore = "needs a GPU"]
+fn a_queue_that_only_computes_shows_a_slot_of_the_frames_size_and_refuses_to_stretch_one() {
+    use vkhip::{Context, Ring, RingDesc, ash::vk, hip::Stream, vulkan};
+
+    crate::support::validated(|ours| {
+        let (like, extensions) = (ours.vulkan(), ours.vulkan().info().sharing_extensions());
+        // SAFETY: the physical device is the instance's.
+        let families =
+            unsafe { like.instance().raw().get_physical_device_queue_family_properties(like.info().physical) };
+        let only_computes = |flags: vk::QueueFlags| {
+            flags.contains(vk::QueueFlags::COMPUTE) && !flags.contains(vk::QueueFlags::GRAPHICS)
+        };
+        let Some(family) = families.iter().position(|family| only_computes(family.queue_flags)) else {
+            return cannot_run("this device has no queue that only computes");
+        };
+        let theirs = crate::borrowing::Theirs::in_family(like, family as u32, &extensions);
+        let (raw, queue) = (theirs.raw.clone(), theirs.queue);
+        // SAFETY: the device is as described, and lives as long as its owner.
+        let device = unsafe {
+            vulkan::Device::from_raw_with(like.instance(), like.info(), &raw, family as u32, queue, &extensions, theirs)
+        };
+        let context = Context::from_devices(device, ours.hip().clone());
+        let stream = Stream::new(context.hip()).unwrap();
+        let mut canvas = vkhip::display::Canvas::new(context.vulkan(), [3, 2]).unwrap();
+        let mut ring = Ring::<[u8; 4]>::new(&context, &stream, &RingDesc::new(6)).unwrap();
+        for _ in 0..2 {
+            let turn = ring.stream_turn().unwrap();
+            stream.fill(turn.slice(), [1, 2, 3, 255]).unwrap();
+            turn.hand_over().unwrap();
+        }
+
+        canvas.draw(|frame| ring.vulkan_turn()?.show(frame, [3, 2])).unwrap();
+        assert_eq!(canvas.picture().unwrap().pixels(), [[1, 2, 3, 255]; 6]);
+        assert_refused(canvas.draw(|frame| ring.vulkan_turn()?.show(frame, [2, 3])), Unsupported, "cannot blit");
+    });
 }
