@@ -1,9 +1,10 @@
 //! A frame on the host, and as a PNG or a JPEG.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::Format;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 const JPEG_QUALITY: u8 = 92;
 
@@ -41,22 +42,31 @@ impl Picture {
 
     /// Its pixels without their alpha.
     pub fn rgb(&self) -> Vec<[u8; 3]> {
-        self.pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect()
+        without_alpha(&self.pixels)
     }
 
     /// The bytes of a PNG file.
     pub fn png(&self) -> Result<Vec<u8>> {
-        let rgb = self.rgb();
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(rgb.as_flattened())?;
-            writer.finish()
-        });
+        let mut file = Encoded::default();
+        let written = self.write_png(&mut file);
+        let bytes = file.into_bytes()?;
         written.map_err(|error| Error::invalid(format!("cannot encode a PNG: {error}"), "use a smaller picture"))?;
         Ok(bytes)
+    }
+
+    /// The pixels go a few at a time, so that the encoder makes no copy of them all.
+    fn write_png(&self, file: &mut Encoded) -> std::result::Result<(), png::EncodingError> {
+        const AT_A_TIME: usize = 1 << 16;
+        let mut encoder = png::Encoder::new(file, self.size[0], self.size[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header()?;
+        let mut rows = writer.stream_writer_with_size(AT_A_TIME)?;
+        for pixels in self.pixels.chunks(AT_A_TIME) {
+            rows.write_all(without_alpha(pixels).as_flattened())?;
+        }
+        rows.finish()?;
+        writer.finish()
     }
 
     /// The bytes of a JPEG file.
@@ -69,9 +79,10 @@ impl Picture {
         let [Ok(width), Ok(height)] = self.size.map(u16::try_from) else {
             return Err(refusal("a side has over 65,535 pixels"));
         };
-        let mut bytes = Vec::new();
-        let encoder = jpeg_encoder::Encoder::new(&mut bytes, quality);
+        let mut file = Encoded::default();
+        let encoder = jpeg_encoder::Encoder::new(&mut file, quality);
         let encoded = encoder.encode(self.pixels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgba);
+        let bytes = file.into_bytes()?;
         encoded.map_err(|error| refusal(&error.to_string()))?;
         Ok(bytes)
     }
@@ -85,6 +96,41 @@ impl Picture {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let bytes = self.encode(&path)?;
         super::write_file(path, |out| out.write_all(&bytes))
+    }
+}
+
+fn without_alpha(pixels: &[[u8; 4]]) -> Vec<[u8; 3]> {
+    pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect()
+}
+
+/// An encoder's output. Where a plain `Vec` would abort the process for lack of memory, this ends in an error.
+#[derive(Default)]
+struct Encoded {
+    bytes: Vec<u8>,
+    is_out_of_memory: bool,
+}
+
+impl Encoded {
+    fn into_bytes(self) -> Result<Vec<u8>> {
+        if self.is_out_of_memory {
+            let cause = "the host has no room for the picture's file";
+            return Err(Error::new(ErrorKind::OutOfMemory, cause, "use a smaller picture"));
+        }
+        Ok(self.bytes)
+    }
+}
+
+impl Write for Encoded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.is_out_of_memory |= self.bytes.try_reserve(bytes.len()).is_err();
+        if !self.is_out_of_memory {
+            self.bytes.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
