@@ -1,7 +1,10 @@
 //! Showing a ring's slot in a frame. It is here because `display` knows nothing of rings, nor `interop` of frames.
 
+use std::any::{TypeId, type_name};
+
 use ash::vk::{self, Format};
 use bytemuck::Pod;
+use half::f16;
 
 use crate::display::Frame;
 use crate::vulkan::{BareImage, Image};
@@ -10,19 +13,19 @@ use crate::{Error, Images, Result, VulkanTurn};
 impl<T: Pod> VulkanTurn<'_, T> {
     /// Stretches the slot over the whole of `frame`, and ends the turn. It needs the Cargo feature `display`.
     ///
-    /// The slot starts with `[width, height]` pixels, in rows from the top. A pixel is four bytes: red, green and blue as sRGB, then
-    /// alpha.
+    /// The slot starts with `[width, height]` pixels, in rows from the top. A pixel is red, green and blue as sRGB, then alpha.
+    /// The ring's elements are `[u8; 4]`, or the same bytes as `u8`, `u32` or `i32`; or `[f32; 4]` or `[f16; 4]`, from 0 to 1.
     pub fn show(self, frame: &mut Frame, size: [u32; 2]) -> Result<()> {
+        let (format, pixel_bytes) = pixel_of::<T>()?;
         let ([width, height], bytes) = (size, self.slot.len() * size_of::<T>());
-        if u64::from(width) * u64::from(height) > bytes as u64 / 4 {
+        if u64::from(width) * u64::from(height) > (bytes / pixel_bytes) as u64 {
             let cause = format!("a slot of {bytes} bytes does not hold {width} × {height} pixels");
-            return Err(Error::invalid(cause, "give the size of the slot's picture, which has four bytes a pixel"));
+            let help = format!("give the size of the slot's picture, which has {pixel_bytes} bytes a pixel");
+            return Err(Error::invalid(cause, help));
         }
         let buffer = self.slot.buffer();
         // SAFETY: the buffer holds the image's pixels, and Vulkan has acquired it.
-        self.show_copy(frame, size, Format::R8G8B8A8_UNORM, |commands, copy| unsafe {
-            copy.copy(commands, buffer, false)
-        })
+        self.show_copy(frame, size, format, |commands, copy| unsafe { copy.copy(commands, buffer, false) })
     }
 }
 
@@ -80,6 +83,24 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
             }
             self.submit(&[frame.end()?], &[], &[])
         }
+    }
+}
+
+/// The format and the size in bytes of a pixel in a buffer of `T`.
+fn pixel_of<T: Pod>() -> Result<(Format, usize)> {
+    let element = TypeId::of::<T>();
+    let bytes = [TypeId::of::<[u8; 4]>(), TypeId::of::<u8>(), TypeId::of::<u32>(), TypeId::of::<i32>()];
+    // A struct of four bytes that may lie at any address holds no float.
+    let is_a_struct_of_bytes = (size_of::<T>(), align_of::<T>()) == (4, 1);
+    if bytes.contains(&element) || is_a_struct_of_bytes {
+        Ok((Format::R8G8B8A8_UNORM, 4))
+    } else if element == TypeId::of::<[f16; 4]>() {
+        Ok((Format::R16G16B16A16_SFLOAT, 8))
+    } else if element == TypeId::of::<[f32; 4]>() {
+        Ok((Format::R32G32B32A32_SFLOAT, 16))
+    } else {
+        let help = "use a ring of [u8; 4], [f16; 4] or [f32; 4]; `vkhip::viewer` shows any numbers";
+        Err(Error::unsupported(format!("a buffer of {} cannot be shown as RGBA", type_name::<T>()), help))
     }
 }
 

@@ -33,6 +33,27 @@ fn a_buffer_is_stretched_over_the_frame_in_every_mode() {
     });
 }
 
+#[test]
+fn a_buffer_of_floats_is_shown_by_its_values_or_refused() {
+    fn shown<T: Pod>(context: &Context, pixel: T) -> vkhip::Result<[u8; 4]> {
+        let (stream, mut canvas) = (Stream::new(context.hip())?, Canvas::new(context.vulkan(), [2, 3])?);
+        let mut ring = Ring::<T>::new(context, &stream, &RingDesc::new(6))?;
+        let turn = ring.stream_turn()?;
+        stream.upload(turn.slice(), &[pixel; 6])?;
+        turn.hand_over()?;
+        canvas.draw(|frame| ring.vulkan_turn()?.show(frame, [2, 3]))?;
+        Ok(canvas.picture()?.pixels()[5])
+    }
+    validated(|context| {
+        let (wanted, floats) = ([255, 51, 102, 255], [1.0, 0.2, 0.4, 1f32]);
+        assert_eq!(shown(&context, floats).unwrap(), wanted);
+        assert_eq!(shown(&context, floats.map(f16::from_f32)).unwrap(), wanted);
+        assert_eq!(shown(&context, u32::from_le_bytes(wanted)).unwrap(), wanted);
+        assert_refused(shown(&context, 0.5f32), Unsupported, "a buffer of f32");
+        assert_refused(shown(&context, [0u16; 4]), Unsupported, "a buffer of [u16; 4]");
+    });
+}
+
 fn shown<T: Pod>(context: &Context, image: ImageDesc, pixel: T) -> vkhip::Result<[u8; 4]> {
     let (stream, mut canvas) = (Stream::new(context.hip())?, Canvas::new(context.vulkan(), [9, 4])?);
     let mut ring = ImageRing::<T>::new(context, &stream, &RingDesc::images(image))?;
