@@ -89,10 +89,29 @@ fn an_overload_is_found_by_its_symbol_and_a_vector_arrives_whole() {
     assert_eq!(stream.download(&to).unwrap(), [2.5, 11.0, 3.0, 7.0]);
 }
 
+#[test]
+fn a_template_has_dynamic_shared_memory_and_infinity_is_a_constant() {
+    let source = "
+        #include <math.h>
+        __device__ __noinline__ float least(float a) { constexpr float most = INFINITY, none = NAN; return fminf(fminf(a, none), most); }
+        template <class T> __global__ void swap(T* p) {
+            extern __shared__ T row[];
+            row[threadIdx.x] = p[threadIdx.x];
+            __syncthreads();
+            p[threadIdx.x] = least(row[1 - threadIdx.x]);
+        }
+        template __global__ void swap<float>(float*);";
+    let stream = stream();
+    let module = Module::compile(stream.device(), "swap.hip", source).unwrap();
+    let values = Buffer::from_slice(&stream, &[3.0, f32::INFINITY]).unwrap();
+    run(&stream, &module, "swap<float>", Launch::new([1; 3], [2, 1, 1]).with_shared_bytes(8), &[&values]);
+    assert_eq!(stream.download(&values).unwrap(), [f32::INFINITY, 3.0]);
+}
+
 #[cfg(target_os = "linux")]
 mod on_the_cpu {
     use vkhip::ErrorKind::{Compile, Panicked, Unsupported};
-    use vkhip::hip::{Backend, Device};
+    use vkhip::hip::{Backend, Device, Source};
 
     use super::*;
 
@@ -117,6 +136,49 @@ mod on_the_cpu {
     fn compiling_runs_none_of_the_source() {
         let source = "__device__ int* nowhere; __device__ int first = *nowhere;";
         assert_refused(Module::compile(&cpu(), "load.hip", source), Compile, "initialised by a constant");
+    }
+
+    #[test]
+    fn fast_math_works_and_leaves_the_callers_arithmetic_alone() {
+        let stream = Stream::new(&cpu()).unwrap();
+        for option in ["-ffast-math", "-Ofast"] {
+            let source = Source::new("fast.hip", "__global__ void f(float* p) { *p = *p / 4 + __FINITE_MATH_ONLY__; }");
+            let module = Module::compile_with(stream.device(), &source.option(option)).unwrap();
+            let value = Buffer::from_slice(&stream, &[8f32]).unwrap();
+            run(&stream, &module, "f", Launch::new([1; 3], [1; 3]), &[&value]);
+            assert_eq!(stream.download(&value).unwrap(), [3.0]);
+            assert_eq!((std::hint::black_box(f32::MIN_POSITIVE) / 2.0).to_bits(), 1 << 22, "{option}");
+        }
+    }
+
+    #[test]
+    fn what_a_gpu_forgives_is_right_or_ends_only_its_launch() {
+        let source = "
+            __device__ int sign(int a) { if (a > 0) return 1; }
+            __global__ void divide(int* p, int a, int b) { *p = a / b; }
+            __global__ void modulo(int* p, int a, int b) { *p = (unsigned long long)a % b; }
+            __global__ void wraps(int* p, int a, int) { *p = a + 1 < a; }
+            __global__ void returns(int* p, int a, int) { *p = sign(a); }";
+        let stream = Stream::new(&cpu()).unwrap();
+        let module = Module::compile(stream.device(), "undefined.hip", source).unwrap();
+        let result = Buffer::from_slice(&stream, &[0]).unwrap();
+        let of = |name, a: i32, b: i32| {
+            run(&stream, &module, name, Launch::new([1; 3], [1; 3]), &[&result, &a, &b]);
+            stream.download(&result).map(|values| values[0])
+        };
+        for (name, a, b) in [("divide", 1, 0), ("divide", i32::MIN, -1), ("modulo", 1, 0)] {
+            assert_refused(of(name, a, b), Panicked, "integer division");
+        }
+        assert_refused(of("returns", 0, 0), Panicked, "without returning");
+        assert_eq!([of("wraps", i32::MAX, 0).unwrap(), of("divide", -7, 2).unwrap()], [1, -3]);
+    }
+
+    #[test]
+    fn the_compiler_may_be_named_with_a_wrapper() {
+        let wrapped = |command: &mut std::process::Command| _ = command.env("CXX", "env c++");
+        crate::alone::alone_with(wrapped, || {
+            Module::compile(&cpu(), "f.hip", "__global__ void f() {}").unwrap().kernel("f").unwrap();
+        });
     }
 
     #[test]

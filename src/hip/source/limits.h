@@ -19,6 +19,12 @@
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fc00000)
+#ifdef __CUDACC_RTC__
+// NVRTC has no built-in function for these, but folds the divisions, so both can be constexpr.
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
+#else
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#endif
 #define M_PI 3.14159265358979323846

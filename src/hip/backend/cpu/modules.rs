@@ -1,7 +1,6 @@
 //! Modules that the system's C++ compiler builds, and launching their kernels.
 
 use std::ffi::{CStr, CString};
-use std::process::Command;
 
 use super::cxx::{self, Failure, Grid, MOST_SHARED_BYTES, Unit};
 use super::runtime::{borrow, boxed, unbox};
@@ -31,7 +30,7 @@ fn not_found() -> Error {
 }
 
 pub fn compiler() -> Result<Library> {
-    Command::new(cxx::compiler()).arg("--version").output().map_err(no_compiler)?;
+    cxx::compiler_command().arg("--version").output().map_err(no_compiler)?;
     Ok(Library { name: "C++", version: None, path: Some(cxx::compiler()) })
 }
 

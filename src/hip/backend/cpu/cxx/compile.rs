@@ -1,9 +1,9 @@
 //! From HIP source to a shared library.
 //!
 //! C++ cannot list a file's kernels, so the source is compiled twice. The first time gives an object file, whose symbols name
-//! the kernels. The second time a table of them is appended, from which the compiler deduces each one's parameters.
+//! the kernels. The second time a table of them is appended, from which the compiler deduces each one's parameters. That is
+//! linked without the caller's options, some of which would add code that runs when the library is loaded.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
@@ -19,7 +19,10 @@ const BUILT_IN: &str = concat!(include_str!("threads.h"), include_str!("device.h
 const KERNEL_ALIGNMENT: u64 = 1024;
 
 /// Like a GPU's compiler, it has no C library's headers. Kernels often read one type's bytes as another's.
-const OPTIONS: [&str; 7] = [
+/// `device.h` has the functions that the sanitizers call.
+const OPTIONS: [&str; 9] = [
+    "-fwrapv",
+    "-fsanitize=integer-divide-by-zero,signed-integer-overflow,return",
     "-nostdinc",
     "-fPIC",
     "-fvisibility=hidden",
@@ -58,7 +61,18 @@ impl From<io::Error> for Failure {
 }
 
 pub fn compiler() -> PathBuf {
-    std::env::var_os("CXX").unwrap_or(OsString::from("c++")).into()
+    std::env::var_os("CXX").filter(|name| !name.is_empty()).unwrap_or("c++".into()).into()
+}
+
+/// As for make, `CXX` may have several words, such as `ccache g++`.
+pub fn compiler_command() -> Command {
+    let compiler = compiler();
+    let text = compiler.to_string_lossy();
+    let mut words = text.split_whitespace();
+    let Some(program) = words.next().filter(|_| !compiler.is_file()) else { return Command::new(&compiler) };
+    let mut command = Command::new(program);
+    command.args(words);
+    command
 }
 
 impl Unit {
@@ -75,40 +89,55 @@ impl Unit {
         let source = format!("#line 1 {}\n{}\n", quoted(&self.name), self.text);
         // The instances may use shared memory, so the first pass makes them too.
         let instances = self.instances.iter().map(|instance| entry(instance, instance)).collect::<Vec<_>>();
-        let object =
-            self.run(&include, &(source.clone() + &table(&instances)), &["-c", "-O0", "-ffunction-sections"])?;
+        let first_pass = source.clone() + &table(&instances);
+        let object = fs::read(self.object_file(&include, &first_pass, &["-O0", "-ffunction-sections"])?)?;
         let object = object::File::parse(&*object).map_err(io::Error::other)?;
-
-        refuse_initialisers(&object)?;
 
         let entries = [instances, entries_of(&kernel_symbols(&object))].concat();
         let whole = source + &table(&entries) + &dynamic_shared_memory(&object);
-        self.run(&include, &whole, &["-shared", "-O2", "-Wl,-z,defs"])
+        // Without that option, GCC calls a null initialiser for an `extern __shared__` array in a template.
+        let options: &[_] = if is_by_gcc(&object) { &["-O2", "-fno-extern-tls-init"] } else { &["-O2"] };
+        refuse_initialisers(&object)?;
+        let library = link(&include, &self.object_file(&include, &whole, options)?)?;
+        refuse_initialisers(&object::File::parse(&*library).map_err(io::Error::other)?)?;
+        Ok(library)
     }
 
-    fn run(&self, include: &Path, text: &str, stage: &[&str]) -> Result<Vec<u8>, Failure> {
-        let (input, output) = (include.join("<source>.cpp"), include.join("<output>"));
+    fn object_file(&self, include: &Path, text: &str, options: &[&str]) -> Result<PathBuf, Failure> {
+        let (input, output) = (include.join("<source>.cpp"), include.join("<output>.o"));
         fs::write(&input, text)?;
-        let mut command = Command::new(compiler());
-        command.args(OPTIONS).args(stage).args(&self.options);
-        command
-            .arg("-include")
-            .arg(include.join("<built-in>"))
-            .arg("-I")
-            .arg(include)
-            .arg(input)
-            .arg("-o")
-            .arg(&output);
-        let ended = command.output().map_err(Failure::NoCompiler)?;
-        if !ended.status.success() {
-            let log = String::from_utf8_lossy(&ended.stderr);
-            return Err(Failure::Rejected(log.replace(&format!("{}/", include.display()), "")));
-        }
-        Ok(fs::read(output)?)
+        let mut command = compiler_command();
+        command.args(OPTIONS).args(options).args(&self.options);
+        command.arg("-include").arg(include.join("<built-in>")).arg("-I").arg(include);
+        run(command.arg("-c").arg(input).arg("-o").arg(&output), include)?;
+        Ok(output)
     }
 }
 
-/// A GPU has none either. Here they would run when the library is loaded, which takes no `unsafe`.
+/// Gives the library's bytes. The start files are left out, since they have constructors.
+fn link(include: &Path, object: &Path) -> Result<Vec<u8>, Failure> {
+    let output = include.join("<output>.so");
+    let options = ["-shared", "-nostartfiles", "-Wl,-z,defs", "-Wl,--as-needed"];
+    run(compiler_command().args(options).arg(object).arg("-o").arg(&output), include)?;
+    Ok(fs::read(output)?)
+}
+
+/// Runs the compiler. If that fails, its log names the files without the folder `include`.
+fn run(command: &mut Command, include: &Path) -> Result<(), Failure> {
+    let ended = command.output().map_err(Failure::NoCompiler)?;
+    if !ended.status.success() {
+        let log = String::from_utf8_lossy(&ended.stderr);
+        return Err(Failure::Rejected(log.replace(&format!("{}/", include.display()), "")));
+    }
+    Ok(())
+}
+
+fn is_by_gcc(object: &object::File) -> bool {
+    let comment = object.section_by_name(".comment").and_then(|section| section.data().ok());
+    String::from_utf8_lossy(comment.unwrap_or_default()).contains("GCC:")
+}
+
+/// A GPU runs no constructors either. Here they would run when the library is loaded, which takes no `unsafe`.
 fn refuse_initialisers(object: &object::File) -> Result<(), Failure> {
     let runs_code =
         |name: &str| [".init", ".fini", ".preinit", ".ctors", ".dtors"].iter().any(|list| name.starts_with(list));

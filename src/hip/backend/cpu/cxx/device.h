@@ -9,6 +9,7 @@
 #define __constant__
 #define __shared__ thread_local
 #define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define NULL nullptr
@@ -28,6 +29,17 @@ extern "C" void* memset(void*, int, size_t);
 #else
 #define assert(...) ((__VA_ARGS__) ? void() : vkhip_host::pause(__FILE__ ":" VKHIP_TEXT(__LINE__) ": assert(" #__VA_ARGS__ ") failed"))
 #endif
+
+// The compiler calls these where C++ leaves the behaviour undefined, as `compile.rs` asks. Each would otherwise crash the
+// process, where a GPU goes on with some value. Here it ends the launch, as a failed assert does.
+#define VKHIP_HANDLER(fault) extern "C" [[gnu::used]] inline void __ubsan_handle_##fault
+VKHIP_HANDLER(divrem_overflow)(void*, void*, void*) { vkhip_host::pause("an integer division by zero, or of the least integer by -1"); }
+VKHIP_HANDLER(missing_return)(void*) { vkhip_host::pause("a function ended without returning its value"); }
+// Any other signed overflow wraps round, as on a GPU.
+VKHIP_HANDLER(add_overflow)(void*, void*, void*) {}
+VKHIP_HANDLER(sub_overflow)(void*, void*, void*) {}
+VKHIP_HANDLER(mul_overflow)(void*, void*, void*) {}
+VKHIP_HANDLER(negate_overflow)(void*, void*) {}
 
 // `threads.h` has uint3.
 #define VKHIP_EVEN_VECTORS(name, T) \

@@ -13,6 +13,6 @@ mod compile;
 mod grid;
 mod library;
 
-pub use compile::{Failure, Unit, compiler};
+pub use compile::{Failure, Unit, compiler, compiler_command};
 pub use grid::{Grid, MOST_SHARED_BYTES};
 pub use library::{Kernel, Library};
