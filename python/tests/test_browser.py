@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import threading
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -200,3 +201,92 @@ for value in (50, 200):
         shows(200)
         assert browser.canvases() == [[400, 400]]
         assert "cannot be reached" not in browser.find_element("tag name", "body").text
+
+
+TABLE = """
+vkhip.serve(int(input() or 0))
+vkhip.imshow(np.arange(100).reshape(10, 10), name="table", aspect="auto"); input()
+vkhip.imshow(np.eye(2), name="second"); vkhip.wait()
+"""
+
+
+def serving(script, port=0):
+    program = script(TABLE)
+    print(port, file=program.process.stdin, flush=True)
+    return program, program.process.stdout.readline().split()[1]
+
+
+def test_a_page_that_has_been_idle_can_be_reloaded(browser, script):
+    url = serving(script)[1]
+    browser.get(url)
+    eventually("the window", lambda: browser.title == "table")
+    # A browser opens a spare connection when it likes. This one is certain, and outlasts the limit on a request.
+    with socket.create_connection(("127.0.0.1", urlsplit(url).port), 20) as spare:
+        assert spare.recv(100) == b""
+    time.sleep(2)
+    browser.refresh()
+    eventually("the window again", lambda: browser.title == "table")
+
+
+def test_the_pointer_is_at_its_element_when_another_page_sets_the_size(browser, script, tmp_path):
+    url = serving(script)[1]
+    browser.resize(500, 550)
+    browser.get(url)
+    eventually("a frame", lambda: browser.canvases() == [[500, 550]])
+    browser.pointer((375, 125))
+    eventually("the value", lambda: "[2, 7] = 27" in browser.title)
+    with Browser(tmp_path) as other:
+        other.resize(700, 550, 2)
+        other.get(url)
+        eventually("the other's size", lambda: browser.canvases() == [[1400, 1100]])
+        eventually("the same value", lambda: "[2, 7] = 27" in browser.title)
+        browser.pointer((425, 325))
+        eventually("the next value", lambda: "[6, 8] = 68" in browser.title)
+
+
+def test_after_a_restart_the_old_page_leaves_the_full_screen_and_asks_for_the_new_address(browser, script):
+    program, url = serving(script)
+    browser.get(url)
+    eventually("the window", lambda: browser.title == "table")
+    request = {"expression": "document.querySelector('canvas').requestFullscreen()", "userGesture": True}
+    browser.execute_cdp_cmd("Runtime.evaluate", request | {"awaitPromise": True})
+    program.process.kill()
+    program.process.wait()
+    eventually("the notice to be seen", lambda: not browser.execute_script("return document.fullscreenElement"))
+    new_url = serving(script, urlsplit(url).port)[1]
+    browser.says("Open the new address")
+    browser.get(new_url)
+    eventually("the new window", lambda: browser.title == "table")
+
+
+def test_a_new_window_does_not_take_the_keys_and_a_closed_one_passes_them_on(browser, script):
+    program, url = serving(script)
+    browser.resize(800, 500)
+    browser.get(url)
+    eventually("the window", lambda: browser.title == "table")
+    browser.pointer((100, 100))
+    program.go_on()
+    eventually("both windows", lambda: len(browser.canvases()) == 2)
+    browser.keys("q")
+    eventually("the first to close", lambda: browser.title.startswith("second") and len(browser.canvases()) == 1)
+    browser.keys("q")
+    program.end()
+
+
+def test_a_sign_that_is_typed_with_option_arrives_and_a_dead_key_closes_nothing(browser, script):
+    source = """
+vkhip.serve()
+viewer, keys = vkhip.Viewer(), []
+viewer.show(np.eye(2))
+while "z" not in keys and viewer.is_open:
+    keys += viewer.keys(); time.sleep(0.01)
+print(*keys)
+"""
+    program = script(source, PYTHONIOENCODING="utf-8")
+    browser.get(program.process.stdout.readline().split()[1])
+    eventually("the window", lambda: browser.title == "imshow")
+    alt = 1
+    for key, code, held in [("Dead", "KeyQ", 0), ("@", "KeyL", alt), ("«", "KeyQ", alt), ("z", "KeyZ", 0)]:
+        event = {"type": "rawKeyDown", "key": key, "code": code, "modifiers": held}
+        browser.execute_cdp_cmd("Input.dispatchKeyEvent", event)
+    assert program.end()[0].endswith("@ « z\n")

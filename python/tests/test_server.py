@@ -114,10 +114,18 @@ def test_a_bad_message_ends_only_its_own_connection_and_a_stalled_page_is_sent_t
     assert served.program.end() == ("", "")
 
 
+def test_an_escaped_address_gets_in_and_a_close_is_answered(served):
+    assert served.get("/?" + served.url.query.replace("=", "%3D")).status == 200
+    with served.page() as page:
+        watch(page)
+    assert page.protocol.close_rcvd.code == 1000
+    served.end()
+
+
 def test_past_a_limit_it_refuses_at_once(served):
     address = (served.url.hostname, served.url.port)
     silent = [socket.create_connection(address, 20) for _ in range(33)]
-    assert silent[0].recv(100).startswith(b"HTTP/1.1 400") and served.get(f"/?{served.url.query}").status == 200
+    assert silent[0].recv(100) == b"" and served.get(f"/?{served.url.query}").status == 200
     with socket.create_connection(address, 20) as endless:
         endless.sendall((b"GET / HTTP/1.1\r\nA: ").ljust(32 << 10, b"a"))
         assert endless.recv(100).startswith(b"HTTP/1.1 400")

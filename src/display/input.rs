@@ -21,6 +21,8 @@ pub enum Input {
     Key(Key),
     /// A key that is being held has repeated.
     KeyRepeated(Key),
+    /// A key has typed this character, such as `H` or `!`. If it is a shortcut too, its [`Key`](Self::Key) came just before.
+    Typed(char),
     /// These are now held.
     Modifiers(Modifiers),
     /// The window has this size now.
@@ -97,7 +99,8 @@ impl Backlog {
 
 impl Key {
     /// The shortcut for a key that types `typed`. `code` is the W3C's name for its place, such as `KeyR` or `Digit1`.
-    pub(super) fn of_character(typed: Option<char>, code: &str) -> Option<Self> {
+    pub(super) fn of_character(typed: char, code: &str) -> Option<Self> {
+        const LAST_LATIN_LETTER: char = '\u{24f}';
         let on_us_layout = match code {
             "Period" => Some('.'),
             "Comma" => Some(','),
@@ -106,9 +109,11 @@ impl Key {
             _ => code.strip_prefix("Key").or(code.strip_prefix("Digit")).and_then(|name| name.parse().ok()),
         };
         let character = match typed {
-            Some(typed) if typed.is_ascii_alphanumeric() || "+-=. ".contains(typed) => typed,
+            _ if typed.is_ascii_alphanumeric() || "+-=. ".contains(typed) => typed,
             // A French keyboard has signs where the digits are.
-            Some(typed) if typed.is_ascii_graphic() && !code.starts_with("Digit") => typed,
+            _ if typed.is_ascii_graphic() && !code.starts_with("Digit") => typed,
+            // A sign or an accented letter that is typed in Q's place, as with Option or AltGr, is not Q.
+            _ if code.starts_with("Key") && (typed <= LAST_LATIN_LETTER || !typed.is_alphabetic()) => return None,
             _ => on_us_layout?,
         };
         Some(Key::Character(character.to_ascii_lowercase()))
@@ -132,8 +137,8 @@ mod tests {
             ("French", 'é', "Digit2", '2'),
             ("French", '-', "Digit6", '-'),
         ] {
-            assert_eq!(Key::of_character(Some(typed), code), Some(Key::Character(meant)), "{layout} {typed}");
+            assert_eq!(Key::of_character(typed, code), Some(Key::Character(meant)), "{layout} {typed}");
         }
-        assert_eq!(Key::of_character(None, "ShiftLeft"), None);
+        assert_eq!(['œ', '«', '∑'].map(|typed| Key::of_character(typed, "KeyQ")), [None; 3]);
     }
 }

@@ -250,8 +250,8 @@ impl ApplicationHandler<Request> for Windows {
         let Some((_, mailbox)) = self.0.get(&id) else { return };
         if event == WindowEvent::RedrawRequested && mailbox.news().awaiting_compositor {
             mailbox.update(|news| news.awaiting_compositor = false);
-        } else if let Some(input) = translate(event) {
-            mailbox.deliver(input);
+        } else {
+            translate(event).into_iter().for_each(|input| mailbox.deliver(input));
         }
     }
 }

@@ -8,7 +8,19 @@ use crate::display::{Button, Input, Key, Modifiers};
 /// A touchpad scrolls by pixels.
 const PIXELS_A_NOTCH: f32 = 40.0;
 
-pub fn translate(event: WindowEvent) -> Option<Input> {
+pub fn translate(event: WindowEvent) -> Vec<Input> {
+    match event {
+        // A synthetic press is of a key that was down when the window got the focus.
+        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+            let press = if event.repeat { Input::KeyRepeated } else { Input::Key };
+            let typed = event.text.iter().flat_map(|text| text.chars()).filter(|typed| !typed.is_control());
+            key_of(&event).map(press).into_iter().chain(typed.map(Input::Typed)).collect()
+        }
+        other => Vec::from_iter(other_input(other)),
+    }
+}
+
+fn other_input(event: WindowEvent) -> Option<Input> {
     Some(match event {
         WindowEvent::CursorMoved { position, .. } => Input::PointerMoved([position.x as f32, position.y as f32]),
         WindowEvent::CursorLeft { .. } => Input::PointerLeft,
@@ -24,14 +36,6 @@ pub fn translate(event: WindowEvent) -> Option<Input> {
         WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => Input::Wheel(lines),
         WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
             Input::Wheel(pixels.y as f32 / PIXELS_A_NOTCH)
-        }
-        // A synthetic press is of a key that was down when the window got the focus.
-        WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-            if event.repeat {
-                Input::KeyRepeated(key_of(&event)?)
-            } else {
-                Input::Key(key_of(&event)?)
-            }
         }
         WindowEvent::ModifiersChanged(modifiers) => {
             let held = modifiers.state();
@@ -56,9 +60,9 @@ fn key_of(event: &KeyEvent) -> Option<Key> {
         Typed::Named(NamedKey::ArrowUp) => return Some(Key::Up),
         Typed::Named(NamedKey::ArrowDown) => return Some(Key::Down),
         Typed::Named(NamedKey::F11) => return Some(Key::F11),
-        Typed::Named(NamedKey::Space) => Some(' '),
-        Typed::Character(text) => text.parse().ok(),
-        _ => None,
+        Typed::Named(NamedKey::Space) => ' ',
+        Typed::Character(text) => text.parse().ok()?,
+        _ => return None,
     };
     // winit names its codes as the W3C does.
     let code = match event.physical_key {

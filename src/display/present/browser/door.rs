@@ -75,26 +75,32 @@ fn listen(listener: &TcpListener, door: &Arc<Door>) {
         let answer = move || {
             let request = read_request(&stream);
             lock(&door.arriving).retain(|other| !Arc::ptr_eq(other, &stream));
-            request
-                .and_then(|request| door.answer(&request, &stream))
-                .unwrap_or_else(|refusal| refuse(&stream, refusal));
+            let Some(request) = request.transpose() else { return };
+            if let Err(refusal) = request.and_then(|request| door.answer(&request, &stream)) {
+                refuse(&stream, refusal);
+            }
         };
         // Without a thread, the connection goes unanswered.
         let _ = std::thread::Builder::new().name("vkhip page".into()).spawn(answer);
     }
 }
 
-fn read_request(mut stream: &TcpStream) -> Result<Request, Refusal> {
+/// Gives `None` if nothing came. Chrome opens a spare connection, and would take our refusal there for its next page.
+fn read_request(mut stream: &TcpStream) -> Result<Option<Request>, Refusal> {
     let bad = || {
         let limits = format!("{MOST_BYTES} bytes and {MAX_HEADERS} headers at most, within {PATIENCE:?}");
         (StatusCode::BAD_REQUEST, format!("Send a GET of HTTP/1.1, with {limits}."))
     };
     let (mut bytes, mut filled, deadline) = (vec![0; MOST_BYTES], 0, Instant::now() + PATIENCE);
     loop {
-        stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now()))).map_err(|_| bad())?;
-        filled += stream.read(&mut bytes[filled..]).ok().filter(|&count| count > 0).ok_or_else(bad)?;
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        match stream.set_read_timeout(Some(time_left)).and_then(|()| stream.read(&mut bytes[filled..])) {
+            Ok(count) if count > 0 => filled += count,
+            _ if filled == 0 => return Ok(None),
+            _ => return Err(bad()),
+        }
         if let Some((_, request)) = Request::try_parse(&bytes[..filled]).map_err(|_| bad())? {
-            return Ok(request);
+            return Ok(Some(request));
         }
     }
 }
@@ -133,7 +139,9 @@ impl Door {
     }
 
     fn has_the_token(&self, request: &Request) -> bool {
-        let given = request.uri().query().unwrap_or_default().split('&').find_map(|pair| pair.strip_prefix("token="));
+        // Editors and terminals that open a link may escape its equals sign.
+        let query = request.uri().query().unwrap_or_default().to_ascii_lowercase().replace("%3d", "=");
+        let given = query.split('&').find_map(|pair| pair.strip_prefix("token="));
         given.is_some_and(|given| constant_time_eq::constant_time_eq(given.as_bytes(), self.token.as_bytes()))
     }
 }

@@ -66,6 +66,10 @@ impl State {
         self.last_id
     }
 
+    pub fn has_page(&self, page: PageId) -> bool {
+        self.pages.contains_key(&page)
+    }
+
     pub fn watchers(&self, window: WindowId) -> impl Iterator<Item = &Pacing> {
         self.pages.values().filter_map(move |page| page.windows.get(&window)?.pacing.as_ref())
     }

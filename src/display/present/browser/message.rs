@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use tungstenite::protocol::CloseFrame;
 use tungstenite::{Bytes, Message};
 
 use super::hub::WindowId;
@@ -21,8 +22,8 @@ pub enum FromPage {
     /// It has drawn the oldest frame that it had not answered.
     Shown,
     FullScreen(bool),
-    /// `None` for a key that windows do not know.
-    Input(Option<Input>),
+    /// A key may be a shortcut, type a character, do both or do neither.
+    Input(Vec<Input>),
 }
 
 pub enum ToPage {
@@ -36,6 +37,8 @@ pub enum ToPage {
     Download(WindowId, Picture, String),
     Ping,
     Pong(Bytes),
+    /// The answer to the page's own closing of the socket.
+    Goodbye(Option<CloseFrame>),
 }
 
 impl FromPage {
@@ -50,9 +53,10 @@ impl FromPage {
             ["full", is_full] => Self::FullScreen(is_full.parse().ok()?),
             ["key", repeats, code, typed] => {
                 let press = if repeats.parse().ok()? { Input::KeyRepeated } else { Input::Key };
-                Self::Input(key(code, typed).map(press))
+                let character = typed.parse().ok().map(Input::Typed);
+                Self::Input(key(code, typed).map(press).into_iter().chain(character).collect())
             }
-            _ => Self::Input(Some(other_input(words)?)),
+            _ => Self::Input(vec![other_input(words)?]),
         };
         Some((window.parse().ok()?, said))
     }
@@ -86,7 +90,7 @@ fn key(code: &str, typed: &str) -> Option<Key> {
         "ArrowRight" => Key::Right,
         "ArrowUp" => Key::Up,
         "ArrowDown" => Key::Down,
-        _ => Key::of_character(typed.parse().ok(), code)?,
+        _ => Key::of_character(typed.parse().ok()?, code)?,
     })
 }
 
@@ -110,6 +114,7 @@ impl ToPage {
             }
             Self::Ping => vec![Message::Ping(Bytes::new())],
             Self::Pong(bytes) => vec![Message::Pong(bytes)],
+            Self::Goodbye(reason) => vec![Message::Close(reason)],
         })
     }
 }
@@ -120,12 +125,14 @@ mod tests {
 
     #[test]
     fn a_message_is_read_whole_and_within_its_limits_or_not_at_all() {
-        let key = |key| FromPage::Input(Some(Input::Key(Key::Character(key))));
+        let key = |key, typed| FromPage::Input(vec![Input::Key(Key::Character(key)), Input::Typed(typed)]);
         for (text, said) in [
             ("7 size 4096 1 1.5", FromPage::Size([4096, 1], 1.5)),
-            ("7 key false Space  ", key(' ')),
-            ("7 key false KeyR к", key('r')),
-            ("7 key false ShiftLeft Shift", FromPage::Input(None)),
+            ("7 key false Space  ", key(' ', ' ')),
+            ("7 key false KeyR к", key('r', 'к')),
+            ("7 key false Digit1 !", key('1', '!')),
+            ("7 key false KeyQ Dead", FromPage::Input(Vec::new())),
+            ("7 key false ShiftLeft Shift", FromPage::Input(Vec::new())),
         ] {
             assert_eq!(FromPage::parse(text), Some((7, said)));
         }

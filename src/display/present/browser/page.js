@@ -13,8 +13,8 @@ class View {
   caption = this.figure.appendChild(document.createElement("figcaption"));
   canvas = this.figure.appendChild(document.createElement("canvas"));
   observer = new ResizeObserver(() => this.sendSize());
-  /** Pixels to a CSS pixel. */
-  density = 1;
+  /** Where the pointer is, in CSS pixels, while it is over the canvas. @type {[number, number] | null} */
+  pointer = null;
   buttons = 0;
   modifiers = "";
   /** Frames are drawn in order, after this. */
@@ -35,7 +35,10 @@ class View {
       this.sendPointer(event);
     };
     canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = (event) => this.sendPointer(event);
-    canvas.onpointerleave = () => send("leave");
+    canvas.onpointerleave = () => {
+      this.pointer = null;
+      send("leave");
+    };
     canvas.onblur = () => send("blur");
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.onwheel = (event) => this.sendWheel(event);
@@ -43,21 +46,29 @@ class View {
     canvas.onkeyup = (event) => this.sendModifiers(event);
     canvas.onfullscreenchange = () => send(`full ${document.fullscreenElement === canvas}`);
     this.observer.observe(canvas);
-    canvas.focus();
   }
 
   sendSize() {
     const { width, height } = this.canvas.getBoundingClientRect();
-    this.density = Math.min(devicePixelRatio, LONGEST_SIDE / Math.max(width, height));
-    const [across, down] = [width, height].map((side) => clamp(Math.round(side * this.density), 1, LONGEST_SIDE));
-    this.send(`size ${across} ${down} ${clamp(this.density, 0.25, 8)}`);
+    const density = Math.min(devicePixelRatio, LONGEST_SIDE / Math.max(width, height));
+    const [across, down] = [width, height].map((side) => clamp(Math.round(side * density), 1, LONGEST_SIDE));
+    this.send(`size ${across} ${down} ${clamp(density, 0.25, 8)}`);
+  }
+
+  /** Sends the pointer's place in the frame that is shown, which has another page's size if that was used last. */
+  sendPlace() {
+    const { width, height } = this.canvas.getBoundingClientRect();
+    if (!this.pointer || !width || !height) return;
+    const [x, y] = this.pointer;
+    this.send(`move ${(x * this.canvas.width) / width} ${(y * this.canvas.height) / height}`);
   }
 
   /** @param {PointerEvent} event */
   sendPointer(event) {
     if (!event.isPrimary) return;
     this.sendModifiers(event);
-    this.send(`move ${event.offsetX * this.density} ${event.offsetY * this.density}`);
+    this.pointer = [event.offsetX, event.offsetY];
+    this.sendPlace();
     for (const button of [0, 1, 2]) {
       const [was, is] = [this.buttons, event.buttons].map((buttons) => (buttons >> button) & 1);
       if (was !== is) this.send(`${is ? "press" : "release"} ${button}`);
@@ -75,8 +86,10 @@ class View {
   /** @param {KeyboardEvent} event */
   sendKey(event) {
     this.sendModifiers(event);
-    // The browser keeps its own shortcuts.
-    if (event.ctrlKey || event.metaKey || event.altKey || /^(F\d+|Tab)$/.test(event.key)) return;
+    // The browser keeps its own shortcuts. But Option and AltGr type signs, and Windows reports AltGr as Control with Alt.
+    const typesASign = event.altKey && /^[\p{P}\p{S}]$/u.test(event.key);
+    const isModified = event.metaKey || ((event.ctrlKey || event.altKey) && !typesASign);
+    if (isModified || /^(F\d+|Tab)$/.test(event.key)) return;
     event.preventDefault();
     this.send(`key ${event.repeat} ${event.code} ${event.key}`);
   }
@@ -91,8 +104,11 @@ class View {
   /** The answer asks for the next frame, so a tab that is hidden holds it back. @param {Blob} picture */
   async draw(picture) {
     const bitmap = await createImageBitmap(picture, { colorSpaceConversion: "none" });
-    if (this.canvas.width !== bitmap.width) this.canvas.width = bitmap.width;
-    if (this.canvas.height !== bitmap.height) this.canvas.height = bitmap.height;
+    if (this.canvas.width !== bitmap.width || this.canvas.height !== bitmap.height) {
+      this.canvas.width = bitmap.width;
+      this.canvas.height = bitmap.height;
+      this.sendPlace();
+    }
     this.canvas.getContext("2d", { alpha: false })?.drawImage(bitmap, 0, 0);
     bitmap.close();
     if (document.hidden) await new Promise(requestAnimationFrame);
@@ -132,6 +148,16 @@ function arrange() {
   main.style.gridTemplateColumns = `repeat(${Math.ceil(Math.sqrt(views.size))}, minmax(0, 1fr))`;
   notice.textContent = views.size ? "" : "The program has no window open.";
   document.title = [...views.values()].map((view) => view.caption.textContent).join(", ") || "vkhip";
+  // A new window does not take the keys from another, but some window must have them.
+  if (!main.contains(document.activeElement)) main.querySelector("canvas")?.focus();
+}
+
+/** Connects again once the program answers. Unlike a socket, a plain request tells us when our token is refused. */
+async function reconnect() {
+  const answer = await fetch(location.href).catch(() => null);
+  if (answer?.status === 403) notice.textContent = "The program has been started again. Open the new address that it printed.";
+  else if (answer?.ok) connect();
+  else setTimeout(reconnect, 1000);
 }
 
 function connect() {
@@ -145,7 +171,9 @@ function connect() {
   };
   socket.onclose = () => {
     notice.textContent = "The program has ended, or cannot be reached. This page will keep trying.";
-    setTimeout(connect, 1000);
+    // A canvas that fills the screen would hide the notice.
+    if (document.fullscreenElement) document.exitFullscreen();
+    setTimeout(reconnect, 1000);
   };
   socket.onmessage = ({ data }) => {
     if (data instanceof Blob) return take(data);

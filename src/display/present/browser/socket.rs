@@ -18,6 +18,9 @@ const MOST_BYTES: usize = 256;
 /// A page that has said nothing for this long is pinged, and after as long again it is dropped. Even a hidden tab answers.
 const SILENCE: Duration = Duration::from_secs(30);
 
+/// How long the answer to a page's closing may take to be sent.
+const TO_SAY_GOODBYE: Duration = Duration::from_secs(1);
+
 pub fn talk(stream: &TcpStream, hub: &Hub, page: PageId) {
     let finish = |outcome: Result<(), Box<dyn Error>>| {
         outcome.unwrap_or_else(|error| log::debug!("a page has gone: {error}"));
@@ -51,6 +54,11 @@ fn receive(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Er
             }
             Message::Ping(bytes) => _ = hub.post(page, ToPage::Pong(bytes)),
             Message::Pong(_) => {}
+            Message::Close(reason) => {
+                hub.post(page, ToPage::Goodbye(reason));
+                hub.wait_for(TO_SAY_GOODBYE, |state| (!state.has_page(page)).then_some(()));
+                return Ok(());
+            }
             _ => return Ok(()),
         }
     }
@@ -59,7 +67,9 @@ fn receive(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Er
 fn send(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Error>> {
     stream.set_nodelay(true)?;
     let mut socket = WebSocket::from_raw_socket(stream, Role::Server, None);
-    while let Some(next) = hub.next_for(page) {
+    while socket.can_write()
+        && let Some(next) = hub.next_for(page)
+    {
         for message in next.encode()? {
             socket.write(message)?;
         }
