@@ -164,3 +164,49 @@ def test_palettes_and_masks_are_heeded():
         assert (vkhip.render(Image.fromarray(colours).convert(mode)) == colours).all()
     row = np.ma.masked_greater([0, 1, 1e9], 5)
     assert (vkhip.render([row, row]) == vkhip.render(row)).all()
+
+
+class Calibrated:
+    """It has a mask as astropy's types do, and NumPy sees only its numbers."""
+
+    def __init__(self, data, mask):
+        self.data, self.mask = np.asarray(data), np.asarray(mask)
+
+    def __array__(self, dtype=None, copy=None):
+        return self.data
+
+
+def test_a_mask_or_a_palette_is_heeded_whatever_holds_it():
+    masked = np.ma.masked_less([[0, 1], [2, -9999.0]], 0)
+    wanted = vkhip.render(masked)
+    gives_a_masked_array = type("Variable", (), {"mask": True, "__array__": lambda *_, **__: masked})()
+    for foreign in [Calibrated(masked.data, masked.mask), gives_a_masked_array, [[masked[0]], [masked[1]]]]:
+        assert sorted(vkhip.render(foreign, layout="hw").reshape(4, 3).tolist()) == sorted(
+            wanted.reshape(4, 3).tolist()
+        )
+    with pytest.raises(ValueError, match="has a mask of"):
+        vkhip.render(Calibrated(masked.data, [True]))
+
+    colours = np.uint8([[[255, 0, 0], [0, 0, 255]]])
+    assert (vkhip.render([Image.fromarray(colours).convert("P")]) == colours).all()
+
+
+def test_a_label_that_is_called_mask_or_mode_is_only_a_label():
+    class Labelled:
+        def __array__(self, dtype=None, copy=None):
+            return np.eye(2)
+
+        def __getattr__(self, name):
+            if name not in ("mask", "mode"):
+                raise AttributeError(name)
+            return np.ones((2, 2), bool)
+
+    assert (vkhip.render(Labelled()) == vkhip.render(np.eye(2))).all()
+
+
+@pytest.mark.parametrize("dtype", ["uint16", "int32", "int64"])
+@pytest.mark.parametrize("keywords", [{}, {"vmin": 0}])
+def test_a_dark_picture_of_wide_integers_is_not_clamped_to_255(move, dtype, keywords):
+    dark = np.zeros((20, 20, 3), dtype)
+    dark[0, :2] = [[300], [60000]]
+    assert vkhip.render(move(dark), **keywords)[0, :3, 0].tolist() == [1, 255, 0]

@@ -10,7 +10,9 @@ const PAPER: [u8; 4] = [38, 38, 44, 255];
 const INK: [u8; 3] = [232, 232, 236];
 const FAINT: [u8; 3] = [150, 150, 160];
 const ALARM: [u8; 3] = [255, 110, 255];
-const KEYS: &str = "C: colours  L: log  P: robust  X: layout  arrows: step  R: fit  S: save  space: pause";
+const KEYS: &str = "C: map  L: log  P: robust  X: layout  arrows: step  R: fit  S: save  space: pause  Q: quit";
+/// What ends a text that has been cut off.
+const ELLIPSIS: &str = "...";
 
 /// All that it shows, so that it is drawn only when that changes.
 #[derive(Clone, PartialEq)]
@@ -85,16 +87,17 @@ impl Bar {
         let (line, letter) = (font.val(), get_raster_width(FontWeight::Regular, font));
         let [first, second, third] = [0, 1, 2].map(|number| line / 8 + number * line);
 
-        // The labels have a fixed width, so that the bar keeps still while the range changes.
-        let (cmap, [low, high]) = self.scale;
-        let x = strip.write(&format!("{:>9} ", label(low)), [letter, first], INK);
+        // Short labels are padded, so that the bar keeps still while the range changes.
+        let (cmap, range) = self.scale;
+        let [low, high] = range.map(|end| label(end, range));
+        let x = strip.write(&format!("{low:>9} "), [letter, first], INK);
         let (colours, length) = (cmap.colours(), (width / 4).clamp(2, 36 * letter));
         for (along, down) in (0..length).flat_map(|along| (line / 8..line - line / 8).map(move |down| (along, down))) {
             if let Some(pixel) = strip.at([x + along, first + down]) {
                 *pixel = colours[along * 255 / (length - 1)];
             }
         }
-        let x = strip.write(&format!(" {:<10}{}  ", label(high), self.notes), [x + length, first], INK);
+        let x = strip.write(&format!(" {high:<9} {}  ", self.notes), [x + length, first], INK);
         strip.write(self.not_finite.as_deref().unwrap_or_default(), [x, first], ALARM);
 
         let x = self.title.as_ref().map_or(letter, |title| strip.write(title, [letter, second], INK) + 2 * letter);
@@ -117,7 +120,8 @@ impl Strip {
     fn write(&mut self, text: &str, [mut left, top]: [usize; 2], ink: [u8; 3]) -> usize {
         let font = self.font;
         let raster = |letter| get_raster(letter, FontWeight::Regular, font);
-        for letter in text.chars().take(self.width).filter_map(|letter| raster(letter).or_else(|| raster('?'))) {
+        let room = self.width.saturating_sub(left) / get_raster_width(FontWeight::Regular, font);
+        for letter in cut_to(text, room).chars().filter_map(|letter| raster(letter).or_else(|| raster('?'))) {
             for (y, row) in letter.rows().enumerate() {
                 for (x, &cover) in row.iter().enumerate() {
                     let mix = |under: u8, over: u8| {
@@ -134,13 +138,49 @@ impl Strip {
     }
 }
 
-/// At most nine letters.
-fn label(value: f64) -> String {
+/// A text of at most `letters`, which shows that it was cut if it was. Part of a number would look like a whole one.
+fn cut_to(text: &str, letters: usize) -> String {
+    if text.trim_end().chars().count() <= letters {
+        return text.into();
+    }
+    text.chars().take(letters.saturating_sub(ELLIPSIS.len())).chain(ELLIPSIS.chars()).collect()
+}
+
+/// One end of a range, with enough digits to be within a hundredth of the range's width.
+fn label(value: f64, [low, high]: [f64; 2]) -> String {
     if value.fract() == 0.0 && value.abs() < 1e8 {
-        format!("{value}")
-    } else if (0.01..1e4).contains(&value.abs()) {
-        format!("{value:.*}", if value.abs() < 10.0 { 4 } else { 2 })
-    } else {
-        format!("{value:.2e}")
+        return format!("{value}");
+    }
+    let is_plain = (0.01..1e4).contains(&value.abs());
+    let with_decimals = |decimals: usize| match is_plain {
+        true => format!("{value:.decimals$}"),
+        false => format!("{value:.decimals$e}"),
+    };
+    let tolerance = if low < high { (high - low) / 100.0 } else { f64::INFINITY };
+    let is_close = |text: &String| text.parse().is_ok_and(|read: f64| (read - value).abs() <= tolerance);
+    let least_decimals = if is_plain && value.abs() < 10.0 { 4 } else { 2 };
+    (least_decimals..20).map(with_decimals).find(is_close).unwrap_or_else(|| value.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ends_of_a_narrow_range_can_be_told_apart() {
+        for (range, labels) in [
+            ([101_325.2, 101_340.7], ["1.013252e5", "1.013407e5"]),
+            ([1.000_001, 1.000_003], ["1.000001", "1.000003"]),
+            ([2f64.powi(40), 2f64.powi(40) + 63.0], ["1.099511627776e12", "1.099511627839e12"]),
+            ([-0.123_456, 54_321.5], ["-0.1235", "5.43e4"]),
+        ] {
+            assert_eq!(range.map(|end| label(end, range)), labels);
+        }
+    }
+
+    #[test]
+    fn a_text_that_is_cut_says_so_and_the_keys_fit_the_narrowest_window() {
+        assert_eq!([7, 6].map(|letters| cut_to("0.12345", letters)), ["0.12345", "0.1..."]);
+        assert!((KEYS.len() + 1) * get_raster_width(FontWeight::Regular, font(false)) <= 640);
     }
 }

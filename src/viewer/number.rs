@@ -52,9 +52,13 @@ macro_rules! numbers {
 }
 
 impl Number {
+    pub(super) fn is_integer(self) -> bool {
+        !matches!(self, Number::Bool | Number::F16 | Number::Bf16 | Number::F32 | Number::F64)
+    }
+
     /// The value of a colour's channel at its brightest.
     pub(super) fn full_level(self) -> f64 {
-        if matches!(self, Number::Bool | Number::F16 | Number::Bf16 | Number::F32 | Number::F64) { 1.0 } else { 255.0 }
+        if self.is_integer() { 255.0 } else { 1.0 }
     }
 }
 

@@ -46,7 +46,7 @@ impl Scale {
         let is_left_to_us = is_plain_colour && style.vmin.or(style.vmax).is_none();
         let is_stretched = is_left_to_us && natural != [0.0, number.full_level()];
         let is_clamped = is_left_to_us && !is_stretched && tally.below + tally.above > 0;
-        let full_alpha = if number == Number::U16 && tally.deep_alphas > 0 { 65535.0 } else { number.full_level() };
+        let full_alpha = if number.is_integer() && tally.deep_alphas > 0 { 65535.0 } else { number.full_level() };
         let is_flat = style.vmin.is_some() && style.vmin == style.vmax;
         Self {
             range,
@@ -118,9 +118,11 @@ fn around(center: f64, end: Option<f64>, [least, most]: [f64; 2]) -> [f64; 2] {
 fn of_colour(style: &Style, numbers: &Numbers, tally: &Tally, [least, most]: [f64; 2]) -> [f64; 2] {
     let values = numbers.len() / numbers.channels as usize * 3;
     let is_many = |count: u32| 10 * count as usize > values && least < most;
+    // An integer above 255 is no overshoot: the picture has more than 8 bits, however dark most of it is.
+    let is_deep = numbers.number.is_integer() && tally.above > 0 && least < most;
     let strays = match style.vmin.or(style.vmax) {
-        None => [is_many(tally.below + tally.above); 2],
-        Some(_) => [tally.below, tally.above].map(is_many),
+        None => [is_deep || is_many(tally.below + tally.above); 2],
+        Some(_) => [is_many(tally.below), is_deep || is_many(tally.above)],
     };
     [if strays[0] { least } else { 0.0 }, if strays[1] { most } else { numbers.number.full_level() }]
 }

@@ -8,8 +8,8 @@ use crate::{Error, Result};
 /// How to show an array. The names, meanings and defaults are those of matplotlib's `imshow`, and of xarray's.
 ///
 /// An array with three or four channels is colour, to which all but the map applies. By default it is shown as it is: floats run
-/// from 0 to 1, and integers to 255. But if over a tenth of its values lie outside that, it is stretched to its own range.
-/// Alpha is laid over white.
+/// from 0 to 1, and integers to 255. But if over a tenth of its values lie outside that, or any integer is above 255, it is
+/// stretched to its own range. Alpha is laid over white.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Style {
     pub(super) cmap: Option<Colormap>,
