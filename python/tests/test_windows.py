@@ -222,7 +222,7 @@ print(*viewer.pointer[:2], *viewer.pointer.buttons, keys + viewer.keys()); input
     window = desktop.window("pair")
     shows(desktop, window, (10, 398), WHITE)
     desktop.do("mousemove", "--window", window, 408 + 42, 50)
-    desktop.until_title(window, "[3, 10] = 310 | 155.0")
+    desktop.until_title(window, "[3, 10] = 155.0 | 310")
     desktop.do("click", "--repeat", 9, "--delay", 10, 4)
     eventually("the zoom", lambda: len(np.unique(desktop.shot(window)[50, :400, 0])) < 20)
     desktop.do("mousemove", "--window", window, 42, 50)
@@ -232,6 +232,39 @@ print(*viewer.pointer[:2], *viewer.pointer.buttons, keys + viewer.keys()); input
     desktop.do("mouseup", 3)
     program.go_on()
     assert program.end() == ("", "")
+
+
+def test_a_program_that_looks_late_gets_every_click_and_the_characters_that_were_typed(script, desktop):
+    source = """
+viewer = vkhip.Viewer("late", size=(640, 450))
+viewer.show(put(np.arange(20).reshape(1, 20)), aspect="auto"); viewer.pointer; input()
+print([viewer.pointer[::2] for _ in range(21)] == [(x, {"left"}) for x in range(20)] + [(19, set())], *viewer.keys())
+"""
+    program = script(PUT + source, DISPLAY=desktop.display)
+    window = desktop.window("late")
+    shows(desktop, window, (449, 639), [38, 38, 44])
+    for column in range(20):
+        desktop.do("mousemove", "--window", window, 32 * column + 16, 99, "click", 1)
+    desktop.do("type", "Hi!@#( ")
+    desktop.until_title(window, "paused")
+    program.go_on()
+    assert program.end() == ("True H i ! @ # (  \n", "")
+
+
+def test_a_smaller_array_after_a_zoom_is_in_view_and_c_leaves_a_colour_array_alone(script, desktop):
+    source = """
+viewer = vkhip.Viewer("shrinks", size=(640, 450))
+viewer.show(put(np.zeros((400, 640, 3)))); input()
+viewer.show(put(np.ones((8, 8))), "gray", vmin=0); input()
+"""
+    program = script(PUT + source, DISPLAY=desktop.display)
+    window = desktop.window("shrinks")
+    shows(desktop, window, (200, 320), BLACK)
+    desktop.do("mousemove", "--window", window, 600, 380, "click", "--repeat", 9, "--delay", 10, 4, "key", "c", "space")
+    desktop.until_title(window, "paused")
+    desktop.do("key", "space")
+    program.go_on()
+    shows(desktop, window, (200, 320), WHITE)
 
 
 def test_with_a_title_or_an_aspect_the_file_is_a_windows_picture_in_which_each_array_fills_its_pane(script, tmp_path):

@@ -1,6 +1,6 @@
 //! What the user's keys have changed of the caller's style. It holds for later arrays too.
 
-use super::grid::{Grid, Picks};
+use super::grid::{Content, Grid, Picks};
 use super::shown::Shown;
 use super::{Colormap, Layout, Norm, Style};
 use crate::display::Key;
@@ -34,6 +34,9 @@ impl Changes {
     pub fn press(&mut self, key: Key, shown: &Shown) -> Option<String> {
         let grid = shown.largest();
         match key {
+            Key::Character('c') if shown.panes.iter().all(|pane| pane.grid.content != Content::Value) => {
+                return Some("only an array of one channel has a colour map".into());
+            }
             Key::Character('c') => {
                 let next = self.cmap.unwrap_or(shown.style.colormap()).next();
                 return Some(self.cmap.insert(next).to_string());
@@ -49,7 +52,7 @@ impl Changes {
         None
     }
 
-    /// The next that fits an array.
+    /// Returns the next layout that fits the shape of one of the arrays.
     fn next_layout(&self, shown: &Shown) -> Option<Layout> {
         let now = self.layout.unwrap_or(shown.largest().layout);
         let fits = |&layout: &Layout| {

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::display::Picture;
 use crate::hip::{Buffer, Slice, Stream};
 
-/// It outlives its window, so that a recording looks the same after that has gone.
+/// Paints the pictures of one window, file or recording.
 pub(super) struct Compositor {
     pub controls: Controls,
     /// The window's size in pixels, and whether its screen is a dense one.
@@ -54,6 +54,14 @@ impl Compositor {
             Some(view) => view.resized(shown.pane_size(self.above_the_bar(self.size)), shown.pane_size(area)),
             None => shown.fitting(area),
         }
+    }
+
+    /// Whether the middle of the view lies within the array. It may not, once a smaller array has come.
+    pub fn looks_at(&self, shown: &Shown) -> bool {
+        let middle = shown.pane_size(self.above_the_bar(self.size)).map(|side| f64::from(side) / 2.0);
+        let place = self.view(shown, self.size).place_of(middle);
+        let sides = shown.largest().size();
+        (0..2).all(|axis| (0.0..f64::from(sides[axis])).contains(&place[axis]))
     }
 
     /// A picture of this size, on the host.

@@ -57,8 +57,8 @@ impl ViewerDesc {
         Ok(self.size(size_with_bar(grid, grids.len(), [1280, 768], style.aspect)))
     }
 
-    /// Records each frame that it draws to a [`Video`](crate::display::Video). That goes on until the viewer is closed, even if
-    /// its window is hidden or has gone.
+    /// Records every array as one frame of a [`Video`](crate::display::Video). That goes on until the viewer is closed, even if
+    /// its window is paused, hidden or gone.
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { record: Some(path.into()), ..self }
     }

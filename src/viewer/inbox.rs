@@ -188,6 +188,13 @@ impl Inbox {
         Ok(None)
     }
 
+    /// The last snapshot that was put, if its copy has finished. The next `put` may overwrite it.
+    pub fn latest(&self) -> Result<Option<Snapshot>> {
+        let state = lock(&self.state);
+        let Some(slot) = state.newer.back().or(state.shown.as_ref()) else { return Ok(None) };
+        Ok(slot.copied.query()?.then(|| slot.snapshot.clone()))
+    }
+
     /// Lets go of what is no longer needed.
     pub fn tidy(&self) -> Result<()> {
         let mut state = lock(&self.state);

@@ -31,6 +31,7 @@ mod painter;
 mod percentiles;
 mod rank;
 mod reading;
+mod recorder;
 mod renderer;
 mod scale;
 mod screen;
@@ -45,6 +46,7 @@ mod hip {
     include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
 }
 
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -65,7 +67,7 @@ use watcher::{Output, STOP, Shared, Watcher};
 
 use crate::display::{Key, Picture, Video, Window, WindowDesc};
 use crate::hip::Stream;
-use crate::util::{lock, poll};
+use crate::util::{lock, poll, poll_gently};
 use crate::{Context, Error, ErrorKind, Memory, Result};
 
 /// A window that shows arrays, with a thread of its own. With no display, it keeps a PNG up to date instead.
@@ -139,6 +141,7 @@ impl Viewer {
             inbox: Inbox::new(&painter),
             flushes_asked: 0.into(),
             flushes_done: 0.into(),
+            awaits_recording: false.into(),
             window_has_gone: false.into(),
             heard: Mutex::default(),
         });
@@ -152,31 +155,45 @@ impl Viewer {
     /// Shows an array as it is after the work now queued on `stream`. Later work on that stream may overwrite it. Up to eight
     /// arrays, as in `[guess, truth]`, stand side by side, with one zoom and one range.
     ///
-    /// It waits for neither the device nor the window. Once the window has been closed it only records, if it does that.
+    /// It waits for neither the device nor the window. But a viewer that records first waits until the array before this one
+    /// is in its video, and goes on recording once its window has been closed.
     /// An error that the viewer's thread met comes back here.
     pub fn show<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<()> {
+        let timeout = stream.device().timeout();
+        if !self.wait_for_recorder(timeout) {
+            return Err(Error::timeout("the last array to be recorded", timeout));
+        }
         if !self.is_running() {
             return self.join();
         }
         self.shared.inbox.put(stream, arrays.into(), style)?;
+        self.shared.awaits_recording.store(self.desc.record.is_some(), SeqCst);
         self.shown += 1;
         Ok(())
     }
 
+    /// Does the wait that [`show`](Self::show) starts with, for at most `timeout`, and says whether that is over.
+    pub fn wait_for_recorder(&self, timeout: Duration) -> bool {
+        let is_ready = || Ok(!self.shared.awaits_recording.load(SeqCst) || !self.is_running());
+        poll_gently(timeout, is_ready).unwrap_or(true)
+    }
+
     /// Where the pointer is, if it is over an element. It never waits.
     ///
+    /// Each press of a button stays, with its element, until a call has returned it. So no click is missed, up to 256.
     /// From the first call on, the left button is the program's, and only the middle one pans.
     pub fn pointer(&self) -> Option<Pointer> {
         let mut heard = lock(&self.shared.heard);
         heard.is_wanted = true;
-        heard.pointer.clone().filter(|_| self.is_open())
+        heard.presses.pop_front().or_else(|| heard.pointer.clone().filter(|_| self.is_open()))
     }
 
     /// The keys that were pressed since the last call, oldest first, and 256 at most. It never waits.
     ///
-    /// A key that is held repeats. The viewer's own keys are among them, and still act.
+    /// A character is the one that was typed, such as `H` or `!`. A key that is held repeats. The viewer's own keys are among
+    /// them, and still act.
     pub fn keys(&self) -> Vec<Key> {
-        std::mem::take(&mut lock(&self.shared.heard).keys)
+        lock(&self.shared.heard).keys.drain(..).collect()
     }
 
     /// With [`Target::Memory`], the newest picture, unless it has been taken. There are a few a second, and one after a
@@ -239,6 +256,12 @@ impl Viewer {
     pub fn close(mut self) -> Result<()> {
         self.stop()?;
         self.video.take().map_or(Ok(()), Video::finish)
+    }
+
+    /// Closes it after a failure, so that its video does not replace an older file. It gives the file that has the frames so far.
+    pub fn abandon(mut self) -> Result<Option<PathBuf>> {
+        self.stop()?;
+        Ok(self.video.take().and_then(Video::abandon))
     }
 
     fn stop(&mut self) -> Result<()> {

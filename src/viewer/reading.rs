@@ -39,10 +39,15 @@ pub(super) fn pointer(compositor: &Compositor, shown: &Shown) -> Option<Pointer>
     Some(Pointer { x, y, buttons: compositor.controls.buttons.clone() })
 }
 
-/// Such as `[10, 31] = 0.25`, for each pane.
+/// Such as `[10, 31] = 0.25`, for each pane. The pane under the pointer comes first, since the line may be cut off.
 pub(super) fn read_out(compositor: &Compositor, shown: &Shown, stream: &Stream) -> Result<Option<String>> {
+    let Some(pointer) = compositor.controls.pointer else { return Ok(None) };
+    let (under, _) = shown.locate(pointer, compositor.above_the_bar(compositor.size));
+    let mut panes = Vec::from_iter(&shown.panes);
+    panes[..=under].rotate_right(1);
+
     let (mut readings, mut last_index) = (Vec::new(), None);
-    for (pane, index) in shown.panes.iter().filter_map(|pane| index_in(compositor, shown, Some(pane))) {
+    for (pane, index) in panes.into_iter().filter_map(|pane| index_in(compositor, shown, Some(pane))) {
         let value = value_at(shown, pane, &index, stream)?;
         let is_the_same_place = last_index.as_ref() == Some(&index);
         readings.push(if is_the_same_place { value } else { format!("{} = {value}", spell(&index)) });

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::bar::News;
 use super::compositor::Compositor;
 use super::painter::Painter;
-use super::reading::read_out;
+use super::reading::{Pointer, pointer, read_out};
 use super::shown::Shown;
 use super::watcher::A_FRAME;
 use crate::display::{Frame, Input, Key, Window};
@@ -35,30 +35,43 @@ impl Screen {
         Self { window, is_stale: true, is_unseen: false, title: title.into(), stem: stem.into(), slots }
     }
 
-    /// Handles the events until it is time to look for another snapshot, and gives the keys among them.
-    pub fn listen(&mut self, compositor: &mut Compositor, shown: Option<&Shown>) -> Vec<Key> {
+    /// When to look for another snapshot.
+    pub fn next_look(&self) -> Instant {
         let now = Instant::now();
-        let deadline = match self.window.next_frame_at() {
+        match self.window.next_frame_at() {
             _ if self.is_unseen => now + A_FRAME,
             next_frame if next_frame > now => next_frame,
             _ => now + A_FRAME / 2,
-        };
-        let mut keys = Vec::new();
+        }
+    }
+
+    /// Handles the events until `deadline`. It gives the keys among them, and the pointer as it was at each press.
+    pub fn listen(
+        &mut self,
+        deadline: Instant,
+        compositor: &mut Compositor,
+        shown: Option<&Shown>,
+    ) -> (Vec<Key>, Vec<Pointer>) {
+        let (mut keys, mut presses) = (Vec::new(), Vec::new());
         while let Some(input) = self.window.next_input(Some(deadline)) {
             compositor.controls.handle(&input, shown, compositor.above_the_bar(self.window.size()));
             self.is_stale = true;
-            if let Input::Key(key) | Input::KeyRepeated(key) = input {
-                keys.push(key);
+            match input {
+                Input::Typed(character) => keys.push(Key::Character(character)),
+                Input::Key(Key::Character(_)) | Input::KeyRepeated(Key::Character(_)) => {}
+                Input::Key(named) | Input::KeyRepeated(named) => keys.push(named),
+                Input::Pressed(_) => presses.extend(shown.and_then(|shown| pointer(compositor, shown))),
+                _ => {}
             }
         }
-        keys
+        (keys, presses)
     }
 
-    /// Draws a frame, and says whether it could.
-    pub fn draw(&mut self, compositor: &mut Compositor, painter: &mut Painter, shown: &Shown) -> Result<bool> {
+    /// Draws a frame, if the window can be seen.
+    pub fn draw(&mut self, compositor: &mut Compositor, painter: &mut Painter, shown: &Shown) -> Result<()> {
         // Trying a hidden window takes long, and a recording must go on meanwhile.
         if self.is_unseen && !self.window.can_be_seen() {
-            return Ok(false);
+            return Ok(());
         }
         compositor.size = self.window.size();
         compositor.is_dense = self.window.scale() >= 1.5;
@@ -72,7 +85,7 @@ impl Screen {
         self.is_unseen = !self.window.draw(|frame| self.slots.draw(compositor, painter, shown, frame))?;
         self.window.set_title(&title);
         if self.is_unseen {
-            return Ok(false);
+            return Ok(());
         }
         self.is_stale = std::mem::take(&mut compositor.controls.wants_screenshot);
         if self.is_stale {
@@ -82,7 +95,7 @@ impl Screen {
                 Err(error) => error.cause().to_owned(),
             });
         }
-        Ok(true)
+        Ok(())
     }
 }
 

@@ -1,20 +1,21 @@
 //! A viewer's thread: it takes the newest snapshot, shows it in the window or else saves it, and records it.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::bar::News;
 use super::changes::Changes;
 use super::compositor::Compositor;
 use super::inbox::Inbox;
 use super::painter::Painter;
 use super::reading::{Pointer, pointer};
+use super::recorder::Recorder;
 use super::screen::Screen;
 use super::shown::Shown;
 use super::still::Still;
 use crate::display::{Key, Video};
-use crate::util::lock;
+use crate::util::{lock, poll_gently};
 use crate::{Error, ErrorKind, Result};
 
 /// How often it looks for a snapshot when no window sets the pace.
@@ -26,6 +27,8 @@ pub(super) struct Shared {
     /// Up to which array, counted from 1, the viewer is waiting for the output, and up to which that has been answered.
     pub flushes_asked: AtomicU64,
     pub flushes_done: AtomicU64,
+    /// Whether the last array has yet to be written to the video. The viewer puts no other in the inbox until it has been.
+    pub awaits_recording: AtomicBool,
     pub window_has_gone: AtomicBool,
     pub heard: Mutex<Heard>,
 }
@@ -36,11 +39,18 @@ pub(super) struct Heard {
     pub pointer: Option<Pointer>,
     /// Whether the program has ever asked for that.
     pub is_wanted: bool,
-    pub keys: Vec<Key>,
+    /// The pointer as it was at each press that the program has not read.
+    pub presses: VecDeque<Pointer>,
+    pub keys: VecDeque<Key>,
 }
 
-/// A program that asks for no keys loses the oldest beyond this many.
-const MOST_KEYS: usize = 256;
+/// A program that reads no keys or presses loses the oldest beyond this many.
+const MOST_UNREAD: usize = 256;
+
+fn add_unread<T>(unread: &mut VecDeque<T>, more: Vec<T>) {
+    unread.extend(more);
+    unread.drain(..unread.len().saturating_sub(MOST_UNREAD));
+}
 
 /// Asks for a last flush, after which the thread ends.
 pub(super) const STOP: u64 = u64::MAX;
@@ -58,7 +68,7 @@ pub(super) struct Watcher {
     output: Output,
     /// If there is a window, or has been one.
     compositor: Option<Compositor>,
-    video: Option<Video>,
+    recorder: Option<Recorder>,
     shown: Option<Shown>,
     /// Those that `shown` has.
     changes: Changes,
@@ -70,13 +80,16 @@ impl Watcher {
             Output::Screen(screen) => Some(Compositor::new(screen.window.size())),
             _ => None,
         };
-        Self { shared, painter, output, compositor, video, shown: None, changes: Changes::default() }
+        let recorder = video.map(Recorder::new);
+        Self { shared, painter, output, compositor, recorder, shown: None, changes: Changes::default() }
     }
 
     /// Gives the video back, unfinished. After an error that has been abandoned.
     pub fn run(mut self) -> Result<Option<Video>> {
-        let Err(error) = self.watch() else { return Ok(self.video) };
-        Err(match self.video {
+        let watched = self.watch();
+        let video = self.recorder.map(|recorder| recorder.video);
+        let Err(error) = watched else { return Ok(video) };
+        Err(match video {
             Some(video) => video.abandon_for(error),
             None => error,
         })
@@ -87,14 +100,12 @@ impl Watcher {
         device.ignore_other_captures()?;
         let mut stopping_since = None;
         // With no window left, only a recording is a reason to go on.
-        while !matches!(self.output, Output::Nothing) || self.video.is_some() {
+        while !matches!(self.output, Output::Nothing) || self.recorder.is_some() {
             let asked = self.shared.flushes_asked.load(SeqCst);
             let is_flushing = asked > self.shared.flushes_done.load(SeqCst) && self.shared.inbox.is_settled()?;
             let is_new = self.take_snapshot(is_flushing)?;
-            let has_drawn = self.show(is_new, is_flushing)?;
-            if is_new || has_drawn {
-                self.record()?;
-            }
+            self.show(is_new, is_flushing)?;
+            self.record_for_a_while()?;
             if is_flushing {
                 self.shared.inbox.tidy()?;
                 self.shared.flushes_done.store(asked, SeqCst);
@@ -114,14 +125,11 @@ impl Watcher {
 
     /// Says whether there is anything new to show: a snapshot, or the user's changes to the last.
     fn take_snapshot(&mut self, is_flushing: bool) -> Result<bool> {
-        let is_needed = is_flushing || self.video.is_some();
-        // Whoever paused it may have closed the page, and a recording must not stop for good.
-        let may_pause = |screen: &Screen| self.shown.is_some() && (self.video.is_none() || !screen.window.is_hidden());
         let wants_one = match (&self.output, &self.compositor) {
-            (Output::Screen(screen), Some(compositor)) if compositor.controls.is_paused && may_pause(screen) => false,
-            (Output::Screen(screen), _) => is_needed || !screen.is_unseen || screen.window.can_be_seen(),
-            (Output::Still(still), _) => is_needed || still.is_due(),
-            (Output::Nothing, _) => true,
+            (Output::Screen(_), Some(compositor)) if compositor.controls.is_paused && self.shown.is_some() => false,
+            (Output::Screen(screen), _) => is_flushing || !screen.is_unseen || screen.window.can_be_seen(),
+            (Output::Still(still), _) => is_flushing || still.is_due(),
+            (Output::Nothing, _) => false,
         };
         let taken = if wants_one { self.shared.inbox.take()? } else { self.shared.inbox.tidy().map(|()| None)? };
         let changes = self.compositor.as_ref().map(|compositor| compositor.controls.changes).unwrap_or_default();
@@ -132,7 +140,8 @@ impl Watcher {
         let shown = Shown::new(&mut self.painter, snapshot, &changes)?;
         if let Some(compositor) = &mut self.compositor {
             compositor.forget_the_array();
-            if is_changed && self.shown.as_ref().is_some_and(|last| last.largest().size() != shown.largest().size()) {
+            let is_resized = self.shown.as_ref().is_some_and(|last| last.largest().size() != shown.largest().size());
+            if is_resized && (is_changed || !compositor.looks_at(&shown)) {
                 compositor.controls.view = None;
             }
         }
@@ -140,56 +149,60 @@ impl Watcher {
         Ok(true)
     }
 
-    /// Brings the window or the file up to date, and says whether the window has a new frame.
-    fn show(&mut self, is_new: bool, is_flushing: bool) -> Result<bool> {
-        let Some(shown) = &self.shown else { return Ok(false) };
+    /// Brings the window or the file up to date.
+    fn show(&mut self, is_new: bool, is_flushing: bool) -> Result<()> {
+        let Some(shown) = &self.shown else { return Ok(()) };
         match (&mut self.output, &mut self.compositor) {
             (Output::Screen(screen), Some(compositor)) => {
                 screen.is_stale |= is_new;
-                Ok(screen.is_stale && screen.draw(compositor, &mut self.painter, shown)?)
+                if screen.is_stale {
+                    screen.draw(compositor, &mut self.painter, shown)?;
+                }
             }
             (Output::Still(still), _) => {
                 still.is_stale |= is_new;
                 if still.is_stale && (is_flushing || still.is_due()) {
                     still.save(&mut self.painter, shown)?;
                 }
-                Ok(false)
             }
-            _ => Ok(false),
+            _ => {}
         }
+        Ok(())
     }
 
-    /// A video keeps the size of its first frame, so its pictures are painted apart from the window's.
-    fn record(&mut self) -> Result<()> {
-        let (Some(video), Some(shown)) = (&mut self.video, &self.shown) else { return Ok(()) };
-        let picture = match (&mut self.compositor, video.size()) {
-            (Some(compositor), size) => {
-                compositor.picture(&mut self.painter, shown, size.unwrap_or(compositor.size.map(|side| side.max(1))))?
+    /// Records each array that comes within half a frame's time, so that the window's rate does not hold the program back.
+    fn record_for_a_while(&mut self) -> Result<()> {
+        let Some(recorder) = &mut self.recorder else { return Ok(()) };
+        poll_gently(A_FRAME / 2, || {
+            if self.shared.awaits_recording.load(SeqCst)
+                && let Some(snapshot) = self.shared.inbox.latest()?
+            {
+                let shown = Shown::new(&mut self.painter, snapshot, &self.changes)?;
+                recorder.record(&mut self.painter, &shown, self.compositor.as_ref())?;
+                self.shared.awaits_recording.store(false, SeqCst);
             }
-            (None, Some(size)) if size != shown.exact_size() => self.painter.fitted_picture(shown, size)?,
-            (None, _) => self.painter.exact_picture(shown)?,
-        };
-        video.write(&picture)
+            Ok(false)
+        })?;
+        Ok(())
     }
 
-    /// Waits until it is time to look again, and meanwhile hears the window's events.
+    /// Waits until it is time to look again, and meanwhile hears the window's events. A recorder has done the waiting already.
     fn rest(&mut self) {
+        let may_wait = self.recorder.is_none();
         let (Output::Screen(screen), Some(compositor)) = (&mut self.output, &mut self.compositor) else {
-            return std::thread::sleep(A_FRAME);
+            return std::thread::sleep(if may_wait { A_FRAME } else { Duration::ZERO });
         };
         compositor.controls.leaves_the_left_button = lock(&self.shared.heard).is_wanted;
-        let keys = screen.listen(compositor, self.shown.as_ref());
+        let deadline = if may_wait { screen.next_look() } else { Instant::now() };
+        let (keys, presses) = screen.listen(deadline, compositor, self.shown.as_ref());
 
         let mut heard = lock(&self.shared.heard);
         heard.pointer = self.shown.as_ref().and_then(|shown| pointer(compositor, shown));
-        heard.keys.extend(keys);
-        let excess = heard.keys.len().saturating_sub(MOST_KEYS);
-        heard.keys.drain(..excess);
+        add_unread(&mut heard.keys, keys);
+        add_unread(&mut heard.presses, presses);
         drop(heard);
 
         if !screen.window.is_open() || compositor.controls.wants_to_close {
-            compositor.controls.is_paused = false;
-            compositor.news = News::None;
             self.output = Output::Nothing;
             self.shared.window_has_gone.store(true, SeqCst);
         }

@@ -76,7 +76,9 @@ impl Video {
                 return Err(Error::invalid(cause, "start another video for another size"));
             }
         };
-        self.planes.resize(3 * picture.pixels().len(), 0);
+        if self.planes.len() != 3 * picture.pixels().len() {
+            self.planes = crate::util::zeros(3 * picture.pixels().len())?;
+        }
         to_ycbcr(picture.pixels(), &mut self.planes);
         let out = self.out.as_mut().map_err(|error| error.clone())?;
         let parts = [header.as_bytes(), b"FRAME\n", &self.planes];
