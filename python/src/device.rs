@@ -11,10 +11,10 @@ use vkhip::viewer::Renderer;
 use vkhip::{Context, ContextDesc, Error, ErrorKind, Survey};
 
 use crate::arrays::Export;
-use crate::lock;
 use crate::style::Style;
 use crate::unforked::Unforked;
 use crate::waiting::{detached, on_a_thread};
+use crate::{bytes_of, lock};
 
 #[pyclass(frozen)]
 pub struct Device(pub Unforked<Arc<Opened>>);
@@ -135,13 +135,19 @@ impl Device {
     fn render<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<(u32, u32, Bound<'py, PyByteArray>)> {
         let picture = self.picture(&export, style, Renderer::finish)?;
         let [width, height] = picture.size();
-        Ok((width, height, PyByteArray::new(export.device.py(), picture.rgb().as_flattened())))
+        let rgb = PyByteArray::new_with(export.device.py(), 3 * picture.pixels().len(), |bytes| {
+            for (to, &[red, green, blue, _]) in bytes.as_chunks_mut().0.iter_mut().zip(picture.pixels()) {
+                *to = [red, green, blue];
+            }
+            Ok(())
+        })?;
+        Ok((width, height, rgb))
     }
 
     /// A PNG of a size for a notebook.
     fn preview<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<Bound<'py, PyBytes>> {
         let (py, picture) = (export.device.py(), self.picture(&export, style, Renderer::finish_readable)?);
-        Ok(PyBytes::new(py, &detached(py, || picture.png())?))
+        bytes_of(py, &detached(py, || picture.png())?)
     }
 }
 

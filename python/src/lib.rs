@@ -2,6 +2,7 @@
 
 mod arrays;
 mod device;
+mod ending;
 mod owner;
 mod style;
 mod unforked;
@@ -12,6 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use vkhip::{Error, ErrorKind};
 
 fn raise(error: Error) -> PyErr {
@@ -29,6 +31,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A copy of `bytes`. `PyBytes::new` would panic where this raises `MemoryError`.
+fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, bytes.len(), |copy| {
+        copy.copy_from_slice(bytes);
+        Ok(())
+    })
+}
+
 /// Gives the address, and the lines that tell the user of it.
 #[pyfunction]
 fn serve(py: Python, port: u16) -> PyResult<(String, String)> {
@@ -40,7 +50,8 @@ fn serve(py: Python, port: u16) -> PyResult<(String, String)> {
 mod _vkhip {
     #[pymodule_export]
     use super::{
-        device::Device, device::device_of, serve, style::Style, unforked::is_a_forked_child,
-        unforked::refuse_a_forked_child, unforked::skip_the_drivers_at_exit, viewer::Viewer,
+        device::Device, device::device_of, ending::end_other_threads_calls, serve, style::Style,
+        unforked::is_a_forked_child, unforked::refuse_a_forked_child, unforked::skip_the_drivers_at_exit,
+        viewer::Viewer,
     };
 }

@@ -15,9 +15,20 @@ use crate::device::Opened;
 use crate::style::Style;
 use crate::unforked::{Unforked, refuse_a_forked_child};
 use crate::waiting::{A_MOMENT, detached, on_a_thread, with_locked};
-use crate::{lock, raise};
+use crate::{bytes_of, lock, raise};
 
-type State = Option<(viewer::Viewer, hip::Device)>;
+#[derive(Default)]
+struct State {
+    opened: Option<(viewer::Viewer, hip::Device)>,
+    /// One thread may close the viewer while another is about to show an array, which must not open it again.
+    is_closed: bool,
+}
+
+impl State {
+    fn viewer(&mut self) -> Option<&mut viewer::Viewer> {
+        self.opened.as_mut().map(|(viewer, _)| viewer)
+    }
+}
 
 #[pyclass(frozen)]
 pub struct Viewer {
@@ -31,9 +42,10 @@ pub struct Viewer {
 
 /// Whether it must be opened, or moved, before it can show an array of this device.
 fn needs_opening(state: &State, device: &hip::Device) -> bool {
-    state
-        .as_ref()
-        .is_none_or(|(viewer, its_device)| its_device != device && (viewer.is_open() || viewer.is_recording()))
+    match &state.opened {
+        Some((viewer, its_device)) => its_device != device && (viewer.is_open() || viewer.is_recording()),
+        None => !state.is_closed,
+    }
 }
 
 /// Only a window needs Vulkan.
@@ -54,29 +66,29 @@ fn open(state: &mut State, device: &Opened, desc: ViewerDesc, is_in_a_notebook: 
         return Ok(Vec::new());
     }
     let target = target(device, is_in_a_notebook)?;
-    let viewer = match state.take() {
+    let viewer = match state.opened.take() {
         Some((mut viewer, its_device)) => {
             if let Err(error) = viewer.move_to(target) {
-                *state = Some((viewer, its_device));
+                state.opened = Some((viewer, its_device));
                 return Err(error);
             }
             viewer
         }
         None => viewer::Viewer::open(target, desc)?,
     };
-    let (viewer, _) = state.insert((viewer, device.hip().clone()));
+    let (viewer, _) = state.opened.insert((viewer, device.hip().clone()));
     Ok(viewer.notices().into())
 }
 
 impl Viewer {
     fn ask(&self, py: Python, question: impl Fn(&viewer::Viewer) -> bool + Send + Sync) -> PyResult<bool> {
-        with_locked(py, &self.state, |state| Ok(state.as_ref().is_some_and(|(viewer, _)| question(viewer))))
+        with_locked(py, &self.state, |state| Ok(state.viewer().is_some_and(|viewer| question(viewer))))
     }
 
     /// `None` before it has opened, and while another thread has it.
     fn poll<T>(&self, question: impl FnOnce(&viewer::Viewer) -> T) -> PyResult<Option<T>> {
         refuse_a_forked_child()?;
-        Ok(self.state.try_lock().ok().and_then(|state| state.as_ref().map(|(viewer, _)| question(viewer))))
+        Ok(self.state.try_lock().ok().and_then(|mut state| state.viewer().map(|viewer| question(viewer))))
     }
 }
 
@@ -121,10 +133,19 @@ impl Viewer {
             let (state, device, is_in_a_notebook) = (self.state.clone(), device.clone(), self.is_in_a_notebook);
             notices = on_a_thread(py, move || open(&mut lock(&state), &device, desc, is_in_a_notebook))?;
         }
-        with_locked(py, &self.state, |state| match state {
-            Some((viewer, _)) => device.on_stream(stream, |stream| viewer.show(stream, arrays, &style.0)),
-            None => Ok(()),
-        })?;
+        // The wait for a recorder is cut into moments, so that Ctrl-C can end it.
+        let mut arrays = Some(arrays);
+        let mut try_to_show = |state: &mut State| {
+            let Some(viewer) = state.viewer() else { return Ok(true) };
+            if !viewer.wait_for_recorder(A_MOMENT) {
+                return Ok(false);
+            }
+            device.on_stream(stream, |stream| viewer.show(stream, arrays.take().unwrap_or_default(), &style.0))?;
+            Ok(true)
+        };
+        while !with_locked(py, &self.state, &mut try_to_show)? {
+            py.check_signals()?;
+        }
         Ok(notices)
     }
 
@@ -154,8 +175,7 @@ impl Viewer {
 
     /// A JPEG of a new picture, if there is one. At the end, a PNG of the last.
     fn picture<'py>(&self, py: Python<'py>, is_the_end: bool) -> PyResult<Option<Bound<'py, PyBytes>>> {
-        let new =
-            with_locked(py, &self.state, |state| Ok(state.as_ref().and_then(|(viewer, _)| viewer.take_picture())))?;
+        let new = with_locked(py, &self.state, |state| Ok(state.viewer().and_then(|viewer| viewer.take_picture())))?;
         let bytes = detached(py, || {
             let mut last = lock(&self.picture);
             match is_the_end {
@@ -163,24 +183,30 @@ impl Viewer {
                 false => new.map(|picture| last.insert(picture).jpeg()).transpose(),
             }
         })?;
-        Ok(bytes.map(|bytes| PyBytes::new(py, &bytes)))
+        bytes.map(|bytes| bytes_of(py, &bytes)).transpose()
     }
 
     fn flush(&self, py: Python) -> PyResult<()> {
-        let flush = |state: &mut State| state.as_mut().map_or(Ok(true), |(viewer, _)| viewer.flush(A_MOMENT));
+        let flush = |state: &mut State| state.viewer().map_or(Ok(true), |viewer| viewer.flush(A_MOMENT));
         while !with_locked(py, &self.state, flush)? {
             py.check_signals()?;
         }
         Ok(())
     }
 
-    fn close(&self, py: Python) -> PyResult<()> {
+    /// If the program has failed, a recording does not replace an older file. The result is then where its frames are.
+    fn close(&self, py: Python, has_failed: bool) -> PyResult<Option<PathBuf>> {
         let state = self.state.clone();
         on_a_thread(py, move || {
-            let Some((mut viewer, _)) = lock(&state).take() else { return Ok(()) };
+            let last = std::mem::replace(&mut *lock(&state), State { opened: None, is_closed: true });
+            let Some((mut viewer, _)) = last.opened else { return Ok(None) };
             // However long the caller's own work takes.
             while !viewer.flush(A_MOMENT)? {}
-            viewer.close()
+            if has_failed {
+                return viewer.abandon();
+            }
+            viewer.close()?;
+            Ok(None)
         })
     }
 }

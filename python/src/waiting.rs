@@ -8,6 +8,7 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
+use crate::ending::Call;
 use crate::raise;
 use crate::unforked::refuse_a_forked_child;
 
@@ -21,6 +22,7 @@ fn panicked() -> PyErr {
 /// For work that is brief. A panic becomes an ordinary exception.
 pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> vkhip::Result<T> + Send) -> PyResult<T> {
     refuse_a_forked_child()?;
+    let _call = Call::begin(py)?;
     let result = py.detach(|| catch_unwind(AssertUnwindSafe(work)));
     result.map_err(|_| panicked())?.map_err(raise)
 }
@@ -61,14 +63,16 @@ pub fn on_a_thread<T: Send + 'static>(
     work: impl FnOnce() -> vkhip::Result<T> + Send + 'static,
 ) -> PyResult<T> {
     refuse_a_forked_child()?;
-    let (sender, receiver) = channel();
+    let _call = Call::begin(py)?;
+    let (sender, mut receiver) = channel();
     std::thread::Builder::new().spawn(move || sender.send(work()).is_ok())?;
-    let answer = until(py, move || {
-        Ok(match receiver.recv_timeout(A_MOMENT) {
-            Ok(result) => Some(Some(result?)),
-            Err(RecvTimeoutError::Disconnected) => Some(None),
-            Err(RecvTimeoutError::Timeout) => None,
-        })
-    })?;
-    answer.ok_or_else(panicked)
+    loop {
+        // Only a unique reference to a receiver may leave the GIL behind.
+        let receiver = &mut receiver;
+        match py.detach(move || receiver.recv_timeout(A_MOMENT)) {
+            Ok(result) => return result.map_err(raise),
+            Err(RecvTimeoutError::Disconnected) => return Err(panicked()),
+            Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+        }
+    }
 }

@@ -84,6 +84,50 @@ process.start(); process.join(); sys.exit(process.exitcode)
     assert (tmp_path / "child.y4m").read_bytes().count(b"FRAME\n") == 1
 
 
+@pytest.mark.parametrize("call", ["vkhip.imshow(a)", "vkhip.render(a)", "vkhip.imshow(a); vkhip.close()"])
+@pytest.mark.parametrize("seconds", [0, 0.3])
+def test_a_daemon_thread_may_be_in_a_call_when_python_ends(script, call, seconds):
+    source = f"""
+import threading, warnings
+warnings.simplefilter("ignore")
+a = np.random.rand(256, 256)
+def loop():
+    while True:
+        {call}
+for _ in range(2):
+    threading.Thread(target=loop, daemon=True).start()
+time.sleep({seconds})
+"""
+    for _ in range(3):
+        assert script(source).end() == ("", "")
+
+
+def test_several_threads_may_make_the_first_call_at_once(script, tmp_path):
+    source = """
+from concurrent.futures import ThreadPoolExecutor
+list(ThreadPoolExecutor(4).map(vkhip.imshow, [np.random.rand(256, 256)] * 16))
+"""
+    for _ in range(5):
+        script(source).end()
+    assert [file.name for file in tmp_path.glob("*.png")] == ["vkhip-imshow.png"]
+
+
+@pytest.mark.parametrize("spare", range(120, 400, 40))
+def test_a_lack_of_memory_is_an_exception(script, spare):
+    source = f"""
+import resource
+a = np.random.default_rng(0).random((4096, 4096), "f4")
+vkhip.imshow(a[:8, :8]); vkhip.wait()
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + ({spare} << 20), -1))
+try:
+    vkhip.imshow(a); vkhip.wait()
+except MemoryError:
+    pass
+"""
+    assert "panicked" not in script(source).end()[1]
+
+
 def test_another_connections_x_errors_stay_with_its_own_handler(script, desktop):
     """Tk causes such errors whenever it closes a figure."""
     source = """

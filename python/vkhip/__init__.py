@@ -8,9 +8,12 @@
 In a notebook it is shown under the cell, and after `vkhip.serve()` in a browser.
 """
 
+import atexit
 import functools
 import multiprocessing.util
 import os
+import sys
+import threading
 import time
 import warnings
 from typing import Any, NamedTuple, Self, TypedDict, Unpack
@@ -25,6 +28,7 @@ __all__ = ["Look", "Picture", "Pointer", "Viewer", "close", "imshow", "render", 
 
 _viewers: set["Viewer"] = set()
 _by_name: dict[str, "Viewer"] = {}
+_naming = threading.RLock()
 _said: set[str] = set()
 _is_serving = False
 
@@ -63,8 +67,9 @@ class Viewer:
 
     In a notebook it is a picture under each cell that shows with it.
     With no display it warns once, and keeps `vkhip-NAME.png` up to date instead. `record` names a video file that
-    gets every frame that it draws: `.mp4` needs ffmpeg, and `.y4m` does not. It goes on until `close`, even if the
-    window is hidden or has gone. `size` is the window's initial width and height; by default it fits the first array.
+    gets a frame for every array: `.mp4` needs ffmpeg, and `.y4m` does not. It goes on until `close`, even if the
+    window is paused, hidden or gone, and `show` waits for it. If an exception ends the program or a `with` block, an
+    older file of that name stays. `size` is the window's initial width and height; by default it fits the first array.
     """
 
     def __init__(
@@ -133,16 +138,30 @@ class Viewer:
 
     def close(self) -> None:
         """Draws the last array, closes the window, and finishes the recording."""
-        if self in _viewers:
-            _viewers.discard(self)
-            _notebook.finish(self._viewer)
-            self._viewer.close()
+        self._end(None)
+
+    def _end(self, error: BaseException | None) -> None:
+        """After a failure, the recording does not replace an older file."""
+        if self not in _viewers:
+            return
+        _viewers.discard(self)
+        _notebook.finish(self._viewer)
+        frames = self._viewer.close(_is_a_failure(error))
+        if frames is not None:
+            print(f"vkhip: the frames so far are in {frames}", file=sys.stderr)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._end(error)
+
+
+def _is_a_failure(error: BaseException | None) -> bool:
+    """Ctrl-C and `sys.exit(0)` are ordinary ways to end a recording."""
+    if isinstance(error, SystemExit):
+        return error.code not in (None, 0)
+    return isinstance(error, Exception)
 
 
 @uncompiled
@@ -200,10 +219,13 @@ def serve(port: int = 0) -> str:
 
 
 def _named(name: str) -> Viewer:
-    viewer = _by_name.get(name)
-    if viewer is None or not viewer.is_open:
-        viewer = _by_name[name] = Viewer(name)
-    return viewer
+    # A forked child may have inherited the lock while another thread held it.
+    _vkhip.refuse_a_forked_child()
+    with _naming:
+        viewer = _by_name.get(name)
+        if viewer is None or not viewer.is_open:
+            viewer = _by_name[name] = Viewer(name)
+        return viewer
 
 
 def wait() -> None:
@@ -273,11 +295,25 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_leave_the_viewers_to_the_parent)
 
 
+@atexit.register
+def _end_other_threads_calls() -> None:
+    """Python kills a daemon thread that wakes after the exit handlers, and that would crash inside the library."""
+    _close_all()
+    _vkhip.end_other_threads_calls()
+
+
+def _error_that_ends_the_program() -> BaseException | None:
+    # At a prompt or in a notebook, the last exception ended only its own command.
+    is_interactive = hasattr(sys, "ps1") or _notebook.is_here()
+    return sys.exception() or (None if is_interactive else getattr(sys, "last_value", None))
+
+
 def _close_all() -> None:
-    """Their threads must not outlive the interpreter."""
+    """The viewers' threads must not outlive the interpreter."""
     finish_callbacks()
+    ending = _error_that_ends_the_program()
     for viewer in list(_viewers):
         try:
-            viewer.close()
+            viewer._end(ending)
         except (OSError, RuntimeError, ValueError, MemoryError) as error:
             warnings.warn(f"vkhip: {error}", RuntimeWarning, stacklevel=1)

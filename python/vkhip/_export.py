@@ -1,13 +1,12 @@
 """Finding an array's device and stream, and asking its framework for its memory."""
 
 import contextlib
-import functools
 import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._interface import describe, on_the_host
+from ._interface import describe, mask_of, on_the_host
 from ._vkhip import Device, device_of
 
 # By DLPack's numbers for devices. The host has its own memory and both vendors' pinned memory.
@@ -33,7 +32,13 @@ class Export(NamedTuple):
     """The stream to copy them on, or None for the device's own."""
 
 
-_device = functools.cache(Device)
+_devices: dict[tuple[str, int], Device] = {}
+
+
+def _device(backend: str, index: int) -> Device:
+    """Two threads may open a device at once. `setdefault` is atomic, so both then use the same one."""
+    place = (backend, index)
+    return _devices.get(place) or _devices.setdefault(place, Device(backend, index))
 
 
 def side_by_side(anything: Any) -> list[Any]:
@@ -82,7 +87,7 @@ def _place_of(array: Any) -> tuple[str, int]:
 
 
 def _from_host(array: Any) -> Source:
-    if _has_dlpack(array):
+    if _has_dlpack(array) and mask_of(array) is None:
         return Source(_exportable(array).__dlpack__())
     if hasattr(array, "__cuda_array_interface__"):
         return Source(describe(array.__cuda_array_interface__, array))
@@ -100,6 +105,8 @@ def _by_cuda_interface(array: Any, place: tuple[str, int], chosen: int | None) -
 
 
 def _by_dlpack(array: Any, place: tuple[str, int], chosen: int | None) -> Source:
+    if mask_of(array) is not None:
+        raise TypeError("cannot show a masked array on a GPU\nhelp: fill what is masked with NaN")
     (backend, index), device = place, _device(*place)
     array = _exportable(array)
     current, on_its_device = _current_stream(array, index)
