@@ -27,14 +27,16 @@ impl ArrayKind {
         if self.is_cube { vec![3, size, size, size] } else { vec![size, size] }
     }
 
-    /// The size of a field of this shape.
-    fn size_of(self, shape: &[u64]) -> Result<usize, String> {
-        let sides: Vec<_> = shape.iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
+    /// The size of a field of this shape, and whether its components are its last axis.
+    fn size_of(self, shape: &[u64]) -> Result<(usize, bool), String> {
+        let mut sides: Vec<_> = shape.iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
+        let has_components_last = self.is_cube && sides.last() == Some(&3);
+        sides.rotate_right(has_components_last.into());
         let (size, least, most) = (sides.last().copied().unwrap_or(0), *SIZES.start(), self.most_cells);
         if sides == self.shape(size) && (least..=most).contains(&size) {
-            return Ok(size);
+            return Ok((size, has_components_last));
         }
-        let wanted = if self.is_cube { "[3, N, N, N] with an N" } else { "a square with a side" };
+        let wanted = if self.is_cube { "[3, N, N, N] or [N, N, N, 3] with an N" } else { "a square with a side" };
         Err(format!("its shape is {shape:?}, not {wanted} of {least} to {most}"))
     }
 }
@@ -68,8 +70,10 @@ pub fn parse(bytes: &[u8], wanted: ArrayKind) -> Result<Array, String> {
     check_header(bytes)?;
     let file =
         NpyFile::new(Cursor::new(bytes)).map_err(|error| format!("its header is damaged ({})", first_line(&error)))?;
-    let size = wanted.size_of(file.shape())?;
-    let (shape, by_columns) = (wanted.shape(size), file.order() == Order::Fortran);
+    let (size, has_components_last) = wanted.size_of(file.shape())?;
+    let mut shape = wanted.shape(size);
+    shape.rotate_left(has_components_last.into());
+    let by_columns = file.order() == Order::Fortran;
     let DType::Plain(kind) = file.dtype() else { return Err("it holds records, not numbers".into()) };
     let real = |value: f64| [value as f32, 0.0];
     let values = match (kind.type_char(), kind.size_field()) {
@@ -105,7 +109,9 @@ pub fn parse(bytes: &[u8], wanted: ArrayKind) -> Result<Array, String> {
         place.reverse();
         return Err(format!("the value at {place:?} {fault}"));
     }
-    let part = |part: usize| (0..values.len()).map(|index| at(index)[part]).collect();
+    let cells = values.len() / 3;
+    let in_the_file = |index: usize| if has_components_last { index % cells * 3 + index / cells } else { index };
+    let part = |part: usize| (0..values.len()).map(|index| at(in_the_file(index))[part]).collect();
     Ok(Array { size, real: part(0), imaginary: is_complex.then(|| part(1)) })
 }
 
