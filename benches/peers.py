@@ -103,7 +103,7 @@ class RippleByFft(Ripple):
 
 
 class Fluid:
-    """The default settings. The brush is computed, with no strength, and the walls have no limit on their vorticity."""
+    """The default settings, with which the walls slip. The brush is computed, with no strength."""
 
     DT = 1 / 120
 
@@ -117,6 +117,7 @@ class Fluid:
         self.eigenvalues, self.node = eigenvalues.float(), node.float()
         self.s = 2e-5 * self.DT * last**2
         self.psi, self.dye = psi.clone(), torch.rand(3, last + 1, last + 1)
+        self.old_psi = psi.clone()
         self.w = self.walled(-self.five(self.psi) * last**2)
         self.brush = torch.tensor([0.5, 0.5, 1.0, 1.0, 0.0, 0.0])
         self.colour = torch.ones(3, 1, 1)
@@ -155,12 +156,13 @@ class Fluid:
 
     def step(self) -> Tensor:
         last, psi, w = self.last, self.psi, self.w
-        fraction, inner = (1 + 4 * self.s) ** -0.5, slice(1, -1)
-        for wall, beside in ((0, 1), (last, last - 1)):
-            w[wall, inner] += fraction * (-2 * last**2 * psi[beside, inner] - w[wall, inner])
-            w[inner, wall] += fraction * (-2 * last**2 * psi[inner, beside] - w[inner, wall])
+        carrier, inner = psi + 0.5 * (psi - self.old_psi), slice(1, -1)
+        self.old_psi.copy_(psi)
 
-        velocity = self.walled(torch.stack([psi[2:, inner] - psi[:-2, inner], psi[inner, :-2] - psi[inner, 2:]]))
+        # Beyond a wall, the streamfunction is its own mirror image with the opposite sign.
+        rows = torch.cat([-carrier[1:2], carrier, -carrier[-2:-1]])
+        columns = torch.cat([-carrier[:, 1:2], carrier, -carrier[:, -2:-1]], 1)
+        velocity = torch.stack([rows[2:] - rows[:-2], columns[:, :-2] - columns[:, 2:]])
         velocity, x, y, reach = velocity * (last / 2), self.node, self.node[:, None], self.DT * last
         middle = self.bilinear(velocity, x - reach / 2 * velocity[0], y - reach / 2 * velocity[1])
         from_x, from_y = x - reach * middle[0], y - reach * middle[1]

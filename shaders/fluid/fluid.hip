@@ -77,10 +77,25 @@ FUNCTION Vector inner_velocity(const float* psi, int size) {
     return v;
 }
 
+// How the walls treat the fluid. A lid is only on walls that stick.
+typedef struct {
+    int stick;
+    float lid;
+} Boundary;
+
+// Beyond a wall that is free of stress, psi goes on as its own mirror image with the opposite sign.
+FUNCTION Vector slip_velocity(const float* psi, int x, int y, int size) {
+    int last = size - 1;
+    Vector v = {y == 0 ? psi[size] * last : y == last ? -psi[-size] * last : 0.0f,
+                x == 0 ? -psi[1] * last : x == last ? psi[-1] * last : 0.0f};
+    return v;
+}
+
 // Most cells are known to be `inside` the walls, and need no test.
-FUNCTION Vector velocity(const float* psi, int x, int y, int size, float lid, int inside) {
-    Vector of_wall = {y == size - 1 ? lid : 0.0f, 0.0f};
-    return !inside && on_wall(x, y, size) ? of_wall : inner_velocity(psi + y * size + x, size);
+FUNCTION Vector velocity(const float* psi, int x, int y, int size, Boundary boundary, int inside) {
+    if (inside || !on_wall(x, y, size)) return inner_velocity(psi + y * size + x, size);
+    Vector of_wall = {y == size - 1 ? boundary.lid : 0.0f, 0.0f};
+    return boundary.stick ? of_wall : slip_velocity(psi + y * size + x, x, y, size);
 }
 
 // Where a point lies on one axis: the node before it, and the weights of a cubic through four nodes that lie within the walls.
@@ -106,10 +121,10 @@ FUNCTION Place place(float at, int size) {
 // Whether the four nearest nodes are the middle ones of the cubic's sixteen, as they are except beside a wall.
 FUNCTION int is_inside(Place x, Place y) { return x.before == x.first + 1 && y.before == y.first + 1; }
 
-FUNCTION Vector velocity_between(const float* psi, Place x, Place y, int size, float lid, int inside) {
+FUNCTION Vector velocity_between(const float* psi, Place x, Place y, int size, Boundary boundary, int inside) {
     Vector sum = {0.0f, 0.0f};
     for (int corner = 0; corner < 4; corner++) {
-        Vector v = velocity(psi, x.before + corner % 2, y.before + corner / 2, size, lid, inside);
+        Vector v = velocity(psi, x.before + corner % 2, y.before + corner / 2, size, boundary, inside);
         float weight = (corner % 2 ? x.within : 1 - x.within) * (corner / 2 ? y.within : 1 - y.within);
         sum.x += weight * v.x, sum.y += weight * v.y;
     }
@@ -145,6 +160,7 @@ FUNCTION Cargo cargo_at(const float* dye, const float* w, Place x, Place y, int 
 typedef struct {
     const float* w;
     const float* walls;
+    // The streamfunction that carries them, which `Finish` has made.
     const float* psi;
     const float* dye;
     float* new_dye;
@@ -172,6 +188,7 @@ typedef struct {
     float green;
     float blue;
     float scale;
+    int walls_stick;
     int clamp;
     int format;
     int plane_stride;
@@ -181,10 +198,11 @@ typedef struct {
 KERNEL(Advect) {
     int i = y * a.size + x;
     float reach = a.dt * (a.size - 1);
-    Vector here = velocity(a.psi, x, y, a.size, a.lid, 0);
+    Boundary boundary = {a.walls_stick, a.lid};
+    Vector here = velocity(a.psi, x, y, a.size, boundary, 0);
     Place mx = place(x - 0.5f * reach * here.x, a.size), my = place(y - 0.5f * reach * here.y, a.size);
-    Vector middle = is_inside(mx, my) ? velocity_between(a.psi, mx, my, a.size, a.lid, 1)
-                                      : velocity_between(a.psi, mx, my, a.size, a.lid, 0);
+    Vector middle = is_inside(mx, my) ? velocity_between(a.psi, mx, my, a.size, boundary, 1)
+                                      : velocity_between(a.psi, mx, my, a.size, boundary, 0);
     Place px = place(x - reach * middle.x, a.size), py = place(y - reach * middle.y, a.size);
     // Every load comes before the first store, which a GPU could not move them past.
     Cargo cargo = is_inside(px, py) ? cargo_at(a.dye, a.w, px, py, a.plane_stride, a.size, a.clamp, 1)
@@ -211,10 +229,11 @@ KERNEL(Advect) {
     }
 }
 
-// How far psi is from solving its Poisson equation, times `scale`.
+// How far psi is from solving its Poisson equation, times `scale`. It also copies psi, which is about to change.
 typedef struct {
     const float* w;
     const float* psi;
+    float* old_psi;
     void* residual;
     float scale;
     int format;
@@ -224,6 +243,7 @@ typedef struct {
 KERNEL(Residual) {
     int i = y * a.size + x;
     float last = a.size - 1, residual = on_wall(x, y, a.size) ? 0.0f : a.w[i] + five(a.psi, i, a.size) * last * last;
+    a.old_psi[i] = a.psi[i];
     store(a.residual, a.format, i, flushed(residual, 1e-12f) * a.scale);
 }
 
@@ -249,28 +269,33 @@ typedef struct {
     float* w;
     float* walls;
     const float* psi;
+    // This holds psi as it was a step ago, and is left with psi as it will be after the part `ahead` of the next step.
+    float* carrier;
     // Null, except after a frame's last step.
     float* slot;
     float lid;
+    float ahead;
     float fraction;
     // How much of a wall's sheet the grid resolves, up to 1.
     float resolved;
-    float most_vorticity;
+    int walls_stick;
     int size;
 } Finish;
 
 KERNEL(Finish) {
     int i = y * a.size + x, last = a.size - 1;
-    if (a.slot) a.slot[i] = a.psi[i];
+    float psi = a.psi[i];
+    a.carrier[i] = psi + a.ahead * (psi - a.carrier[i]);
+    if (a.slot) a.slot[i] = psi;
     if (!on_wall(x, y, a.size)) return;
 
-    // Moves the walls' vorticity towards what stops the fluid slipping. The corners have none.
+    // Moves the walls' vorticity towards what stops the fluid slipping. The corners have none, nor has a wall without stress.
     int across = x == 0 ? 1 : x == last ? -1 : 0, up = y == 0 ? 1 : y == last ? -1 : 0, inner = i + up * a.size + across;
     float wall = 0.0f;
     if (!across || !up) {
         float* kept = a.walls + (across ? (x ? RIGHT : LEFT) * a.size + y : (y ? TOP : BOTTOM) * a.size + x);
         float wanted = -2.0f * last * (a.psi[inner] * last + (y == last ? a.lid : 0.0f));
-        wall = *kept += a.fraction * (clamped(wanted, -a.most_vorticity, a.most_vorticity) - *kept);
+        wall = *kept = a.walls_stick ? *kept + a.fraction * (clamped(wanted, -LIMIT, LIMIT) - *kept) : 0.0f;
     }
     a.w[i] = wall + (1.0f - a.resolved) * (a.w[inner] - wall);
 }

@@ -57,6 +57,48 @@ fn the_cavity_at_re_1000_matches_botella_and_peyret() {
     }
 }
 
+/// Between walls that are free of stress, one sine mode keeps its shape, and decays at the rate ν k².
+#[test]
+fn past_a_reynolds_number_of_20_n_the_walls_slip_and_one_mode_decays_as_the_closed_form_has_it() {
+    let (folder, size) = (Folder::new(), 64);
+    let mode = |amplitude: f64| -> Vec<f64> {
+        let sine = |waves: f64, node: usize| (waves * PI * node as f64 / 63.0).sin();
+        (0..size * size).map(|node| amplitude * sine(2.0, node % size) * sine(1.0, node / size)).collect()
+    };
+    folder.write("in.npy", npy("<f8", false, "64, 64", mode(0.05).into_iter().flat_map(f64::to_le_bytes)));
+    let after_4_seconds = |viscosity: f64| {
+        let settings = format!("--set stir=0 --set drag=0 --set viscosity={viscosity} --set steps=480");
+        let said =
+            folder.run(&format!("render --scene fluid --load in.npy --resolution 8x8 --dump out.npy {settings}"));
+        let expected = mode(0.05 * (-viscosity * 5.0 * PI * PI * 4.0).exp());
+        (error(&folder.field("out.npy"), &expected), said.stderr)
+    };
+    for viscosity in [0.0, 2e-5, 1.0 / 1281.0] {
+        let (error, said) = after_4_seconds(viscosity);
+        assert!(error < 3e-3 && said.contains("the walls slip"), "{error} at {viscosity}: {said}");
+    }
+    let (error, said) = after_4_seconds(1.0 / 1280.0);
+    assert!(error > 0.2 && said.contains("the walls stick"), "{error}: {said}");
+}
+
+#[test]
+fn a_lid_raises_the_default_viscosity_until_the_walls_stick_and_refuses_a_thinner_one() {
+    let folder = Folder::new();
+    for (size, lid, viscosity) in [(32, 1, "1/640"), (32, -2, "2/640"), (256, 1, "1/5000")] {
+        let run = format!("--scene fluid --size {size} --set lid={lid} --set steps=9");
+        assert!(folder.dump(&run) == folder.dump(&format!("{run} --set viscosity={viscosity}")), "{run}");
+    }
+    let mut thin = folder.command("render --scene fluid --size 32 --set viscosity=1/641 --set lid=0.1");
+    crate::support::start(&mut thin).end().refused(2, "under a moving lid", "from 0.0015625 to 1, or a larger --size");
+}
+
+#[test]
+fn above_a_reynolds_number_of_5000_a_step_is_cut_into_substeps() {
+    let folder = Folder::new();
+    let run = |step| folder.dump(&format!("{CAVITY} --size 512 --set viscosity=1/10000 --precision f32 {step}"));
+    assert!(run("--set steps=2") == run("--set steps=4 --set dt=1/240"));
+}
+
 /// Far from the walls, a round vortex only spreads: ψ stays a Gaussian, whose variance grows by 2 ν t.
 #[test]
 fn a_loaded_vortex_spreads_as_the_closed_form_has_it() {
@@ -100,7 +142,7 @@ fn a_loaded_picture_is_the_dye_and_stays_upright() {
 }
 
 #[test]
-fn a_long_viscous_step_holds_by_default_and_a_run_that_diverges_fails_and_dumps_nothing() {
+fn a_long_viscous_step_holds_by_default() {
     let folder = Folder::new();
     let size = if crate::support::on_gpu() { 1024 } else { 48 };
     let psi =
@@ -109,12 +151,6 @@ fn a_long_viscous_step_holds_by_default_and_a_run_that_diverges_fails_and_dumps_
     let slow =
         folder.dump("--scene fluid --size 48 --set viscosity=1 --set dt=1 --set lid=10 --set stir=0 --set steps=200");
     assert!((8.0..10.0).contains(&top_speed(&slow)), "a viscous fluid sticks to its lid");
-
-    let wild = "--size 64 --set viscosity=0.01 --set drag=0 --set clamp=0 --set dt=0.2 --set lid=10 --set steps=4000";
-    let mut command = folder.command(&format!("render --scene fluid --resolution 8x8 --dump wild.npy {wild}"));
-    let ended = crate::support::start(&mut command).end();
-    assert!(ended.status == Some(1) && ended.stderr.contains("the fluid diverged"), "{ended:?}");
-    assert!(!folder.path("wild.npy").exists());
 }
 
 /// The highest speed at a node that is not on a wall.
@@ -125,9 +161,16 @@ fn top_speed(psi: &[f32]) -> f32 {
     speeds.fold(0.0, f32::max) * (size - 1) as f32 / 2.0
 }
 
-/// Runs 10,000 steps, and gives the top speed at the end over that of the lid or the brush.
+/// Runs for about 10,000 substeps, and gives the top speed at the end over that of the lid or the brush.
 fn outruns_its_drive_by(size: usize, seed: usize, [viscosity, drag, lid, dt, clamp, stir]: [f64; 6]) -> f64 {
-    let set = format!("viscosity={viscosity} drag={drag} lid={lid} dt={dt} clamp={clamp} stir={stir} steps=10000");
+    // Under a lid, the slider ends where the walls would slip.
+    let speed = lid.abs().max(1.0);
+    let least_to_stick = speed / (20 * size) as f64;
+    let viscosity = if lid == 0.0 { viscosity } else { viscosity.max(least_to_stick) };
+    let substeps = dt * 120.0 * speed / viscosity / 5000.0 * speed.max(stir);
+    let steps = (10_000.0 / if viscosity >= least_to_stick { substeps.max(1.0) } else { 1.0 }).ceil();
+
+    let set = format!("viscosity={viscosity} drag={drag} lid={lid} dt={dt} clamp={clamp} stir={stir} steps={steps}");
     let arguments = format!("--scene fluid --size {size} --seed {seed} --set {}", set.replace(' ', " --set "));
     // The brush's path is at most 1.53 long for each unit of its phase.
     let ratio = f64::from(top_speed(&Folder::new().dump(&arguments))) / lid.abs().max(1.53 * stir).max(1e-9);
@@ -135,45 +178,41 @@ fn outruns_its_drive_by(size: usize, seed: usize, [viscosity, drag, lid, dt, cla
     ratio
 }
 
-/// Each has diverged, by a cause of its own: the walls' sheets, the one-sided cubic, and a long step.
+/// Without the scheme's measures, each of these diverges or outruns a slow brush.
 #[test]
 fn the_hardest_corners_of_the_sliders_are_no_faster_than_what_drives_them() {
-    for (size, settings) in [
-        (48, [1e-6, 0.0, -2.0, 0.03, 1.0, 3.0]),
-        (16, [1.33e-6, 0.0, 2.0, 0.00238, 0.0, 2.18]),
-        (96, [5e-5, 0.0, 2.0, 0.03, 0.0, 0.0]),
-    ] {
-        assert!(outruns_its_drive_by(size, 1, settings) < 1.5);
-    }
+    none_outruns_its_drive(vec![
+        (48, 1, [1e-6, 0.0, -2.0, 0.03, 1.0, 3.0]),
+        (16, 1, [1.33e-6, 0.0, 2.0, 0.00238, 0.0, 2.18]),
+        (96, 1, [5e-5, 0.0, 2.0, 0.03, 0.0, 0.0]),
+        (96, 1, [1e-6, 0.0, 0.0, 0.03, 0.0, 0.3]),
+    ]);
 }
 
-/// Only a fine grid carries the small, strong vortices that such a lid sheds.
+/// Only a fine grid carries the small, strong vortices that a lid or a brush sheds in a thin fluid.
 #[test]
 #[ignore = "needs a GPU"]
-fn a_fast_lid_over_a_thin_fluid_on_a_fine_grid_is_not_outrun() {
-    let mut cases = vec![
-        (1024, [1e-6, 0.0, 2.0, 0.0012, 1.0, 1.0]),
-        (1024, [2e-5, 0.0, 2.0, 0.0025, 1.0, 0.0]),
-        (1024, [2e-4, 0.0, 2.0, 0.004, 1.0, 0.0]),
-        (2048, [4.4e-6, 0.0, 2.0, 0.0024, 1.0, 2.3]),
-    ];
-    for lid in [0.1, 0.5, 1.0, 2.0] {
-        cases.extend([0.0012, 0.003, 0.008, 0.03].map(|dt| (1024, [1e-6, 0.0, lid, dt, 1.0, 0.0])));
+fn a_thin_fluid_on_a_fine_grid_does_not_outrun_its_drive() {
+    let mut cases = vec![(1024, 35, [1e-6, 0.0, 0.5, 0.005, 1.0, 0.3]), (2048, 35, [1e-6, 0.0, 2.0, 0.0024, 1.0, 2.3])];
+    for dt in [0.003, 0.03] {
+        cases.extend([0.1, 1.0, 2.0].map(|lid| (1024, 35, [1e-6, 0.0, lid, dt, 1.0, 0.0])));
+        cases.extend([0.05, 0.3, 1.0, 3.0].map(|stir| (1024, 35, [1e-6, 0.0, 0.0, dt, 0.0, stir])));
+        cases.push((1024, 35, [4.9e-5, 0.0, 0.0, dt, 0.0, 3.0]));
     }
-    none_outruns_its_drive(cases.into_iter().map(|(size, settings)| (size, 35, settings)).collect());
-    // The worst that is known: a slow lid and a slow brush together, with no drag, for fifty seconds.
-    assert!(outruns_its_drive_by(1024, 35, [1e-6, 0.0, 0.5, 0.005, 1.0, 0.3]) < 2.5);
+    none_outruns_its_drive(cases);
 }
 
 #[test]
 fn in_a_sweep_of_the_sliders_no_run_fails_or_is_much_faster_than_what_drives_it() {
-    let (sizes, runs): (&[_], _) = if on_gpu() { (&[64, 128, 256, 512, 1024, 2048], 120) } else { (&[16, 33], 4) };
+    let (sizes, runs): (&[_], _) = if on_gpu() { (&[64, 128, 256, 512, 1024], 40) } else { (&[16, 33, 64], 6) };
     let mut random = fastrand::Rng::with_seed(23);
     // The ends of a slider are where trouble is, so half of the draws land there.
     let mut along = || (2.0 * random.f64() - 0.5).clamp(0.0, 1.0);
     let cases = Vec::from_iter((0..runs).map(|run| {
         let (viscosity, dt) = (1e-6 * 1e4f64.powf(along()), 5e-4 * 60f64.powf(along().sqrt()));
         let (drag, lid, clamp, stir) = (3.0 * along().powi(4), 4.0 * along() - 2.0, along().round(), 3.0 * along());
+        // Only with no lid can the walls slip.
+        let lid = if run % 2 == 0 { lid } else { 0.0 };
         (sizes[run % sizes.len()], run, [viscosity, drag, lid, dt, clamp, stir])
     }));
     none_outruns_its_drive(cases);

@@ -36,7 +36,7 @@ impl Job {
         Self { scene, size, settings: Settings::default(), start: None, ..*self }
     }
 
-    /// With each setting lowered to what its grid can carry. It is for a size that was changed in the window.
+    /// With each setting moved to what its grid can carry. It is for a size that was changed in the window.
     pub fn fitted_to_its_grid(mut self) -> Self {
         if let Some(size) = self.size {
             self.settings.fit_to_grid(self.scene.parameters, size);

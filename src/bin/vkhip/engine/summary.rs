@@ -17,8 +17,9 @@ pub fn summary(runner: &Runner, context: &Context) -> String {
         _ => "",
     };
     let skipped = context.skipped().iter().chain(runner.ring().skipped()).chain(&runner.skipped);
+    let remark = runner.work.simulation.remark().map_or(String::new(), |remark| format!("; {remark}"));
     format!(
-        "{name} {size} in {precision} on {} ({}){drawn_by}: {matmul}, {memory} memory, {sync} sync{lowered}{}",
+        "{name} {size} in {precision} on {} ({}){drawn_by}: {matmul}, {memory} memory, {sync} sync{remark}{lowered}{}",
         hip.name,
         hip.backend,
         skipped_note(skipped.map(vkhip::Error::cause))

@@ -20,10 +20,11 @@ pub use numbers::worst;
 use numbers::{alignment_at, format_of, scale_for};
 use scene::{ANY_SIZE, in_any_precision};
 pub use scene::{Chart, Field, Gesture, Oracle, Reference, Scene, Simulation, Sizes, Touch};
-pub use settings::{Parameter, Settings};
+pub use settings::{Parameter, Role, Settings};
 pub use setup::Setup;
 
-pub const ALL: &[&Scene] = &[&ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE, &vortex::SCENE];
+/// In the order of the overlay's thumbnails, and of the keys 1 to 5.
+pub const ALL: &[&Scene] = &[&vortex::SCENE, &ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
 /// The scene of a run that names none, apart from a plain window on a GPU.
 pub const POOL: &Scene = &ripple::SCENE;
 /// That window's.

@@ -36,7 +36,7 @@ const WAVENUMBER: Parameter = Parameter::new(
     "The next packet's wavenumber, which is its speed, up to π × size − 40",
 )
 .slider(50.0, 500.0)
-.at_most(|size| (PI * size as f64 - 40.0).floor());
+.narrowing(|wavenumber, _, size| wavenumber.at_most((PI * size as f64 - 40.0).floor()));
 const WALLS: Parameter = Parameter::choice("walls", &["slits", "none"], "The walls that it starts with");
 
 pub const SCENE: Scene = Scene {
@@ -48,6 +48,7 @@ pub const SCENE: Scene = Scene {
     sizes: Sizes::FLAT,
     grid: |size, _| Grid::square(size, 3),
     field: Field::Complex(1e25),
+    matmuls_fill_the_slot: false,
     gesture: Gesture::Brush,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
@@ -151,7 +152,7 @@ impl<T: Element> Quantum<T> {
     }
 
     fn wavenumber(&self) -> f64 {
-        self.settings.get(&WAVENUMBER.on_grid(self.size))
+        self.settings.get(&WAVENUMBER.on_grid(&self.settings, self.size))
     }
 
     fn make_motion(&self) -> Result<()> {

@@ -44,6 +44,7 @@ pub const SCENE: Scene = Scene {
     grid: |size, _| Grid::square(size, 3),
     // Above this, sums of heights would overflow f32.
     field: Field::Real(1e30),
+    matmuls_fill_the_slot: true,
     gesture: Gesture::Brush,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,

@@ -23,6 +23,8 @@ pub struct Scene {
     /// What it puts in a slot, at a size and in a precision.
     pub grid: fn(usize, Precision) -> Grid,
     pub field: Field,
+    /// Whether the last matmul writes into the slot. If not, a kernel does.
+    pub matmuls_fill_the_slot: bool,
     pub gesture: Gesture,
     /// The largest size at which it is stable in each precision, in the order of `Precision::ALL`.
     pub largest: [usize; 4],
@@ -121,6 +123,8 @@ pub struct Chart {
     pub published: Vec<[f64; 2]>,
     /// The settings under which the two should agree.
     pub published_for: &'static [(&'static Parameter, f64)],
+    /// The least size at which they do.
+    pub least_size: usize,
     pub measured: Vec<[f64; 2]>,
 }
 
@@ -163,6 +167,14 @@ pub trait Simulation {
     }
     fn shoot(&mut self, _: Ray) -> Result<()> {
         Ok(())
+    }
+    /// Goes back to the initial condition that its settings name.
+    fn replay(&mut self) -> Result<()> {
+        Ok(())
+    }
+    /// A consequence of its settings that the user should know, for the start-up line and the overlay.
+    fn remark(&self) -> Option<&'static str> {
+        None
     }
     /// The main field, if the slot does not hold that. It waits for the stream.
     fn field(&self) -> Result<Option<Vec<f32>>> {

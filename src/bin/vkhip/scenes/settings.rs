@@ -16,8 +16,22 @@ pub struct Parameter {
     pub whole: bool,
     /// If there are any, a value is an index into these.
     pub words: &'static [&'static str],
-    /// The most that a grid of a size can carry.
-    most_on: fn(usize) -> f64,
+    pub role: Role,
+    /// Gives the parameter as it is beside the other settings, on a grid of a size.
+    narrow: fn(Self, &Settings, usize) -> Self,
+    /// What has narrowed its range, apart from the size, as in " under a moving lid".
+    narrowed_by: &'static str,
+}
+
+/// When a parameter takes effect.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// At the next step.
+    Live,
+    /// It chooses what the scene starts from, as `--load` does.
+    InitialCondition,
+    /// While a file is loaded. The overlay has no control for it.
+    Loading,
 }
 
 impl Parameter {
@@ -25,7 +39,8 @@ impl Parameter {
 
     pub const fn new(key: &'static str, default: f64, range: RangeInclusive<f64>, about: &'static str) -> Self {
         let slider = *range.start()..=*range.end();
-        Self { key, about, default, slider, range, whole: false, words: &[], most_on: |_| f64::INFINITY }
+        let narrow = |parameter, _: &_, _| parameter;
+        Self { key, about, default, slider, range, whole: false, words: &[], role: Role::Live, narrow, narrowed_by: "" }
     }
 
     /// One of `words`, by default the first.
@@ -42,18 +57,33 @@ impl Parameter {
         Self { slider: least..=most, ..self }
     }
 
-    /// Makes its upper limit depend on the grid's size.
-    pub const fn at_most(self, most_on: fn(usize) -> f64) -> Self {
-        Self { most_on, ..self }
+    pub const fn role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 
-    /// With the default, the range and the slider that it has on a grid of this size.
-    pub fn on_grid(&self, size: usize) -> Self {
-        let most = (self.most_on)(size);
+    /// Makes its limits depend on the other settings, and on the grid's size.
+    pub const fn narrowing(self, narrow: fn(Self, &Settings, usize) -> Self) -> Self {
+        Self { narrow, ..self }
+    }
+
+    /// With the default, the range and the slider that it has beside these settings, on a grid of this size.
+    pub fn on_grid(&self, settings: &Settings, size: usize) -> Self {
+        (self.narrow)(self.clone(), settings, size)
+    }
+
+    /// Ends the default, the range and the slider at `most`.
+    pub fn at_most(self, most: f64) -> Self {
         let range = *self.range.start()..=self.range.end().min(most);
         // A slider that ends early starts early too, or nothing would be left of it.
         let slider_start = self.slider.start().min(most / 4.0).max(*range.start());
-        Self { default: self.default.min(most), range, slider: slider_start..=self.slider.end().min(most), ..*self }
+        Self { default: self.default.min(most), range, slider: slider_start..=self.slider.end().min(most), ..self }
+    }
+
+    /// Starts the range at `least`, and the default and the slider at `usual_least`.
+    pub fn at_least(self, least: f64, usual_least: f64, narrowed_by: &'static str) -> Self {
+        let range = self.range.start().max(least)..=*self.range.end();
+        let slider = self.slider.start().max(usual_least)..=self.slider.end().max(4.0 * usual_least);
+        Self { default: self.default.max(usual_least), range, slider, narrowed_by, ..self }
     }
 
     pub fn limits(&self) -> String {
@@ -110,23 +140,29 @@ impl Settings {
 
     /// Refuses a value that a grid of this size cannot carry.
     pub fn check_on_grid(&self, parameters: &[Parameter], size: usize) -> Result<(), Failure> {
-        for parameter in parameters.iter().map(|parameter| parameter.on_grid(size)) {
-            let value = self.get(&parameter);
-            if value > *parameter.range.end() {
-                let cause = format!("a grid of size {size} cannot carry a {} of {value}", parameter.key);
+        for parameter in parameters.iter().map(|parameter| parameter.on_grid(self, size)) {
+            let (Parameter { key, narrowed_by, .. }, value) = (&parameter, self.get(&parameter));
+            if !parameter.range.contains(&value) {
+                let cause = format!("a grid of size {size} cannot carry a {key} of {value}{narrowed_by}");
                 return Err(Failure::usage(cause, format!("use {}, or a larger --size", parameter.limits())));
             }
         }
         Ok(())
     }
 
-    /// Lowers such a value instead, as a slider that gets shorter does.
+    /// Moves such a value to the end of its slider instead, as a slider that gets shorter does.
     pub fn fit_to_grid(&mut self, parameters: &[Parameter], size: usize) {
-        for (key, value) in &mut self.0 {
-            if let Some(parameter) = parameters.iter().find(|parameter| parameter.key == *key) {
-                *value = value.min((parameter.most_on)(size));
+        for parameter in parameters {
+            let here = parameter.on_grid(self, size);
+            let value = self.get(&here);
+            if !here.range.contains(&value) {
+                self.set(parameter, value.clamp(*here.slider.start(), *here.slider.end()));
             }
         }
+    }
+
+    pub fn has(&self, parameter: &Parameter) -> bool {
+        self.0.iter().any(|(key, _)| *key == parameter.key)
     }
 
     pub fn set(&mut self, parameter: &Parameter, value: f64) {

@@ -22,6 +22,7 @@ pub const SCENE: Scene = Scene {
     sizes: Sizes::FLAT,
     grid: |size, _| Grid::square(size, 1),
     field: Field::Stamp,
+    matmuls_fill_the_slot: true,
     gesture: Gesture::Brush,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,

@@ -24,10 +24,22 @@ struct Bench {
 
 impl Bench {
     fn new(scene: &Scene, size: usize, precision: Precision, settings: &Settings, start: Option<&Start>) -> Self {
+        Self::with_gain(1.0, scene, size, precision, settings, start)
+    }
+
+    /// Every product is `gain` times what it should be.
+    fn with_gain(
+        gain: f32,
+        scene: &Scene,
+        size: usize,
+        precision: Precision,
+        settings: &Settings,
+        start: Option<&Start>,
+    ) -> Self {
         let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
         let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
         let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), (scene.grid)(size, precision));
-        let matmuls = &Matmuls::new(stream, precision, None, 1.0);
+        let matmuls = &Matmuls::new(stream, precision, None, gain);
         let setup = Setup { stream, matmuls, size, plane_stride: grid.plane_stride, settings, seed: 0, start };
         Self {
             simulation: (scene.start)(&setup).unwrap(),
@@ -46,6 +58,13 @@ impl Bench {
         self.advance(frames);
         self.stream.download(&self.slot).unwrap()
     }
+}
+
+#[test]
+fn a_fluid_that_diverges_says_so() {
+    let mut bench = Bench::with_gain(2.0, &fluid::SCENE, 32, Precision::F32, &Settings::default(), None);
+    bench.advance(200);
+    assert!(bench.simulation.verify().unwrap_err().to_string().contains("the fluid diverged"));
 }
 
 #[test]
@@ -238,6 +257,9 @@ fn wherever_the_fluid_is_left_in_f16_it_follows_f32_or_says_that_it_diverged() {
             0 => (1.0, 1.0, 1.0),
             _ => (between(1e-6, 1.0), between(1e-3, 1.0), between(0.01, 10.0)),
         };
+        // A thin fluid has no lid. Under one, the step is short enough to need few substeps.
+        let reynolds = f64::max(lid, 1.0) / viscosity;
+        let (lid, dt) = if reynolds > 19.0 * size as f64 { (0.0, dt) } else { (lid, dt.min(100.0 / reynolds)) };
         let (drag, stir) = (between(0.01, 10.0), between(0.1, 10.0));
         let set = |nudge: f64| {
             let (dt, lid) = (dt * nudge, lid * nudge);

@@ -9,9 +9,12 @@
 //!
 //! Both add a correction, so the rounding of short inputs does not build up.
 
+mod parameters;
+
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
+use parameters::{CLAMP, DRAG, DT, FADE, LID, STIR, Scheme, VISCOSITY};
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 use vkhip::{Error, ErrorKind, Result};
@@ -27,16 +30,6 @@ mod hip {
     include!(concat!(env!("OUT_DIR"), "/fluid.rs"));
 }
 
-const VISCOSITY: Parameter = Parameter::new("viscosity", 2e-5, 0.0..=1.0, "Kinematic viscosity").slider(1e-6, 0.01);
-const DRAG: Parameter = Parameter::new("drag", 0.1, 0.0..=100.0, "Friction with the floor").slider(0.0, 3.0);
-const LID: Parameter = Parameter::new("lid", 0.0, -10.0..=10.0, "The speed of the top wall").slider(-2.0, 2.0);
-const DT: Parameter = Parameter::new("dt", 1.0 / 120.0, 0.0..=1.0, "The time step, in seconds").slider(5e-4, 0.03);
-const CLAMP: Parameter =
-    Parameter::new("clamp", 1.0, 0.0..=1.0, "1 stops new peaks of vorticity; 0 is more exact").whole();
-const STIR: Parameter =
-    Parameter::new("stir", 1.0, 0.0..=10.0, "The pace of the automatic brush; 0 stops it").slider(0.0, 3.0);
-const FADE: Parameter = Parameter::new("fade", 0.22, 0.0..=100.0, "How fast the dye fades").slider(0.0, 1.0);
-
 pub const SCENE: Scene = Scene {
     name: "fluid",
     about: "Dye in a stirred box. Matmuls solve for the flow.",
@@ -45,17 +38,18 @@ pub const SCENE: Scene = Scene {
     sizes: Sizes::FLAT,
     grid: |size, _| Grid::square(size, 4),
     field: Field::Real(100.0),
+    matmuls_fill_the_slot: false,
     gesture: Gesture::Brush,
     // Rounding leaves noise in ψ, which the next residual magnifies by N² and rounds again, into the lowest modes. At twice
     // these sizes that loop gains more than it loses.
     largest: [usize::MAX, 4096, 4096, 512],
     // The diffusion's residual magnifies the rounding of the step before by about 4 s.
-    needs_f32: |settings, size| diffusion_number(settings, size) > 10.0,
+    needs_f32: |settings, size| Scheme::new(settings, size).s > 10.0,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/fluid.spv"))),
     camera: Camera::OVERHEAD,
     portrait_frame: 600,
-    reference: Reference { png: include_bytes!("../../../../assets/reference/fluid.png"), size: 128, frames: 220 },
-    thumbnail: include_bytes!("../../../../assets/thumbnails/fluid.png"),
+    reference: Reference { png: include_bytes!("../../../../../assets/reference/fluid.png"), size: 128, frames: 220 },
+    thumbnail: include_bytes!("../../../../../assets/thumbnails/fluid.png"),
     oracle: Some(Oracle {
         against: "Ghia's cavity at Re 100",
         size: 128,
@@ -64,8 +58,8 @@ pub const SCENE: Scene = Scene {
         error: error_from_ghia,
         limits: [0.015; 4],
     }),
-    // w, ψ, the modes, the dye twice over, and four planes of inputs.
-    bytes: |size, input, _| (36 + 4 * input) * size * size,
+    // w, ψ twice over, the modes, the dye twice over, and four planes of inputs.
+    bytes: |size, input, _| (40 + 4 * input) * size * size,
     start: super::in_any_precision!(Fluid),
 };
 
@@ -74,7 +68,7 @@ const LIMIT: f64 = 1e7;
 /// Vortices that meet are briefly faster than what made them. A flow that is this many times as fast has diverged.
 const RUNAWAY: f64 = 3.0;
 /// The brush goes on for this many steps after the pointer's last move, and no faster than this.
-const HOLD: u32 = 20;
+const HOLD: usize = 20;
 const TOP_SPEED: f32 = 5.0;
 
 struct Fluid<T> {
@@ -87,6 +81,8 @@ struct Fluid<T> {
     /// The vorticity of the four walls.
     walls: Buffer<f32>,
     psi: Buffer<f32>,
+    /// The ψ that carries things in the next substep.
+    carrier: Buffer<f32>,
     /// Red, green and blue, now and next.
     dye: [Buffer<f32>; 2],
     sines: Buffer<T>,
@@ -98,6 +94,7 @@ struct Fluid<T> {
     to_short: Product<T, T>,
     to_f32: Product<T>,
     settings: Settings,
+    scheme: Scheme,
     /// How far the automatic brush has gone along its path, which also sets the colour.
     phase: f64,
     pointer: Pointer,
@@ -115,7 +112,7 @@ struct Pointer {
     /// The brush trails the pointer, which smooths its velocity.
     brush: Vec2,
     target: Vec2,
-    steps_left: u32,
+    substeps_left: usize,
 }
 
 impl<T: Element> Fluid<T> {
@@ -133,6 +130,7 @@ impl<T: Element> Fluid<T> {
             w: setup.zeros(cells)?,
             walls: setup.zeros(4 * size)?,
             psi: setup.zeros(cells)?,
+            carrier: setup.zeros(cells)?,
             dye: [setup.zeros(3 * plane_stride)?, setup.zeros(3 * plane_stride)?],
             sines: setup.zeros(cells)?,
             eigenvalues: setup.zeros(size)?,
@@ -141,6 +139,7 @@ impl<T: Element> Fluid<T> {
             halfway: setup.zeros(cells)?,
             modes: setup.zeros(cells)?,
             settings: Settings::default(),
+            scheme: Scheme::new(setup.settings, size),
             phase: 1000.0 * fastrand::Rng::with_seed(setup.seed).f64(),
             pointer: Pointer::default(),
             top_speed: 0.0,
@@ -162,6 +161,7 @@ impl<T: Element> Fluid<T> {
             let steepest = |step: usize| super::worst(psi.iter().zip(&psi[step..]).map(|(a, b)| f64::from(a - b)));
             self.top_speed = steepest(1).hypot(steepest(size)) * (size - 1) as f64;
             self.stream.upload(&self.psi, &psi)?;
+            self.stream.copy(&self.carrier, &self.psi)?;
             let vorticity = hip::Vorticity { w: self.w.ptr(), psi: self.psi.ptr(), size: size as i32 };
             // SAFETY: both buffers hold a plane.
             return unsafe { self.kernels.launch([size; 2], vorticity) };
@@ -174,7 +174,7 @@ impl<T: Element> Fluid<T> {
         })
     }
 
-    /// Moves the brush on by a step. If it is down, this gives its place and its velocity.
+    /// Moves the brush on by a substep. If it is down, this gives its place and its velocity.
     fn brush(&mut self, dt: f64) -> Option<(Vec2, Vec2)> {
         let stir = self.settings.get(&STIR);
         let path = |phase: f64| {
@@ -183,10 +183,13 @@ impl<T: Element> Fluid<T> {
             Vec2::new(swing(1.7, 4.3), swing(2.3, 3.7))
         };
         let (before, pointer) = (self.phase, &mut self.pointer);
-        self.phase += dt * if pointer.steps_left > 0 { 1.0 } else { stir };
-        let (from, to) = if pointer.steps_left > 0 {
+        self.phase += dt * if pointer.substeps_left > 0 { 1.0 } else { stir };
+        let (from, to) = if pointer.substeps_left > 0 {
             let from = pointer.brush;
-            (pointer.brush, pointer.steps_left) = (from.lerp(pointer.target, 0.4), pointer.steps_left - 1);
+            // The part of its distance from the pointer that the brush has left after a whole step is 0.6.
+            let lag = 0.6f32.powf(1.0 / self.scheme.substeps as f32);
+            pointer.brush = pointer.target.lerp(from, lag);
+            pointer.substeps_left -= 1;
             (from, pointer.brush)
         } else if stir > 0.0 {
             (path(before), path(self.phase))
@@ -196,20 +199,22 @@ impl<T: Element> Fluid<T> {
         Some((to, ((to - from) / dt.max(1e-9) as f32).clamp_length_max(TOP_SPEED)))
     }
 
-    /// The last step of a frame also fills a slot.
-    fn step(&mut self, slot: Option<Slice<f32>>) -> Result<()> {
-        let [dt, drag, lid, fade] = [DT, DRAG, LID, FADE].map(|key| self.settings.get(&key));
+    /// The last substep of a frame also fills a slot.
+    fn substep(&mut self, slot: Option<Slice<f32>>) -> Result<()> {
+        let [drag, lid, fade] = [DRAG, LID, FADE].map(|key| self.settings.get(&key));
+        let Scheme { dt, s, walls_stick, .. } = self.scheme;
+        // A slow brush that pulled as hard as a fast one would be a solid obstacle, round which fluid is twice as fast.
+        let grip = if self.pointer.substeps_left > 0 { 1.0 } else { self.settings.get(&STIR).min(1.0) };
         let brush = self.brush(dt);
         let part = |rate: f64| if brush.is_some() { 1.0 - (-rate * dt).exp() as f32 } else { 0.0 };
         let ((at, velocity), colour) = (brush.unwrap_or_default(), colour((0.23 * self.phase).fract() as f32));
-        let (size, grid, format, s) =
-            (self.size as i32, [self.size; 2], format_of::<T>(), diffusion_number(&self.settings, self.size));
+        let (size, grid, format) = (self.size as i32, [self.size; 2], format_of::<T>());
         self.top_speed = self.top_speed.max(lid.abs()).max(velocity.length().into());
         // A wall's vorticity is up to 4 N times the speed, and the residual 1 + 4 s times that. Were it to saturate f16, the
         // correction would point the wrong way, and grow.
         let largest_residual = (1.0 + 4.0 * s) * 4.0 * self.size as f64 * self.top_speed;
         let diffusion_scale = scale_for(largest_residual.min(LIMIT)).min(4.0);
-        let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
+        let (w, psi, residual) = (self.w.ptr(), self.carrier.ptr(), self.residual.ptr().cast());
         let shown_dye = slot.map(|slot| slot.slice(self.plane_stride..4 * self.plane_stride)).transpose()?;
         let advect = hip::Advect {
             w,
@@ -232,12 +237,13 @@ impl<T: Element> Fluid<T> {
             brush_u: velocity.x,
             brush_v: velocity.y,
             inverse_radius: 0.028f32.max(1.5 / size as f32).recip(),
-            pull: part(28.0),
+            pull: part(28.0 * grip),
             flow: part(70.0),
             red: colour.x,
             green: colour.y,
             blue: colour.z,
             scale: diffusion_scale,
+            walls_stick: walls_stick.into(),
             clamp: self.settings.get(&CLAMP) as i32,
             format,
             plane_stride: self.plane_stride as i32,
@@ -256,22 +262,17 @@ impl<T: Element> Fluid<T> {
 
     /// The arguments of the kernel that ends a step.
     fn finish(&self, slot: Option<Slice<f32>>) -> hip::Finish {
-        let [viscosity, lid, dt] = [VISCOSITY, LID, DT].map(|key| self.settings.get(&key));
-        let (speed, spacing) = (lid.abs().max(1.0), 1.0 / (self.size - 1) as f64);
-        // A step carries vorticity by the velocity that it started with. Where the fluid turns by several radians meanwhile,
-        // that adds energy, which viscosity damps only below a Reynolds number of some thousands. Above that, the walls
-        // slip rather than make such vorticity. A lid makes it without pause, so with one the limit is lower.
-        let reynolds = speed / viscosity;
-        let most_radians = if lid == 0.0 { 3.0 } else { 0.75 } * (1.0 + (5000.0 / reynolds).powi(4));
         hip::Finish {
             w: self.w.ptr(),
             walls: self.walls.ptr(),
-            resolved: (8.0 * viscosity / (speed * spacing)).min(1.0) as f32,
-            most_vorticity: (most_radians / dt).min(LIMIT) as f32,
             psi: self.psi.ptr(),
+            carrier: self.carrier.ptr(),
+            ahead: self.scheme.ahead as f32,
             slot: slot.map_or(DevicePtr::NULL, |slot| slot.ptr()),
-            lid: lid as f32,
-            fraction: (1.0 + 4.0 * diffusion_number(&self.settings, self.size)).sqrt().recip() as f32,
+            lid: self.settings.get(&LID) as f32,
+            fraction: (1.0 + 4.0 * self.scheme.s).sqrt().recip() as f32,
+            resolved: self.scheme.resolved as f32,
+            walls_stick: self.scheme.walls_stick.into(),
             size: self.size as i32,
         }
     }
@@ -289,14 +290,18 @@ impl<T: Element> Fluid<T> {
         let (modes, eigenvalues, scale) = (self.modes.ptr(), self.eigenvalues.ptr(), psi_scale / (r_scale * shrink));
         let (kernels, to_short, to_f32) = (&self.kernels, &self.to_short, &self.to_f32);
         let (sines, diffusion, halfway) = (&self.sines, &self.diffusion, &self.halfway);
-        let finish = self.finish(slot);
+        let (old_psi, finish) = (self.carrier.ptr(), self.finish(slot));
         self.graphs.run(slot, diffusion_scale, |stream| {
             to_short.run(stream, 0.5, diffusion, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, 2.0 / diffusion_scale, halfway, diffusion, 1.0, &self.w)?;
 
             // SAFETY: each buffer holds a plane, and the graphs are dropped before them.
             unsafe {
-                kernels.launch_on(stream, grid, hip::Residual { w, psi, residual, scale: r_scale, format, size })
+                kernels.launch_on(
+                    stream,
+                    grid,
+                    hip::Residual { w, psi, old_psi, residual, scale: r_scale, format, size },
+                )
             }?;
             to_short.run(stream, shrink, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, 1.0, halfway, sines, 0.0, &self.modes)?;
@@ -313,11 +318,6 @@ impl<T: Element> Fluid<T> {
     }
 }
 
-/// s = ν dt / h².
-fn diffusion_number(settings: &Settings, size: usize) -> f64 {
-    settings.get(&VISCOSITY) * settings.get(&DT) * ((size - 1) as f64).powi(2)
-}
-
 /// A bright colour, as linear light, from round the wheel.
 fn colour(turn: f32) -> Vec3 {
     let root = Vec3::new(0.0, 0.36, 0.62).map(|lag| 0.54 + 0.46 * (TAU * (turn - lag)).cos());
@@ -326,13 +326,13 @@ fn colour(turn: f32) -> Vec3 {
 
 impl<T: Element> Simulation for Fluid<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
-        let steps = frames * self.settings.get(&Parameter::STEPS) as usize;
-        if steps == 0 {
+        let substeps = frames * self.settings.get(&Parameter::STEPS) as usize * self.scheme.substeps;
+        if substeps == 0 {
             self.stream.copy(slot.slice(..self.psi.len())?, &self.psi)?;
             return self.stream.copy(slot.slice(self.plane_stride..)?, &self.dye[0]);
         }
-        (1..steps).try_for_each(|_| self.step(None))?;
-        self.step(Some(slot))
+        (1..substeps).try_for_each(|_| self.substep(None))?;
+        self.substep(Some(slot))
     }
 
     fn forget_slots(&mut self) {
@@ -341,19 +341,23 @@ impl<T: Element> Simulation for Fluid<T> {
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
         self.settings = settings.clone();
+        self.scheme = Scheme::new(settings, self.size);
         self.graphs.clear();
-        let (diffusion, s, format) =
-            (self.diffusion.ptr().cast(), diffusion_number(&self.settings, self.size), format_of::<T>());
+        let (diffusion, s, format) = (self.diffusion.ptr().cast(), self.scheme.s, format_of::<T>());
         // SAFETY: the kernel writes one plane, which is what the buffer holds.
         unsafe { self.kernels.launch([self.size; 2], hip::Diffusion { diffusion, s, format, size: self.size as i32 }) }
     }
 
     fn touch(&mut self, Touch { from, to, .. }: Touch) -> Result<()> {
         let upright = |point: Vec2| Vec2::new(point.x, 1.0 - point.y);
-        let going = from.is_some() && self.pointer.steps_left > 0;
+        let going = from.is_some() && self.pointer.substeps_left > 0;
         let brush = if going { self.pointer.brush } else { upright(from.unwrap_or(to)) };
-        self.pointer = Pointer { brush, target: upright(to), steps_left: HOLD };
+        self.pointer = Pointer { brush, target: upright(to), substeps_left: HOLD * self.scheme.substeps };
         Ok(())
+    }
+
+    fn remark(&self) -> Option<&'static str> {
+        Some(if self.scheme.walls_stick { "the walls stick" } else { "the walls slip" })
     }
 
     fn verify(&self) -> Result<()> {
@@ -383,7 +387,7 @@ fn error_from_ghia(psi: &[f32], size: usize) -> f64 {
         (1.0 - t) * row(j) + t * row(j + 1)
     };
     let h = 1.0 / (size - 1) as f64;
-    let table = include_str!("../../../../assets/data/ghia1982.csv").lines();
+    let table = include_str!("../../../../../assets/data/ghia1982.csv").lines();
     let rows = table.filter_map(|line| line.split(',').map(|cell| cell.parse().ok()).collect::<Option<Vec<f64>>>());
     // The first and last rows are the walls.
     super::worst(rows.filter(|row| row[0] > 0.0 && row[0] < 1.0).flat_map(|row| {
