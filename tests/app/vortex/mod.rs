@@ -47,9 +47,10 @@ fn a_flow_with_no_symmetry_matches_another_method_in_f64() {
         let last = (0..60).fold(first.clone(), |u, _| method.step(&u, 0.005));
         let [first, last] = [first, last].map(|u| method.at_cells(&u, size, None).concat());
 
-        let projected = folder.velocity("--load in.npy --set dt=0 --precision bf16");
+        let projected = folder.velocity("--load in.npy --set project=1 --set dt=0 --precision bf16");
         assert!(error(&projected, &first) < 2e-6 && error(&projected, &last) > 0.2);
-        let run = format!("--load in.npy --set viscosity=0.01 --set filter={filter} --set dt=0.005 --set steps=60");
+        let steps = "--set dt=0.005 --set steps=60";
+        let run = format!("--load in.npy --set project=1 --set viscosity=0.01 --set filter={filter} {steps}");
         let engines: &[_] = if on_gpu() { &["library", "builtin"] } else { &["library"] };
         for engine in engines {
             for (precision, limit) in [("f32", 3e-5), ("tf32", 2e-3), ("f16", 2e-3), ("bf16", 1.5e-2)] {
@@ -67,18 +68,18 @@ fn in_f16_a_flow_of_any_speed_is_the_same_flow() {
     let flow = any_flow(16, &method).concat();
     let [usual, slow, fast] = [1.0, 1e-6, 1e12].map(|speed| {
         folder.write_velocity("in.npy", 16, flow.iter().map(|value| value * speed));
-        let set = format!("--set viscosity=0 --set filter=0 --set dt={}", 0.5 / speed);
+        let set = format!("--set project=1 --set viscosity=0 --set filter=0 --set dt={}", 0.5 / speed);
         let velocity = folder.velocity(&format!("--load in.npy --precision f16 {set}"));
         velocity.into_iter().map(|value| value / speed as f32).collect::<Vec<_>>()
     });
     assert!(error(&slow, &widened(&usual)) < 3e-3 && error(&fast, &widened(&usual)) < 3e-3);
-    let hopeless = "render --scene vortex --load in.npy";
+    let hopeless = "render --scene vortex --load in.npy --set project=1";
     let ended = start(&mut folder.command(hopeless)).end();
     assert!(ended.status == Some(1) && ended.stderr.contains("needs more than 10000 substeps"), "{ended:?}");
 }
 
 #[test]
-fn the_dump_is_the_velocity_at_the_cells_and_loads_back_in_either_order() {
+fn the_dump_is_the_velocity_at_the_cells_and_loads_back_in_any_order() {
     let (folder, size) = (Folder::new(), 17);
     let at = |component: usize, [x, y, z]: [usize; 3]| {
         let [x, y, z] = [x, y, z].map(|cell| PI * centre(cell, size));
@@ -92,6 +93,32 @@ fn the_dump_is_the_velocity_at_the_cells_and_loads_back_in_either_order() {
     let bytes = by_columns.flat_map(|(component, [z, y, x])| (at(component, [x, y, z]) as f32).to_be_bytes());
     folder.write("in.npy", npy(">f4", true, "3, 17, 17, 17", bytes));
     assert!(error(&folder.velocity("--load in.npy --set dt=0"), &expected) < 1e-6);
+
+    let components_last = (0..3 * size.pow(3)).flat_map(|index| at(index % 3, cell(index / 3)).to_le_bytes());
+    folder.write("in.npy", npy("<f8", false, "17, 17, 17, 3", components_last));
+    assert!(error(&folder.velocity("--load in.npy --set dt=0"), &expected) < 1e-6);
+}
+
+#[test]
+fn a_field_that_is_no_flow_of_the_box_is_refused_with_its_loss_unless_that_is_accepted() {
+    let (folder, size) = (Folder::new(), 16);
+    // Taylor and Green's flow is one of the box, and the gradient of a pressure is at right angles to any.
+    let write_with_a_gradient = |share_of_the_energy: f64| {
+        let strength = (share_of_the_energy / (1.0 - share_of_the_energy) / 2.0).sqrt();
+        let values = (0..3 * 4096).map(|index| {
+            let [x, y, z] = [1, 16, 256].map(|stride| PI * centre(index / stride % size, size));
+            [x.sin() * y.cos() * z.cos() + strength * x.sin(), -x.cos() * y.sin() * z.cos(), 0.0][index / 4096]
+        });
+        folder.write_velocity("in.npy", size, values);
+    };
+    write_with_a_gradient(0.045);
+    let flow = folder.velocity("--load in.npy --set dt=0");
+    write_with_a_gradient(0.055);
+    let ended = start(&mut folder.command("render --scene vortex --load in.npy")).end();
+    for cure in ["order", "periodic", "divergence", "--set project=1"] {
+        ended.refused(1, "loses 5.5% of its energy", cure);
+    }
+    assert!(error(&folder.velocity("--load in.npy --set dt=0 --set project=1"), &widened(&flow)) < 1e-5);
 }
 
 #[test]
@@ -148,14 +175,16 @@ fn a_wrong_size_or_file_is_refused_before_any_work() {
     let folder = Folder::new();
     folder.write_field("square.npy", 16, |x, _| x);
     folder.write_velocity("cube.npy", 16, (0..3 * 4096).map(|index| if index == 4096 + 531 { f64::NAN } else { 0.0 }));
-    folder.write("last.npy", npy("<f4", false, "16, 16, 16, 3", vec![0; 12 * 4096]));
+    folder.write("middle.npy", npy("<f4", false, "16, 3, 16, 16", vec![0; 12 * 4096]));
+    folder.write_velocity("still.npy", 16, vec![0.0; 3 * 4096]);
     folder.write("large.npy", npy("<f4", false, "3, 513, 513, 513", []));
     image::RgbImage::new(16, 16).save(folder.path("in.png")).unwrap();
     for (arguments, status, cause, cure) in [
         ("--size 513", 2, "vortex has no size 513", "from 16 to 512"),
         ("--set flow=lava", 2, "flow cannot be", "taylor-green"),
         ("--load square.npy", 1, "[16, 16], not [3, N, N, N]", "[component, z, y, x]"),
-        ("--load last.npy", 1, "[16, 16, 16, 3], not", "[component, z, y, x]"),
+        ("--load middle.npy", 1, "[16, 3, 16, 16], not", "[component, z, y, x]"),
+        ("--load still.npy --set flow=knot", 2, "--set flow and --load", "leave one"),
         ("--load large.npy", 1, "of 16 to 512", "[component, z, y, x]"),
         ("--load cube.npy", 1, "the value at [1, 2, 1, 3] is NaN", "finite"),
         ("--load in.png", 1, "not an .npy", "velocity"),

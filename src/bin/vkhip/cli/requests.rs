@@ -9,7 +9,7 @@ use crate::commands::check::CheckRequest;
 use crate::commands::window::WindowRequest;
 use crate::engine::{Hardware, Job};
 use crate::files::Dump;
-use crate::scenes::{self, Field, Settings};
+use crate::scenes::{self, Field, Parameter, Role, Settings};
 use crate::terminal::Failure;
 
 const SEED: u64 = 1;
@@ -35,6 +35,14 @@ impl RunOptions {
         let mut job = Job { size: *size, seed: seed.unwrap_or(SEED), sabotage: *sabotage, ..self.job.job() };
         job.check_size()?;
         job.settings = Settings::parse(job.scene.parameters, &self.set)?;
+        let is_a_start =
+            |parameter: &&Parameter| parameter.role == Role::InitialCondition && job.settings.has(parameter);
+        if let Some(Parameter { key, .. }) =
+            job.scene.parameters.iter().find(is_a_start).filter(|_| self.load.is_some())
+        {
+            let cause = format!("--set {key} and --load both say what to start from");
+            return Err(Failure::usage(cause, "leave one of them out"));
+        }
         let dump = self.dump.as_deref().map(Dump::new).transpose()?;
         self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
         if let (Some(asked), Some(loaded)) = (*size, job.size)

@@ -13,11 +13,11 @@ mod transform;
 use flows::{Opening, TOUR};
 use solver::{Damping, Solver};
 use transform::Sides;
-use vkhip::Result;
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Slice, Stream};
+use vkhip::{Error, ErrorKind, Result};
 
-use super::settings::{Parameter, Settings};
+use super::settings::{Parameter, Role, Settings};
 use super::{Chart, Field, Gesture, Matmuls, Precision, Reference, Scene, Setup, Simulation, Sizes};
 use crate::draw::{Camera, Coverage, Drawing, Grid, Ray};
 use crate::files::Start;
@@ -27,7 +27,12 @@ mod hip {
 }
 
 const FLOW: Parameter =
-    Parameter::choice("flow", Opening::WORDS, "What it starts from; the tour plays one after another");
+    Parameter::choice("flow", Opening::WORDS, "What it starts from; the tour plays one after another")
+        .role(Role::InitialCondition);
+const PROJECT: Parameter =
+    Parameter::new("project", 0.0, 0.0..=1.0, "1 loads a field even if it is far from any flow of this box")
+        .whole()
+        .role(Role::Loading);
 const VISCOSITY: Parameter =
     Parameter::new("viscosity", 2.5e-4, 0.0..=1e3, "The kinematic viscosity").slider(1e-5, 1e-2);
 const FILTER: Parameter =
@@ -41,7 +46,7 @@ pub const SCENE: Scene = Scene {
     name: "vortex",
     about: "Smoke rings collide and burst in a box. Matmuls take the flow between modes and cells.",
     hint: "Click to fire a ring, and drag to look around. Red vortices lie along x, blue along y, and gold upright.",
-    parameters: &[FLOW, VISCOSITY, FILTER, DT, Parameter::STEPS],
+    parameters: &[FLOW, VISCOSITY, FILTER, DT, Parameter::STEPS, PROJECT],
     sizes: Sizes {
         most: 512,
         on_gpu: 192,
@@ -52,6 +57,7 @@ pub const SCENE: Scene = Scene {
     },
     grid: |size, precision| Grid::cube(drawn(size).cells, 3, precision.data_type()),
     field: Field::Velocity(1e15),
+    matmuls_fill_the_slot: true,
     gesture: Gesture::Shot,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
@@ -82,6 +88,8 @@ pub const SCENE: Scene = Scene {
 const FADE: f64 = 0.3;
 /// The tour waits at least this long for a ring that was fired.
 const TIME_FOR_A_SHOT: f64 = 5.0;
+/// The share of a loaded field's energy that projecting it may lose.
+const MOST_LOSS: f64 = 0.05;
 /// The least time between the points of a chart.
 const CHART_STEP: f64 = 0.09;
 
@@ -134,7 +142,23 @@ impl<T: Element> Vortex<T> {
 
     fn load(&mut self, velocity: &[f32]) -> Result<()> {
         cells::to_modes(&self.in_f32(), self.sides, velocity, &self.solver.state)?;
-        self.solver.changed(3.0 * super::worst(velocity.iter().map(|&value| value.into())))
+        self.solver.changed(3.0 * super::worst(velocity.iter().map(|&value| value.into())))?;
+        if self.settings.get(&PROJECT) == 1.0 {
+            return Ok(());
+        }
+        let energy = |velocity: &[f32]| velocity.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>();
+        let loaded = energy(velocity);
+        let lost = loaded - energy(&cells::from_modes(&self.in_f32(), self.sides, &self.solver.state)?);
+        if lost <= MOST_LOSS * loaded {
+            return Ok(());
+        }
+        let cause = format!(
+            "the loaded field is not a flow of this box: projecting it loses {:.1}% of its energy",
+            100.0 * lost / loaded
+        );
+        let help = "its axes may not be in the order [component, z, y, x], it may be of a periodic box where ours has walls, \
+                    or it may have divergence or detail finer than the modes; --set project=1 accepts the loss";
+        Err(Error::new(ErrorKind::InvalidArgument, cause, help))
     }
 
     fn in_f32(&self) -> Matmuls {
@@ -210,7 +234,13 @@ impl<T: Element> Simulation for Vortex<T> {
         if let Some(tour) = &mut self.tour {
             tour.ends_at = tour.ends_at.max(self.time + TIME_FOR_A_SHOT);
         }
+        // The flow is no longer the one that was published.
+        self.chart = None;
         self.solver.add(&ring)
+    }
+
+    fn replay(&mut self) -> Result<()> {
+        self.begin_as_set()
     }
 
     fn field(&self) -> Result<Option<Vec<f32>>> {

@@ -26,6 +26,7 @@ pub fn chart() -> Chart {
         title: "Enstrophy",
         published: published().map(|[time, _, enstrophy]| [time, enstrophy]).collect(),
         published_for: &[(&super::VISCOSITY, 1.0 / 1600.0), (&super::FILTER, 0.0)],
+        least_size: 256,
         measured: Vec::new(),
     }
 }
