@@ -70,6 +70,19 @@ fn a_child_that_hangs_in_a_driver_does_not_outlive_its_parent() {
 }
 
 #[test]
+fn a_signal_ends_a_window_with_its_dump() {
+    for name in ["INT", "TERM", "HUP"] {
+        let folder = Folder::new();
+        let running = start(&mut folder.command("--serve 0 --scene vortex --size 16 --set flow=knot --dump end.npy"));
+        eventually("the address", || running.so_far("stdout").starts_with(b"open").then_some(()));
+        signal(&running, name);
+        let ended = running.end();
+        assert!(ended.status == Some(130) && ended.text().contains("wrote end.npy"), "{name}: {ended:?}");
+        assert!(folder.field("end.npy").iter().any(|&value| value != 0.0));
+    }
+}
+
+#[test]
 fn under_nohup_a_hang_up_is_ignored() {
     let folder = Folder::new();
     let program = folder.command("render --size 16 --resolution 8x8 --frames 999999 --out frames/%d.png");

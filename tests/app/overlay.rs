@@ -154,6 +154,85 @@ fn compare_times_both_ways_and_leaves_the_handoff_as_it_was() {
 }
 
 #[test]
+fn compare_shows_its_progress_and_leaves_a_paused_scene_as_it_was() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--scene fluid --size 32 --resolution 720x760", "1");
+    window.pause(true);
+    window.prints("vkhip-fluid-1.png", || _ = window.send("key s"));
+    window.prints("staged: ", || window.click("compare"));
+    window.prints("vkhip-fluid-2.png", || _ = window.send("key s"));
+    assert!(desktop.folder.picture("vkhip-fluid-1.png") == desktop.folder.picture("vkhip-fluid-2.png"));
+    let said = window.end("Escape").stderr;
+    for words in
+        ["timing both ways: 50%", "a kernel writes the result into Vulkan's memory", "settings, the walls slip"]
+    {
+        assert!(said.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn moving_the_lid_thickens_the_fluid_until_the_walls_stick() {
+    let desktop = Desktop::new();
+    let window = open(&desktop, "--scene fluid --size 32 --set viscosity=1e-5 --resolution 720x760", "1");
+    let [x, y] = window.find("lid");
+    window.prints("settings, the walls stick", || {
+        _ = window.send(&format!("mousemove --window ID {} {y} click 1", x + 30))
+    });
+    window.click("plumbing");
+    window.prints("host sync; the walls stick", || window.click("host"));
+    window.end("Escape");
+}
+
+#[test]
+fn the_keys_follow_the_thumbnails_and_the_dump_is_of_the_scene_that_was_asked_for() {
+    let desktop = Desktop::new();
+    desktop.folder.write_field("state.npy", 20, |x, _| 0.01 * x);
+    let arguments = "--scene ripple --load state.npy --dump state.npy --set rain=0 --set dt=0 --precision f32";
+    let window = open(&desktop, &format!("{arguments} --resolution 720x440"), "1");
+    let mut scenes = ["ripple", "fluid", "quantum", "testcard", "vortex"];
+    scenes.sort_by_cached_key(|scene| window.find(scene)[0]);
+    for key in [1, 2, 3, 4, 5, 3] {
+        window.prints(&format!("{} ", scenes[key - 1]), || _ = window.send(&format!("key {key}")));
+    }
+    window.end("Escape");
+    assert!((desktop.folder.field("state.npy")[19] - 0.00975).abs() < 1e-6);
+}
+
+#[test]
+fn no_change_moves_the_plumbing_and_breaking_a_paused_scene_shows_the_race() {
+    let desktop = Desktop::new();
+    let mut command = desktop.folder.command("--scene fluid --size 32 --resolution 720x760");
+    let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
+    let is_paused = || window.send("getwindowname ID").contains("paused");
+    window.pause(true);
+    window.click("plumbing");
+    window.prints("staged: ", || window.click("compare"));
+    let place = window.find("no-wait");
+    for (control, words) in [("staged", "staged memory"), ("no-wait", "Broken on purpose"), ("off", "fluid 32")] {
+        window.prints(words, || window.click(control));
+        assert_eq!(window.find("no-wait"), place, "after {control}");
+        if control == "no-wait" {
+            window.until("a race", |shot| in_the_timeline(shot, RACE) > 10);
+        }
+    }
+    eventually("the pause to come back", || is_paused().then_some(()));
+    window.end("Escape");
+}
+
+#[test]
+fn a_click_on_the_current_flow_replays_it() {
+    let desktop = Desktop::new();
+    let flow = "--scene vortex --size 16 --set flow=knot --precision f32";
+    let window = open(&desktop, &format!("{flow} --resolution 720x440 --dump end.npy"), "1");
+    window.pause(true);
+    window.click("knot");
+    window.find("knot");
+    window.end("Escape");
+    let first = Vec::from_iter(desktop.folder.dump(&format!("{flow} --set dt=0")).into_iter().map(f64::from));
+    assert!(crate::support::error(&desktop.folder.field("end.npy"), &first) < 1e-5);
+}
+
+#[test]
 fn in_the_vortex_a_click_fires_a_ring_and_a_drag_only_orbits() {
     let desktop = Desktop::new();
     let has_a_ring = |gesture: &str| {
@@ -173,16 +252,24 @@ fn in_the_vortex_a_click_fires_a_ring_and_a_drag_only_orbits() {
 }
 
 #[test]
-fn taylor_green_gets_a_chart_which_offers_the_published_settings() {
+fn taylor_green_gets_a_chart_which_offers_the_published_settings_and_goes_when_a_ring_is_fired() {
     let desktop = Desktop::new();
     let window = open(&desktop, "--scene vortex --size 16 --set dt=0.5 --resolution 720x440", "1");
     window.click("taylor-green");
     window.prints("vortex 16", || window.click("run with the published settings"));
-    window.until("the run's curve", |shot| {
+    let orange_pixels = |shot: &image::RgbImage| {
         let is_orange = |pixel: &image::Rgb<u8>| pixel[0] > 200 && (120..160).contains(&pixel[1]) && pixel[2] < 70;
-        shot.enumerate_pixels().filter(|&(x, y, pixel)| x > 620 && (60..145).contains(&y) && is_orange(pixel)).count()
-            > 30
-    });
+        shot.enumerate_pixels().filter(|&(x, y, pixel)| x > 620 && (60..160).contains(&y) && is_orange(pixel)).count()
+    };
+    window.until("the run's curve", |shot| orange_pixels(shot) > 30);
+    let is_charted = || {
+        let seen = window.program.said().len();
+        window.find("knot");
+        window.program.said()[seen..].contains("agree only from size 256. This is 16.")
+    };
+    assert!(is_charted());
+    window.send("mousemove --window ID 480 260 click 1");
+    eventually("the chart to go", || (!is_charted()).then_some(()));
     window.end("Escape");
 }
 

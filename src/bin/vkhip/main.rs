@@ -34,6 +34,7 @@ fn main() -> ExitCode {
     vkhip::trial::serve();
     terminal::end_cleanly_on_signals(files::finish_recording);
     match cli::run() {
+        Ok(()) if terminal::is_interrupted() => ExitCode::from(terminal::INTERRUPTED),
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,
         Err(failure) => {

@@ -8,4 +8,4 @@ mod signals;
 pub use advice::advice;
 pub use failure::Failure;
 pub use print::{keep_standard_output_for_data, print, progress, tell};
-pub use signals::end_cleanly_on_signals;
+pub use signals::{INTERRUPTED, end_cleanly_on_signals, is_interrupted, leave_the_ending_to_the_main_thread};

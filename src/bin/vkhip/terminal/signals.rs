@@ -1,11 +1,24 @@
 //! Ctrl-C, a hang-up and a request to end.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 /// What a shell reports for a process that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+pub const INTERRUPTED: u8 = 130;
 /// `timeout` and a closing terminal send their signal twice. One that comes later than this is from an impatient user.
 const ECHO: Duration = Duration::from_secs(1);
+
+static MAIN_THREAD_ENDS_ITSELF: AtomicBool = AtomicBool::new(false);
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on the first signal only sets [`is_interrupted`]. It is for a run that has something to save before it ends.
+pub fn leave_the_ending_to_the_main_thread() {
+    MAIN_THREAD_ENDS_ITSELF.store(true, SeqCst);
+}
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(SeqCst)
+}
 
 /// On a signal, runs `finish` and exits. A second one does not wait for `finish`.
 ///
@@ -17,6 +30,10 @@ pub fn end_cleanly_on_signals(finish: fn()) {
         Some(_) => end(),
         None => {
             first_signal = Some(Instant::now());
+            IS_INTERRUPTED.store(true, SeqCst);
+            if MAIN_THREAD_ENDS_ITSELF.load(SeqCst) {
+                return;
+            }
             std::thread::spawn(move || {
                 finish();
                 end();
@@ -47,5 +64,5 @@ fn is_ignored(signal: &libc::c_int) -> bool {
 fn end() {
     vkhip::display::stop_writing_files();
     vkhip::trial::end_every_child();
-    vkhip::trial::exit_now(INTERRUPTED)
+    vkhip::trial::exit_now(INTERRUPTED.into())
 }

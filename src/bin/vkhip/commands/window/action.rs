@@ -28,6 +28,8 @@ pub enum Action {
     Touch(Touch),
     Shoot(Ray),
     Set(&'static Parameter, f64),
+    /// Goes back to the initial condition that is chosen already.
+    Replay,
     // These start the simulation again.
     Reset,
     /// With these settings changed.

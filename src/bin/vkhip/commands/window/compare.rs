@@ -1,4 +1,4 @@
-//! What sharing is worth, here and now: the running scene, uncapped, with shared memory and then with staged.
+//! What sharing is worth, here and now: a second run of the scene, uncapped, with shared memory and then with staged.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use vkhip::{Context, Memory};
 use crate::engine::{Job, Runner};
 use crate::terminal::Failure;
 
-/// Each way is timed in this many sprints, between which the window shows how far the scene has got.
+/// Each way is timed in this many sprints, between which the window shows the progress.
 const SPRINTS: usize = 5;
 const SPRINT: Duration = Duration::from_millis(120);
 
@@ -18,34 +18,64 @@ pub struct Way {
     pub bytes_copied: usize,
 }
 
-/// It leaves the runner with the handoff that it had.
-pub fn compare(
-    runner: &mut Runner,
-    context: &Context,
-    resolution: [u32; 2],
-    mut show: impl FnMut(&mut Runner) -> vkhip::Result<()>,
-) -> Result<Vec<Way>, Failure> {
-    let job = runner.job.clone();
-    let measure = |memory| {
-        runner.rewire(Job { memory: Some(memory), ..job.clone() }, context)?;
-        let (mut frames, mut time) = (0, Duration::ZERO);
-        for _ in 0..SPRINTS {
-            let (more_frames, more_time) = runner.sprint(resolution, SPRINT)?;
-            frames += more_frames;
-            time += more_time;
-            show(runner)?;
+/// A comparison that is under way. It has a runner of its own, so the scene in the window stays as it is.
+pub struct Comparison {
+    runner: Runner,
+    /// The frames and the time of each sprint so far.
+    sprints: Vec<(usize, Duration)>,
+}
+
+impl Comparison {
+    pub fn new(shown: &Runner, context: &Context) -> Result<Self, Failure> {
+        let job = Job { memory: Some(Memory::Shared), sabotage: None, ..shown.job.clone() };
+        Ok(Self { runner: Runner::new(job, context, shown.work.renderer.quality)?, sprints: Vec::new() })
+    }
+
+    pub fn percent_done(&self) -> usize {
+        100 * self.sprints.len() / (2 * SPRINTS)
+    }
+
+    /// Runs the next sprint. After the last, it gives both ways.
+    pub fn advance(&mut self, context: &Context, resolution: [u32; 2]) -> Result<Option<Vec<Way>>, Failure> {
+        if self.sprints.len() == SPRINTS {
+            self.runner.rewire(Job { memory: Some(Memory::Staged), ..self.runner.job.clone() }, context)?;
         }
-        let bytes_copied = if memory == Memory::Staged { runner.sizing.grid.len() * size_of::<f32>() } else { 0 };
-        Ok(Way { memory, frames_a_second: frames as f64 / time.as_secs_f64(), bytes_copied })
-    };
-    let ways: Result<_, Failure> = [Memory::Shared, Memory::Staged].into_iter().map(measure).collect();
-    runner.rewire(job, context).and(ways)
+        self.sprints.push(self.runner.sprint(resolution, SPRINT)?);
+        if self.sprints.len() < 2 * SPRINTS {
+            return Ok(None);
+        }
+        let (shared, staged) = self.sprints.split_at(SPRINTS);
+        let slot_bytes = self.runner.sizing.grid.len() * size_of::<f32>();
+        Ok(Some(vec![Way::new(Memory::Shared, shared, 0), Way::new(Memory::Staged, staged, slot_bytes)]))
+    }
+}
+
+impl Way {
+    fn new(memory: Memory, sprints: &[(usize, Duration)], bytes_copied: usize) -> Self {
+        let frames: usize = sprints.iter().map(|&(frames, _)| frames).sum();
+        let time: Duration = sprints.iter().map(|&(_, time)| time).sum();
+        Self { memory, frames_a_second: frames as f64 / time.as_secs_f64(), bytes_copied }
+    }
+}
+
+/// Such as "60 frames/s". A low rate has a decimal.
+pub fn spell_rate(frames_a_second: f64) -> String {
+    let decimals = usize::from(frames_a_second < 10.0);
+    format!("{frames_a_second:.decimals$} frames/s")
 }
 
 impl std::fmt::Display for Way {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let megabytes = self.bytes_copied as f64 / 1e6;
         let digits = usize::from(megabytes > 0.0 && megabytes < 10.0);
-        write!(f, "{}: {:.0} frames/s, {megabytes:.digits$} MB copied each", self.memory, self.frames_a_second)
+        write!(f, "{}: {}, {megabytes:.digits$} MB copied each", self.memory, spell_rate(self.frames_a_second))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_low_rate_has_a_decimal() {
+        assert_eq!([1.04, 59.7].map(super::spell_rate), ["1.0 frames/s", "60 frames/s"]);
     }
 }

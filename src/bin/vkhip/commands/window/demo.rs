@@ -7,24 +7,27 @@ use vkhip::display::{Input, Window};
 
 use super::action::Action;
 use super::bindings::InputReader;
-use super::compare::compare;
+use super::compare::Comparison;
 use super::open::{WindowRequest, title};
 use super::overlay::{self, Overlay, Shown};
 use super::pace::{Pace, RATE};
 use super::scene_state::SceneState;
-use crate::commands::run::conclude;
 use crate::draw::Quality;
 use crate::engine::{Machine, Runner, summary};
 use crate::files::Dump;
-use crate::terminal::{Failure, print, tell};
+use crate::terminal::{Failure, is_interrupted, print, tell};
 
 /// How often a running simulation is asked whether it has diverged.
 const VERIFY_EVERY: Duration = Duration::from_secs(1);
 /// A paused scene that has been left alone for this long is drawn with every pixel, even by a software device.
 const SHARPEN_AFTER: Duration = Duration::from_millis(250);
 
+/// How often an idle window looks whether Ctrl-C has been pressed in the terminal.
+const LOOK_FOR_CTRL_C_EVERY: Duration = Duration::from_millis(200);
+
 pub struct Demo {
     state: SceneState,
+    comparison: Option<Comparison>,
     overlay: Overlay,
     window: Window,
     context: Context,
@@ -33,6 +36,8 @@ pub struct Demo {
     /// Whether the user asked for it.
     full_screen: bool,
     paused: bool,
+    /// A race shows only while frames run, so "Break it" ends a pause. This is whether the scene that it set aside was paused.
+    was_paused_when_broken: bool,
     /// Whether a paused window has something new to show.
     stale: bool,
     /// Frames that single steps have asked for.
@@ -61,7 +66,8 @@ impl Demo {
         Self {
             most_pixels: runner.work.renderer.quality.most_pixels,
             acted: Instant::now(),
-            state: SceneState::new(runner),
+            state: SceneState::new(runner, request.run.dump.is_some()),
+            comparison: None,
             overlay: Overlay::new(request.overlay),
             window,
             context,
@@ -69,6 +75,7 @@ impl Demo {
             quitting: false,
             full_screen: false,
             paused: false,
+            was_paused_when_broken: false,
             stale: true,
             steps: 0,
             keeps_to_60,
@@ -85,14 +92,20 @@ impl Demo {
 
     /// Acts on events until a picture is due, and draws it. A paused window only waits for events.
     pub fn run(&mut self) -> Result<(), Failure> {
-        while !self.quitting && Some(self.frames) != self.last_frame {
+        while !self.quitting && !is_interrupted() && Some(self.frames) != self.last_frame {
             let wants_a_picture = !self.paused || self.stale || self.overlay.wants_repainting();
             let is_blurred = self.state.runner.work.renderer.quality.most_pixels.is_some();
             let sharpen_at = is_blurred.then(|| self.window.next_frame_at().max(self.acted + SHARPEN_AFTER));
-            match self.window.next_input(wants_a_picture.then(|| self.window.next_frame_at()).or(sharpen_at)) {
+            let draw_at = wants_a_picture.then(|| self.window.next_frame_at()).or(sharpen_at);
+            match self.window.next_input(Some(draw_at.unwrap_or(Instant::now() + LOOK_FOR_CTRL_C_EVERY))) {
                 Some(event) => self.handle(&event)?,
-                None if self.window.is_open() => self.catch_up().and_then(|()| self.redraw())?,
-                None => break,
+                None if !self.window.is_open() => break,
+                None if draw_at.is_some() => {
+                    self.catch_up()?;
+                    self.redraw()?;
+                    self.go_on_comparing();
+                }
+                None => {}
             }
         }
         Ok(())
@@ -135,6 +148,7 @@ impl Demo {
             Action::Zoom(notches) => work.camera.zoom(notches),
             Action::Touch(touch) => work.simulation.touch(touch)?,
             Action::Shoot(ray) => work.simulation.shoot(ray)?,
+            Action::Replay => work.simulation.replay()?,
             Action::Pause => self.set_paused(!self.paused, 0),
             Action::Step => self.set_paused(true, self.steps + 1),
             Action::Vsync => window.set_vsync(!window.vsync() || !window.can_skip_vsync())?,
@@ -145,21 +159,38 @@ impl Demo {
                     self.overlay.announce(Err(refusal));
                 }
             }
-            Action::Compare => self.compare(),
+            Action::Compare => match Comparison::new(&self.state.runner, &self.context) {
+                Ok(comparison) => self.comparison = Some(comparison),
+                Err(failure) => self.overlay.announce(Err(failure)),
+            },
             Action::Screenshot => {
                 let saved = self.screenshot();
                 self.overlay.announce(saved.map(Some));
             }
             change if self.state.has(&change) => {}
-            change => {
-                let changed = self.state.change(&change, &self.context, self.window.size());
-                changed.iter().for_each(|()| tell(summary(&self.state.runner, &self.context)));
-                self.overlay.announce(changed.map(|()| None));
-                self.overlay.comparison.clear();
-                self.set_paused(self.paused, self.steps);
-            }
+            change => self.change(&change),
         }
         Ok(())
+    }
+
+    /// Starts the simulation again, or changes its handoff.
+    fn change(&mut self, change: &Action) {
+        self.comparison = None;
+        self.overlay.comparison.clear();
+        if self.state.runner.job.sabotage.is_none() {
+            self.was_paused_when_broken = self.paused;
+        }
+        let changed = self.state.change(change, &self.context, self.window.size());
+        if changed.is_ok() {
+            tell(summary(&self.state.runner, &self.context));
+            match change {
+                Action::Break(sabotage) => self.paused = sabotage.is_none() && self.was_paused_when_broken,
+                Action::Scene(_) => self.overlay.forget_heights(),
+                _ => {}
+            }
+        }
+        self.overlay.announce(changed.map(|()| None));
+        self.set_paused(self.paused, self.steps);
     }
 
     /// It also starts the clock afresh, so that the time until now is not made up for.
@@ -170,15 +201,20 @@ impl Demo {
         self.window.set_title(&title(&self.state.runner, paused));
     }
 
-    fn compare(&mut self) {
-        let (window, overlay) = (&mut self.window, &mut self.overlay);
-        let resolution = window.size();
-        let show = |runner: &mut Runner| draw(window, runner, overlay, 0).map(drop);
-        let result = compare(&mut self.state.runner, &self.context, resolution, show);
-        result.iter().flatten().for_each(tell);
-        let outcome = result.map(|ways| self.overlay.comparison = ways);
-        self.overlay.announce(outcome.map(|()| None));
-        self.set_paused(self.paused, self.steps);
+    fn go_on_comparing(&mut self) {
+        let Some(mut comparison) = self.comparison.take() else { return };
+        // The scene's own frames must not share the device with a sprint.
+        let finished = self.state.runner.finish().map_err(Failure::from);
+        match finished.and_then(|()| comparison.advance(&self.context, self.window.size())) {
+            Ok(None) => self.comparison = Some(comparison),
+            Ok(Some(ways)) => {
+                ways.iter().for_each(tell);
+                self.overlay.comparison = ways;
+            }
+            Err(failure) => self.overlay.announce(Err(failure)),
+        }
+        self.stale = true;
+        self.latest = None;
     }
 
     /// Saves the scene, without the overlay and at the window's full size, and says where.
@@ -205,6 +241,7 @@ impl Demo {
             window: &self.window,
             paused: self.paused,
             counts_frames: self.last_frame.is_some(),
+            percent_compared: self.comparison.as_ref().map(Comparison::percent_done),
             elapsed,
         };
         for action in self.overlay.run(&mut self.state, shown)? {
@@ -280,15 +317,18 @@ impl Demo {
     }
 
     /// Finishes the frames under way, and writes what was asked for at the end.
-    pub fn close(mut self, dump: Option<Dump>) -> Result<(), Failure> {
-        self.state.unpark();
-        self.state.runner.finish()?;
-        if let Some(started) = self.started.filter(|_| self.pictures > 1 && self.last_frame.is_some()) {
-            let Self { frames, pictures, .. } = self;
-            let rate = (pictures - 1) as f64 / started.elapsed().as_secs_f64();
+    pub fn close(self, dump: Option<Dump>) -> Result<(), Failure> {
+        let Self { state, frames, pictures, .. } = self;
+        let finished = state.runner.finish();
+        let time = self.started.filter(|_| pictures > 1 && self.last_frame.is_some()).map(|started| started.elapsed());
+        // The dump comes before any printing, which fails once the terminal has gone.
+        let lines = state.conclude(dump);
+        finished?;
+        if let Some(time) = time {
+            let rate = (pictures - 1) as f64 / time.as_secs_f64();
             print(format_args!("showed {frames} frames in {pictures} pictures, {rate:.1} a second"))?;
         }
-        conclude(&mut self.state.runner, dump)?.into_iter().try_for_each(print)
+        lines?.into_iter().try_for_each(print)
     }
 }
 

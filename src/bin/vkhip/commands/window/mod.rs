@@ -15,7 +15,7 @@ use vkhip::{ErrorKind, display};
 
 use super::render;
 use crate::engine::Hardware;
-use crate::terminal::{Failure, print};
+use crate::terminal::{Failure, leave_the_ending_to_the_main_thread, print};
 
 pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
     if request.run.dump.as_ref().is_some_and(|dump| dump.name.is_numbered()) {
@@ -32,6 +32,9 @@ pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
     }
     request.run.check_names(None)?;
     let mut demo = Demo::new(open::open(hardware, &request)?, &request);
+    if request.run.dump.is_some() {
+        leave_the_ending_to_the_main_thread();
+    }
     address.map(print).transpose()?;
     // Whatever went wrong with the window, the field may still be there to dump.
     let shown = demo.run();

@@ -3,14 +3,19 @@
 use vkhip::Context;
 
 use super::action::Action;
+use crate::commands::run::conclude;
 use crate::engine::{Job, Runner};
-use crate::scenes::Parameter;
+use crate::files::Dump;
+use crate::scenes::{Parameter, Scene};
 use crate::terminal::Failure;
 
 pub struct SceneState {
     pub runner: Runner,
     /// The scene that waits while the test card shows a sabotage.
     parked: Option<Runner>,
+    /// The scene that is to be dumped, while the user looks at another.
+    awaiting_dump: Option<Runner>,
+    will_dump: bool,
     /// What the command line asked for.
     opening: Job,
     /// What a step's time is multiplied by, for a fast screen.
@@ -18,8 +23,8 @@ pub struct SceneState {
 }
 
 impl SceneState {
-    pub fn new(runner: Runner) -> Self {
-        Self { opening: runner.job.clone(), runner, parked: None, time_scale: 1.0 }
+    pub fn new(runner: Runner, will_dump: bool) -> Self {
+        Self { opening: runner.job.clone(), runner, parked: None, awaiting_dump: None, will_dump, time_scale: 1.0 }
     }
 
     pub fn set_time_scale(&mut self, time_scale: f64) -> Result<(), Failure> {
@@ -31,6 +36,8 @@ impl SceneState {
     pub fn set(&mut self, parameter: &Parameter, value: f64) -> Result<(), Failure> {
         let before = self.runner.job.settings.clone();
         self.runner.job.settings.set(parameter, value);
+        // One setting may narrow another's range.
+        self.runner.job.settings.fit_to_grid(self.runner.job.scene.parameters, self.runner.sizing.size);
         self.tune().inspect_err(|_| self.runner.job.settings = before)
     }
 
@@ -68,6 +75,7 @@ impl SceneState {
                 self.unpark();
                 return Ok(());
             }
+            Action::Scene(scene) if self.resume(scene) => return self.tune(),
             Action::Load(path) => job.load(path)?,
             Action::Reset if job.scene.name == self.opening.scene.name => job.settings = self.opening.settings.clone(),
             Action::Reset => job.settings = Default::default(),
@@ -84,14 +92,43 @@ impl SceneState {
         let old = std::mem::replace(&mut self.runner, new);
         match change {
             Action::Break(Some(_)) if old.job.sabotage.is_none() => self.parked = Some(old),
-            Action::Scene(_) => self.parked = None,
+            Action::Scene(_) => self.leave(old),
             _ => {}
         }
         self.tune()
     }
 
+    /// Goes back to `scene`, if that is waiting, and says whether it was.
+    fn resume(&mut self, scene: &Scene) -> bool {
+        let is_it = |runner: &mut Runner| runner.job.scene.name == scene.name;
+        let Some(waiting) = self.parked.take_if(is_it).or_else(|| self.awaiting_dump.take_if(is_it)) else {
+            return false;
+        };
+        self.parked = None;
+        self.runner = waiting;
+        self.runner.work.meter = None;
+        true
+    }
+
+    /// Drops the scene that another has replaced, unless it is the one to dump.
+    fn leave(&mut self, replaced: Runner) {
+        let left = self.parked.take().unwrap_or(replaced);
+        if self.will_dump && left.job.scene.name == self.opening.scene.name {
+            self.awaiting_dump = Some(left);
+        }
+    }
+
+    /// Writes the dump, which is of the scene that the command line asked for, and judges the last scene. It gives lines to print.
+    pub fn conclude(mut self, dump: Option<Dump>) -> Result<Vec<String>, Failure> {
+        self.unpark();
+        let Some(mut asked_for) = self.awaiting_dump else { return conclude(&mut self.runner, dump) };
+        let mut lines = conclude(&mut asked_for, dump)?;
+        lines.extend(conclude(&mut self.runner, None)?);
+        Ok(lines)
+    }
+
     /// Goes back to the scene that a sabotage interrupted, if there is one.
-    pub fn unpark(&mut self) {
+    fn unpark(&mut self) {
         if let Some(parked) = self.parked.take() {
             self.runner = parked;
             self.runner.work.meter = None;

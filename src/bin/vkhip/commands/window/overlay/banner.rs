@@ -5,20 +5,35 @@ use egui::{FontId, Label, RichText, TextFormat, Ui};
 use vkhip::hip::Backend;
 use vkhip::{Context, Memory};
 
-use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, WRONG};
+use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, said};
 use crate::engine::{Runner, summary};
 
 pub const HOW_TO_HIDE: &str = "H hides the panels";
 
 pub fn show(ui: &mut Ui, runner: &Runner, context: &Context) {
-    let hip = context.hip().info();
-    let computer = match hip.backend {
+    let width = ui.available_width();
+    let laid_out = |memory| ui.painter().layout_job(sentence(runner, context, memory, width));
+    let shown = laid_out(runner.ring().memory());
+    // There is room for either wording, so that changing the memory moves no button.
+    let most_height = Memory::ALL.iter().map(|&memory| laid_out(memory).size().y).fold(0.0, f32::max);
+    let spare = most_height - shown.size().y;
+    said(shown.text().into());
+    ui.label(shown).on_hover_ui(|ui| _ = ui.label(summary(runner, context)));
+    ui.add_space(spare);
+
+    let detail = format!("{} · {}", runner.matmul_name(context), context.hip().info().name);
+    ui.add(Label::new(RichText::new(detail).color(FAINT).size(11.0)).truncate());
+}
+
+fn sentence(runner: &Runner, context: &Context, memory: Memory, width: f32) -> LayoutJob {
+    let computer = match context.hip().info().backend {
         Backend::Amd => "HIP",
         Backend::Nvidia => "CUDA, standing in for HIP,",
         _ => "The CPU, standing in for HIP,",
     };
-    let (way, place) = match runner.ring().memory() {
-        Memory::Shared => (" runs matmuls straight into ", "Vulkan's memory"),
+    let (way, place) = match memory {
+        Memory::Shared if runner.job.scene.matmuls_fill_the_slot => (" runs matmuls straight into ", "Vulkan's memory"),
+        Memory::Shared => (" runs matmuls, a kernel writes the result into ", "Vulkan's memory"),
         _ => (" runs matmuls, with ", "a copy through the host"),
     };
     let mut sentence = LayoutJob::default();
@@ -27,11 +42,6 @@ pub fn show(ui: &mut Ui, runner: &Runner, context: &Context) {
     {
         sentence.append(words, 0.0, TextFormat::simple(FontId::proportional(12.5), colour));
     }
-    ui.add(Label::new(sentence).wrap()).on_hover_ui(|ui| _ = ui.label(summary(runner, context)));
-
-    let detail = match runner.job.sabotage {
-        Some(sabotage) => RichText::new(format!("Broken on purpose. {}.", sabotage.about())).color(WRONG),
-        None => RichText::new(format!("{} · {}", runner.matmul_name(context), hip.name)).color(FAINT),
-    };
-    ui.add(Label::new(detail.size(11.0)).truncate());
+    sentence.wrap.max_width = width;
+    sentence
 }

@@ -4,16 +4,20 @@ use egui::{Align2, FontId, Pos2, RichText, Sense, Shape, Ui, pos2};
 
 use super::choices::Choice;
 use super::controls::buttons;
-use super::style::{FAINT, HANDOFF, TRACK};
+use super::style::{FAINT, HANDOFF, TRACK, said};
 use crate::commands::window::action::Action;
 use crate::scenes::{Chart, Settings};
 
-pub fn show(ui: &mut Ui, chart: &Chart, settings: &Settings, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, chart: &Chart, settings: &Settings, size: usize, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         ui.label(chart.title);
         ui.label(RichText::new("this run").size(11.0).color(HANDOFF));
         ui.label(RichText::new("published").size(11.0).color(FAINT));
     });
+    if size < chart.least_size {
+        let words = format!("They agree only from size {}. This is {size}.", chart.least_size);
+        ui.label(RichText::new(said(words)).size(11.0).color(FAINT));
+    }
     if chart.published_for.iter().any(|&(parameter, value)| settings.get(parameter) != value) {
         let spell = |&(parameter, value): &(&crate::scenes::Parameter, f64)| format!("{}={value}", parameter.key);
         let wanted = chart.published_for.iter().map(spell).collect::<Vec<_>>().join(" and ");

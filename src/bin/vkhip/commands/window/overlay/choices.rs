@@ -39,13 +39,14 @@ pub fn rows(state: &SceneState, context: &Context) -> Vec<ChoiceRow> {
     let sizes = &state.runner.job.scene.sizes;
     let sizes = if context.computes_on_cpu() { sizes.offered_on_cpu } else { sizes.offered_on_gpu };
     let sabotages = [None].into_iter().chain(Sabotage::ALL.iter().copied().map(Some));
+    // The sizes come last. Their number changes with the scene, and would move any row below them.
     vec![
-        row("Grid", with(sizes, size).map(Action::Size).collect()),
         row("Matmul", Precision::ALL.iter().copied().map(Action::Precision).collect()),
         row("Sync", SyncMode::ALL.iter().copied().map(Action::Sync).collect()),
         row("Memory", Memory::ALL.iter().copied().map(Action::Memory).collect()),
         row("Slots", with(&[1, 2, 3, 4, 8], slots).map(Action::Slots).collect()),
         row("Break it", sabotages.map(Action::Break).collect()),
+        row("Grid", with(sizes, size).map(Action::Size).collect()),
     ]
 }
 

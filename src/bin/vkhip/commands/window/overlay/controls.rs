@@ -8,11 +8,11 @@ use vkhip::display::Window;
 
 use super::banner::HOW_TO_HIDE;
 use super::choices::{Choice, ChoiceRow};
-use super::style::{FAINT, placed};
+use super::style::{FAINT, HeldHeight, placed, said};
 use crate::commands::window::action::Action;
 use crate::commands::window::bindings::KEYS;
 use crate::engine::Runner;
-use crate::scenes::Parameter;
+use crate::scenes::{Parameter, Role};
 
 /// The widths of the columns of labels, in points.
 const LABELS: f32 = 44.0;
@@ -26,6 +26,8 @@ pub struct Shown<'a> {
     pub paused: bool,
     /// Whether the run ends after `--frames`.
     pub counts_frames: bool,
+    /// How far "compare" has got, while it runs.
+    pub percent_compared: Option<usize>,
     /// Since the last picture, if the scene has been running all that while.
     pub elapsed: Option<Duration>,
 }
@@ -33,26 +35,35 @@ pub struct Shown<'a> {
 pub fn of_the_scene(ui: &mut Ui, runner: &Runner, shown: Shown, actions: &mut Vec<Action>) {
     let job = &runner.job;
     ui.label(RichText::new(job.scene.hint).size(11.5));
-    for parameter in job.scene.parameters {
-        let here = parameter.on_grid(runner.sizing.size);
-        let contents = |ui: &mut Ui| control(ui, &here, job.settings.get(&here));
+    for parameter in job.scene.parameters.iter().filter(|parameter| parameter.role != Role::Loading) {
+        let here = parameter.on_grid(&job.settings, runner.sizing.size);
+        let before = job.settings.get(&here);
+        let contents = |ui: &mut Ui| control(ui, &here, before);
         // Words may take several lines.
         let row = if here.words.is_empty() { ui.horizontal(contents) } else { ui.horizontal_top(contents) };
-        actions.extend(row.inner.map(|value| Action::Set(parameter, value)));
+        match row.inner {
+            Some(value) if value != before => actions.push(Action::Set(parameter, value)),
+            Some(_) if parameter.role == Role::InitialCondition => actions.push(Action::Replay),
+            _ => {}
+        }
+    }
+    if let Some(remark) = runner.work.simulation.remark() {
+        ui.label(RichText::new(said(format!("With these settings, {remark}."))).size(11.0).color(FAINT));
     }
     ui.horizontal_wrapped(|ui| buttons(ui, &commands(shown), actions));
 }
 
 /// It says whether it is unfolded.
-pub fn plumbing(ui: &mut Ui, rows: &[ChoiceRow], actions: &mut Vec<Action>) -> bool {
-    let fold = ui.collapsing("Plumbing", |ui| {
+pub fn plumbing(ui: &mut Ui, rows: &[ChoiceRow], height: &mut HeldHeight, actions: &mut Vec<Action>) -> bool {
+    let all_rows = |ui: &mut Ui| {
         for ChoiceRow { label: text, choices } in rows {
             ui.horizontal_top(|ui| {
                 label(ui, text, LABELS);
                 ui.horizontal_wrapped(|ui| buttons(ui, choices, actions));
             });
         }
-    });
+    };
+    let fold = ui.collapsing("Plumbing", |ui| height.show(ui, all_rows));
     if placed("plumbing", fold.header_response).clicked() {
         ui.scroll_to_cursor(None);
     }
@@ -118,9 +129,10 @@ pub fn buttons(ui: &mut Ui, choices: &[Choice], actions: &mut Vec<Action>) {
     }
 }
 
-/// A slider, a tick or a row of words. It gives the new value if that was changed.
+/// A slider, a tick or a row of words. It gives the value if that was changed, or if its word was clicked.
 fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
     let (Parameter { key, about, slider, whole, words, range, .. }, mut value) = (parameter, before);
+    let mut is_clicked = false;
     label(ui, key, PARAMETER_LABELS).on_hover_text(*about);
     if !words.is_empty() {
         ui.horizontal_wrapped(|ui| {
@@ -128,6 +140,7 @@ fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
             for (index, word) in words.iter().enumerate() {
                 if placed(word, ui.add(button(word, value == index as f64)).on_hover_text(*about)).clicked() {
                     value = index as f64;
+                    is_clicked = true;
                 }
             }
         });
@@ -146,5 +159,5 @@ fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
         let number = if plain { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.1e}") };
         ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(number).size(11.5)));
     }
-    (value != before).then(|| value.clamp(*range.start(), *range.end()))
+    (is_clicked || value != before).then(|| value.clamp(*range.start(), *range.end()))
 }

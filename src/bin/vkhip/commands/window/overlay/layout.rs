@@ -4,7 +4,7 @@ use egui::{Rect, pos2, vec2};
 
 const GAP: f32 = 8.0;
 const CONTROLS_WIDTH: f32 = 240.0;
-const CHART: egui::Vec2 = vec2(220.0, 150.0);
+const CHART: egui::Vec2 = vec2(220.0, 165.0);
 const TIMELINE_HEIGHT: f32 = 104.0;
 const TABS_HEIGHT: f32 = 36.0;
 /// A smaller window folds its panels away behind tabs.
@@ -46,10 +46,11 @@ impl Places {
         Self { tabs: None, controls: Some(controls), timeline, stage }
     }
 
-    /// In the stage's top right corner, and below any tabs.
-    pub fn chart(&self) -> Rect {
+    /// The chart's place: the stage's top right corner, below any tabs. It gives way to an open tab.
+    pub fn chart(&self) -> Option<Rect> {
+        let has_an_open_tab = self.tabs.is_some() && self.controls.or(self.timeline).is_some();
         let top = self.tabs.map_or(self.stage.top(), |tabs| tabs.bottom()) + GAP;
-        Rect::from_min_size(pos2(self.stage.right() - GAP - CHART.x, top), CHART)
+        (!has_an_open_tab).then(|| Rect::from_min_size(pos2(self.stage.right() - GAP - CHART.x, top), CHART))
     }
 }
 
@@ -70,6 +71,12 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_tab_that_was_left_open_hides_the_chart_only_while_the_window_is_small() {
+        let chart = |size| Places::new(Rect::from_min_size(pos2(0.0, 0.0), size), Some(Tab::Controls), false).chart();
+        assert!(chart(vec2(700.0, 600.0)).is_none() && chart(vec2(1000.0, 600.0)).is_some());
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::layout::{Places, Tab};
 use super::painter::Painter;
 use super::scenes::Gallery;
 use super::speed::{self, HISTORY};
-use super::style::{self, CARD_MARGIN, placed};
+use super::style::{self, CARD_MARGIN, HeldHeight, placed, said};
 use super::{banner, chart, timeline};
 use crate::commands::window::action::Action;
 use crate::commands::window::compare::Way;
@@ -32,6 +32,8 @@ pub struct Overlay {
     visible: bool,
     gallery: Gallery,
     shows_plumbing: bool,
+    /// The heights of all that is above the plumbing, and of its rows.
+    heights: [HeldHeight; 2],
     /// What the button "compare" found, until the next change.
     pub comparison: Vec<Way>,
     /// Made anew after every change.
@@ -62,6 +64,7 @@ impl Overlay {
         Self {
             gallery: Gallery::new(&egui),
             shows_plumbing: false,
+            heights: Default::default(),
             comparison: Vec::new(),
             egui,
             painter: None,
@@ -79,6 +82,11 @@ impl Overlay {
 
     pub fn toggle(&mut self) {
         self.visible = !self.visible;
+    }
+
+    /// Lets the panel shrink, once the user has picked another scene.
+    pub fn forget_heights(&mut self) {
+        self.heights = Default::default();
     }
 
     /// Paints what [`run`](Self::run) laid out over what the frame has so far.
@@ -187,13 +195,15 @@ impl Overlay {
                     timeline::show(ui, &timings, runner.sizing.slots, meter.is_calibrated())
                 })
             }),
-            runner.work.simulation.chart().filter(|_| self.open_tab.is_none()).map(|chart| {
-                card(ui, "chart", layout.chart(), |ui| chart::show(ui, chart, &runner.job.settings, actions))
+            layout.chart().zip(runner.work.simulation.chart()).map(|(place, chart)| {
+                card(ui, "chart", place, |ui| chart::show(ui, chart, &runner.job.settings, runner.sizing.size, actions))
             }),
         ];
         self.panels = panels.into_iter().flatten().map(|panel| panel * ui.pixels_per_point()).collect();
         if let Some(notice) = &self.notice {
-            toast(ui, notice, layout.stage);
+            toast(ui, &notice.text, notice.is_error, layout.stage);
+        } else if let Some(sabotage) = runner.job.sabotage {
+            toast(ui, &said(format!("Broken on purpose. {}.", sabotage.about())), true, layout.stage);
         }
     }
 
@@ -205,14 +215,17 @@ impl Overlay {
         shown: Shown,
         actions: &mut Vec<Action>,
     ) {
-        self.gallery.show(ui, runner.job.scene, actions);
-        controls::of_the_scene(ui, runner, shown, actions);
+        let [above_the_plumbing, of_the_rows] = &mut self.heights;
+        above_the_plumbing.show(ui, |ui| {
+            self.gallery.show(ui, runner.job.scene, actions);
+            controls::of_the_scene(ui, runner, shown, actions);
+            ui.separator();
+            banner::show(ui, runner, shown.context);
+            speed::figures(ui, &self.intervals, timings);
+            speed::comparison(ui, &self.comparison, shown, actions);
+        });
         ui.separator();
-        banner::show(ui, runner, shown.context);
-        speed::figures(ui, &self.intervals, timings);
-        speed::comparison(ui, &self.comparison, shown, actions);
-        ui.separator();
-        let shows_plumbing = controls::plumbing(ui, &self.rows, actions);
+        let shows_plumbing = controls::plumbing(ui, &self.rows, of_the_rows, actions);
         if std::mem::replace(&mut self.shows_plumbing, shows_plumbing) != shows_plumbing {
             ui.ctx().request_repaint();
         }
@@ -247,12 +260,12 @@ fn tabs(ui: &mut egui::Ui, open: &mut Option<Tab>) {
 }
 
 /// A notice floats over the scene, so that it moves no button, and lets clicks through.
-fn toast(ui: &egui::Ui, notice: &Notice, stage: Rect) {
+fn toast(ui: &egui::Ui, text: &str, is_error: bool, stage: Rect) {
     let place = stage.center_bottom() - egui::vec2(0.0, CARD_MARGIN);
-    let area = egui::Area::new(egui::Id::new(&notice.text)).pivot(Align2::CENTER_BOTTOM).fixed_pos(place);
-    let colour = if notice.is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GREEN };
+    let area = egui::Area::new(egui::Id::new(text)).pivot(Align2::CENTER_BOTTOM).fixed_pos(place);
+    let colour = if is_error { Color32::LIGHT_RED } else { Color32::LIGHT_GREEN };
     area.interactable(false).order(egui::Order::Foreground).show(ui, |ui| {
         ui.set_max_width((stage.width() - 4.0 * CARD_MARGIN).max(1.0));
-        style::card().show(ui, |ui| ui.colored_label(colour, &notice.text));
+        style::card().show(ui, |ui| ui.colored_label(colour, text));
     });
 }

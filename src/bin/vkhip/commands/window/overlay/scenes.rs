@@ -6,7 +6,7 @@ use egui::{
 
 use super::style::{FAINT, STREAM, TEXT, placed};
 use crate::commands::window::action::Action;
-use crate::scenes::{self, Scene, VORTEX};
+use crate::scenes::{self, Scene};
 
 /// In points.
 const GAP: f32 = 3.0;
@@ -21,9 +21,7 @@ impl Gallery {
             let picture = ColorImage::from_rgb([picture.width() as usize, picture.height() as usize], &picture);
             Some((scene, context.load_texture(scene.name, picture, TextureOptions::LINEAR)))
         };
-        let mut scenes: Vec<_> = scenes::ALL.iter().filter_map(with_picture).collect();
-        scenes.sort_by_key(|(scene, _)| scene.name != VORTEX.name);
-        Self(scenes)
+        Self(scenes::ALL.iter().filter_map(with_picture).collect())
     }
 
     pub fn show(&self, ui: &mut Ui, current: &Scene, actions: &mut Vec<Action>) {

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use egui::{Align2, FontId, RichText, Sense, Ui, vec2};
+use egui::{Align2, FontId, Label, RichText, Sense, Ui, vec2};
 use vkhip::Memory;
 
 use super::choices::Choice;
 use super::controls::{Shown, buttons};
-use super::style::{HANDOFF, STREAM, TEXT, TRACK};
+use super::style::{HANDOFF, STREAM, TEXT, TRACK, said};
 use crate::commands::window::action::Action;
-use crate::commands::window::compare::Way;
+use crate::commands::window::compare::{Way, spell_rate};
 use crate::engine::Timing;
 
 /// How many pictures the rate is the mean of.
@@ -28,7 +28,8 @@ pub fn figures(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing]) {
         speed => format!("{:.1} GFLOP/s", speed / 1e9),
     };
     log::trace!(target: "vkhip::window::overlay", "the matmuls run at {speed}");
-    ui.label(RichText::new(format!("{rate:.0} frames/s · matmuls at {speed}")).size(11.5)).on_hover_text(ABOUT);
+    let figures = RichText::new(format!("{} · matmuls at {speed}", spell_rate(rate.into()))).size(11.5);
+    ui.add(Label::new(figures).truncate()).on_hover_text(ABOUT);
 }
 
 /// The button, and a bar for each way that it has timed.
@@ -43,13 +44,14 @@ pub fn comparison(ui: &mut Ui, ways: &[Way], shown: Shown, actions: &mut Vec<Act
         Choice { name: "compare".into(), about: about.into(), action: Action::Compare, current: false, objection };
     ui.horizontal(|ui| {
         buttons(ui, &[button], actions);
-        let words = match ways {
-            [shared, staged] => {
+        let words = match (shown.percent_compared, ways) {
+            (Some(percent), _) => format!("timing both ways: {percent}%"),
+            (None, [shared, staged]) => {
                 format!("shared is {:.1} times as fast", shared.frames_a_second / staged.frames_a_second)
             }
             _ => "shared memory with copying".into(),
         };
-        ui.label(RichText::new(words).size(11.5));
+        ui.add(Label::new(RichText::new(said(words)).size(11.5)).truncate());
     });
 
     let fastest = ways.iter().map(|way| way.frames_a_second).fold(0.0, f64::max);

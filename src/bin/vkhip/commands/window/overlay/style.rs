@@ -1,6 +1,6 @@
 //! How the overlay looks.
 
-use egui::{Color32, FontId, Response, TextStyle};
+use egui::{Color32, FontId, Response, TextStyle, Ui};
 
 pub const STREAM: Color32 = Color32::from_rgb(64, 200, 190);
 pub const VULKAN: Color32 = Color32::from_rgb(160, 140, 255);
@@ -51,4 +51,22 @@ pub fn placed(name: &str, response: Response) -> Response {
     let centre = response.rect.center() * response.ctx.pixels_per_point();
     log::trace!(target: "vkhip::window::overlay", "control {name:?} is at {:.0} {:.0}", centre.x, centre.y);
     response
+}
+
+/// Logs words that the overlay shows, for the same reader.
+pub fn said(words: String) -> String {
+    log::trace!(target: "vkhip::window::overlay", "the overlay says {words:?}");
+    words
+}
+
+/// The most height that a part of a panel has had. A part that shrank would move the buttons below it from under the pointer.
+#[derive(Default)]
+pub struct HeldHeight(f32);
+
+impl HeldHeight {
+    pub fn show(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+        let height = ui.vertical(contents).response.rect.height();
+        self.0 = self.0.max(height);
+        ui.add_space(self.0 - height);
+    }
 }
