@@ -44,12 +44,9 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
                     "part": "scenes", "scene": scene.name, "size": size, "precision": precision.to_string(),
                     "loaded": load.is_some(), "resolution": resolution,
                 });
-                table.add(
-                    name,
-                    row,
-                    request.job.size.is_some() && request.scene.is_some(),
-                    measure(job, context, resolution),
-                )?;
+                let is_insisted_on =
+                    request.scene.is_some() && request.job.size.is_some() && request.job.precision.is_some();
+                table.add(name, row, is_insisted_on, measure(job, context, resolution))?;
             }
         }
     }
