@@ -16,30 +16,41 @@ use super::sides::{LAP, Slow, StreamSide, VulkanSide, WORDS, least_delay, sides}
 use crate::engine::Sabotage;
 
 const SLOW_FRAMES: usize = 6;
+/// Memory that grows by more bytes than this in each frame, all through a long run, is leaking.
+const MOST_GROWTH: u64 = 64;
 
 pub fn check(context: &Context, request: &CheckRequest, memory: Memory, sync: SyncMode, flow: Flow) -> Result<Outcome> {
     let (frames, slots) = (request.frames.unwrap_or(2 * LAP), request.job.slots.unwrap_or(8));
     let desc = RingDesc::new(WORDS).memory(memory).sync(sync).flow(flow);
-    let mut grown = 0;
+    // The memory in use after each lap of the last test, which is the long one.
+    let mut in_use = Vec::new();
     let slowed =
         [3, 1].into_iter().flat_map(|slots| [Slow::Stream, Slow::Vulkan].map(|slow| (slots, slow, SLOW_FRAMES)));
     for (slots, slow, frames) in slowed.chain([(slots, Slow::Neither, frames)]) {
         let mut test = OrderingTest::new(context, desc.slots(slots), flow, slow, request.job.sabotage)?;
-        let mut settled = None;
+        in_use.clear();
         for first in (0..frames).step_by(LAP) {
             if let Some(fault) = test.lap(first, LAP.min(frames - first))? {
                 return Ok(Outcome::judge(false, format!("{fault}, in a ring of {slots} with {} slow", slow.name())));
             }
-            let now = leaks::memory_in_use(context)?;
-            grown = now.saturating_sub(*settled.get_or_insert(now));
+            in_use.push(leaks::memory_in_use(context)?);
         }
     }
-    let mut detail = format!("{} frames, every word right", frames + 4 * SLOW_FRAMES);
-    let is_long = frames > 16 * LAP && leaks::memory_in_use(context)? > 0;
-    if is_long {
-        detail += &format!("; memory grew by {:.1} MiB", grown as f64 / f64::from(1 << 20));
+    let detail = format!("{} frames, every word right", frames + 4 * SLOW_FRAMES);
+    if frames <= 16 * LAP || in_use.contains(&0) {
+        return Ok(Outcome::pass(detail));
     }
-    Ok(Outcome::judge(!is_long || grown < 64 << 20, detail))
+    let growth = steady_growth(&in_use);
+    let detail = format!("{detail}; memory grew steadily by {growth} bytes a frame, and the limit is {MOST_GROWTH}");
+    Ok(Outcome::judge(growth <= MOST_GROWTH, detail))
+}
+
+/// The least growth in any third of a run, in bytes a frame. A leak shows in every third. A driver that fills its pools, or
+/// another program that allocates on the GPU, does not.
+fn steady_growth(after_each_lap: &[u64]) -> u64 {
+    let laps = (after_each_lap.len() - 1) / 3;
+    let growth = |third: usize| after_each_lap[(third + 1) * laps].saturating_sub(after_each_lap[third * laps]);
+    growth(0).min(growth(1)).min(growth(2)) / (laps * LAP) as u64
 }
 
 struct OrderingTest {
@@ -127,4 +138,16 @@ fn empty_lap(ring: &mut Ring<u32>, stream_starts: bool) -> Result<Duration> {
         }
     }
     ring.synchronize().map(|()| start.elapsed())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_leak_in_each_frame_is_found_and_one_large_allocation_is_not() {
+        let run = |in_use: fn(u64) -> u64| steady_growth(&Vec::from_iter((0..17).map(in_use)));
+        assert_eq!(run(|lap| (1 << 30) + 100 * lap * LAP as u64), 100);
+        assert_eq!(run(|lap| if lap < 7 { 1 << 30 } else { 1 << 31 }), 0);
+    }
 }
