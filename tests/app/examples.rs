@@ -26,6 +26,19 @@ fn every_example_passes_and_so_does_its_hip() {
 }
 
 #[test]
+fn the_example_of_the_viewer_saves_its_product_where_there_is_no_display() {
+    let (folder, mut command) = (Folder::new(), Command::new(program().with_file_name("examples").join("show")));
+    passes(command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY"), &folder);
+    let picture = folder.picture("vkhip-product.png");
+    // The wave is 1 at element 49 and −1 at 84. The map runs from blue to red.
+    let [most, least] = [(49, 49), (49, 84)].map(|place| picture[place].0);
+    assert!(
+        picture.dimensions() == (256, 256) && most[0] > 3 * most[2] && least[2] > 3 * least[0],
+        "{most:?} {least:?}"
+    );
+}
+
+#[test]
 fn every_released_example_still_passes() {
     if !program().with_file_name("examples").join("released_minimal").exists() {
         return crate::alone::cannot_run("scripts/released has not built them");

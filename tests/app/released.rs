@@ -9,11 +9,17 @@ use vkhip::{hip, vulkan};
 
 use crate::support::{Folder, error, start};
 
-const DUMPS: [(&str, &[u8]); 4] = [
-    ("ripple", include_bytes!("../released/dumps/ripple.npy")),
-    ("fluid", include_bytes!("../released/dumps/fluid.npy")),
-    ("quantum", include_bytes!("../released/dumps/quantum.npy")),
-    ("testcard", include_bytes!("../released/dumps/testcard.npy")),
+/// Each one's scene, and the options with which it is made again, unless today's product would rightly differ.
+const DUMPS: [(&str, Option<&str>, &[u8]); 7] = [
+    ("ripple", Some(""), include_bytes!("../released/dumps/ripple.npy")),
+    ("testcard", Some(""), include_bytes!("../released/dumps/testcard.npy")),
+    // Its walls neither stuck nor slipped.
+    ("fluid", None, include_bytes!("../released/dumps/fluid.npy")),
+    ("fluid", Some("--set viscosity=0.003 --set lid=1"), include_bytes!("../released/dumps/fluid-0.3.0.npy")),
+    // Its wavenumber was more than the grid can carry.
+    ("quantum", None, include_bytes!("../released/dumps/quantum.npy")),
+    ("quantum", Some(""), include_bytes!("../released/dumps/quantum-0.3.0.npy")),
+    ("vortex", Some(""), include_bytes!("../released/dumps/vortex-0.3.0.npy")),
 ];
 
 #[test]
@@ -62,28 +68,28 @@ fn every_json_key_is_still_there_with_its_type() {
 }
 
 #[test]
-fn each_scene_dumps_what_it_did_and_loads_its_old_dump_whole() {
-    for (scene, bytes) in DUMPS {
+fn each_scene_dumps_what_it_did() {
+    for (scene, options, bytes) in DUMPS {
+        let (Some(options), folder) = (options, Folder::new()) else { continue };
+        folder.write("old.npy", bytes);
+        let old: Vec<_> = folder.field("old.npy").into_iter().map(f64::from).collect();
+        let again = folder.dump(&format!("--scene {scene} --size 24 --frames 20 --precision f32 {options}"));
+        assert!(error(&again, &old) < 1e-3, "{scene} is now {} away", error(&again, &old));
+        assert_eq!(std::fs::read(folder.path("dump.npy")).unwrap()[..128], bytes[..128], "{scene}'s header");
+    }
+}
+
+#[test]
+fn each_released_dump_loads_whole() {
+    for (scene, _, bytes) in DUMPS {
         let folder = Folder::new();
         folder.write("old.npy", bytes);
         let old: Vec<_> = folder.field("old.npy").into_iter().map(f64::from).collect();
-        let again = folder.dump(&format!("--scene {scene} --size 24 --frames 20 --precision f32"));
-        let limit = match scene {
-            // Its dump was made with a wavenumber that the grid cannot carry.
-            "quantum" => None,
-            // Its dump has vorticity that advection took from the walls.
-            "fluid" => Some(1e-2),
-            _ => Some(1e-3),
-        };
-        let away = error(&again, &old);
-        assert!(limit.is_none_or(|limit| away < limit), "{scene} is now {away} away");
-        assert_eq!(std::fs::read(folder.path("dump.npy")).unwrap()[..128], bytes[..128], "{scene}'s header");
-
         // No time passes, so the field comes back as it went in. The test card loads nothing.
         let still = match scene {
             "ripple" => "--set rain=0",
             "fluid" => "--set stir=0",
-            "quantum" => "",
+            "quantum" | "vortex" => "",
             _ => continue,
         };
         let loaded = folder.dump(&format!("--scene {scene} --load old.npy --precision f32 --set dt=0 {still}"));

@@ -165,8 +165,7 @@ pub fn start(command: &mut Command) -> Running {
 /// Asks until there is an answer. The limit is there to end a hang, not to measure speed.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut answer: impl FnMut() -> Option<T>) -> T {
-    // A GPU is given far more work: the fluid's longest runs are a petaflop each in f32, and three share the card.
-    let (start, limit) = (Instant::now(), Duration::from_secs(if on_gpu() { 900 } else { 120 }));
+    let (start, limit) = (Instant::now(), Duration::from_secs(120));
     loop {
         if let Some(answer) = answer() {
             return answer;
