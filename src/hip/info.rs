@@ -49,7 +49,7 @@ impl Backend {
     }
 
     /// The PCI vendor number of the GPUs that it drives.
-    pub(crate) fn pci_vendor(self) -> Option<u32> {
+    pub fn pci_vendor(self) -> Option<u32> {
         match self {
             Backend::Amd => Some(0x1002),
             Backend::Nvidia => Some(0x10de),

@@ -12,7 +12,8 @@ use crate::support::{Folder, start};
 
 #[test]
 fn left_alone_it_pairs_by_address_imports_the_memory_and_takes_the_bridge() {
-    let words = ["in f16 on Stand-in Radeon (amd): hipBLASLt 0.10, shared memory, bridge sync", "some versions crash"];
+    let words =
+        ["in f16 on Stand-in Radeon (amd): hipBLASLt 0.10, shared memory, bridge sync", "no external semaphores"];
     check(&Machine::rocm_6(), "", "", &words);
 }
 

@@ -172,7 +172,8 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
             &[HandleKind::OpaqueWin32Kmt, HandleKind::OpaqueWin32],
         )
     } else {
-        let none = Support::Doubtful("ROCm on Linux has no external semaphores, and some versions crash on import");
+        // Some versions crash on the import.
+        let none = Support::Doubtful("ROCm on Linux has no external semaphores");
         (none, none, &[HandleKind::OpaqueFd])
     };
     Ok(DeviceInfo {

@@ -122,8 +122,30 @@ impl Drop for Child {
     }
 }
 
+/// A crash is one of a child's answers, so it must leave no core dump, and open no dialogue that reports it.
+fn crash_quietly() {
+    #[cfg(unix)]
+    // SAFETY: both calls only change this process's own settings.
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        // That limit does not hold where dumps go to a program, such as systemd's or Ubuntu's.
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_DUMPABLE, 0 as libc::c_ulong);
+    }
+    #[cfg(windows)]
+    {
+        unsafe extern "system" {
+            safe fn SetErrorMode(mode: u32) -> u32;
+        }
+        const SEM_FAILCRITICALERRORS: u32 = 1;
+        const SEM_NOGPFAULTERRORBOX: u32 = 2;
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+    }
+}
+
 /// The child's side: its parent's requests. From now on this process exits as soon as its parent goes.
 pub fn requests() -> Receiver<String> {
+    crash_quietly();
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
         std::io::stdin().lines().map_while(Result::ok).for_each(|line| _ = sender.send(line));
