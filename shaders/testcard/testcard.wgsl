@@ -1,5 +1,5 @@
 // Every cell should hold `view.parameter`, the frame's number. Those that do draw a moving pattern, and the rest red.
-// The upper number is the frame's, and the lower counts bad frames.
+// A plate in the middle says PASS until there has been a bad frame, and gives the frame's number and the count of bad ones.
 
 // Counts the cells that are right. Counting wrong ones would pass a driver that runs nothing.
 @compute @workgroup_size(8, 8)
@@ -30,6 +30,37 @@ fn on_number(number: u32, p: vec2f) -> bool {
     return shown && (glyphs[leading % 10] >> (3 * at.y + at.x % 4) & 1) == 1;
 }
 
+// Letters of three by five dots, from the top left.
+const A = 0x5beau; const B = 0x3aebu; const D = 0x3b6bu; const E = 0x72cfu; const F = 0x12cfu; const I = 0x7497u;
+const L = 0x7249u; const M = 0x5bfdu; const P = 0x12ebu; const R = 0x5aebu; const S = 0x388eu;
+
+// Whether `p` is on a stroke of a word, in a box that is 4 wide for each letter, and 5 high. A letter of 0 is blank.
+fn on_word(letters: array<u32, 5>, p: vec2f) -> bool {
+    var word = letters;
+    let at = vec2u(clamp(p, vec2f(0.0), vec2f(19.0, 4.0)));
+    let shown = all(p >= vec2f(0.0)) && all(p < vec2f(20.0, 5.0)) && at.x % 4 < 3;
+    return shown && (word[at.x / 4] >> (3 * at.y + at.x % 4) & 1) == 1;
+}
+
+// The plate's colour, at a point in dots from its top left corner.
+fn plate(p: vec2f) -> vec3f {
+    let passes = tally.bad_frames == 0;
+    let verdict_colour = select(vec3f(1.0, 0.2, 0.15), vec3f(0.3, 0.9, 0.5), passes);
+    let in_verdict = (p - vec2f(6.0, 3.0)) / 3.0;
+    if select(on_word(array(F, A, I, L, 0u), in_verdict), on_word(array(P, A, S, S, 0u), in_verdict), passes) {
+        return verdict_colour;
+    }
+    if on_word(array(F, R, A, M, E), p - vec2f(3.0, 21.0)) || on_word(array(B, A, D, 0u, 0u), p - vec2f(3.0, 29.0)) {
+        return vec3f(0.55, 0.6, 0.68);
+    }
+    if on_number(u32(view.parameter), p - vec2f(23.0, 21.0)) {
+        return vec3f(0.92);
+    }
+    return select(vec3f(0.03, 0.04, 0.07), verdict_colour, on_number(tally.bad_frames, p - vec2f(23.0, 29.0)));
+}
+
+const PLATE_DOTS = vec2f(57.0, 37.0);
+
 @compute @workgroup_size(8, 8)
 fn draw(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= view.resolution) {
@@ -48,15 +79,9 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
         colour = vec3f(0.95, 0.05, 0.05);
     }
 
-    let text = (p - vec2f(0.18, 0.62)) * 50.0;
-    if all(abs(text - vec2f(15.5, 6.5)) < vec2f(17.5, 8.5)) {
-        colour = vec3f(0.03, 0.04, 0.07);
-    }
-    if on_number(u32(view.parameter), text) {
-        colour = vec3f(0.92);
-    }
-    if on_number(tally.bad_frames, text - vec2f(0.0, 8.0)) {
-        colour = select(vec3f(1.0, 0.2, 0.15), vec3f(0.3, 0.9, 0.5), tally.bad_frames == 0);
+    let on_plate = (p - vec2f(0.5, 0.68)) * 85.0 + PLATE_DOTS / 2.0;
+    if all(on_plate >= vec2f(0.0)) && all(on_plate < PLATE_DOTS) {
+        colour = plate(on_plate);
     }
     show(id.xy, select(vec3f(0.03, 0.035, 0.05), colour, all(abs(p - 0.5) < vec2f(0.5))));
 }

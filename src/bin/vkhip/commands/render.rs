@@ -19,7 +19,7 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
     let (job, mut dump) = (run.job, run.dump);
     let dumps_every_frame = dump.as_ref().is_some_and(|dump| dump.name.is_numbered());
     let saves_every_frame = output.takes_every_frame() || dumps_every_frame;
-    let context = hardware.open(hardware.desc(), job.sync)?;
+    let context = hardware.open(hardware.desc(), &job)?;
     let resolution = run.resolution.unwrap_or(context.default_resolution());
     // Whoever loads, dumps or sets the steps is counting frames, and expects one.
     let counting = job.start.is_some() || dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use vkhip::hip::Backend;
 use vkhip::vulkan::Validation;
-use vkhip::{Context, ContextDesc, SyncMode};
+use vkhip::{Context, ContextDesc};
 
+use super::Job;
+use crate::scenes::Field;
 use crate::terminal::Failure;
 
 /// Which devices to use, and how. What is `None` is left to the program.
@@ -28,11 +30,13 @@ impl Hardware {
             .validation(self.validation.as_ref())
     }
 
-    /// Opens the best pair that meets `desc` and can run a scene. Where its driver may not survive `sync`, or the mode that
-    /// would be chosen, a child process tries that first.
-    pub fn open(&self, desc: ContextDesc, sync: Option<SyncMode>) -> Result<Context, Failure> {
-        let mut context = Context::with(&desc.needs_compiler())?;
-        context.try_semaphores(sync, &mut ourselves(), self.patience())?;
+    /// Opens the best pair that meets `desc` and can run the job's scene. Where its driver may not survive the job's sync
+    /// mode, or the one that would be chosen, a child process tries that first.
+    pub fn open(&self, desc: ContextDesc, job: &Job) -> Result<Context, Failure> {
+        // The test card needs only the driver.
+        let desc = if job.scene.field == Field::Stamp { desc } else { desc.needs_compiler() };
+        let mut context = Context::with(&desc)?;
+        context.try_semaphores(job.sync, &mut ourselves(), self.patience())?;
         Ok(context)
     }
 

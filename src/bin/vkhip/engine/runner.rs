@@ -57,6 +57,9 @@ impl Runner {
 
     /// What multiplies: the library's name and version, or our own kernel.
     pub fn matmul_name(&self, context: &Context) -> String {
+        if !self.work.simulation.multiplies() {
+            return "fills".into();
+        }
         let library = if self.builtin { None } else { context.hip().matmul_library().ok() };
         library.map_or("the built-in matmul".into(), |library| library.to_string())
     }

@@ -40,6 +40,7 @@ fn attempt(job: &Job, sizing: &Sizing, stream: &Stream, engine: Option<Engine>) 
     let setup = Setup {
         stream,
         matmuls: &matmuls,
+        must_multiply: job.matmul.is_some(),
         size: sizing.size,
         plane_stride: sizing.grid.plane_stride,
         settings: &job.settings,

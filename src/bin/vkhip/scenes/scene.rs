@@ -172,6 +172,10 @@ pub trait Simulation {
     fn replay(&mut self) -> Result<()> {
         Ok(())
     }
+    /// False for a test card that is written by fills.
+    fn multiplies(&self) -> bool {
+        true
+    }
     /// A consequence of its settings that the user should know, for the start-up line and the overlay.
     fn remark(&self) -> Option<&'static str> {
         None

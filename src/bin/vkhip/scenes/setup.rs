@@ -9,6 +9,8 @@ use crate::files::Start;
 pub struct Setup<'a> {
     pub stream: &'a Stream,
     pub matmuls: &'a Matmuls,
+    /// Whether the user named what is to multiply, so that a scene may not do without.
+    pub must_multiply: bool,
     pub size: usize,
     /// Elements from one plane of a slot to the next.
     pub plane_stride: usize,

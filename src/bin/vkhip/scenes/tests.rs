@@ -40,7 +40,16 @@ impl Bench {
         let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
         let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), (scene.grid)(size, precision));
         let matmuls = &Matmuls::new(stream, precision, None, gain);
-        let setup = Setup { stream, matmuls, size, plane_stride: grid.plane_stride, settings, seed: 0, start };
+        let setup = Setup {
+            stream,
+            matmuls,
+            must_multiply: true,
+            size,
+            plane_stride: grid.plane_stride,
+            settings,
+            seed: 0,
+            start,
+        };
         Self {
             simulation: (scene.start)(&setup).unwrap(),
             slot: setup.zeros(grid.len()).unwrap(),

@@ -21,7 +21,7 @@ use crate::engine::Hardware;
 use crate::terminal::{Failure, print};
 
 pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<(), Failure> {
-    let context = hardware.open(hardware.desc(), request.job.sync)?;
+    let context = hardware.open(hardware.desc(), &request.job)?;
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let mut table = Table { rows: Vec::new(), json };
     if !json {

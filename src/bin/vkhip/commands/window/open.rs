@@ -35,7 +35,7 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     let (Run { job, resolution, .. }, present) = (&request.run, request.present);
     let desc = if present == Some(Present::Copy) { hardware.desc() } else { hardware.desc().presenting() };
     let desc = desc.optional_extensions(&[calibrated_timestamps::NAME]);
-    let context = hardware.open(desc, job.sync)?;
+    let context = hardware.open(desc, job)?;
     let device = context.vulkan();
 
     // A resolution that was asked for is drawn in full, and is in the screen's own pixels.

@@ -31,7 +31,10 @@ fn sentence(runner: &Runner, context: &Context, memory: Memory, width: f32) -> L
         Backend::Nvidia => "CUDA, standing in for HIP,",
         _ => "The CPU, standing in for HIP,",
     };
+    let multiplies = runner.work.simulation.multiplies();
     let (way, place) = match memory {
+        Memory::Shared if !multiplies => (" fills ", "Vulkan's memory"),
+        _ if !multiplies => (" fills its own memory, with ", "a copy through the host"),
         Memory::Shared if runner.job.scene.matmuls_fill_the_slot => (" runs matmuls straight into ", "Vulkan's memory"),
         Memory::Shared => (" runs matmuls, a kernel writes the result into ", "Vulkan's memory"),
         _ => (" runs matmuls, with ", "a copy through the host"),
@@ -44,4 +47,17 @@ fn sentence(runner: &Runner, context: &Context, memory: Memory, width: f32) -> L
     }
     sentence.wrap.max_width = width;
     sentence
+}
+
+/// What the test card is a test of, so that a photo of the screen is a report.
+pub fn of_the_test_card(ui: &mut Ui, runner: &Runner, context: &Context) {
+    let (hip, vulkan, ring) = (context.hip().info(), context.vulkan().info(), runner.ring());
+    let version = env!("CARGO_PKG_VERSION");
+    for (words, colour) in [
+        (format!("Written by {} on {} ({})", runner.matmul_name(context), hip.name, hip.runtime), STREAM),
+        (format!("Read by Vulkan on {} ({})", vulkan.name, vulkan.driver), VULKAN),
+        (format!("{} memory, {} sync, {} slots · vkhip {version}", ring.memory(), ring.sync(), ring.slots()), HANDOFF),
+    ] {
+        ui.label(RichText::new(said(words)).color(colour).size(13.5));
+    }
 }

@@ -1,6 +1,6 @@
 //! Where the panels go, and what that leaves for the scene. All is in points.
 
-use egui::{Rect, pos2, vec2};
+use egui::{Rect, vec2};
 
 const GAP: f32 = 8.0;
 const CONTROLS_WIDTH: f32 = 240.0;
@@ -46,11 +46,15 @@ impl Places {
         Self { tabs: None, controls: Some(controls), timeline, stage }
     }
 
-    /// The chart's place: the stage's top right corner, below any tabs. It gives way to an open tab.
-    pub fn chart(&self) -> Option<Rect> {
+    /// The top of the stage, below any tabs. What is there gives way to an open tab.
+    pub fn above_the_scene(&self) -> Option<Rect> {
         let has_an_open_tab = self.tabs.is_some() && self.controls.or(self.timeline).is_some();
         let top = self.tabs.map_or(self.stage.top(), |tabs| tabs.bottom()) + GAP;
-        (!has_an_open_tab).then(|| Rect::from_min_size(pos2(self.stage.right() - GAP - CHART.x, top), CHART))
+        (!has_an_open_tab).then(|| self.stage.shrink(GAP).with_min_y(top).with_max_y(top + CHART.y))
+    }
+
+    pub fn chart(&self) -> Option<Rect> {
+        self.above_the_scene().map(|strip| strip.with_min_x(strip.right() - CHART.x))
     }
 }
 

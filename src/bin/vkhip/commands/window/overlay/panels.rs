@@ -20,6 +20,7 @@ use crate::commands::window::compare::Way;
 use crate::commands::window::scene_state::SceneState;
 use crate::draw::Camera;
 use crate::engine::{Meter, Runner, Timing};
+use crate::scenes::Field;
 use crate::terminal::{Failure, tell};
 
 /// How long good news stays up. An error stays until the next change.
@@ -195,6 +196,10 @@ impl Overlay {
                     timeline::show(ui, &timings, runner.sizing.slots, meter.is_calibrated())
                 })
             }),
+            layout
+                .above_the_scene()
+                .filter(|_| runner.job.scene.field == Field::Stamp)
+                .map(|place| card(ui, "test card", place, |ui| banner::of_the_test_card(ui, runner, shown.context))),
             layout.chart().zip(runner.work.simulation.chart()).map(|(place, chart)| {
                 card(ui, "chart", place, |ui| chart::show(ui, chart, &runner.job.settings, runner.sizing.size, actions))
             }),

@@ -28,7 +28,8 @@ pub fn figures(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing]) {
         speed => format!("{:.1} GFLOP/s", speed / 1e9),
     };
     log::trace!(target: "vkhip::window::overlay", "the matmuls run at {speed}");
-    let figures = RichText::new(format!("{} · matmuls at {speed}", spell_rate(rate.into()))).size(11.5);
+    let of_matmuls = if operations > 0.0 { format!(" · matmuls at {speed}") } else { String::new() };
+    let figures = RichText::new(spell_rate(rate.into()) + &of_matmuls).size(11.5);
     ui.add(Label::new(figures).truncate()).on_hover_text(ABOUT);
 }
 
