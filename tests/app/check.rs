@@ -24,7 +24,7 @@ fn every_case_passes_or_says_why_it_cannot_run_and_the_report_has_the_pictures()
         "{unsupported:#?}"
     );
     let devices = results["devices"].as_array().unwrap().len();
-    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 71 } else { 69 }, "{results:#}");
+    assert_eq!(passed.len() + unsupported.len(), devices * if on_gpu() { 72 } else { 70 }, "{results:#}");
 
     // A right picture from another driver needs most of the room.
     for (case, detail) in passed.iter().filter(|row| row.0.starts_with("picture")) {
@@ -45,17 +45,13 @@ fn every_case_passes_or_says_why_it_cannot_run_and_the_report_has_the_pictures()
 }
 
 #[test]
-fn rows_that_only_point_to_another_are_one_line_and_the_json_keeps_them() {
-    let (folder, arguments) =
-        (Folder::new(), "check --backend cpu --device 0 --sync binary --scene testcard --precision f32");
-    let table = folder.run(arguments).text();
-    let pointing: Vec<_> = table.lines().filter(|line| line.contains("see \"")).collect();
-    assert!(
-        matches!(pointing[..], [line] if line.contains("10 more cases") && line.contains("import: binary")),
-        "{table}"
-    );
+fn every_row_is_in_the_verbose_text_and_the_json_and_none_that_passed_is_in_the_plain_text() {
+    let (folder, arguments) = (Folder::new(), "check --backend cpu --device 0 --only to --frames 8");
+    assert!(!folder.run(arguments).text().contains("ordering: "));
     let results = folder.run(&format!("{arguments} --json")).json();
-    assert_eq!(with_status(&results, "unsupported").iter().filter(|row| row.1.starts_with("see \"")).count(), 10);
+    let rows = results["cases"].as_array().unwrap();
+    let verbose = folder.run(&format!("{arguments} --verbose")).text();
+    assert!(rows.len() >= 16 && rows.iter().all(|row| verbose.contains(row["case"].as_str().unwrap())), "{verbose}");
 }
 
 #[cfg(target_os = "linux")]
@@ -83,7 +79,7 @@ fn a_report_names_a_driver_that_did_not_load_and_describes_hip_with_no_vulkan() 
 #[test]
 fn narrowing_leaves_only_what_was_asked_for_and_nothing_passing_is_a_failure() {
     let folder = Folder::new();
-    let table = folder.run("check --only ORDERING --sync host --memory staged --frames 3000").text();
+    let table = folder.run("check --verbose --only ORDERING --sync host --memory staged --frames 3000").text();
     assert_eq!(table.matches("pass         ordering: staged, host").count(), 2, "{table}");
     assert!(table.contains("3024 frames") && table.contains("2 passed, 0 failed, 0 unsupported"));
 

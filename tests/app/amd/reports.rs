@@ -15,12 +15,12 @@ pub fn checked(habits: &str, arguments: &str) -> (Option<i32>, serde_json::Value
 #[test]
 fn check_passes_and_a_crash_on_importing_a_semaphore_is_one_unsupported_row() {
     let (status, results) = checked("", "--backend amd --device radeon --scene quantum");
-    assert_eq!((status, with_status(&results, "pass").len()), (Some(0), 40), "{results:#}");
+    assert_eq!((status, with_status(&results, "pass").len()), (Some(0), 41), "{results:#}");
     let unsupported = with_status(&results, "unsupported");
     assert!(
         unsupported.iter().all(|(case, _)| ["timeline", "binary", "present"].iter().any(|word| case.contains(word)))
     );
-    assert!(unsupported[0].1.contains("no external semaphores") && unsupported[0].1.contains("crashed (signal: 6"));
+    assert!(unsupported[0].1.contains("no external semaphores") && unsupported[0].1.contains("did not take one"));
 }
 
 #[test]
@@ -36,18 +36,7 @@ fn check_names_the_step_at_which_a_driver_fails_and_goes_on() {
         assert!(status == Some(1) && failed[0].0 == case && failed[0].1.contains(reason), "{results:#}");
     }
     let (status, results) = checked("semaphores=hang", "--backend amd --device radeon --only import --timeout 2");
-    assert!(
-        status == Some(0) && with_status(&results, "unsupported")[1].1.contains("did not end within 2s"),
-        "{results:#}"
-    );
-}
-
-#[test]
-fn check_fails_loudly_if_there_is_a_gpu_and_only_the_cpu_passed() {
-    let (status, results) = checked("discrete version=60032831", "--backend auto --only import");
-    assert!(status == Some(1) && with_status(&results, "fail").is_empty(), "{results:#}");
-    assert!(results["advice"].as_str().unwrap().contains("BUT ONLY THE CPU PASSED"));
-    assert_eq!(checked("discrete version=60032831", "--backend cpu --only import").0, Some(0));
+    assert!(status == Some(0) && with_status(&results, "unsupported")[1].1.contains("gave no answer"), "{results:#}");
 }
 
 #[test]
@@ -76,7 +65,7 @@ fn the_verdict_claims_only_what_the_cases_showed() {
         ("pairing", "none of them tests sharing"),
         ("ordering --memory staged --sync host", "no memory was shared"),
         ("import --sync host", "the order of frames in it was not tested"),
-        ("ordering --sync host", "interop works on this machine"),
+        ("ordering --sync host", "interop works on Stand-in Radeon"),
     ] {
         let (status, results) = checked("", &format!("--backend amd --device radeon --only {only}"));
         assert!(status == Some(0) && results["advice"].as_str().unwrap().contains(words), "{results:#}");

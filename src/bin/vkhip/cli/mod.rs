@@ -24,8 +24,13 @@ pub fn run() -> Result<(), Failure> {
         None => window::run(&hardware, options.window()?),
         Some(Verb::Render { out, run }) => render::run(&hardware, run.run()?, out),
         Some(Verb::Devices { json, .. }) => devices::run(&hardware, *json),
-        Some(Verb::Check { json, report, only, job, frames }) => {
-            check::run(&hardware, &job.check(frames, only.clone()), *json, report.as_deref())
+        Some(Verb::Check { json, verbose, require, report, only, job, frames }) => {
+            let request = check::CheckRequest { required: require.clone(), ..job.check(frames, only.clone()) };
+            check::run(
+                &hardware,
+                &request,
+                &check::Reporting { json: *json, verbose: *verbose, report: report.clone() },
+            )
         }
         Some(Verb::Bench { json, only, job, picture }) => bench::run(&hardware, &job.bench(picture, *only), *json),
         Some(Verb::Completions { shell }) => {

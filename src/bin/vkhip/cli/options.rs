@@ -14,6 +14,7 @@ use vkhip::{Memory, SyncMode};
 
 use super::values::{auto_or, described, one_of, presents, resolution, seconds, whole};
 use crate::commands::bench::Part;
+use crate::commands::check::Topic;
 use crate::commands::render::DEFAULT_FILE;
 use crate::engine::{MAX_SLOTS, Sabotage};
 use crate::files::SIZES;
@@ -168,7 +169,9 @@ pub enum Verb {
         #[command(flatten)]
         devices: DeviceOptions,
     },
-    /// Tests every device, memory path and sync mode, and says what fails and why
+    /// Says whether each GPU shares memory, semaphores and images with Vulkan, and runs kernels and matmuls
+    ///
+    /// The exit status is 0 only if no case failed, and frames crossed shared memory in order. It needs only the driver.
     ///
     /// --backend, --device, --sync, --memory, --scene, --precision and --matmul select which cases run. --frames and
     /// --slots apply to each ordering case. --timeout is how long a case may go without progress [default: 30].
@@ -176,6 +179,12 @@ pub enum Verb {
         /// Prints JSON
         #[arg(long)]
         json: bool,
+        /// Lists every case, and not only those that fail
+        #[arg(long)]
+        verbose: bool,
+        /// Fails unless these answers are yes too, such as semaphores,kernels
+        #[arg(long, value_name = "ANSWERS", value_delimiter = ',', action = clap::ArgAction::Append, ignore_case = true, value_parser = one_of(Topic::ALL.map(|topic| (topic.to_string(), topic))))]
+        require: Vec<Topic>,
         /// Also writes a file for a bug report: HTML to attach, or Markdown to paste if the name ends in .md
         #[arg(long, value_name = "FILE.html|FILE.md")]
         report: Option<PathBuf>,

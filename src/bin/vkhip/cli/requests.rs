@@ -113,7 +113,8 @@ impl JobOptions {
         ];
         let passed_on = passed_on.into_iter().flatten().collect();
         let command_line = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-        CheckRequest { job: Job { sabotage, ..self.job() }, scene: self.scene, frames, only, passed_on, command_line }
+        let job = Job { sabotage, ..self.job() };
+        CheckRequest { job, scene: self.scene, frames, only, required: Vec::new(), passed_on, command_line }
     }
 
     pub fn bench(

@@ -8,12 +8,24 @@ use vkhip::{Memory, SyncMode};
 
 use super::case::Case;
 use super::outcome::Mishap;
-use super::request::USUAL_PATIENCE;
-use super::results::Row;
+use super::request::{CheckRequest, USUAL_PATIENCE};
+use super::row::Row;
 
 const REPORT_IT: &str = "update the GPU driver; if it recurs, report it with the page that --report writes";
 
-pub fn for_failure(row: &Row, table: &[Row], patience: Duration) -> String {
+/// Gives each failure its advice, and a command that repeats it.
+pub fn add(rows: &mut [Row], request: &CheckRequest, patience: Duration) {
+    for index in 0..rows.len() {
+        if rows[index].failed() {
+            let help = for_failure(&rows[index], rows, patience);
+            let row = &mut rows[index];
+            row.outcome.help = Some(help);
+            row.repeat = Some(row.device.map_or(request.as_typed(), |device| request.repeating(device, &row.case)));
+        }
+    }
+}
+
+fn for_failure(row: &Row, table: &[Row], patience: Duration) -> String {
     if row.mishap == Some(Mishap::Timeout) && patience < USUAL_PATIENCE {
         return format!("--timeout {} may be too short: raise it, or leave it out", patience.as_secs_f64());
     }

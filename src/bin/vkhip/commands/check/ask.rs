@@ -1,95 +1,78 @@
 //! The parent's side: asking children for the devices and then for each case, and reporting what came back.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use serde::de::DeserializeOwned;
+use indicatif::ProgressBar;
 use vkhip::display::check_writable;
-use vkhip::trial::Child;
 
 use super::case::Case;
+use super::client::Client;
 use super::inventory::{self, Entry, Inventory};
-use super::outcome::{Mishap, Outcome, Status};
+use super::outcome::Outcome;
 use super::request::{CheckRequest, patience};
-use super::results::{Results, Row};
+use super::results::Results;
+use super::row::{Row, plain};
+use super::schedule::{Schedule, Stage};
 use super::surroundings::{self, Surroundings};
-use super::{details, report};
+use super::topic::Topic;
+use super::{advice, answers, details, ordering, report, text};
 use crate::engine::Hardware;
 use crate::terminal::{Failure, print, progress, tell};
 
-pub fn run(hardware: &Hardware, request: &CheckRequest, json: bool, report: Option<&Path>) -> Result<(), Failure> {
-    report.map_or(Ok(()), check_writable)?;
-    let cases: Vec<_> = Case::all().into_iter().filter(|case| case.is_wanted(request)).collect();
+/// How the results are given.
+pub struct Reporting {
+    pub json: bool,
+    /// Whether the text has every row, and not only the failures.
+    pub verbose: bool,
+    pub report: Option<PathBuf>,
+}
+
+pub fn run(hardware: &Hardware, request: &CheckRequest, output: &Reporting) -> Result<(), Failure> {
+    if let Some(path) = &output.report {
+        check_writable(path)?;
+    }
+    let cases = Case::wanted(request);
     if cases.is_empty() {
-        let help = "give part of a name, such as library, import, ordering, split, image, matmul, oracle, picture, present, speed or leaks";
-        return Err(Failure::usage(
-            format!("no case is named like {:?}", request.only.as_deref().unwrap_or_default()),
-            help,
-        ));
+        let help = "give part of a name, such as library, import, ordering, split, image, kernel, matmul, oracle, picture, \
+                    present, speed or leaks";
+        let cause = format!("no case is named like {:?}", request.only.as_deref().unwrap_or_default());
+        return Err(Failure::usage(cause, help));
     }
 
-    let (start, mut asker) = (Instant::now(), Asker { hardware, request, child: None });
-    let (mut inventory, mut rows) = take_inventory(&mut asker);
-    let surroundings = asker.ask(surroundings::QUESTION).unwrap_or_else(|_| Surroundings::from_the_variables());
-    let progress = progress(inventory.devices.len() * cases.len());
+    let start = Instant::now();
+    let progress = progress(cases.len()).with_message("finding the devices");
+    progress.tick();
+    let (mut inventory, surroundings) = look_around(hardware, request);
+    let mut rows = rows_of_the_machine(&mut inventory, hardware, request);
+    let checker = Checker { hardware, request, output, progress };
     for device in &mut inventory.devices {
-        // Each device has a child of its own.
-        asker.child = None;
-        for &case in &cases {
-            progress.set_message(format!("{}: {case}", device.backend));
-            if device.is_gpu || !case.needs_a_gpu() {
-                let started = Instant::now();
-                let ruled_out_by = ruled_out_by(case, device, &rows);
-                let outcome = match &ruled_out_by {
-                    Some(other) => Outcome::unsupported(format!("see \"{other}\"")),
-                    None => run_case(case, device, &mut asker),
-                };
-                rows.push(Row { ruled_out_by, ..Row::of_case(device.index, case, outcome, started.elapsed()) });
-            }
-            progress.inc(1);
-        }
-        if json || report.is_some() {
-            device.details = asker.ask(&format!("{} {}", device.index, details::QUESTION)).unwrap_or_default();
-        }
+        rows.extend(checker.check(device, &cases)?);
     }
-    drop((progress, asker));
+    drop(checker);
 
     let results = Results::new(hardware, request, inventory, surroundings, rows, start.elapsed());
-    print(if json { results.json() } else { results.table() })?;
-    if let Some(path) = report {
+    print(if output.json { results.json() } else { text::ending(&results, output.verbose) })?;
+    if let Some(path) = &output.report {
         report::write(path, &results)?;
         tell(format_args!("wrote {}", path.display()));
     }
     if results.passed { Ok(()) } else { Err(Failure::Reported) }
 }
 
-struct Asker<'a> {
-    hardware: &'a Hardware,
-    request: &'a CheckRequest,
-    /// The one that gave the last answer.
-    child: Option<Child>,
+/// Each question has a child of its own, since each loads the drivers, which takes a while.
+fn look_around(hardware: &Hardware, request: &CheckRequest) -> (Inventory, Surroundings) {
+    let mut other_client = Client::new(hardware, request);
+    std::thread::scope(|scope| {
+        let surroundings = scope.spawn(move || other_client.ask(surroundings::QUESTION).ok());
+        let no_answer = |failure| Inventory { failure: Some((failure, Vec::new())), ..Inventory::default() };
+        let inventory = Client::new(hardware, request).ask(inventory::QUESTION).unwrap_or_else(no_answer);
+        (inventory, surroundings.join().ok().flatten().unwrap_or_else(Surroundings::from_the_variables))
+    })
 }
 
-impl Asker<'_> {
-    /// If there is no answer, the error is a failure that says how the child ended.
-    fn ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, Outcome> {
-        let mut attempt = || {
-            let mut child = self.child.take().map_or_else(|| self.request.start_a_child(self.hardware), Ok)?;
-            let answer = serde_json::from_str(&child.ask(question, patience(self.hardware))?);
-            self.child = answer.is_ok().then_some(child);
-            answer.map_err(|error| format!("gave an answer that cannot be read: {error}"))
-        };
-        attempt().map_err(|how| {
-            let mishap = if how.starts_with("did not end") { Mishap::Timeout } else { Mishap::Error };
-            Outcome::fail(format!("the child process {how}"), mishap)
-        })
-    }
-}
-
-/// With the inventory come rows for what it could not find.
-fn take_inventory(asker: &mut Asker) -> (Inventory, Vec<Row>) {
-    let no_answer = |failure| Inventory { failure: Some((failure, Vec::new())), ..Inventory::default() };
-    let mut inventory = asker.ask(inventory::QUESTION).unwrap_or_else(no_answer);
+/// Rows for what the inventory could not find.
+fn rows_of_the_machine(inventory: &mut Inventory, hardware: &Hardware, request: &CheckRequest) -> Vec<Row> {
     let library = |name: &str, outcome| Row::of_machine(format!("library: {name}"), outcome);
     let mut rows = Vec::new();
     if let Some((failure, found)) = inventory.failure.take() {
@@ -97,25 +80,53 @@ fn take_inventory(asker: &mut Asker) -> (Inventory, Vec<Row>) {
         rows.extend(found.iter().map(|(name, what)| library(name, Outcome::pass(what))));
     }
     rows.extend(inventory.missing.iter().map(|(name, reason)| library(name, Outcome::unsupported(reason))));
-    (inventory, rows)
+    advice::add(&mut rows, request, patience(hardware));
+    rows
 }
 
-/// A mode whose import crashed or hung would only do so again, four times over.
-fn ruled_out_by(case: Case, device: &Entry, earlier: &[Row]) -> Option<String> {
-    let needed = case.needs()?.to_string();
-    let import = earlier.iter().find(|row| row.device == Some(device.index) && row.case == needed)?;
-    (import.outcome.status != Status::Pass).then_some(needed)
+struct Checker<'a> {
+    hardware: &'a Hardware,
+    request: &'a CheckRequest,
+    output: &'a Reporting,
+    progress: ProgressBar,
 }
 
-/// The question is the device's index and the case's name.
-fn run_case(case: Case, device: &Entry, asker: &mut Asker) -> Outcome {
-    let outcome: Outcome = asker.ask(&format!("{} {case}", device.index)).unwrap_or_else(|failure| failure);
-    if outcome.mishap.is_some() {
-        asker.child = None;
+impl Checker<'_> {
+    /// Runs a device's cases, fills in its answers and details, and prints each answer as soon as it is sure.
+    fn check(&self, device: &mut Entry, cases: &[Case]) -> Result<Vec<Row>, Failure> {
+        let cases: Vec<_> = cases.iter().copied().filter(|case| device.is_gpu || !case.needs_a_gpu()).collect();
+        self.progress.reset();
+        self.progress.set_length(cases.len() as u64);
+        self.say(&plain(&device.heading()))?;
+
+        let new_client = || Client::new(self.hardware, self.request);
+        let watches_memory = ordering::watches_memory(self.request);
+        let mut schedule = Schedule::new(device, cases, watches_memory, new_client, &self.progress);
+        let mut unsaid = &Topic::ALL[..];
+        for stage in Stage::ALL {
+            schedule.run(stage);
+            if stage == Stage::Memory && answers::shows_interop(&schedule.rows) {
+                self.say(&text::answer(Topic::Memory, &answers::of(&schedule.rows)[&Topic::Memory], &mut Vec::new()))?;
+                unsaid = &Topic::ALL[1..];
+            }
+        }
+        let wants_details = self.output.json || self.output.report.is_some();
+        let question = format!("{} {}", device.index, details::QUESTION);
+        let details = if wants_details { schedule.client().ask(&question).unwrap_or_default() } else { None };
+
+        let mut rows = schedule.rows;
+        advice::add(&mut rows, self.request, patience(self.hardware));
+        device.details = details;
+        device.interop = answers::shows_interop(&rows);
+        device.answers = answers::of(&rows);
+        self.say(&text::answers(unsaid, &device.answers))?;
+        for line in text::rows(&rows, self.output.verbose) {
+            self.say(&line)?;
+        }
+        Ok(rows)
     }
-    // Where a driver is not expected to have a mode, and so the mode is not used, finding it broken is no failure.
-    match case.sync().and_then(|sync| device.doubts.get(&sync.to_string())) {
-        Some(doubt) if outcome.status == Status::Fail => Outcome::unsupported(format!("{doubt}; {}", outcome.detail)),
-        _ => outcome,
+
+    fn say(&self, lines: &str) -> Result<(), Failure> {
+        if self.output.json { Ok(()) } else { self.progress.suspend(|| print(lines)) }
     }
 }

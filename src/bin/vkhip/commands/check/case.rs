@@ -23,6 +23,7 @@ pub enum Case {
     Ordering(Memory, SyncMode, Flow),
     Split(Memory, SyncMode, Pattern),
     Image(ImagePath),
+    Kernel,
     Matmul(Engine, Precision),
     Oracle(&'static Scene),
     Picture(&'static Scene),
@@ -45,6 +46,7 @@ impl Case {
             cases.extend(Pattern::ALL.map(|pattern| Case::Split(memory, sync, pattern)));
         }
         cases.extend(ImagePath::ALL.iter().map(|&path| Case::Image(path)));
+        cases.push(Case::Kernel);
         cases.extend(Precision::ALL.iter().map(|&precision| Case::Matmul(Engine::Library, precision)));
         cases.push(Case::Matmul(Engine::Builtin, Precision::F32));
         cases.extend(scenes::ALL.iter().filter(|scene| scene.oracle.is_some()).map(|&scene| Case::Oracle(scene)));
@@ -62,14 +64,36 @@ impl Case {
         }
     }
 
-    /// The case that must have passed for this one to be worth running.
-    pub fn needs(self) -> Option<Case> {
-        let imports = self.sync().filter(|sync| sync.imports().is_some());
-        imports.filter(|_| !matches!(self, Case::ImportSemaphore(_))).map(Case::ImportSemaphore)
+    /// The memory path and the sync mode that it passes frames through.
+    pub fn handoff(self) -> Option<(Memory, SyncMode)> {
+        match self {
+            Case::Ordering(memory, sync, _) | Case::Split(memory, sync, _) => Some((memory, sync)),
+            _ => None,
+        }
     }
 
-    /// Whether it is within what the request narrows the run to.
-    pub fn is_wanted(self, request: &CheckRequest) -> bool {
+    /// The cases that must have passed for this one to be worth running.
+    pub fn needs(self) -> Vec<Case> {
+        let shares_memory = match self {
+            Case::Image(path) => path.memory() == Memory::Shared,
+            Case::Speed(Speed::Frame(memory)) => memory == Memory::Shared,
+            _ => matches!(self.handoff(), Some((Memory::Shared, _))),
+        };
+        let imported = self.handoff().map(|(_, sync)| sync).filter(|sync| sync.imports().is_some());
+        imported.map(Case::ImportSemaphore).into_iter().chain(shares_memory.then_some(Case::ImportMemory)).collect()
+    }
+
+    /// Whether it spends most of its time in the kernel compiler.
+    pub fn compiles(self) -> bool {
+        matches!(self, Case::Kernel | Case::Matmul(Engine::Builtin, _) | Case::Oracle(_))
+    }
+
+    /// Those that the request narrows the run to.
+    pub fn wanted(request: &CheckRequest) -> Vec<Case> {
+        Self::all().into_iter().filter(|case| case.is_wanted(request)).collect()
+    }
+
+    fn is_wanted(self, request: &CheckRequest) -> bool {
         let job = &request.job;
         let within = match self {
             Case::ImportMemory => job.memory != Some(Memory::Staged),
@@ -116,6 +140,7 @@ impl fmt::Display for Case {
             Case::Ordering(memory, sync, _) => write!(f, "ordering: {memory}, {sync}, to stream"),
             Case::Split(memory, sync, pattern) => write!(f, "split: {memory}, {sync}, {}", pattern.name()),
             Case::Image(path) => write!(f, "image: {path}"),
+            Case::Kernel => write!(f, "kernel"),
             Case::Matmul(Engine::Builtin, precision) => write!(f, "matmul: {precision}, built in"),
             Case::Matmul(_, precision) => write!(f, "matmul: {precision}"),
             Case::Oracle(scene) => write!(f, "oracle: {}", scene.name),

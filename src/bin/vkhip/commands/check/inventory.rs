@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use vkhip::hip::{self, Backend, Support};
-use vkhip::{Pair, SyncMode};
+use vkhip::{Link, Pair, Survey, SyncMode, vulkan};
 
+use super::answers::{Answer, Answers};
 use super::details::{self, Details};
 use super::outcome::Outcome;
+use super::topic::Topic;
 use crate::engine::Hardware;
 use crate::terminal::advice;
 
@@ -15,9 +17,9 @@ pub const QUESTION: &str = "devices";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Inventory {
+    /// The devices to test: the GPUs, or the CPU if there is no GPU or it was asked for.
     pub devices: Vec<Entry>,
-    /// A GPU that is there, whether or not anything can compute on it.
-    pub gpu: Option<String>,
+    pub unusable_gpus: Vec<UnusableGpu>,
     /// Why each missing back end is missing.
     pub missing: Vec<(String, String)>,
     /// Why there are no devices, if the search failed. With that comes what each back end that is installed has found.
@@ -38,6 +40,44 @@ pub struct Entry {
     pub doubts: BTreeMap<String, String>,
     /// They are asked for last, and are missing if the device would not open.
     pub details: Option<Details>,
+    /// These two are filled in once its cases have run.
+    pub answers: Answers,
+    pub interop: bool,
+}
+
+/// A GPU that is there, and that no back end can compute on.
+#[derive(Serialize, Deserialize)]
+pub struct UnusableGpu {
+    pub name: String,
+    pub answers: Answers,
+}
+
+impl UnusableGpu {
+    fn new(name: String, vendor: u32, survey: &Survey) -> Self {
+        let backend = Backend::ALL.iter().find(|backend| backend.pci_vendor() == Some(vendor));
+        let missing = survey.missing.iter().find(|(missing, _)| Some(missing) == backend);
+        let answer = match (backend, missing) {
+            (_, Some((_, error))) => Answer::not_tested(error.cause(), Some(advice(error))),
+            (Some(backend), None) => Answer::not_tested(
+                format!("the {backend} back end does not list it"),
+                Some("see whether its runtime supports this card, and whether a variable hides it".into()),
+            ),
+            (None, None) => Answer::not_tested("vkhip computes only on AMD and NVIDIA GPUs", None),
+        };
+        Self { name, answers: Topic::ALL.into_iter().map(|topic| (topic, answer.clone())).collect() }
+    }
+
+    /// Those that Vulkan sees and no back end does. If it sees no GPU at all, one on the bus may lack its driver.
+    fn all(drawing: Vec<vulkan::DeviceInfo>, survey: &Survey) -> Vec<Self> {
+        let gpus: Vec<_> = drawing.into_iter().filter(|device| !device.is_software()).collect();
+        if gpus.is_empty() && !survey.pairs.iter().any(|pair| pair.hip.is_gpu()) {
+            return Vec::from_iter(on_the_bus().map(|(name, vendor)| Self::new(name, vendor, survey)));
+        }
+        let computes = |gpu: &vulkan::DeviceInfo| {
+            survey.pairs.iter().any(|pair| pair.link == Link::SameGpu && pair.vulkan.physical == gpu.physical)
+        };
+        gpus.into_iter().filter(|gpu| !computes(gpu)).map(|gpu| Self::new(gpu.name, gpu.vendor, survey)).collect()
+    }
 }
 
 impl Inventory {
@@ -67,11 +107,17 @@ impl Inventory {
     fn of_pairs(hardware: &Hardware) -> vkhip::Result<Self> {
         let desc = hardware.desc().validation(None);
         let (instance, survey) = desc.survey()?;
-        let drawing = instance.devices()?.into_iter().find(|device| !device.is_software()).map(|device| device.name);
-        let computing = survey.pairs.iter().find(|pair| pair.hip.is_gpu()).map(|pair| pair.hip.name.clone());
+        let mut devices: Vec<_> =
+            desc.choices(&survey)?.into_iter().map(|index| Entry::new(index, &survey.pairs[index])).collect();
+        let mut unusable_gpus = Vec::new();
+        if hardware.backend.is_none() && hardware.device.is_none() {
+            unusable_gpus = UnusableGpu::all(instance.devices()?, &survey);
+            let has_a_gpu = !unusable_gpus.is_empty() || devices.iter().any(|device| device.is_gpu);
+            devices.retain(|device| device.is_gpu || !has_a_gpu);
+        }
         Ok(Self {
-            devices: desc.choices(&survey)?.into_iter().map(|index| Entry::new(index, &survey.pairs[index])).collect(),
-            gpu: computing.or(drawing).or_else(on_the_bus),
+            devices,
+            unusable_gpus,
             missing: survey.missing.iter().map(|(backend, error)| (backend.to_string(), reason(error))).collect(),
             failure: None,
         })
@@ -82,12 +128,14 @@ fn reason(error: &vkhip::Error) -> String {
     format!("{}; {}", error.cause(), advice(error))
 }
 
-/// A card of AMD's or NVIDIA's that Linux sees, which may have no driver at all.
-fn on_the_bus() -> Option<String> {
+/// A card of AMD's or NVIDIA's that Linux sees, which may have no driver at all. It gives a name, and the vendor's number.
+fn on_the_bus() -> Option<(String, u32)> {
     std::fs::read_dir("/sys/bus/pci/devices").ok()?.flatten().find_map(|device| {
         let read = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
-        let is_card = read("class").starts_with("0x03") && ["0x1002", "0x10de"].contains(&read("vendor").trim());
-        is_card.then(|| format!("at PCI address {}", device.file_name().display()))
+        let vendor = u32::from_str_radix(read("vendor").trim().strip_prefix("0x")?, 16).ok()?;
+        let is_ours = Backend::ALL.iter().any(|backend| backend.pci_vendor() == Some(vendor));
+        let name = format!("the GPU at PCI address {}", device.file_name().display());
+        (is_ours && read("class").starts_with("0x03")).then_some((name, vendor))
     })
 }
 
@@ -107,6 +155,13 @@ impl Entry {
             is_gpu: hip.is_gpu(),
             doubts: SyncMode::ALL.iter().filter_map(doubt).collect(),
             details: None,
+            answers: Answers::new(),
+            interop: false,
         }
+    }
+
+    pub fn heading(&self) -> String {
+        let Self { index, backend, name, architecture, vulkan, vulkan_driver, .. } = self;
+        format!("{index}  {backend}: {name} ({architecture}), with Vulkan on {vulkan} ({vulkan_driver})")
     }
 }

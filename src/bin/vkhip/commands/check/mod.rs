@@ -1,14 +1,17 @@
 //! `vkhip check`: whether interop works on this machine, and where it stops.
 //!
-//! `ask` calls no driver. It sends each case to a child, in which `serve` runs it, and starts a new child after an
-//! error. So a driver that crashes or hangs is one row of the table. `verdict` and `advice` then read the whole table.
+//! `ask` calls no driver. Its `schedule` sends each case to a child, in which `serve` runs it, and starts a new child after an
+//! error. So a driver that crashes or hangs is one row. `advice`, `answers` and `verdict` then read the rows.
 
 mod advice;
+mod answers;
 mod ask;
 mod case;
+mod client;
 mod details;
 mod images;
 mod inventory;
+mod kernel;
 mod leaks;
 mod loader;
 mod matmul;
@@ -20,14 +23,19 @@ mod queue_delay;
 mod report;
 mod request;
 mod results;
+mod row;
+mod schedule;
 mod serve;
 mod sides;
 mod speed;
 mod split;
 mod surroundings;
+mod text;
+mod topic;
 mod verdict;
 
-pub use ask::run;
+pub use ask::{Reporting, run};
 pub use outcome::Status;
 pub use request::CheckRequest;
 pub use serve::{oracle, serve};
+pub use topic::Topic;

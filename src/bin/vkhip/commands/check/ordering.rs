@@ -19,6 +19,11 @@ const SLOW_FRAMES: usize = 6;
 /// Memory that grows by more bytes than this in each frame, all through a long run, is leaking.
 const MOST_GROWTH: u64 = 64;
 
+/// Whether the run is long enough for a leak to show.
+pub fn watches_memory(request: &CheckRequest) -> bool {
+    request.frames.is_some_and(|frames| frames > 16 * LAP)
+}
+
 pub fn check(context: &Context, request: &CheckRequest, memory: Memory, sync: SyncMode, flow: Flow) -> Result<Outcome> {
     let (frames, slots) = (request.frames.unwrap_or(2 * LAP), request.job.slots.unwrap_or(8));
     let desc = RingDesc::new(WORDS).memory(memory).sync(sync).flow(flow);
@@ -37,7 +42,7 @@ pub fn check(context: &Context, request: &CheckRequest, memory: Memory, sync: Sy
         }
     }
     let detail = format!("{} frames, every word right", frames + 4 * SLOW_FRAMES);
-    if frames <= 16 * LAP || in_use.contains(&0) {
+    if !watches_memory(request) || in_use.contains(&0) {
         return Ok(Outcome::pass(detail));
     }
     let growth = steady_growth(&in_use);

@@ -30,8 +30,11 @@ pub struct Outcome {
     pub status: Status,
     /// What was measured, or the reason.
     pub detail: String,
-    /// For a failure, what to do.
+    /// What to do, unless it passed.
     pub help: Option<String>,
+    /// Whether it could not run for want of a library, which says nothing of the driver.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_a_library: bool,
     /// What cut the case short, if anything did. The driver may then be in any state. It is not among the results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mishap: Option<Mishap>,
@@ -42,7 +45,8 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn pass(detail: impl ToString) -> Self {
-        Self { status: Status::Pass, detail: detail.to_string(), help: None, mishap: None, pictures: Vec::new() }
+        let detail = detail.to_string();
+        Self { status: Status::Pass, detail, help: None, lacks_a_library: false, mishap: None, pictures: Vec::new() }
     }
 
     pub fn unsupported(reason: impl ToString) -> Self {
@@ -69,7 +73,9 @@ impl Outcome {
         let (cause, help) = failure.parts();
         match failure.kind() {
             Some(ErrorKind::Unsupported) => Self::unsupported(cause),
-            Some(ErrorKind::MissingLibrary) => Self::unsupported(format!("{cause}; {help}")),
+            Some(ErrorKind::MissingLibrary) => {
+                Self { help: Some(help.into()), lacks_a_library: true, ..Self::unsupported(cause) }
+            }
             _ => Self::failed_with(failure),
         }
     }

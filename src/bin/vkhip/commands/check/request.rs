@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use vkhip::trial::Child;
-
-use crate::engine::{Hardware, Job, ourselves};
+use super::topic::Topic;
+use crate::engine::{Hardware, Job};
 use crate::scenes::Scene;
 
 /// What is `Some`, here or in the job, narrows the run.
@@ -15,6 +14,8 @@ pub struct CheckRequest {
     pub frames: Option<usize>,
     /// Part of the name of each case to run.
     pub only: Option<String>,
+    /// The answers that must be yes.
+    pub required: Vec<Topic>,
     /// The options that a child needs to serve the same request, or a user to repeat a case. `--device` is not among them.
     pub passed_on: Vec<String>,
     /// The words that the user typed.
@@ -22,12 +23,6 @@ pub struct CheckRequest {
 }
 
 impl CheckRequest {
-    /// An error follows "the child process".
-    pub(super) fn start_a_child(&self, hardware: &Hardware) -> Result<Child, String> {
-        let device = hardware.device.as_ref().map(|device| format!("--device={device}"));
-        Child::start(ourselves().arg("probe").args(&self.passed_on).args(device))
-    }
-
     /// The command that was run, as a shell would take it.
     pub fn as_typed(&self) -> String {
         command(self.command_line.iter().cloned())

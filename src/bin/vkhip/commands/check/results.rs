@@ -1,79 +1,25 @@
-//! The rows and what the run was, as a table or as JSON.
+//! All that a run found, and what the run was.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
-use super::case::Case;
+use super::answers::{Answer, Answers};
 use super::details::Details;
-use super::inventory::{Entry, Inventory};
-use super::outcome::{Mishap, Outcome, Status};
-use super::request::{CheckRequest, patience};
+use super::inventory::{Entry, Inventory, UnusableGpu};
+use super::outcome::Status;
+use super::request::CheckRequest;
+use super::row::Row;
 use super::surroundings::Surroundings;
-use super::{advice, verdict};
+use super::verdict::{self, Verdict};
 use crate::engine::Hardware;
-
-#[derive(Serialize)]
-pub struct Row {
-    /// A row of `vkhip devices`, unless this is about the whole machine.
-    pub device: Option<usize>,
-    pub case: String,
-    #[serde(flatten)]
-    pub outcome: Outcome,
-    pub seconds: f64,
-    /// For a failure, a command that runs it again.
-    pub repeat: Option<String>,
-    /// The case whose outcome made it pointless to run this one.
-    #[serde(skip)]
-    pub ruled_out_by: Option<String>,
-    #[serde(skip)]
-    pub kind: Option<Case>,
-    #[serde(skip)]
-    pub mishap: Option<Mishap>,
-    #[serde(skip)]
-    pub pictures: Vec<String>,
-}
-
-impl Row {
-    pub fn of_machine(case: String, mut outcome: Outcome) -> Self {
-        let (pictures, mishap) = (std::mem::take(&mut outcome.pictures), outcome.mishap.take());
-        Self {
-            device: None,
-            case,
-            outcome,
-            seconds: 0.0,
-            repeat: None,
-            ruled_out_by: None,
-            kind: None,
-            mishap,
-            pictures,
-        }
-    }
-
-    pub fn of_case(device: usize, case: Case, outcome: Outcome, time: Duration) -> Self {
-        let row = Self::of_machine(case.to_string(), outcome);
-        Self { device: Some(device), kind: Some(case), seconds: time.as_secs_f64(), ..row }
-    }
-
-    pub fn line(&self) -> String {
-        format!("{:<12} {:<38} {}", self.outcome.status.word(), self.case, plain(&self.outcome.detail))
-    }
-
-    pub fn passed(&self) -> bool {
-        self.outcome.status == Status::Pass
-    }
-
-    pub fn failed(&self) -> bool {
-        self.outcome.status == Status::Fail
-    }
-}
 
 #[derive(Serialize)]
 pub struct Results {
     pub passed: bool,
+    pub interop: bool,
     pub summary: String,
+    /// The verdict.
     pub advice: String,
     pub command: String,
     pub date: String,
@@ -85,35 +31,15 @@ pub struct Results {
     #[serde(flatten)]
     pub surroundings: Surroundings,
     pub devices: Vec<Entry>,
+    pub unusable_gpus: Vec<UnusableGpu>,
     pub cases: Vec<Row>,
 }
 
+/// A part of a report.
 pub struct Section<'a> {
     pub heading: String,
     pub facts: Vec<(String, String)>,
-    rows: Vec<&'a Row>,
-    /// One row for all those that only point to another.
-    folded: Option<Row>,
-}
-
-impl<'a> Section<'a> {
-    fn new(heading: String, facts: Vec<(String, String)>, all: impl Iterator<Item = &'a Row>) -> Self {
-        let (pointing, rows): (Vec<_>, Vec<_>) = all.partition(|row| row.ruled_out_by.is_some());
-        let targets = BTreeSet::from_iter(pointing.iter().flat_map(|row| &row.ruled_out_by));
-        let targets: Vec<_> = targets.into_iter().map(|case| format!("\"{case}\"")).collect();
-        let outcome = Outcome::unsupported(format!("see {}", targets.join(" and ")));
-        let folded = (!pointing.is_empty()).then(|| Row::of_machine(format!("{} more cases", pointing.len()), outcome));
-        Self { heading, facts, rows, folded }
-    }
-
-    pub fn shown(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().copied().chain(&self.folded)
-    }
-}
-
-/// A driver's text must not be able to move the cursor or start a row.
-pub fn plain(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    pub rows: Vec<&'a Row>,
 }
 
 impl Results {
@@ -122,25 +48,18 @@ impl Results {
         request: &CheckRequest,
         inventory: Inventory,
         surroundings: Surroundings,
-        mut cases: Vec<Row>,
+        cases: Vec<Row>,
         time: Duration,
     ) -> Self {
-        for index in 0..cases.len() {
-            if cases[index].failed() {
-                let help = advice::for_failure(&cases[index], &cases, patience(hardware));
-                let row = &mut cases[index];
-                row.outcome.help = Some(help);
-                row.repeat = Some(row.device.map_or(request.as_typed(), |device| request.repeating(device, &row.case)));
-            }
-        }
         let count = |status| cases.iter().filter(|row| row.outcome.status == status).count();
         let [passes, fails, others] = [Status::Pass, Status::Fail, Status::Unsupported].map(count);
-        let (passed, advice) = verdict::of(&cases, &inventory, hardware, request.job.sabotage);
+        let Verdict { passed, interop, words } = verdict::of(&cases, &inventory, request);
         let system = sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into());
         Self {
             passed,
+            interop,
             summary: format!("{passes} passed, {fails} failed, {others} unsupported, in {:.1} s", time.as_secs_f64()),
-            advice,
+            advice: words,
             command: request.as_typed(),
             date: humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string(),
             version: env!("CARGO_PKG_VERSION"),
@@ -150,6 +69,7 @@ impl Results {
             sabotage: request.job.sabotage.map(|sabotage| sabotage.to_string()),
             surroundings,
             devices: inventory.devices,
+            unusable_gpus: inventory.unusable_gpus,
             cases,
         }
     }
@@ -167,31 +87,37 @@ impl Results {
         facts.into_iter().map(|(name, text)| (name.into(), text)).chain(self.surroundings.lines()).collect()
     }
 
-    /// One for each device, and one for the machine if there is anything to say of it.
+    /// One for each GPU or device, and one for the machine if there is anything to say of it.
     pub fn sections(&self) -> Vec<Section<'_>> {
-        let rows = |device| self.cases.iter().filter(move |row| row.device == device);
-        let of_device = |Entry { index, backend, name, architecture, vulkan, vulkan_driver, details, .. }: &Entry| {
-            let heading =
-                format!("{index}  {backend}: {name} ({architecture}), with Vulkan on {vulkan} ({vulkan_driver})");
-            Section::new(heading, details.iter().flat_map(Details::lines).collect(), rows(Some(*index)))
-        };
-        let of_machine = Section::new("The machine".into(), Vec::new(), rows(None));
-        self.devices.iter().map(of_device).chain([of_machine]).filter(|section| !section.rows.is_empty()).collect()
+        let rows = |device| self.cases.iter().filter(move |row| row.device == device).collect::<Vec<_>>();
+        let mut sections = Vec::new();
+        for device in &self.devices {
+            let mut facts = as_facts(&device.answers);
+            facts.extend(device.details.iter().flat_map(Details::lines));
+            sections.push(Section { heading: device.heading(), facts, rows: rows(Some(device.index)) });
+        }
+        for gpu in &self.unusable_gpus {
+            sections.push(Section {
+                heading: format!("-  {}", gpu.name),
+                facts: as_facts(&gpu.answers),
+                rows: Vec::new(),
+            });
+        }
+        if !rows(None).is_empty() {
+            sections.push(Section { heading: "The machine".into(), facts: Vec::new(), rows: rows(None) });
+        }
+        sections
     }
 
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }
+}
 
-    pub fn table(&self) -> String {
-        let mut table = String::new();
-        for section in self.sections() {
-            let _ = writeln!(table, "{}", plain(&section.heading));
-            section.shown().for_each(|row| _ = writeln!(table, "   {}", row.line()));
-        }
-        for complaint in &self.surroundings.loader {
-            let _ = writeln!(table, "The Vulkan loader says: {}", plain(complaint));
-        }
-        format!("{table}\n{}\n{}", self.summary, plain(&self.advice))
-    }
+fn as_facts(answers: &Answers) -> Vec<(String, String)> {
+    let in_words = |Answer { answer, cause, help }: &Answer| match help {
+        Some(help) => format!("{answer}: {cause}; help: {help}"),
+        None => format!("{answer}: {cause}"),
+    };
+    answers.iter().map(|(topic, answer)| (format!("{topic}?"), in_words(answer))).collect()
 }

@@ -10,7 +10,7 @@ use super::inventory::{self, Inventory};
 use super::outcome::{Mishap, Outcome, Status};
 use super::request::{CheckRequest, patience};
 use super::surroundings::{self, Surroundings};
-use super::{images, leaks, matmul, ordering, picture, present, speed, split};
+use super::{images, kernel, leaks, matmul, ordering, picture, present, speed, split};
 use crate::draw::Quality;
 use crate::engine::{Hardware, Job, Runner, Sabotage};
 use crate::scenes::{Scene, Settings};
@@ -74,11 +74,17 @@ fn run(case: Case, request: &CheckRequest, context: &Context) -> Result<Outcome,
         Case::MatmulLibrary => found(context.hip().matmul_library()?),
         Case::Compiler => found(context.hip().compiler()?),
         Case::Pairing => pairing(&context),
+        Case::ImportMemory if context.link() == Link::Copies && context.hip().info().is_gpu() => {
+            let cause = format!("Vulkan does not see {}, so they have no memory in common", context.hip().info().name);
+            let help = "install this GPU's Vulkan driver, and in a container make that available inside";
+            Outcome { help: Some(help.into()), ..Outcome::unsupported(cause) }
+        }
         Case::ImportMemory => round_trip(&context, Memory::Shared, SyncMode::Host)?,
         Case::ImportSemaphore(sync) => round_trip(&context, Memory::Staged, sync)?,
         Case::Ordering(memory, sync, flow) => ordering::check(&context, request, memory, sync, flow)?,
         Case::Split(memory, sync, pattern) => split::check(&context, request, memory, sync, pattern)?,
         Case::Image(path) => images::check(&context, path)?,
+        Case::Kernel => kernel::check(&context).or_else(without_a_compiler)?,
         Case::Matmul(engine, precision) => matmul::check(&context, request.job.sabotage, engine, precision)?,
         Case::Oracle(scene) => oracle(job_for(scene, request), &context).or_else(diverged)?,
         Case::Picture(scene) => picture::check(job_for(scene, request), &context).or_else(diverged)?,
@@ -86,6 +92,14 @@ fn run(case: Case, request: &CheckRequest, context: &Context) -> Result<Outcome,
         Case::Speed(speed) => speed::check(&request.job, &context, speed)?,
         Case::Leaks => leaks::check(&context)?,
     })
+}
+
+/// To the CPU back end, a missing C++ compiler is a refusal.
+fn without_a_compiler(error: vkhip::Error) -> vkhip::Result<Outcome> {
+    if error.kind() != ErrorKind::Unsupported {
+        return Err(error);
+    }
+    Ok(Outcome { help: Some(error.help().into()), lacks_a_library: true, ..Outcome::unsupported(error.cause()) })
 }
 
 /// A scene that diverges has given a wrong result, and left the driver as it was.

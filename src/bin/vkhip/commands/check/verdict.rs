@@ -2,87 +2,85 @@
 
 use vkhip::Memory;
 
+use super::answers::Reply;
 use super::case::Case;
 use super::inventory::{Entry, Inventory};
-use super::results::Row;
-use crate::engine::{Hardware, Sabotage};
+use super::request::CheckRequest;
+use super::row::Row;
+use super::topic::Topic;
+use crate::engine::Sabotage;
 
-pub fn of(rows: &[Row], inventory: &Inventory, hardware: &Hardware, sabotage: Option<Sabotage>) -> (bool, String) {
-    if let Some(first) = rows.iter().find(|row| row.failed()) {
-        let plain =
-            || format!("\"{}\" failed first: {}", first.case, first.outcome.help.as_deref().unwrap_or_default());
-        return (false, sabotage.map_or_else(plain, |sabotage| of_sabotage(rows, sabotage)));
-    }
-    if !rows.iter().any(Row::passed) {
-        return (false, "NOTHING PASSED: see the reasons above, or narrow the run less".into());
-    }
-
-    let rows_of = |device: &Entry| rows.iter().filter(|row| row.device == Some(device.index)).collect::<Vec<_>>();
-    // A GPU that cannot compile a kernel runs no scene.
-    let is_of_use = |rows: &Vec<&Row>| {
-        let compiles = !rows.iter().any(|row| matches!(row.kind, Some(Case::Compiler)) && !row.passed());
-        compiles && rows.iter().any(|row| row.passed())
-    };
-    let best = |on_a_gpu| {
-        let devices = inventory.devices.iter().filter(|device| device.is_gpu == on_a_gpu);
-        devices.map(rows_of).filter(is_of_use).map(|rows| Evidence::by(&rows)).max()
-    };
-    let chose_the_cpu = (hardware.backend.is_some() || hardware.device.is_some())
-        && inventory.devices.iter().all(|device| !device.is_gpu);
-    match (best(true), &inventory.gpu) {
-        (None, Some(gpu)) if !chose_the_cpu => (
-            false,
-            format!("THERE IS A GPU ({gpu}), BUT ONLY THE CPU PASSED: see the \"library\" rows for what to install"),
-        ),
-        _ if sabotage.is_some() => (false, "THE SABOTAGE WENT UNNOTICED: these cases cannot show it".into()),
-        (Some(Evidence::Interop), _) => (true, "interop works on this machine: run `vkhip`".into()),
-        (Some(shown), _) => (true, shown.in_words("the GPU")),
-        (None, _) => (true, best(false).unwrap_or(Evidence::Nothing).in_words("the CPU") + "; no GPU was tested"),
-    }
+pub struct Verdict {
+    pub passed: bool,
+    /// Whether frames crossed shared memory in order on a device that was tested.
+    pub interop: bool,
+    pub words: String,
 }
 
-/// How much of interop one device's rows show, the least first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Evidence {
-    Nothing,
-    /// Frames arrived in order, through the host.
-    Copies,
-    /// Vulkan read what the stream wrote in the same memory.
-    Sharing,
-    /// Frames arrived in order in the same memory.
-    Interop,
-}
+pub fn of(rows: &[Row], inventory: &Inventory, request: &CheckRequest) -> Verdict {
+    let interop = inventory.devices.iter().any(|device| device.interop);
+    // Only options that leave these cases out excuse a run from showing interop.
+    let must_show_interop =
+        Case::wanted(request).iter().any(|case| matches!(case.handoff(), Some((Memory::Shared, _))));
+    let finding = finding(rows, inventory, interop, must_show_interop);
 
-impl Evidence {
-    fn by(rows: &[&Row]) -> Self {
-        let shown = |row: &&Row| match row.kind.filter(|_| row.passed()) {
-            Some(Case::Ordering(Memory::Shared, ..) | Case::Split(Memory::Shared, ..)) => Evidence::Interop,
-            Some(Case::ImportMemory) => Evidence::Sharing,
-            Some(Case::Ordering(..) | Case::Split(..) | Case::ImportSemaphore(_)) => Evidence::Copies,
-            _ => Evidence::Nothing,
+    let objection = if let Some(first) = rows.iter().find(|row| row.failed()) {
+        let help = first.outcome.help.as_deref().unwrap_or_default();
+        let of_the_failure = match interop {
+            true => format!("{finding}, but \"{}\" failed: {help}", first.case),
+            false => format!("{finding}; \"{}\" failed first: {help}", first.case),
         };
-        rows.iter().map(shown).max().unwrap_or(Evidence::Nothing)
-    }
+        Some(request.job.sabotage.map_or(of_the_failure, |sabotage| of_sabotage(rows, sabotage)))
+    } else if let (true, Some(gpu)) = (inventory.devices.is_empty(), inventory.unusable_gpus.first()) {
+        Some(format!("INTEROP WAS NOT TESTED: nothing can compute on {}; `--backend cpu` tests the CPU", gpu.name))
+    } else if !rows.iter().any(Row::passed) {
+        Some("NOTHING PASSED: see the reasons above, or narrow the run less".into())
+    } else if request.job.sabotage.is_some() {
+        Some("THE SABOTAGE WENT UNNOTICED: these cases cannot show it".into())
+    } else if must_show_interop && !interop {
+        Some(finding.clone())
+    } else {
+        let candidates = inventory.devices.iter().filter(|device| device.interop || !must_show_interop);
+        let lacking =
+            candidates.map(|device| unmet(device, &request.required)).min_by_key(Vec::len).unwrap_or_default();
+        (!lacking.is_empty()).then(|| format!("{finding}, but --require is not met: {}", lacking.join(", ")))
+    };
+    Verdict { passed: objection.is_none(), interop, words: objection.unwrap_or(finding) }
+}
 
-    fn in_words(self, device: &str) -> String {
-        match self {
-            Evidence::Nothing => {
-                format!("these cases passed on {device}, but none of them tests sharing: `vkhip check` alone does")
-            }
-            Evidence::Copies => {
-                format!("frames from {device} arrived by copies through the host, and no memory was shared")
-            }
-            Evidence::Sharing => {
-                format!("memory was shared with {device}, but the order of frames in it was not tested")
-            }
-            Evidence::Interop => format!("interop works on {device}"),
-        }
-    }
+/// What the rows show of interop, whatever else failed.
+fn finding(rows: &[Row], inventory: &Inventory, interop: bool, was_tried: bool) -> String {
+    let mut devices = inventory.devices.iter();
+    let Some(device) = devices.clone().find(|device| device.interop).or(devices.next()) else {
+        return "interop was not tested".into();
+    };
+    let passed = |is_wanted: fn(Case) -> bool| rows.iter().any(|row| row.passed() && row.is(is_wanted));
+    let name = if device.is_gpu { &device.name } else { "the CPU" };
+    let words = if interop {
+        format!("interop works on {name}")
+    } else if was_tried && device.answers[&Topic::Memory].answer == Reply::No {
+        format!("INTEROP DOES NOT WORK on {name}: no frames crossed shared memory in order")
+    } else if was_tried {
+        format!("INTEROP WAS NOT SHOWN on {name}: the sync mode that was asked for does not work")
+    } else if passed(|case| matches!(case, Case::ImportMemory)) {
+        format!("memory was shared with {name}, but the order of frames in it was not tested")
+    } else if passed(|case| case.sync().is_some()) {
+        format!("frames from {name} arrived by copies through the host, and no memory was shared")
+    } else {
+        format!("these cases ran on {name}, but none of them tests sharing")
+    };
+    if device.is_gpu { words } else { format!("no GPU was tested; {words}") }
+}
+
+/// Such as `kernels (not tested)`, for each topic that is required and whose answer is not yes.
+fn unmet(device: &Entry, required: &[Topic]) -> Vec<String> {
+    let replies = required.iter().map(|topic| (topic, device.answers[topic].answer));
+    replies.filter(|&(_, reply)| reply != Reply::Yes).map(|(topic, reply)| format!("{topic} ({reply})")).collect()
 }
 
 /// A sabotage is caught only if it was seen: by each case that it breaks, as a wrong result, and with no other failure.
 fn of_sabotage(rows: &[Row], sabotage: Sabotage) -> String {
-    let is_target = |row: &Row| row.kind.is_some_and(|case| case.is_broken_by(sabotage));
+    let is_target = |row: &Row| row.is(|case| case.is_broken_by(sabotage));
     if let Some(row) = rows.iter().find(|row| row.failed() && (row.mishap.is_some() || !is_target(row))) {
         return format!("\"{}\" failed, and not by the sabotage: run without it first", row.case);
     }

@@ -36,9 +36,9 @@ pub fn page(results: &Results) -> String {
         text(&results.advice),
         facts_table(&results.facts()),
     );
-    for section @ Section { heading, facts, .. } in &results.sections() {
+    for Section { heading, facts, rows } in &results.sections() {
         let _ = writeln!(page, "<h2>{}</h2>\n{}<table>", text(heading), facts_table(facts));
-        for row in section.shown() {
+        for row in rows {
             let (word, case) = (row.outcome.status.word(), escape(&row.case));
             let _ = write!(page, "<tr><td class={word}>{word}<td>{case}<td><div>{}</div>", text(&row.outcome.detail));
             if let Some(command) = &row.repeat {

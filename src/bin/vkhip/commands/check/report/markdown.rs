@@ -4,16 +4,17 @@
 //! end the block, or become a link or a mention.
 
 use super::anonymous::Anonymous;
-use crate::commands::check::results::{Results, Section, plain};
+use crate::commands::check::results::{Results, Section};
+use crate::commands::check::row::plain;
 
 pub fn text(results: &Results) -> String {
     let fact = |(name, value): &(String, String)| format!("{name:<20} {value}");
     let mut lines = vec![format!("{:<20} {}", "verdict", results.advice)];
     lines.extend(results.facts().iter().map(fact));
-    for section @ Section { heading, facts, .. } in &results.sections() {
+    for Section { heading, facts, rows } in &results.sections() {
         lines.extend([String::new(), heading.clone()]);
         lines.extend(facts.iter().map(|line| format!("   {}", fact(line))));
-        for row in section.shown() {
+        for row in rows {
             lines.push(format!("   {}", row.line()));
             lines.extend(row.repeat.iter().map(|command| format!("   {:<12} {command}", "  to repeat:")));
         }

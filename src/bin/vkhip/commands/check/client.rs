@@ -1,0 +1,50 @@
+//! Sending questions to a child process, and starting another when one has died.
+
+use serde::de::DeserializeOwned;
+use vkhip::trial::Child;
+
+use super::outcome::{Mishap, Outcome};
+use super::request::{CheckRequest, patience};
+use crate::engine::{Hardware, ourselves};
+
+pub struct Client {
+    arguments: Vec<String>,
+    timeout: std::time::Duration,
+    /// The child that gave the last answer.
+    child: Option<Child>,
+}
+
+impl Client {
+    /// It starts no child until it is asked something.
+    pub fn new(hardware: &Hardware, request: &CheckRequest) -> Self {
+        let mut arguments = request.passed_on.clone();
+        arguments.extend(hardware.device.as_ref().map(|device| format!("--device={device}")));
+        Self { arguments, timeout: patience(hardware), child: None }
+    }
+
+    /// If there is no answer, the error is a failure that says how the child ended.
+    pub fn ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, Outcome> {
+        self.try_to_ask(question).map_err(|how| {
+            let mishap = if how.starts_with("did not end") { Mishap::Timeout } else { Mishap::Error };
+            Outcome::fail(format!("the child process {how}"), mishap)
+        })
+    }
+
+    /// An error follows "the child process".
+    fn try_to_ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, String> {
+        let mut child = match self.child.take() {
+            Some(child) => child,
+            None => Child::start(ourselves().arg("probe").args(&self.arguments))?,
+        };
+        let text = child.ask(question, self.timeout)?;
+        let answer =
+            serde_json::from_str(&text).map_err(|error| format!("gave an answer that cannot be read: {error}"))?;
+        self.child = Some(child);
+        Ok(answer)
+    }
+
+    /// Ends the child, whose driver may be in any state.
+    pub fn end_the_child(&mut self) {
+        self.child = None;
+    }
+}
