@@ -16,6 +16,8 @@ mod endings;
 mod examples;
 mod files;
 mod fluid;
+#[cfg(target_os = "linux")]
+mod machines;
 mod names;
 #[cfg(target_os = "linux")]
 #[path = "../common/noop.rs"]
