@@ -33,7 +33,8 @@ fn main() -> ExitCode {
         .init();
     vkhip::trial::serve();
     terminal::end_cleanly_on_signals(files::finish_recording);
-    match cli::run() {
+    let _console = terminal::KeepOpenOnPanic;
+    let status = match cli::run() {
         Ok(()) if terminal::is_interrupted() => ExitCode::from(terminal::INTERRUPTED),
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,
@@ -41,5 +42,9 @@ fn main() -> ExitCode {
             terminal::tell(format_args!("error: {failure}"));
             ExitCode::from(failure.status())
         }
+    };
+    if status != ExitCode::SUCCESS && !terminal::is_interrupted() {
+        terminal::keep_the_console_open();
     }
+    status
 }
