@@ -142,6 +142,34 @@ fn every_precision(stream: &Stream, rounds: u64, engine: Option<Engine>) -> Vec<
     passed
 }
 
+/// `src/hip/blas/tile.rs` tests that these shapes choose the five tiles.
+#[test]
+#[ignore = "needs a GPU"]
+fn each_tile_of_the_builtin_kernel_is_exact_in_each_layout() {
+    let stream = gpu_stream();
+    let (rng, k) = (&mut Rng::with_seed(1), 20);
+    for [m, n, batch] in [[128, 127, 128], [128, 63, 128], [64, 95, 128], [80, 127, 128], [63, 64, 1]] {
+        let [a, b] = [m * k, k * n].map(|len| Vec::from_iter((0..len).map(|_| f32::from(rng.i8(..)))));
+        let inputs = [&a, &b].map(|values| Buffer::from_slice(&stream, values).unwrap());
+        for transposed in [[false, false], [true, false], [false, true]] {
+            let [of_a, of_b] =
+                transposed.map(|is| if is { Layout::TRANSPOSED } else { Layout::PACKED }.with_batch_stride(0));
+            let desc = MatmulDesc::new(m, n, k).batch(batch).a(of_a).b(of_b).engine(Engine::Builtin);
+            let c = Buffer::new(stream.device(), batch * m * n).unwrap();
+            Matmul::<f32>::new(&stream, &desc)
+                .unwrap()
+                .run(&stream, Operands::new(&inputs[0], &inputs[1], &c))
+                .unwrap();
+            let term = |y, x, i| {
+                a[if transposed[0] { i * m + y } else { y * k + i }]
+                    * b[if transposed[1] { x * k + i } else { i * n + x }]
+            };
+            let exact = Vec::from_iter((0..m * n).map(|cell| (0..k).map(|i| term(cell / n, cell % n, i)).sum::<f32>()));
+            assert!(stream.download(&c).unwrap() == exact.repeat(batch), "{desc:?}");
+        }
+    }
+}
+
 #[test]
 fn random_matmuls_match_f64() {
     let stream = stream();

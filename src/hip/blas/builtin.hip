@@ -1,8 +1,8 @@
 // A tiled matmul for any GPU: row-major, sums in f32, no matrix units, and no assumption about the wave size.
 // builtin.rs defines the names in capitals.
 //
-// A block computes a TILE x TILE square of C. It walks along k in steps of DEPTH, staging a strip of A and one of B in
-// shared memory, from which each thread adds to its own 8 x 8 sums. The next strips load while it does.
+// A block computes a tile of C, with TILE_ROWS x TILE_COLUMNS elements. It walks along k in steps of DEPTH, staging a strip of
+// A and one of B in shared memory, from which each thread adds to its own ROWS x COLUMNS sums. The next strips load meanwhile.
 
 struct F16 { unsigned short bits; };
 struct Bf16 { unsigned short bits; };
@@ -37,54 +37,118 @@ struct Arguments {
     long long stride_a, stride_b, stride_c;
     unsigned m, n, k;
     float alpha, beta;
+    // For A, B and C: whether each row starts on a multiple of four elements, and has such a length.
+    bool a_has_quads, b_has_quads, c_has_quads;
 };
 static_assert(sizeof(Arguments) == ARGUMENT_BYTES, "this struct and its twin in builtin.rs have drifted apart");
 
-constexpr int DEPTH = 8;
-constexpr int LOADS = TILE * DEPTH / THREADS;
-static_assert(TILE == 128 && THREADS == 256, "16 x 16 threads hold 8 x 8 sums each");
+constexpr int THREADS_ACROSS = TILE_COLUMNS / COLUMNS, THREADS = TILE_ROWS / ROWS * THREADS_ACROSS;
 
-// DEPTH rows of TILE. The padding spreads a column over the banks, and keeps each row on 16 bytes.
-struct alignas(16) Strip { float at[DEPTH][TILE + 4]; };
+// Four neighbours, which move in one load or store.
+template <class T> struct alignas(4 * sizeof(T)) Quad { T at[4]; };
 
-// One thread's share of moving an operand's strips. The side of the tile is A's rows or B's columns. Neighbouring
-// threads read neighbouring elements, which lie along k or along the side.
-template <bool ALONG_K>
+// DEPTH rows of an operand, along A's rows or B's columns. The padding spreads a column over the banks.
+template <int SIDE> struct Strip { Quad<float> at[DEPTH][SIDE / 4 + 1]; };
+
+// One thread's share of moving an operand's strips. Neighbouring threads read neighbouring quads, which lie along k or along the
+// side of the tile.
+template <int SIDE, bool ALONG_K>
 struct Loader {
+    static constexpr int QUADS = SIDE * DEPTH / 4, LOADS = (QUADS + THREADS - 1) / THREADS;
+    static constexpr int QUADS_IN_A_LINE = (ALONG_K ? DEPTH : SIDE) / 4;
+
     const INPUT* matrix;
     long long ld;
     unsigned first, size, k;
-    float held[LOADS];
+    bool has_quads;
+    Quad<INPUT> held[LOADS];
 
-    __device__ static int side(int i) { return ALONG_K ? (threadIdx.x + i * THREADS) / DEPTH : threadIdx.x % TILE; }
-    __device__ static int depth(int i) { return ALONG_K ? threadIdx.x % DEPTH : (threadIdx.x + i * THREADS) / TILE; }
+    __device__ static unsigned quad(int i) { return threadIdx.x + i * THREADS; }
+    __device__ static bool is_spare(int i) { return QUADS % THREADS != 0 && quad(i) >= QUADS; }
+    // A strip's place in memory: a line of the matrix, and an offset along that.
+    __device__ static unsigned line(int i) { return quad(i) / QUADS_IN_A_LINE; }
+    __device__ static unsigned offset(int i) { return quad(i) % QUADS_IN_A_LINE * 4; }
 
     __device__ void load(unsigned start) {
+        unsigned lines = ALONG_K ? size : k, length = ALONG_K ? k : size;
 #pragma unroll
         for (int i = 0; i < LOADS; i++) {
-            unsigned s = first + side(i), d = start + depth(i);
-            held[i] = s < size && d < k ? widen(matrix[ALONG_K ? s * ld + d : d * ld + s]) : 0.0f;
+            unsigned y = (ALONG_K ? first : start) + line(i), x = (ALONG_K ? start : first) + offset(i);
+            held[i] = {};
+            if (is_spare(i) || y >= lines || x >= length) continue;
+            const INPUT* from = matrix + y * ld + x;
+            if (has_quads) {
+                held[i] = *(const Quad<INPUT>*)from;
+                continue;
+            }
+#pragma unroll
+            for (int j = 0; j < 4; j++) {
+                if (x + j < length) held[i].at[j] = from[j];
+            }
         }
     }
 
-    __device__ void store(Strip& strip) const {
+    __device__ void store(Strip<SIDE>& strip) const {
 #pragma unroll
-        for (int i = 0; i < LOADS; i++) strip.at[depth(i)][side(i)] = held[i];
+        for (int i = 0; i < LOADS; i++) {
+            if (is_spare(i)) continue;
+            Quad<float> wide;
+#pragma unroll
+            for (int j = 0; j < 4; j++) {
+                wide.at[j] = widen(held[i].at[j]);
+                if (ALONG_K) strip.at[offset(i) + j][line(i) / 4].at[line(i) % 4] = wide.at[j];
+            }
+            if (!ALONG_K) strip.at[line(i)][offset(i) / 4] = wide;
+        }
     }
 };
 
-// A thread's i-th row or column: four together in each half of the tile, so that it reads them 16 bytes at a time.
-__device__ inline int own(int thread, int i) { return i / 4 * (TILE / 2) + thread * 4 + i % 4; }
+__device__ inline float activated(float v) {
+    if (RELU) return fmaxf(v, 0.0f);
+    if (GELU) return 0.5f * v * (1.0f + tanhf(0.7978846f * (v + 0.044715f * v * v * v)));
+    return v;
+}
 
-extern "C" __global__ void __launch_bounds__(THREADS) matmul(Arguments p) {
-    __shared__ Strip strip_a[2], strip_b[2];
-    unsigned tiles_across = (p.n + TILE - 1) / TILE;
-    unsigned top = blockIdx.x / tiles_across * TILE, left = blockIdx.x % tiles_across * TILE;
-    int ty = threadIdx.x / 16, tx = threadIdx.x % 16;
-    Loader<!A_TRANSPOSED> a = {p.a + blockIdx.y * p.stride_a, p.lda, top, p.m, p.k, {}};
-    Loader<B_TRANSPOSED> b = {p.b + blockIdx.y * p.stride_b, p.ldb, left, p.n, p.k, {}};
+// Writes four sums to a row of C, from column x on.
+__device__ inline void write_quad(const Arguments& p, OUTPUT* row, unsigned x, const float* sums) {
+    Quad<OUTPUT> result;
+#pragma unroll
+    for (int j = 0; j < 4; j++) {
+        float v = p.alpha * sums[j];
+        if (p.beta != 0.0f && x + j < p.n) v += p.beta * widen(row[x + j]);
+        if (HAS_BIAS && x + j < p.n) v += widen(p.bias[x + j]);
+        narrow(result.at[j], activated(v));
+    }
+    if (p.c_has_quads) {
+        *(Quad<OUTPUT>*)(row + x) = result;
+        return;
+    }
+#pragma unroll
+    for (int j = 0; j < 4; j++) {
+        if (x + j < p.n) row[x + j] = result.at[j];
+    }
+}
 
-    float sums[8][8] = {};
+// NVIDIA's compiler is asked to leave registers for 512 threads on a multiprocessor. AMD's takes another meaning for that number.
+#ifdef __CUDACC_RTC__
+#define BOUNDS __launch_bounds__(THREADS, 512 / THREADS)
+#else
+#define BOUNDS __launch_bounds__(THREADS)
+#endif
+
+extern "C" __global__ void BOUNDS matmul(Arguments p) {
+    __shared__ Strip<TILE_ROWS> strip_a[2];
+    __shared__ Strip<TILE_COLUMNS> strip_b[2];
+    unsigned tiles_across = (p.n + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    unsigned top = blockIdx.x / tiles_across * TILE_ROWS, left = blockIdx.x % tiles_across * TILE_COLUMNS;
+    Loader<TILE_ROWS, !A_TRANSPOSED> a = {p.a + blockIdx.y * p.stride_a, p.lda, top, p.m, p.k, p.a_has_quads, {}};
+    Loader<TILE_COLUMNS, B_TRANSPOSED> b = {p.b + blockIdx.y * p.stride_b, p.ldb, left, p.n, p.k, p.b_has_quads, {}};
+
+    // A thread's rows and columns come in quads, which take turns with those of the other threads.
+    auto row_quad = [](int i) { return i * (TILE_ROWS / ROWS) + threadIdx.x / THREADS_ACROSS; };
+    auto column_quad = [](int i) { return i * THREADS_ACROSS + threadIdx.x % THREADS_ACROSS; };
+
+    float sums[ROWS][COLUMNS] = {};
     a.load(0);
     b.load(0);
     // With two buffers one barrier a step is enough: no thread can get two steps ahead of another.
@@ -96,27 +160,23 @@ extern "C" __global__ void __launch_bounds__(THREADS) matmul(Arguments p) {
         b.load(start + DEPTH);
 #pragma unroll
         for (int d = 0; d < DEPTH; d++) {
-            float column[8], row[8];
+            Quad<float> of_a[ROWS / 4], of_b[COLUMNS / 4];
 #pragma unroll
-            for (int i = 0; i < 8; i++) {
-                column[i] = strip_a[turn].at[d][own(ty, i)];
-                row[i] = strip_b[turn].at[d][own(tx, i)];
+            for (int i = 0; i < ROWS / 4; i++) of_a[i] = strip_a[turn].at[d][row_quad(i)];
+#pragma unroll
+            for (int i = 0; i < COLUMNS / 4; i++) of_b[i] = strip_b[turn].at[d][column_quad(i)];
+#pragma unroll
+            for (int i = 0; i < ROWS * COLUMNS; i++) {
+                int y = i / COLUMNS, x = i % COLUMNS;
+                sums[y][x] += of_a[y / 4].at[y % 4] * of_b[x / 4].at[x % 4];
             }
-#pragma unroll
-            for (int i = 0; i < 64; i++) sums[i / 8][i % 8] += column[i / 8] * row[i % 8];
         }
     }
 
 #pragma unroll
-    for (int i = 0; i < 64; i++) {
-        unsigned y = top + own(ty, i / 8), x = left + own(tx, i % 8);
-        if (y >= p.m || x >= p.n) continue;
-        OUTPUT& c = p.c[blockIdx.y * p.stride_c + y * p.ldc + x];
-        float v = p.alpha * sums[i / 8][i % 8];
-        if (p.beta != 0.0f) v += p.beta * widen(c);
-        if (p.bias) v += widen(p.bias[x]);
-        if (RELU) v = fmaxf(v, 0.0f);
-        if (GELU) v = 0.5f * v * (1.0f + tanhf(0.7978846f * (v + 0.044715f * v * v * v)));
-        narrow(c, v);
+    for (int i = 0; i < ROWS * COLUMNS; i += 4) {
+        int row = i / COLUMNS, column = i % COLUMNS;
+        unsigned y = top + 4 * row_quad(row / 4) + row % 4, x = left + 4 * column_quad(column / 4);
+        if (y < p.m && x < p.n) write_quad(p, p.c + blockIdx.y * p.stride_c + y * p.ldc, x, &sums[row][column]);
     }
 }

@@ -30,11 +30,12 @@ mod desc;
 mod matmul;
 mod operands;
 mod problem;
+mod tile;
 mod trial;
 
-#[cfg(all(test, feature = "demo"))]
-pub(crate) use builtin::source as builtin_source;
 pub use desc::{Activation, DataType, Element, Engine, Layout, MatmulDesc};
 pub use matmul::{Candidate, Matmul};
 pub use operands::Operands;
 pub(crate) use problem::{Matrix, Problem};
+#[cfg(all(test, feature = "demo"))]
+pub(crate) use {builtin::source as builtin_source, tile::Tile};

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::loading::Loadable;
 use super::{compiler, load, session};
 use crate::hip::Source;
-use crate::hip::blas::{Activation, DataType, Layout, MatmulDesc, Problem, builtin_source};
+use crate::hip::blas::{Activation, DataType, Layout, MatmulDesc, Problem, Tile, builtin_source};
 use crate::sys::{hip, hipblaslt, hiprtc};
 
 #[track_caller]
@@ -48,14 +48,15 @@ fn real_rocm_compiles_every_kernel_for_five_architectures() {
         "each scene's, and the viewer's"
     );
 
-    // Between them, these have every type, layout and epilogue.
+    // Between them, these have every type, layout, epilogue and tile.
     let plain = MatmulDesc::new(1, 1, 1);
-    for (desc, input, output) in [
+    let kinds = [
         (plain, DataType::F32, DataType::F32),
         (plain.a(Layout::TRANSPOSED).activation(Activation::Relu).bias(DataType::F16), DataType::F16, DataType::F16),
         (plain.b(Layout::TRANSPOSED).activation(Activation::Gelu), DataType::Bf16, DataType::Bf16),
-    ] {
-        sources.push(builtin_source(&Problem::new(&desc, input, output).unwrap()));
+    ];
+    for (tile, (desc, input, output)) in Tile::ALL.into_iter().zip(kinds.into_iter().cycle()) {
+        sources.push(builtin_source(&Problem::new(&desc, input, output).unwrap(), tile));
     }
 
     sources.push(std::fs::read_to_string("tests/library/dialect.hip").unwrap());
