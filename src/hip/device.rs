@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::backend::{self, Runtime};
 use super::gpu::{Free, Gpu};
 use super::queue::Queue;
+use super::source::CodeCache;
 use super::{Backend, DeviceInfo, Library, Users, host};
 use crate::util::{Timeout, lock};
 use crate::{Error, Result};
@@ -24,6 +25,7 @@ struct Inner {
     runtime: Arc<dyn Runtime>,
     gpu: Arc<Gpu>,
     timeout: Timeout,
+    code: CodeCache,
 }
 
 impl Device {
@@ -38,7 +40,15 @@ impl Device {
         let runtime = backend::open(info).map_err(|error| error.context(format!("cannot open {:?}", info.name)))?;
         let timeout = Timeout::new(info.backend == Backend::Cpu);
         let (info, gpu) = (info.clone(), Gpu::of(info));
-        Ok(Self(Arc::new(Inner { info, queues: Mutex::default(), streams_made: 0.into(), runtime, gpu, timeout })))
+        Ok(Self(Arc::new(Inner {
+            info,
+            queues: Mutex::default(),
+            streams_made: 0.into(),
+            runtime,
+            gpu,
+            timeout,
+            code: CodeCache::default(),
+        })))
     }
 
     /// What it is and what it can do.
@@ -89,6 +99,10 @@ impl Device {
         }
         let cause = format!("{what} belongs to another device, {:?}", owner.info().name);
         Err(Error::invalid(cause, "make everything that works together from one `Device` or its clones"))
+    }
+
+    pub(super) fn code(&self) -> &CodeCache {
+        &self.0.code
     }
 
     pub(super) fn gpu(&self) -> &Gpu {

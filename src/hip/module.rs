@@ -61,7 +61,8 @@ impl Module {
     /// Compiles HIP source with hipRTC, with NVRTC, or for the CPU with the system's C++ compiler. `name` stands for the file
     /// in the compiler's messages.
     ///
-    /// The same source serves all three; `docs/kernels.md` lists what differs.
+    /// The same source serves all three; `docs/kernels.md` lists what differs. A device keeps the code of its last 64 sources, unless
+    /// they include files from disk.
     pub fn compile(device: &Device, name: &str, source: &str) -> Result<Self> {
         Self::compile_with(device, &Source::new(name, source))
     }
@@ -69,16 +70,17 @@ impl Module {
     /// The same, with defines, headers, options or template instances.
     pub fn compile_with(device: &Device, source: &Source) -> Result<Self> {
         let runtime = device.runtime()?;
-        let compiled = match runtime.compile(&source.program(true)?) {
+        let compile = || match runtime.compile(&source.program(true)?) {
             // Source may bring its own `half`, say, which clashes with the prelude's.
             Err(error) if error.kind() == ErrorKind::Compile => {
                 runtime.compile(&source.program(false)?).map_err(|_| error)
             }
             result => result,
-        }?;
-        // SAFETY: the compiler has just made it.
+        };
+        let compiled = device.code().get_or_compile(source, compile)?;
+        // SAFETY: a compiler made it.
         let module = unsafe { runtime.module_load(&compiled.code) }?;
-        let instances = source.instances.iter().cloned().zip(compiled.symbols).collect();
+        let instances = source.instances.iter().cloned().zip(compiled.symbols.clone()).collect();
         Ok(Self::new(device, Code::Loaded(module, instances)))
     }
 

@@ -1,6 +1,10 @@
 //! HIP source with its defines, headers and options, and the headers that make it mean the same to every compiler.
 
+mod cache;
+
 use std::ffi::{CString, c_char};
+
+pub(crate) use cache::CodeCache;
 
 use crate::{Error, Result};
 
@@ -45,7 +49,7 @@ const C_HEADERS: [&str; 10] =
 ///     .header("twice.h", "template <class T> __device__ T twice(T a) { return a + a; }")
 ///     .instance("fill<float>");
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     name: String,
     text: String,
@@ -95,6 +99,21 @@ impl Source {
         self.instances.retain(|known| known != name);
         self.instances.push(name.into());
         self
+    }
+
+    /// Whether the compiler may open a file that is not supplied here.
+    fn may_read_files(&self) -> bool {
+        let ours = OUR_HEADERS.iter().map(|(name, _)| *name).chain(EMPTY_HEADERS).chain(C_HEADERS);
+        let supplied = Vec::from_iter(ours.chain(self.headers.iter().map(|(name, _)| name.as_str())));
+        let includes_a_file = |line: &str| match line.split_once("include") {
+            Some((before, name)) if before.contains('#') => {
+                !supplied.contains(&name.trim_matches([' ', '<', '>', '"']))
+            }
+            _ => false,
+        };
+        let mut texts = self.headers.iter().map(|(_, text)| text).chain([&self.text]);
+        let is_harmless = |option: &String| ["-D", "-O", "-std="].iter().any(|start| option.starts_with(start));
+        !self.options.iter().all(is_harmless) || texts.any(|text| text.lines().any(includes_a_file))
     }
 
     /// What a compiler is given.
