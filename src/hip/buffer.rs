@@ -55,7 +55,7 @@ impl<T: Pod> Buffer<T> {
             return Ok(Self::from_parts(device, 0, len, None));
         }
         let runtime = device.runtime()?;
-        let address = device.making_room(|| runtime.malloc(bytes, place));
+        let address = device.making_room(|| runtime.malloc(bytes.saturating_add(device.info().margin_bytes), place));
         let address = address.map_err(|error| error.context(format!("cannot allocate {bytes} bytes")))?;
         Ok(Self::from_parts(device, address, len, Some(Origin::Malloc(place))))
     }
@@ -118,8 +118,9 @@ impl<T: Pod> Buffer<T> {
             let cause = format!("cannot map {bytes} bytes of an allocation of {}", memory.allocation_bytes);
             return Err(Error::invalid(cause, "map at least one element, and no more than Vulkan allocated"));
         }
+        let with_margin = (bytes + device.info().margin_bytes).min(memory.allocation_bytes as usize);
         // SAFETY: the caller vouches for the description, and `owner` is kept until the import is destroyed.
-        let import = unsafe { device.runtime()?.import_memory(memory, bytes) }?;
+        let import = unsafe { device.runtime()?.import_memory(memory, with_margin) }?;
         Ok(Self::from_parts(device, import.address, len, Some(Origin::Import(import, owner))))
     }
 
@@ -146,6 +147,11 @@ impl<T: Pod> Buffer<T> {
     /// Its address, for a kernel's arguments or another library. From now on it counts as used by every stream.
     pub fn ptr(&self) -> DevicePtr<T> {
         Slice::from(self).ptr()
+    }
+
+    /// Its address, for what is not work on any stream.
+    pub(crate) fn address(&self) -> usize {
+        self.allocation.address as usize
     }
 
     /// Its address, for work on `stream` alone.

@@ -105,6 +105,12 @@ pub struct DeviceInfo {
     /// Whether its own libraries compile HIP source. If not it is the CPU, which takes [host functions](super::Module::from_host),
     /// and compiles source only where the system has a C++ compiler.
     pub compiles_kernels: bool,
+    /// Whether this build has compiled code for the demo's kernels on it, so that they need no compiler.
+    pub(crate) has_shipped_code: bool,
+    /// Whether its matmul library has only tiny tiles for f32.
+    pub(crate) has_slow_f32_library: bool,
+    /// What is added to each allocation, since its matmul library reads past the end of an operand.
+    pub(crate) margin_bytes: usize,
 }
 
 impl DeviceInfo {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::builtin::Builtin;
 use super::operands::Untyped;
 use super::trial::Trial;
-use super::{Element, Engine, MatmulDesc, Operands, Problem};
+use super::{DataType, Element, Engine, MatmulDesc, Operands, Problem};
 use crate::hip::backend::{Arguments, Plan};
 use crate::hip::{Device, Event, Stream};
 use crate::{Error, ErrorKind, Result};
@@ -46,7 +46,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
     /// Libraries have been known to report success with a wrong product. So a library's plan is run once on scratch
     /// operands of full size and checked against the host, which waits for `stream`. If the library is missing, has no
     /// algorithm or is wrong, the built-in kernel takes its place, unless [`MatmulDesc::engine`] forbids that;
-    /// [`fallback_reason`](Self::fallback_reason) then says why.
+    /// [`fallback_reason`](Self::fallback_reason) then says why. On RDNA 3 and 4 it also takes f32, where hipBLASLt is slow.
     pub fn new(stream: &Stream, desc: &MatmulDesc) -> Result<Self> {
         let device = stream.device();
         stream.uncaptured("planning a matmul")?;
@@ -64,6 +64,12 @@ impl<I: Element, O: Element> Matmul<I, O> {
             Some(Engine::Builtin) => (builtin()?, None),
             // With no terms to sum there is only the epilogue, which the GPU libraries will not run alone.
             _ if problem.k == 0 && has_builtin => (builtin()?, None),
+            None if problem.a.data_type == DataType::F32
+                && device.info().has_slow_f32_library
+                && device.compiler().is_ok() =>
+            {
+                (builtin()?, Some(Error::refusal("its f32 is slow on this card", crate::Hint::UseMatmulLibrary)))
+            }
             engine => match Method::library(stream, &problem) {
                 Ok(method) => (method, None),
                 Err(error) if engine.is_some() || !has_builtin || is_fatal(&error) => return Err(error),

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::{Hip, INSTALL};
+use super::Hip;
 use crate::hip::Library;
 use crate::hip::backend::{Compiled, compile_error, made};
 use crate::hip::source::{Program, pointers};
@@ -31,6 +31,7 @@ pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
     static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
     let open = || {
         let (names, role) = (names(hip.version.map(|(major, _)| major), cfg!(windows)), Role::CompanionOf(&hip.path));
+        const INSTALL: &str = "install the hipRTC of this ROCm; on Windows it is in the HIP SDK";
         let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, role, help: (INSTALL, None) }
             .open("hiprtcCreateProgram")?;
         sys::preload_beside(&found.path, "hiprtc-builtins*.dll");

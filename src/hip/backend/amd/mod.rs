@@ -176,11 +176,13 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
         let none = Support::Doubtful("ROCm on Linux has no external semaphores");
         (none, none, &[HandleKind::OpaqueFd])
     };
+    let architecture = sys::text(&properties.gcnArchName);
+    let (is_rdna_3, is_rdna_4) = (architecture.starts_with("gfx11"), architecture.starts_with("gfx12"));
     Ok(DeviceInfo {
         backend: Backend::Amd,
         index: index as u32,
         name: sys::text(&properties.name),
-        architecture: sys::text(&properties.gcnArchName),
+        architecture,
         // HIP's UUID is not Vulkan's, so it must take no part in pairing.
         identity: Identity {
             uuid: None,
@@ -198,6 +200,10 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
         cheap_graphs: false,
         cooperative_launch: properties.cooperativeLaunch != 0,
         compiles_kernels: true,
+        has_shipped_code: false,
+        has_slow_f32_library: is_rdna_3 || is_rdna_4,
+        // From ROCm 7.2, hipBLASLt's kernels for 16-bit inputs load whole tiles there. Overruns of 10 KB have been reported.
+        margin_bytes: if is_rdna_4 { 64 << 10 } else { 0 },
     })
 }
 

@@ -55,6 +55,9 @@ pub(super) fn device() -> DeviceInfo {
         cheap_graphs: true,
         cooperative_launch: false,
         compiles_kernels: false,
+        has_shipped_code: false,
+        has_slow_f32_library: false,
+        margin_bytes: 0,
     }
 }
 
