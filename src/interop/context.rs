@@ -176,6 +176,7 @@ pub struct ContextDesc {
     pub(crate) backends: Vec<Backend>,
     device: Option<String>,
     needs_compiler: bool,
+    takes_shipped_code: bool,
     instance_extensions: Extensions,
     extensions: Extensions,
     features: Features,
@@ -209,6 +210,7 @@ impl ContextDesc {
             backends: Backend::ALL.into(),
             device: None,
             needs_compiler: false,
+            takes_shipped_code: false,
             instance_extensions: Extensions::default(),
             extensions: Extensions::default(),
             features: Features::default(),
@@ -230,6 +232,13 @@ impl ContextDesc {
     /// Passes over a GPU whose kernel compiler is not installed.
     pub fn needs_compiler(self) -> Self {
         Self { needs_compiler: true, ..self }
+    }
+
+    /// Passes over a GPU that can neither compile the demo's kernels nor load the code that is shipped for them.
+    #[cfg(feature = "demo")]
+    #[doc(hidden)]
+    pub fn needs_the_demos_kernels(self) -> Self {
+        Self { needs_compiler: true, takes_shipped_code: true, ..self }
     }
 
     /// Adds device extensions that a device must have. List those that they depend on too.
@@ -297,7 +306,8 @@ impl ContextDesc {
 
     pub(crate) fn open_hip(&self, pair: &Pair) -> Result<hip::Device> {
         let hip = hip::Device::open(&pair.hip)?;
-        if self.needs_compiler && hip.info().compiles_kernels {
+        let does_without = self.takes_shipped_code && hip.info().has_shipped_code;
+        if self.needs_compiler && hip.info().compiles_kernels && !does_without {
             hip.compiler()?;
         }
         Ok(hip)

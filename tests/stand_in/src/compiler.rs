@@ -29,7 +29,7 @@ impl Program {
 }
 
 /// Gives the path of a shared library, or the compiler's log.
-fn build(mut unit: Unit, cache: &Path) -> Result<PathBuf, String> {
+pub fn build(mut unit: Unit, cache: &Path) -> Result<PathBuf, String> {
     unit.options.extend(["-std=c++17", "-D__HIPCC_RTC__"].map(String::from));
     // A library that an older build of the stand-in made is of no use.
     let mut hasher = DefaultHasher::new();

@@ -34,7 +34,7 @@ impl Hardware {
     /// mode, or the one that would be chosen, a child process tries that first.
     pub fn open(&self, desc: ContextDesc, job: &Job) -> Result<Context, Failure> {
         // The test card needs only the driver.
-        let desc = if job.scene.field == Field::Stamp { desc } else { desc.needs_compiler() };
+        let desc = if job.scene.field == Field::Stamp { desc } else { desc.needs_the_demos_kernels() };
         let mut context = Context::with(&desc)?;
         context.try_semaphores(job.sync, &mut ourselves(), self.patience())?;
         Ok(context)

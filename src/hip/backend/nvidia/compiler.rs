@@ -63,11 +63,15 @@ impl Compiler {
     }
 
     pub fn compile(&self, source: &Program, architecture: i32) -> Result<Compiled> {
-        let api = &self.api;
         // A cubin loads on any driver of the same major version. PTX needs a driver as new as NVRTC, so it is only for
         // cards that are newer than NVRTC.
         let target = self.target(architecture)?;
-        let cubin = target == architecture;
+        self.compile_to(source, target, target == architecture)
+    }
+
+    /// It makes a cubin for `target`, or else PTX.
+    pub fn compile_to(&self, source: &Program, target: i32, cubin: bool) -> Result<Compiled> {
+        let api = &self.api;
         let flag = CString::new(format!("-arch={}_{target}", if cubin { "sm" } else { "compute" })).unwrap_or_default();
         let options = [vec![flag.as_ptr(), c"-default-device".as_ptr()], pointers(&source.options)].concat();
         let (headers, names) = (pointers(&source.headers), pointers(&source.header_names));

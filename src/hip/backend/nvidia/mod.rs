@@ -5,6 +5,8 @@ mod compiler;
 mod external;
 mod loading;
 mod runtime;
+#[cfg(feature = "demo")]
+mod shipped;
 
 use std::ops::Deref;
 use std::path::Path;
@@ -249,6 +251,12 @@ impl Driver {
             cheap_graphs: true,
             cooperative_launch: has(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)?,
             compiles_kernels: true,
+            #[cfg(feature = "demo")]
+            has_shipped_code: self.architecture(device)? >= shipped::LEAST_ARCHITECTURE,
+            #[cfg(not(feature = "demo"))]
+            has_shipped_code: false,
+            has_slow_f32_library: false,
+            margin_bytes: 0,
         })
     }
 }

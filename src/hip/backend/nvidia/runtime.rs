@@ -220,7 +220,13 @@ impl Runtime for Nvidia {
     }
 
     fn compile(&self, program: &Program) -> Result<Compiled> {
-        compiler::load(self.toolkits())?.compile(program, self.architecture)
+        match compiler::load(self.toolkits()) {
+            Ok(compiler) => compiler.compile(program, self.architecture),
+            #[cfg(feature = "demo")]
+            Err(error) => super::shipped::find(program, self.architecture).ok_or(error),
+            #[cfg(not(feature = "demo"))]
+            Err(error) => Err(error),
+        }
     }
 
     unsafe fn module_load(&self, code: &[u8]) -> Result<Handle> {

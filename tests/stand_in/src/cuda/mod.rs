@@ -4,6 +4,7 @@
 
 mod blas;
 mod compiler;
+mod ptx;
 mod work;
 
 use std::cell::Cell;

@@ -95,7 +95,9 @@ export! {
 
     fn cuModuleLoadData(to: *mut CUmodule, code: *const c_void) {
         // CUDA copies the code, and HIP does not.
-        let copy = code_object::whole(code.cast()).to_vec().leak();
+        let is_ptx = *code.cast::<u8>() == b'/';
+        let copy = if is_ptx { super::ptx::compile(&crate::compiler::string(code.cast())) } else { code_object::whole(code.cast()).to_vec() };
+        let copy = copy.leak();
         return in_context(|| hipModuleLoadData(to.cast(), copy.as_ptr().cast()));
     }
 
