@@ -1,5 +1,8 @@
 //! A buffer with its memory, which may be exported.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
@@ -28,6 +31,48 @@ impl Buffer {
     ///
     /// For [`HandleKind::HostPointer`] it is host memory, which Vulkan imports; the result is the same.
     pub fn export(device: &Device, bytes: u64, kind: HandleKind) -> Result<(Self, ExternalMemory)> {
+        Self::export_with_margin(device, bytes, 0, kind)
+    }
+
+    /// The same, with `margin` more bytes after its end.
+    pub(crate) fn export_with_margin(
+        device: &Device,
+        bytes: u64,
+        margin: u64,
+        kind: HandleKind,
+    ) -> Result<(Self, ExternalMemory)> {
+        let (mut buffer, needs) = Self::create(device, bytes, margin, Self::shareable_as(device, kind)?)?;
+        let dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(buffer.raw);
+        let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
+        buffer.address = memory.host.map_or(0, |(address, _)| address);
+        buffer.bind(memory).map(|()| (buffer, exported))
+    }
+
+    /// Makes a buffer in the host memory at `address`, of which there are `room` bytes.
+    ///
+    /// # Safety
+    /// The memory starts on a [page](super::host_page), and lives as long as `owner`.
+    pub(crate) unsafe fn import_host(
+        device: &Device,
+        bytes: u64,
+        address: usize,
+        room: usize,
+        owner: Arc<dyn Any + Send + Sync>,
+    ) -> Result<Self> {
+        let (mut buffer, needs) = Self::create(device, bytes, 0, Self::shareable_as(device, HandleKind::HostPointer)?)?;
+        buffer.address = address;
+        // SAFETY: the caller's promise. A device without the extension has been refused.
+        buffer.bind(unsafe { SharedMemory::import(device, needs, address, room, owner) }?).map(|()| buffer)
+    }
+
+    fn bind(&mut self, memory: SharedMemory) -> Result<()> {
+        let memory = self.shared.insert(memory);
+        // SAFETY: the buffer is not yet bound, and the memory meets its needs.
+        unsafe { self.device.raw().bind_buffer_memory(self.raw, memory.raw, 0) }.check("vkBindBufferMemory")
+    }
+
+    /// Vulkan's name for `kind`, if the device can share buffers so.
+    fn shareable_as(device: &Device, kind: HandleKind) -> Result<vk::ExternalMemoryHandleTypeFlags> {
         let flag = export::memory_type(device, kind)?;
         let query = vk::PhysicalDeviceExternalBufferInfo::default().usage(device.buffer_usage()).handle_type(flag);
         let mut answer = vk::ExternalBufferProperties::default();
@@ -42,14 +87,7 @@ impl Buffer {
         if !export::is_shareable(flag, answer.external_memory_properties) {
             return Err(Error::unsupported(format!("the Vulkan driver cannot share buffers as {kind:?}"), "update it"));
         }
-        let (mut buffer, needs) = Self::create(device, bytes, flag)?;
-        let dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(buffer.raw);
-        let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
-        buffer.address = memory.host.map_or(0, |(address, _)| address);
-        let memory = buffer.shared.insert(memory);
-        // SAFETY: the buffer is not yet bound, and the memory meets its needs.
-        unsafe { device.raw().bind_buffer_memory(buffer.raw, memory.raw, 0) }.check("vkBindBufferMemory")?;
-        Ok((buffer, exported))
+        Ok(flag)
     }
 
     /// Allocates at least one byte of device memory that is not shared, with unspecified contents.
@@ -66,7 +104,7 @@ impl Buffer {
     }
 
     fn private(device: &Device, bytes: u64, location: MemoryLocation) -> Result<Self> {
-        let (mut buffer, needs) = Self::create(device, bytes, Default::default())?;
+        let (mut buffer, needs) = Self::create(device, bytes, 0, Default::default())?;
         let allocation = &buffer.private.insert(PrivateMemory::new(device, needs, location, true)?).allocation;
         if location != MemoryLocation::GpuOnly {
             buffer.address = allocation.mapped_ptr().map_or(0, |pointer| pointer.as_ptr() as usize);
@@ -81,6 +119,7 @@ impl Buffer {
     fn create(
         device: &Device,
         bytes: u64,
+        margin: u64,
         shared_as: vk::ExternalMemoryHandleTypeFlags,
     ) -> Result<(Self, vk::MemoryRequirements)> {
         let (name, most) = (&device.info().name, device.info().max_allocation_bytes);
@@ -93,7 +132,8 @@ impl Buffer {
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(shared_as);
         // wgpu takes whole words, and binds an empty slice just past them.
         let room = if device.has_queue_owner() { bytes.next_multiple_of(4) + 4 } else { bytes };
-        let info = vk::BufferCreateInfo::default().size(room).usage(device.buffer_usage()).push_next(&mut external);
+        let info =
+            vk::BufferCreateInfo::default().size(room + margin).usage(device.buffer_usage()).push_next(&mut external);
         // SAFETY: the size is not zero, and the driver offers the handle type, if there is one.
         let raw = unsafe { device.raw().create_buffer(&info, None) }.check("vkCreateBuffer")?;
         // SAFETY: it has just been created.

@@ -40,6 +40,7 @@ pub use owned::{Destroy, Kept, Owned};
 pub(crate) use queue::QueueOwner;
 pub(crate) use queue::Rescue;
 pub use semaphore::Semaphore;
+pub(crate) use shared_memory::host_page;
 pub use submit::Point;
 pub use validation::Validation;
 #[doc(hidden)] // For the application.

@@ -1,6 +1,9 @@
 //! Memory that can be exported. An allocator that pools memory cannot give that, so it is allocated by hand.
 
 use std::alloc::Layout;
+use std::any::Any;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use ash::vk;
 
@@ -14,6 +17,19 @@ pub(super) struct SharedMemory {
     pub raw: vk::DeviceMemory,
     /// For the CPU back end: the address of the host's memory, which Vulkan imported.
     pub host: Option<(usize, Layout)>,
+    /// What owns the host's memory, if that is another's.
+    _owner: Option<AssertUnwindSafe<Arc<dyn Any + Send + Sync>>>,
+}
+
+/// What the address and the size of imported host memory are multiples of.
+pub(crate) fn host_page(device: &Device) -> u64 {
+    let mut limits = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
+    if device.has_enabled(ash::ext::external_memory_host::NAME) {
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
+        // SAFETY: the device has the extension.
+        unsafe { device.instance().raw().get_physical_device_properties2(device.info().physical, &mut chain) };
+    }
+    limits.min_imported_host_pointer_alignment.max(4096)
 }
 
 impl SharedMemory {
@@ -24,7 +40,7 @@ impl SharedMemory {
         kind: HandleKind,
         mut dedicated: vk::MemoryDedicatedAllocateInfo,
     ) -> Result<(Self, ExternalMemory)> {
-        let mut memory = Self { device: device.clone(), raw: vk::DeviceMemory::null(), host: None };
+        let mut memory = Self { device: device.clone(), raw: vk::DeviceMemory::null(), host: None, _owner: None };
         if kind == HandleKind::HostPointer {
             let exported = memory.import_from_host(needs)?;
             return Ok((memory, exported));
@@ -38,15 +54,37 @@ impl SharedMemory {
         Ok((memory, ExternalMemory { handle, allocation_bytes: needs.size, dedicated: true }))
     }
 
-    /// The device has `VK_EXT_external_memory_host` enabled.
+    /// Imports the host memory at `address`, of which there are `room` bytes.
+    ///
+    /// # Safety
+    /// The device has `VK_EXT_external_memory_host` enabled. The memory starts on a [page](host_page), and lives as long as `owner`.
+    pub unsafe fn import(
+        device: &Device,
+        mut needs: vk::MemoryRequirements,
+        address: usize,
+        room: usize,
+        owner: Arc<dyn Any + Send + Sync>,
+    ) -> Result<Self> {
+        needs.size = needs.size.next_multiple_of(host_page(device));
+        if needs.size > room as u64 {
+            return Err(Error::unsupported(
+                format!("the Vulkan driver wants {} bytes, not {room}", needs.size),
+                "update it",
+            ));
+        }
+        let mut memory = Self {
+            device: device.clone(),
+            raw: vk::DeviceMemory::null(),
+            host: None,
+            _owner: Some(AssertUnwindSafe(owner)),
+        };
+        // SAFETY: the caller's promise, and there is room.
+        unsafe { memory.import_pages(needs, address as *mut u8) }.map(|()| memory)
+    }
+
+    /// Allocates host memory and imports it. The device has `VK_EXT_external_memory_host` enabled.
     fn import_from_host(&mut self, mut needs: vk::MemoryRequirements) -> Result<ExternalMemory> {
-        let device = &self.device;
-        let flag = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
-        let mut limits = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut limits);
-        // SAFETY: the device has the extension.
-        unsafe { device.instance().raw().get_physical_device_properties2(device.info().physical, &mut chain) };
-        let page = limits.min_imported_host_pointer_alignment.max(4096);
+        let page = host_page(&self.device);
         needs.size = needs.size.next_multiple_of(page);
 
         let no_room = || {
@@ -56,7 +94,16 @@ impl SharedMemory {
         // SAFETY: the layout is not empty.
         let pointer = std::ptr::NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) }).ok_or_else(no_room)?.as_ptr();
         self.host = Some((pointer as usize, layout));
+        // SAFETY: those pages are freed only after the Vulkan memory.
+        unsafe { self.import_pages(needs, pointer) }?;
+        let handle = ExternalHandle::HostPointer(pointer as usize);
+        Ok(ExternalMemory { handle, allocation_bytes: needs.size, dedicated: false })
+    }
 
+    /// # Safety
+    /// `pointer` is the start of as many whole pages as `needs` asks for, which outlive this.
+    unsafe fn import_pages(&mut self, mut needs: vk::MemoryRequirements, pointer: *mut u8) -> Result<()> {
+        let (device, flag) = (&self.device, vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT);
         let mut types = vk::MemoryHostPointerPropertiesEXT::default();
         let host = ash::ext::external_memory_host::Device::new(device.instance().raw(), device.raw());
         // SAFETY: the extension is enabled, and the pointer is aligned as it asks.
@@ -67,9 +114,7 @@ impl SharedMemory {
         needs.memory_type_bits &= types.memory_type_bits;
         let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(flag).host_pointer(pointer.cast());
         let info = vk::MemoryAllocateInfo::default().push_next(&mut import);
-        self.allocate(needs, vk::MemoryPropertyFlags::HOST_COHERENT, info)?;
-        let handle = ExternalHandle::HostPointer(pointer as usize);
-        Ok(ExternalMemory { handle, allocation_bytes: needs.size, dedicated: false })
+        self.allocate(needs, vk::MemoryPropertyFlags::HOST_COHERENT, info)
     }
 
     fn allocate(

@@ -19,6 +19,16 @@ pub(super) fn new_slots<T: Pod, K>(
     desc: &RingDesc<K>,
     skipped: &mut Vec<Error>,
 ) -> Result<Vec<Slot<T>>> {
+    let slots = on_the_best_path(context, desc, skipped)?;
+    skipped.extend(slots.iter().find_map(|slot| slot.staging.as_ref()?.refusal.clone()));
+    Ok(slots)
+}
+
+fn on_the_best_path<T: Pod, K>(
+    context: &Context,
+    desc: &RingDesc<K>,
+    skipped: &mut Vec<Error>,
+) -> Result<Vec<Slot<T>>> {
     match &desc.shape {
         &Shape::Buffer(len) => {
             let paths = if desc.memory.is_some() { desc.memory.as_slice() } else { Memory::ALL };
@@ -51,7 +61,7 @@ impl<T: Pod> Slot<T> {
         } else {
             let bytes = crate::util::bytes_of::<T>(len)? as u64;
             let buffer = Arc::new(context.hip().making_room(|| vulkan::Buffer::local(device, bytes))?);
-            let (staging, hip) = (Staging::new(context, len)?, hip::Buffer::new(context.hip(), len)?);
+            let (staging, hip) = (Staging::new(context, bytes as usize)?, hip::Buffer::new(context.hip(), len)?);
             Self { buffer: Some(buffer), staging: Some(staging), ..Self::of(context, hip, flow) }
         };
         // wgpu shows a program nothing that has not been written.

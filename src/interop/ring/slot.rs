@@ -24,7 +24,7 @@ pub(crate) struct Slot<T> {
     #[cfg_attr(not(any(feature = "wgpu-30", feature = "wgpu-31")), expect(dead_code))]
     pub wrapped: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub hip: hip::Buffer<T>,
-    pub(super) staging: Option<Staging<T>>,
+    pub(super) staging: Option<Staging>,
     pub(super) buffer: Option<Arc<vulkan::Buffer>>,
     pub(super) image: Option<ImageRows>,
     pub device: vulkan::Device,
