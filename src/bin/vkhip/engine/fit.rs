@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vkhip::Context;
+use vkhip::{Context, ErrorKind};
 
 use super::{Job, Machine, Runner, Sizing};
 use crate::draw::Quality;
@@ -26,13 +26,22 @@ impl Job {
         let offered = self.scene.sizes.offered_on_gpu;
         let fits = |&size: &usize| size == offered[0] || Sizing::new(&at(size), context).is_ok();
         let sizes: Vec<_> = offered.iter().copied().filter(fits).collect();
-        let best = search(&sizes, |size| -> Result<f64, Failure> {
+        let seconds_at = |size| -> Result<f64, Failure> {
             let mut runner = Runner::new(at(size), context, quality)?;
             let (frames, time) = runner.sprint(resolution, Duration::from_millis(30))?;
             log::debug!("size {size}: {frames} frames in {time:?}");
             Ok(time.as_secs_f64() / frames as f64)
-        })?;
+        };
+        let best = search(&sizes, |size| too_slow_if_too_large(seconds_at(size)))?;
         Ok((at(best.unwrap_or(sizes[0])), best.is_some()))
+    }
+}
+
+/// A size that turns out not to fit in memory must not end the search.
+fn too_slow_if_too_large(seconds: Result<f64, Failure>) -> Result<f64, Failure> {
+    match seconds {
+        Err(failure) if failure.kind() == Some(ErrorKind::OutOfMemory) => Ok(f64::INFINITY),
+        other => other,
     }
 }
 
@@ -59,6 +68,13 @@ fn search<E>(sizes: &[usize], mut seconds_at: impl FnMut(usize) -> Result<f64, E
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn running_out_of_memory_keeps_the_size_that_worked() {
+        let full = || vkhip::Error::new(ErrorKind::OutOfMemory, "full", "").into();
+        let seconds_at = |size| if size > 192 { Err(full()) } else { Ok(1e-4) };
+        assert_eq!(search(&[128, 192, 256, 384], |size| too_slow_if_too_large(seconds_at(size))).unwrap(), Some(192));
+    }
 
     #[test]
     fn every_card_gets_its_largest_size_from_a_few_timings() {

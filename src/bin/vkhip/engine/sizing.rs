@@ -1,12 +1,30 @@
 //! Settling what a job leaves open, and refusing one that will not fit.
 
+use vkhip::ash::{ext, vk};
 use vkhip::hip::blas::Engine;
-use vkhip::{Context, ErrorKind, Memory};
+use vkhip::{Context, ErrorKind, Link, Memory};
 
 use super::{Job, Machine};
 use crate::draw::Grid;
 use crate::scenes::{MOST_WORKSPACE, Precision};
 use crate::terminal::Failure;
+
+/// ROCm on Linux counts neither the desktop's memory nor Vulkan's as used, so on a card Vulkan is asked too.
+fn free_memory(context: &Context) -> vkhip::Result<u64> {
+    let (free, device) = (context.hip().free_memory()?, context.vulkan());
+    let is_one_card = context.link() == Link::SameGpu && device.info().kind == vk::PhysicalDeviceType::DISCRETE_GPU;
+    if !is_one_card || !device.info().has_extension(ext::memory_budget::NAME) {
+        return Ok(free);
+    }
+    let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+    let mut memory = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
+    // SAFETY: the physical device is the instance's, and has the extension.
+    unsafe { device.instance().raw().get_physical_device_memory_properties2(device.info().physical, &mut memory) };
+    let is_local = |heap: &vk::MemoryHeap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+    let heaps = memory.memory_properties.memory_heaps;
+    let local = (0..heaps.len()).filter(|&heap| is_local(&heaps[heap]));
+    Ok(free.min(local.map(|heap| budget.heap_budget[heap].saturating_sub(budget.heap_usage[heap])).sum()))
+}
 
 #[derive(Clone, Copy)]
 pub struct Sizing {
@@ -35,6 +53,10 @@ impl Sizing {
         } else {
             Precision::F32
         });
+        if precision.data_type().size() == 2 && !on_cpu && !fast {
+            // Only the built-in kernel's f32 comes compiled.
+            context.hip().compiler().map_err(|error| error.context(format!("the built-in matmul in {precision}")))?;
+        }
         if size > largest(precision) {
             let cause = format!("{} is unstable in {precision} above size {}", job.scene.name, largest(precision));
             return Err(
@@ -44,7 +66,7 @@ impl Sizing {
         let grid_of = |size| (job.scene.grid)(size, precision);
         Grid::check_limits(context.vulkan(), size, grid_of)?;
 
-        // A staged slot is four buffers. Two are the host's, so they count only where the host's memory is the device's.
+        // A staged slot is up to four buffers. Two are the host's, so they count only where the host's memory is the device's.
         let staged = job.memory == Some(Memory::Staged) || context.check_memory(Memory::Shared).is_err();
         let copies = match (staged, on_cpu) {
             (false, _) => 1,
@@ -53,7 +75,7 @@ impl Sizing {
         };
         let sizing = Self { size, grid: grid_of(size), precision, slots };
         let workspaces = if on_cpu { 0 } else { slots * MOST_WORKSPACE };
-        let (needed, free) = (sizing.bytes(job, copies) + workspaces as u64, context.hip().free_memory()?);
+        let (needed, free) = (sizing.bytes(job, copies) + workspaces as u64, free_memory(context)?);
         if needed <= free {
             return Ok(sizing);
         }
