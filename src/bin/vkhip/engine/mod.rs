@@ -4,11 +4,13 @@
 //! them. `frame.rs` is the frame itself.
 
 mod clock;
+mod fastest;
 mod fit;
 mod frame;
 mod job;
 mod machine;
 mod meter;
+pub mod missed;
 mod runner;
 mod sabotage;
 mod sizing;
@@ -19,6 +21,7 @@ mod timing;
 mod witness;
 mod work;
 
+pub use fastest::f32_is_clearly_faster;
 pub use job::{Job, MAX_SLOTS};
 pub use machine::{Hardware, Machine, ourselves};
 pub use meter::Meter;

@@ -3,13 +3,13 @@
 use vkhip::ash::ext::calibrated_timestamps;
 use vkhip::display::{Present, Window, WindowDesc, swapchain_support};
 use vkhip::trial::{self, Child};
-use vkhip::{Context, ContextDesc};
+use vkhip::{Context, ContextDesc, ErrorKind};
 
 use crate::commands::Run;
 use crate::draw::Quality;
-use crate::engine::{Hardware, Job, Machine, Runner, ourselves, summary};
-use crate::scenes::VORTEX;
-use crate::terminal::{Failure, tell};
+use crate::engine::{Hardware, Job, Machine, Runner, Sizing, f32_is_clearly_faster, ourselves, summary};
+use crate::scenes::{Precision, VORTEX};
+use crate::terminal::{Failure, SlowStart, tell};
 
 /// A software device draws about this many pixels, whatever the window's size.
 const SOFTWARE_PIXELS: f64 = 440.0 * 275.0;
@@ -35,25 +35,37 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     let (Run { job, resolution, .. }, present) = (&request.run, request.present);
     let desc = if present == Some(Present::Copy) { hardware.desc() } else { hardware.desc().presenting() };
     let desc = desc.optional_extensions(&[calibrated_timestamps::NAME]);
+    let start = SlowStart::new("loading the drivers");
     let context = hardware.open(desc, job)?;
-    let device = context.vulkan();
 
     // A resolution that was asked for is drawn in full, and is in the screen's own pixels.
     let mut quality = Quality::new(context.draws_on_cpu());
     quality.most_pixels = (context.draws_on_cpu() && resolution.is_none()).then_some(SOFTWARE_PIXELS);
-    let job = opening_job(request, &context, quality)?;
-    let runner = Runner::new(job, &context, quality)?;
-    let desc = WindowDesc::new(title(&runner, false)).present(present);
-    let mut desc = match *resolution {
-        Some(resolution) => desc.size_in_pixels(resolution),
-        None => desc.size(context.default_resolution()),
-    };
-    if present == Some(Present::Swapchain) && swapchain_support(device).objection().is_some() {
-        try_a_swapchain(hardware, request, &context)?;
-        // SAFETY: a child has just shown frames with one.
-        desc = unsafe { desc.trust_swapchain() };
+    let mut job = job.clone();
+    // A dump must not depend on a timing.
+    if job.precision.is_none() && request.run.dump.is_none() && Sizing::new(&job, &context)?.precision == Precision::F16
+    {
+        start.next("timing f16 against f32");
+        // If a product fails, starting the scene says why, or finds another way.
+        if f32_is_clearly_faster(&context).unwrap_or(false) {
+            tell("f32 is over twice as fast as f16 on this card, so it is used");
+            job.precision = Some(Precision::F32);
+        }
     }
-    let window = Window::open(device, &desc)?;
+
+    // A size is timed with as many pixels as the window really has, which depends on the screen's scale.
+    let mut window = None;
+    if request.is_plain && !context.lacks_a_gpu() || job.needs_fitting(&context) {
+        start.next("compiling kernels, and timing this GPU to choose a size");
+        let window = window.insert(open_window(hardware, request, &context, "vkhip is timing this GPU")?);
+        job = fitted_job(job, request, &context, quality, window.size().map(|side| side.max(1)))?;
+    }
+    start.next("compiling kernels, and setting the scene up");
+    let runner = Runner::new(job, &context, quality)?;
+    let title = title(&runner, false);
+    let mut window = window.map_or_else(|| open_window(hardware, request, &context, &title), Ok)?;
+    window.set_title(&title);
+    drop(start);
 
     let mut line = summary(&runner, &context);
     if quality.most_pixels.is_some() {
@@ -68,16 +80,44 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     Ok((context, runner, window))
 }
 
-fn opening_job(request: &WindowRequest, context: &Context, quality: Quality) -> Result<Job, Failure> {
-    let (job, resolution) = (&request.run.job, request.run.resolution.unwrap_or(context.default_resolution()));
-    if request.is_plain && !context.lacks_a_gpu() {
+fn open_window(
+    hardware: &Hardware,
+    request: &WindowRequest,
+    context: &Context,
+    title: &str,
+) -> Result<Window, Failure> {
+    let desc = WindowDesc::new(title).present(request.present);
+    let mut desc = match request.run.resolution {
+        Some(resolution) => desc.size_in_pixels(resolution),
+        None => desc.size(context.default_resolution()),
+    };
+    if request.present == Some(Present::Swapchain) && swapchain_support(context.vulkan()).objection().is_some() {
+        try_a_swapchain(hardware, request, context)?;
+        // SAFETY: a child has just shown frames with one.
+        desc = unsafe { desc.trust_swapchain() };
+    }
+    Ok(Window::open(context.vulkan(), &desc)?)
+}
+
+fn fitted_job(
+    job: Job,
+    request: &WindowRequest,
+    context: &Context,
+    quality: Quality,
+    resolution: [u32; 2],
+) -> Result<Job, Failure> {
+    if request.is_plain {
         match job.with_scene(VORTEX).fitted(context, quality, resolution) {
             Ok((vortex, true)) => return Ok(vortex),
             Ok(_) => tell("this card is too slow for the vortex at 60 frames a second, so the pool opens"),
+            // Nothing else would run either.
+            Err(failure) if matches!(failure.kind(), Some(ErrorKind::DeviceLost | ErrorKind::Timeout)) => {
+                return Err(failure);
+            }
             Err(failure) => tell(format_args!("the vortex cannot run ({}), so the pool opens", failure.parts().0)),
         }
     }
-    Ok(if job.needs_fitting(context) { job.fitted(context, quality, resolution)?.0 } else { job.clone() })
+    Ok(if job.needs_fitting(context) { job.fitted(context, quality, resolution)?.0 } else { job })
 }
 
 fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Context) -> Result<(), Failure> {

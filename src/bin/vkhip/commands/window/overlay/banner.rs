@@ -6,7 +6,7 @@ use vkhip::hip::Backend;
 use vkhip::{Context, Memory};
 
 use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, said};
-use crate::engine::{Runner, summary};
+use crate::engine::{Runner, missed, summary};
 
 pub const HOW_TO_HIDE: &str = "H hides the panels";
 
@@ -23,6 +23,12 @@ pub fn show(ui: &mut Ui, runner: &Runner, context: &Context) {
 
     let detail = format!("{} · {}", runner.matmul_name(context), context.hip().info().name);
     ui.add(Label::new(RichText::new(detail).color(FAINT).size(11.0)).truncate());
+    for note in missed::gpus_passed_over(context) {
+        ui.label(RichText::new(said(note)).color(HANDOFF).size(11.0));
+    }
+    if let Some(gain) = missed::gain_from_a_library(runner, context) {
+        ui.label(RichText::new(said(gain)).color(FAINT).size(11.0));
+    }
 }
 
 fn sentence(runner: &Runner, context: &Context, memory: Memory, width: f32) -> LayoutJob {

@@ -1,0 +1,36 @@
+//! Whether f16 is worth having on this card. On one with no matrix units, such as a GTX 1660, it is several times slower than f32.
+
+use std::time::{Duration, Instant};
+
+use vkhip::half::f16;
+use vkhip::hip::blas::{Element, Matmul, MatmulDesc, Operands};
+use vkhip::hip::{Buffer, Stream};
+use vkhip::{Context, Result};
+
+use super::Machine;
+
+/// f32 is taken only if it is this many times as fast, so that noise does not decide.
+const CLEARLY_FASTER: u32 = 2;
+
+/// It times one product both ways.
+pub fn f32_is_clearly_faster(context: &Context) -> Result<bool> {
+    let (stream, side) = (Stream::new(context.hip())?, if context.draws_on_cpu() { 64 } else { 1024 });
+    let (short, full) = (product_time::<f16>(&stream, side)?, product_time::<f32>(&stream, side)?);
+    log::debug!("a product of side {side} takes {short:?} in f16, and {full:?} in f32");
+    Ok(CLEARLY_FASTER * full <= short)
+}
+
+/// The least of a few runs.
+fn product_time<T: Element>(stream: &Stream, side: usize) -> Result<Duration> {
+    let matmul = Matmul::<T>::new(stream, &MatmulDesc::new(side, side, side))?;
+    let (input, output) = (Buffer::new(stream.device(), side * side)?, Buffer::new(stream.device(), side * side)?);
+    stream.fill(&input, T::from_f32(0.5))?;
+    let mut least = Duration::MAX;
+    for _ in 0..5 {
+        let start = Instant::now();
+        matmul.run(stream, Operands::new(&input, &input, &output))?;
+        stream.synchronize()?;
+        least = least.min(start.elapsed());
+    }
+    Ok(least)
+}
