@@ -15,7 +15,7 @@ use super::outcome::{Mishap, Outcome, Status};
 use super::row::Row;
 
 /// Each child opens the GPU, which takes some hundreds of MiB of its memory.
-const MOST_CHILDREN: usize = 4;
+const MOST_CHILDREN: usize = 6;
 /// A child has a thread for each side of a handoff.
 const CORES_FOR_A_CHILD: usize = 2;
 
@@ -68,8 +68,7 @@ impl<'a> Schedule<'a> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // The CPU back end uses every core by itself.
         let most = if device.is_gpu && !watches_memory { MOST_CHILDREN } else { 1 };
-        let most = std::env::var("KIDS").map_or((cores / CORES_FOR_A_CHILD).clamp(1, most), |n| n.parse().unwrap());
-        let clients = (0..most).map(|_| new_client()).collect();
+        let clients = (0..(cores / CORES_FOR_A_CHILD).clamp(1, most)).map(|_| new_client()).collect();
         Self { device, cases, clients, progress, rows: Vec::new() }
     }
 
