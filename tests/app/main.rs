@@ -5,6 +5,8 @@ mod alone;
 #[cfg(target_os = "linux")]
 mod amd;
 mod bench;
+#[cfg(target_os = "linux")]
+mod cards;
 mod check;
 #[cfg(target_os = "linux")]
 mod desktop;

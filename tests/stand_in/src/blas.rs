@@ -75,6 +75,7 @@ impl Layout {
         let Self { kind, rows, columns, ld, stride, .. } = self;
         let size = if kind == HIP_R_32F { 4 } else { 2 };
         let reach = (index * stride + (columns - 1) * ld + rows) * size;
+        let reach = reach + if size == 2 && habit("overreads").is_some() { 10_000 } else { 0 };
         require!(memory::kind_of(base, reach).is_some(), "a matrix is not in device memory");
         let place = move |i| if transposed { i % columns * ld + i / columns } else { i / rows * ld + i % rows };
         (0..rows * columns).map(move |i| base + (index * stride + place(i)) * size)
@@ -124,6 +125,9 @@ fn multiply(desc: Desc, layouts: [Layout; 4], [a, b, c, d]: [usize; 4], alpha: f
     let (k, m, has) = (depth(desc, layouts), layouts[3].rows, |part| desc.epilogue & part as u32 != 0);
     let column = Layout { kind: desc.bias_kind.unwrap_or(layouts[3].kind), columns: 1, stride: 0, ..layouts[3] };
     let bias = if has(HIPBLASLT_EPILOGUE_BIAS) { column.load(desc.bias, 0, false) } else { vec![0.0; m] };
+    if layouts[0].kind != HIP_R_32F && habit("slow-f16").is_some() {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
     // The wrong product leaves out the last half of each sum.
     let terms = if habit("wrong-product").is_some() { k / 2 } else { k };
     for index in 0..layouts[3].batch {

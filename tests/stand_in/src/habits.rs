@@ -20,7 +20,7 @@ pub fn before_call(name: &str) {
         eprintln!("stand-in: call {name}");
     }
     if habit("slow") == Some(name) {
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(habit("slow-by").map_or(50, |time| time.parse().unwrap())));
     }
 }
 

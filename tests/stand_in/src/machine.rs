@@ -55,6 +55,9 @@ impl Machine {
     /// | `no-algorithm`, `wrong-product` | hipBLASLt offers nothing, or succeeds with a wrong result |
     /// | `no-kernels=6.2`, `=6.3` | that ROCm's hipBLASLt has none for the card, and crashes or calls it an invalid value |
     /// | `blas=6.2`, `only-f32` | hipBLASLt has that ROCm's version, or no kernels for short inputs |
+    /// | `overreads`, `slow-f16` | with 16-bit operands hipBLASLt reads 10 KB past their ends, or takes 50 ms longer |
+    /// | `budget=N` | Vulkan says that N MiB are left, whatever HIP says |
+    /// | `no-host-import` | Vulkan refuses to import pinned memory |
     /// | `nearly-full` | 1 MiB is free, so creating a hipBLASLt handle exits the process |
     /// | `no-import` | importing memory fails, with the code for a lack of memory |
     /// | `no-linear`, `wrong-pitch` | Vulkan exports no images, or gives too small a pitch for them |
@@ -70,7 +73,7 @@ impl Machine {
     /// | `stub`, `pascal` | CUDA's driver is the toolkit's stub, or its card is an sm_60 |
     /// | `except=NAME,NAME` | those Vulkan calls are not counted |
     /// | `clock-rate=X` | the time between events comes out X times too long |
-    /// | `slow=NAME` | each call of that name starts 50 ms late |
+    /// | `slow=NAME`, `slow-by=N` | each call of that name starts 50 ms late, or N |
     /// | `trace` | each call prints `stand-in: call NAME` |
     pub fn prepare<'a>(&self, command: &'a mut Command, cache: &Path, habits: &str) -> &'a mut Command {
         for name in ["HIP_PATH", "HIP_VISIBLE_DEVICES", "VK_ICD_FILENAMES"] {

@@ -12,7 +12,12 @@ use crate::habits::habit;
 use crate::{devices, external, memory, require};
 
 /// The extensions that this file provides.
-const ADDED: [&CStr; 3] = [ext::pci_bus_info::NAME, khr::external_memory_fd::NAME, khr::external_semaphore_fd::NAME];
+const ADDED: [&CStr; 4] = [
+    ext::pci_bus_info::NAME,
+    ext::memory_budget::NAME,
+    khr::external_memory_fd::NAME,
+    khr::external_semaphore_fd::NAME,
+];
 const PAGE: u64 = 4096;
 
 /// Each exported allocation, the file that holds it, and where that is mapped.
@@ -75,6 +80,14 @@ wrappers! {
         }
     }
 
+    fn vkGetPhysicalDeviceMemoryProperties2(device: vk::PhysicalDevice, to: *mut vk::PhysicalDeviceMemoryProperties2) {
+        inner()(device, to);
+        if let Some(budget) = find::<vk::PhysicalDeviceMemoryBudgetPropertiesEXT>(to) {
+            let left = habit("budget").map_or(devices::MEMORY_BYTES as u64, |mib| mib.parse::<u64>().unwrap() << 20);
+            ((*budget).heap_budget[0], (*budget).heap_usage[0]) = (left + PAGE, PAGE);
+        }
+    }
+
     fn vkGetPhysicalDeviceExternalBufferProperties(
         device: vk::PhysicalDevice, query: *const vk::PhysicalDeviceExternalBufferInfo, to: *mut vk::ExternalBufferProperties,
     ) {
@@ -127,6 +140,12 @@ wrappers! {
     fn vkAllocateMemory(
         device: vk::Device, info: *const vk::MemoryAllocateInfo, host: *const c_void, to: *mut vk::DeviceMemory,
     ) -> vk::Result {
+        if let Some(import) = find::<vk::ImportMemoryHostPointerInfoEXT>(info) {
+            let kind = memory::kind_of((*import).p_host_pointer as usize, (*info).allocation_size as usize);
+            if kind == Some(memory::Kind::Pinned) && habit("no-host-import").is_some() {
+                return vk::Result::ERROR_INVALID_EXTERNAL_HANDLE;
+            }
+        }
         if find::<vk::ExportMemoryAllocateInfo>(info).is_none() {
             return inner()(device, info, host, to);
         }
