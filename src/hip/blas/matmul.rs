@@ -66,7 +66,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
             _ if problem.k == 0 && has_builtin => (builtin()?, None),
             None if problem.a.data_type == DataType::F32
                 && device.info().has_slow_f32_library
-                && device.compiler().is_ok() =>
+                && device.compiler().and(device.matmul_library()).is_ok() =>
             {
                 (builtin()?, Some(Error::refusal("its f32 is slow on this card", crate::Hint::UseMatmulLibrary)))
             }

@@ -36,6 +36,8 @@ impl Staging {
         let pinned = Arc::new(hip::Buffer::new_in(context.hip(), bytes.saturating_add(3 * page), Place::Pinned)?);
         let start = pinned.address().next_multiple_of(page) - pinned.address();
         let (address, room) = (pinned.address() + start, pinned.len() - start);
+        // SAFETY: that much host memory has just been allocated, and nothing else has it.
+        unsafe { (address as *mut u8).write_bytes(0, bytes) };
         // SAFETY: that much host memory is there for as long as `pinned`, which the Vulkan buffer keeps.
         let imported = unsafe { vulkan::Buffer::import_host(device, bytes as u64, address, room, pinned.clone()) };
         let (mapped, refusal) = match imported {

@@ -53,7 +53,12 @@ fn the_builtin_kernel_stands_in_for_a_library_that_is_missing_has_no_algorithm_o
 
 #[test]
 fn a_library_with_no_short_precision_is_still_used_in_f32() {
-    check(&Machine::rocm_6(), "only-f32", "", &["in f32 on Stand-in Radeon (amd): hipBLASLt", "skipped f16"]);
+    check(
+        &Machine::rocm_6(),
+        "only-f32 architecture=gfx942",
+        "",
+        &["in f32 on Stand-in Radeon (amd): hipBLASLt", "skipped f16"],
+    );
 }
 
 #[test]

@@ -41,7 +41,8 @@ fn gpu_tests(machine: Machine, habits: &str, arguments: &[&str]) -> Vec<String> 
 
 #[test]
 fn the_gpu_tests_pass_on_rocm_except_for_the_two_that_need_semaphores() {
-    let not_run = gpu_tests(Machine::rocm_6(), "", &[]);
+    // On RDNA 3, every f32 product would wait for the built-in kernel to be compiled.
+    let not_run = gpu_tests(Machine::rocm_6(), "architecture=gfx942", &[]);
     assert!(not_run.len() == 2 && not_run.iter().all(|name| name.contains("imported") || name.contains("binary")));
 }
 

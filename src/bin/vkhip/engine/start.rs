@@ -28,10 +28,11 @@ pub fn simulation(job: &Job, sizing: &mut Sizing, context: &Context, stream: &St
         (Err(error), true) if !matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::Timeout) => error,
         (result, _) => return Ok(result?),
     };
-    let skipped = refusal.context(sizing.precision);
+    let short = sizing.precision.to_string();
     *sizing = Sizing::new(&Job { precision: Some(Precision::F32), ..job.clone() }, context)?;
     let started = attempt(job, sizing, stream, None).0?;
-    Ok(Started { skipped: started.skipped.or(Some(skipped)), ..started })
+    let skipped = refusal.context(if started.builtin { "the matmul library" } else { &short });
+    Ok(Started { skipped: Some(skipped), ..started })
 }
 
 /// With the result comes whether a matmul could not be planned.
