@@ -87,8 +87,11 @@ fn layout<'a>(code: &'a str, name: &str) -> std::result::Result<(Vec<Field<'a>>,
             "float" => ("f32", 4),
             "double" => ("f64", 8),
             "float*" => ("vkhip::hip::DevicePtr<f32>", 8),
+            "int*" => ("vkhip::hip::DevicePtr<i32>", 8),
             "void*" => ("vkhip::hip::DevicePtr<u8>", 8),
-            _ => return Err(format!("`{declaration}` is not one int, long long, float, double, float* or void*")),
+            _ => {
+                return Err(format!("`{declaration}` is not one int, long long, float, double, int*, float* or void*"));
+            }
         };
         let (name, rust_type, count) = match name.trim_end_matches(']').split_once('[') {
             Some((name, count)) => {

@@ -9,7 +9,8 @@
 //     KERNEL(Scale) { a.values[y * a.size + x] *= a.factor; }
 //
 // On a GPU that is a __global__ function with a thread a cell. On the CPU it is a loop over rows, which the compiler may
-// vectorise, so a cell must not read what another writes. The build puts this file in front of each scene's source, and the viewer's.
+// vectorise, so a cell must not read what another writes. Cells may add to one integer, by `atomic_add`.
+// The build puts this file in front of each scene's source, and the viewer's.
 
 #define JOIN_(a, b) a##_##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -35,6 +36,8 @@
 
 FUNCTION float least_of(float a, float b) { return fminf(a, b); }
 FUNCTION float most_of(float a, float b) { return fmaxf(a, b); }
+
+FUNCTION void atomic_add(int* sum, int term) { atomicAdd(sum, term); }
 
 FUNCTION unsigned bits_of(float value) { return __float_as_uint(value); }
 FUNCTION float float_of(unsigned bits) { return __uint_as_float(bits); }
@@ -95,6 +98,13 @@ typedef struct { unsigned start[3], end[3]; } Threads;
     }                                                                                    \
     FUNCTION void Name##_cell(const Name a, int x, int y)
 
+#if defined(__GNUC__) || defined(__clang__)
+FUNCTION void atomic_add(int* sum, int term) { __atomic_fetch_add(sum, term, __ATOMIC_RELAXED); }
+#else
+#include <intrin.h>
+FUNCTION void atomic_add(int* sum, int term) { _InterlockedExchangeAdd((volatile long*)sum, term); }
+#endif
+
 // Here fminf and fmaxf would be calls. As with those, `b` is the result if `a` is NaN.
 FUNCTION float least_of(float a, float b) { return a < b ? a : b; }
 FUNCTION float most_of(float a, float b) { return a > b ? a : b; }
@@ -147,6 +157,12 @@ FUNCTION unsigned short shortened(int format, float value) {
     return (unsigned short)((bits + 0x7fffu + (bits >> 16 & 1u)) >> 16);
 }
 
+FUNCTION float load(const void* matrix, int format, int index) {
+    if (format == F32) return ((const float*)matrix)[index];
+    unsigned bits = ((const unsigned short*)matrix)[index];
+    return format == F16 ? from_f16(bits) : float_of(bits << 16);
+}
+
 FUNCTION void store(void* matrix, int format, int index, float value) {
     if (format == F32) {
         ((float*)matrix)[index] = value;
@@ -158,6 +174,19 @@ FUNCTION void store(void* matrix, int format, int index, float value) {
 // Four neighbours, which move in one load or store. The first one's index is a multiple of 4.
 typedef struct { alignas(16) float at[4]; } Quad;
 typedef struct { alignas(8) unsigned short at[4]; } ShortQuad;
+
+// From `a` to `b`, as `share` goes from 0 to 1. A C compiler must be told to do all four at once.
+FUNCTION Quad mixed(Quad a, Quad b, float share) {
+#if defined(__GNUC__) && !defined(__cplusplus)
+    float __attribute__((vector_size(16))) from, to;
+    memcpy(&from, &a, sizeof a), memcpy(&to, &b, sizeof b);
+    from += share * (to - from);
+    memcpy(&a, &from, sizeof a);
+#else
+    for (int i = 0; i < 4; i++) a.at[i] += share * (b.at[i] - a.at[i]);
+#endif
+    return a;
+}
 
 FUNCTION Quad load_quad(const void* matrix, int format, int index) {
     if (format == F32) return *(const Quad*)((const float*)matrix + index);
