@@ -10,7 +10,7 @@ struct View {
     // Rays a pixel.
     samples: u32,
     up: vec3f,
-    // The side of `map` and of `counts`.
+    // The side of `map`.
     map_side: u32,
     forward: vec3f,
     // What the scene wants its shader to know.
@@ -18,10 +18,12 @@ struct View {
     resolution: vec2u,
     // What the planes are made of, numbered as in kernel.h. It is f32 in every flat scene.
     format: u32,
+    // A point times this is (x w, y w, w). Here w is its depth, and x and y go from 0 to 1 across what the picture shows of the unit cube.
+    cube: mat3x4f,
 }
 var<immediate> view: View;
 
-// The planes of the shared buffer, indexed [y * size + x]. Past the scene's last, each is that one again.
+// The planes of the shared buffer, indexed [y * size + x]. Past the scene's last, each is its points, or else that one again.
 @group(0) @binding(0) var<storage, read> plane_0: array<f32>;
 @group(0) @binding(1) var<storage, read> plane_1: array<f32>;
 @group(0) @binding(2) var<storage, read> plane_2: array<f32>;

@@ -6,11 +6,11 @@ use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned, Volume};
 
 use super::backdrop::Backdrop;
 use super::pipelines::Pipelines;
-use super::{Drawing, Grid};
+use super::{Drawing, Grid, ScratchSize};
 
 #[derive(Clone, Copy)]
 pub enum Binding {
-    /// One of the slot's planes, or its last if it has fewer.
+    /// One of the slot's planes. Past the last it is the points, or else that plane again.
     Plane(usize),
     Picture,
     MapToWrite,
@@ -64,7 +64,12 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(device: &Device, drawing: &Drawing, grid: Grid, map_side: u32) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        drawing: &Drawing,
+        grid: Grid,
+        ScratchSize { map_side, counts }: ScratchSize,
+    ) -> Result<Self> {
         let format = vk::Format::R16G16B16A16_SFLOAT;
         let volume = |cells: &u32| Volume::new(device, grid.size as u32 / cells, format);
         let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
@@ -79,7 +84,7 @@ impl Scratch {
             volumes: drawing.volumes.iter().map(volume).collect::<Result<_>>()?,
             // SAFETY: the description is valid on every device, and the sampler is new.
             sampler: unsafe { device.own(device.raw().create_sampler(&linear, None).check("vkCreateSampler")?) },
-            counts: device.keep(vulkan::Buffer::local(device, u64::from(map_side * map_side) * 4)?),
+            counts: device.keep(vulkan::Buffer::local(device, 4 * counts as u64)?),
             tally: device.keep(vulkan::Buffer::mapped(device, 8)?),
         })
     }
@@ -122,10 +127,9 @@ impl Bindings {
             range: vk::WHOLE_SIZE,
         };
         for (&set, &slot) in self.sets.iter().zip(&self.slots) {
-            let plane = |plane: usize| vk::DescriptorBufferInfo {
-                buffer: slot,
-                offset: plane.min(grid.planes - 1) as u64 * grid.plane_bytes(),
-                range: grid.plane_bytes(),
+            let plane = |index: usize| {
+                let (offset, range) = grid.place_of(index);
+                vk::DescriptorBufferInfo { buffer: slot, offset, range }
             };
             for (number, binding) in (0..).zip(Binding::all(scratch.volumes.len())) {
                 let write =

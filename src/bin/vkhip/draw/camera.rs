@@ -2,10 +2,27 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use glam::{Vec2, Vec3};
+use glam::{BVec3, Mat3, Vec2, Vec3, Vec4, vec2};
 
 /// A little above the ripple scene's deck.
 const LOWEST_EYE: f32 = 0.07;
+
+/// The nearest and the farthest that the eye may be.
+pub const DISTANCES: std::ops::RangeInclusive<f32> = 0.6..=4.0;
+
+/// Where the eye is, as `--camera` has it: two angles in degrees, and a distance in sides of the scene.
+#[derive(Clone, Copy)]
+pub struct Pose {
+    pub yaw: f32,
+    pub pitch: f32,
+    pub distance: f32,
+}
+
+impl std::fmt::Display for Pose {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:.2},{:.2},{:.3}", self.yaw, self.pitch, self.distance)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Camera {
@@ -32,6 +49,24 @@ pub struct Rays {
     pub forward: Vec3,
 }
 
+impl Rays {
+    /// The rows of `view.cube` in `shaders/view.wgsl`.
+    pub fn projection_of_the_cube(&self) -> [Vec4; 3] {
+        let inverse = Mat3::from_cols(self.right, -self.up, self.forward).inverse();
+        let (mut least, mut most) = (Vec2::ONE, Vec2::NEG_ONE);
+        for corner in (0..8).map(|bits| Vec3::from(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0))) {
+            let seen = inverse * (corner - self.eye);
+            // A corner that is beside the eye or behind it could be anywhere.
+            let ends = if seen.z > 0.05 { [seen.truncate() / seen.z; 2] } else { [Vec2::NEG_ONE, Vec2::ONE] };
+            (least, most) = (least.min(ends[0] - 0.02), most.max(ends[1] + 0.02));
+        }
+        let (least, most) = (least.max(Vec2::NEG_ONE), most.min(Vec2::ONE));
+        let Vec2 { x: width, y: height } = (most - least).max(vec2(1e-3, 1e-3));
+        let [across, down, deep] = [0, 1, 2].map(|index| inverse.row(index).extend(-inverse.row(index).dot(self.eye)));
+        [(across - least.x * deep) / width, (down - least.y * deep) / height, deep]
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Ray {
     pub origin: Vec3,
@@ -39,6 +74,18 @@ pub struct Ray {
 }
 
 impl Ray {
+    /// How far along it enters the unit cube and leaves it, if it does.
+    pub fn span_in_cube(self) -> Option<[f32; 2]> {
+        let (low, high) = (-self.origin / self.direction, (1.0 - self.origin) / self.direction);
+        let (enters, leaves) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+        (enters < leaves).then_some([enters, leaves])
+    }
+
+    /// The point halfway through the unit cube, if it meets that.
+    pub fn in_cube(self) -> Option<Vec3> {
+        self.span_in_cube().map(|[enters, leaves]| self.origin + self.direction * (enters + leaves) / 2.0)
+    }
+
     /// The point of the unit square that it meets, if it does.
     pub fn on_square(self) -> Option<Vec2> {
         let point = (self.origin - self.direction * (self.origin.z / self.direction.z)).truncate();
@@ -63,14 +110,29 @@ impl Camera {
         Self { yaw: -0.2, pitch: 0.86, distance: 1.7, focus: -0.12, aspect: 1.42, ..Self::OVERHEAD };
     pub const AROUND_A_CUBE: Self = Self {
         yaw: -0.42,
-        pitch: 0.28,
-        distance: 2.25,
-        focus: 0.42,
+        pitch: 0.17,
+        distance: 2.34,
+        focus: 0.455,
         is_free: true,
         drift: 0.0006,
         aspect: 1.15,
         ..Self::OVERHEAD
     };
+
+    pub fn pose(&self) -> Pose {
+        Pose { yaw: self.yaw.to_degrees(), pitch: self.pitch.to_degrees(), distance: self.distance }
+    }
+
+    /// Puts it there, and stops it turning by itself.
+    pub fn hold_at(&mut self, Pose { yaw, pitch, distance }: Pose) {
+        *self = Self { yaw: yaw.to_radians(), pitch: pitch.to_radians(), distance, drift: 0.0, ..*self };
+        self.stay_above_the_deck();
+    }
+
+    /// Makes its yaw grow by this many degrees in each frame.
+    pub fn turn_in_each_frame(&mut self, degrees: f32) {
+        self.drift = -degrees.to_radians();
+    }
 
     pub fn drift(&mut self, frames: usize) {
         self.yaw = (self.yaw - self.drift * frames as f32) % TAU;
@@ -85,7 +147,7 @@ impl Camera {
 
     /// Moves closer by this many notches of a mouse wheel.
     pub fn zoom(&mut self, notches: f32) {
-        self.distance = (self.distance * 0.9f32.powf(notches)).clamp(0.6, 4.0);
+        self.distance = (self.distance * 0.9f32.powf(notches)).clamp(*DISTANCES.start(), *DISTANCES.end());
         self.stay_above_the_deck();
     }
 
@@ -120,6 +182,19 @@ impl Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_whole_cube_is_in_the_picture_as_the_camera_drifts_round() {
+        let mut camera = Camera::AROUND_A_CUBE;
+        for resolution in [[1920, 1080], [800, 800], [400, 900]].into_iter().cycle().take(300) {
+            camera.drift(37);
+            let Rays { eye, right, up, forward } = camera.rays(resolution);
+            for corner in (0..8).map(|bits| Vec3::from(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0))) {
+                let seen = Mat3::from_cols(right, up, forward).inverse() * (corner - eye);
+                assert!(seen.truncate().abs().max_element() < seen.z, "{seen} at {}", camera.pose());
+            }
+        }
+    }
 
     #[test]
     fn the_eye_stays_above_the_deck_however_low_and_close_it_is_taken() {

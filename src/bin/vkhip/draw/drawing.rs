@@ -16,6 +16,15 @@ pub struct Drawing {
     pub volumes: &'static [u32],
     /// Whether `counts` must start each frame at zero.
     pub clears_counts: bool,
+    /// The sizes of `map` and `counts`, if they follow the grid. Otherwise they follow the quality.
+    pub scratch: Option<fn(Grid) -> ScratchSize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ScratchSize {
+    pub map_side: u32,
+    /// In words.
+    pub counts: usize,
 }
 
 pub type Pass = (&'static CStr, Coverage);
@@ -29,16 +38,24 @@ impl Drawing {
             backdrop: &[],
             volumes: &[],
             clears_counts: false,
+            scratch: None,
         }
     }
 
-    /// The memory that its volumes take.
+    pub(super) fn scratch_size(&self, grid: Grid, usual_side: u32) -> ScratchSize {
+        let usual = ScratchSize { map_side: usual_side, counts: (usual_side * usual_side) as usize };
+        self.scratch.map_or(usual, |scratch| scratch(grid))
+    }
+
+    /// The memory that it takes for the sake of its grid.
     pub fn bytes(&self, grid: Grid) -> usize {
-        self.volumes.iter().map(|&cells| 8 * (grid.size / cells as usize).pow(3)).sum()
+        let volumes: usize = self.volumes.iter().map(|&cells| 8 * (grid.size / cells as usize).pow(3)).sum();
+        let ScratchSize { map_side, counts } = self.scratch_size(grid, 0);
+        volumes + 8 * (map_side * map_side) as usize + 4 * counts
     }
 }
 
-/// How many threads a pass has. They come in groups of 8 × 8.
+/// How many threads a pass has. They come in groups of 8 × 8, unless it says otherwise.
 #[derive(Clone, Copy)]
 pub enum Coverage {
     /// This many times the scratch map's side, each way.
@@ -49,6 +66,8 @@ pub enum Coverage {
     Cells,
     /// One for each texel of a volume that has this many cells to a texel's side.
     Volume(u32),
+    /// One for every so many of the grid's points, in groups of 256.
+    Points(usize),
     /// One for each pixel of the picture.
     Pixels,
     /// One for each tile of 8 × 8 pixels.

@@ -4,7 +4,7 @@ use vkhip::hip::blas::DataType;
 use vkhip::vulkan::Device;
 use vkhip::{Error, ErrorKind, Result};
 
-/// Up to four planes, each a square or a cube of cells.
+/// Up to four planes, each a square or a cube of cells. A list of points may follow them.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Grid {
     /// Cells along a side.
@@ -13,24 +13,44 @@ pub struct Grid {
     /// Words of 4 bytes from one plane to the next. Each starts on 256 bytes, which suits any device's descriptors.
     pub plane_stride: usize,
     pub data_type: DataType,
+    /// Each takes two words.
+    pub points: usize,
 }
 
 impl Grid {
     pub fn square(size: usize, planes: usize) -> Self {
-        Self { size, planes, plane_stride: (size * size).next_multiple_of(64), data_type: DataType::F32 }
+        Self { size, planes, plane_stride: (size * size).next_multiple_of(64), data_type: DataType::F32, points: 0 }
     }
 
     /// With a `size` that is a multiple of 8, the planes have no gaps.
     pub fn cube(size: usize, planes: usize, data_type: DataType) -> Self {
-        Self { size, planes, plane_stride: (size.pow(3) * data_type.size() / 4).next_multiple_of(64), data_type }
+        Self {
+            size,
+            planes,
+            plane_stride: (size.pow(3) * data_type.size() / 4).next_multiple_of(64),
+            data_type,
+            points: 0,
+        }
+    }
+
+    pub fn with_points(self, points: usize) -> Self {
+        Self { points, ..self }
     }
 
     /// The words in a slot.
     pub fn len(self) -> usize {
-        self.planes * self.plane_stride
+        self.planes * self.plane_stride + 2 * self.points
     }
 
-    pub(super) fn plane_bytes(self) -> u64 {
+    /// The offset and the size, in bytes, of what a shader's plane with this index is.
+    pub(super) fn place_of(self, index: usize) -> (u64, u64) {
+        if index >= self.planes && self.points > 0 {
+            return (self.planes as u64 * self.plane_bytes(), 8 * self.points as u64);
+        }
+        (index.min(self.planes - 1) as u64 * self.plane_bytes(), self.plane_bytes())
+    }
+
+    fn plane_bytes(self) -> u64 {
         (self.plane_stride * size_of::<f32>()) as u64
     }
 

@@ -5,11 +5,14 @@ mod bindings;
 mod camera;
 mod drawing;
 mod grid;
+mod painter;
 mod pipelines;
+mod quality;
 mod renderer;
 mod view;
 
-pub use camera::{Camera, Ray};
-pub use drawing::{Coverage, Drawing};
+pub use camera::{Camera, DISTANCES, Pose, Ray};
+pub use drawing::{Coverage, Drawing, ScratchSize};
 pub use grid::{Grid, format_number};
-pub use renderer::{MAX_RESOLUTION, Quality, Renderer};
+pub use quality::{MAX_RESOLUTION, Quality};
+pub use renderer::{Look, Renderer};

@@ -1,4 +1,4 @@
-//! Recording a scene's passes, from a slot to a frame's image.
+//! Recording the passes of one view, from a slot to a frame's image.
 
 use vkhip::Result;
 use vkhip::ash::vk;
@@ -9,46 +9,18 @@ use super::backdrop::Backdrop;
 use super::bindings::{Bindings, Scratch};
 use super::pipelines::Pipelines;
 use super::view::View;
-use super::{Camera, Coverage, Drawing, Grid};
+use super::{Camera, Coverage, Drawing, Grid, Quality};
 
-/// The most pixels that are drawn along a side. A larger window has them scaled up.
-pub const MAX_RESOLUTION: u32 = 8192;
-
-/// How much work goes into a picture.
-#[derive(Clone, Copy)]
-pub struct Quality {
-    samples: u32,
-    map_side: u32,
-    /// For a larger frame about this many pixels are drawn, and they are scaled up.
-    pub most_pixels: Option<f64>,
-}
-
-impl Quality {
-    pub fn new(software: bool) -> Self {
-        let (samples, map_side) = if software { (1, 192) } else { (3, 896) };
-        Self { samples, map_side, most_pixels: None }
-    }
-
-    /// The resolution to draw at for a frame of this size.
-    pub fn resolution(&self, frame: [u32; 2]) -> [u32; 2] {
-        let [width, height] = frame.map(f64::from);
-        let scale = self.most_pixels.map_or(1.0, |most| (most / (width * height)).sqrt());
-        let scale = scale.min(1.0).min(f64::from(MAX_RESOLUTION) / width.max(height));
-        [width, height].map(|side| ((side * scale).round() as u32).max(1))
-    }
-}
-
-pub struct Renderer {
+pub struct Painter {
     device: Device,
     pipelines: Pipelines,
     bindings: Bindings,
     scratch: Scratch,
     grid: Grid,
     clears_counts: bool,
-    pub quality: Quality,
+    samples: u32,
+    map_side: u32,
     aim: Option<Aim>,
-    /// How many frames have been recorded.
-    frames: u64,
 }
 
 /// The passes write `picture`. That is the frame's own image, or a smaller one that is scaled onto it.
@@ -58,47 +30,35 @@ struct Aim {
     backdrop: Backdrop,
 }
 
-impl Renderer {
+impl Painter {
     /// `slots` are the ring's buffers, each of which holds a `grid`.
-    pub fn new(
-        device: &Device,
-        drawing: &Drawing,
-        grid: Grid,
-        slots: Vec<vk::Buffer>,
-        quality: Quality,
-    ) -> Result<Self> {
-        let pipelines = Pipelines::new(device, drawing)?;
+    pub fn new(device: &Device, drawing: &Drawing, grid: Grid, slots: &[vk::Buffer], quality: Quality) -> Result<Self> {
+        let (pipelines, size) = (Pipelines::new(device, drawing)?, drawing.scratch_size(grid, quality.map_side));
         Ok(Self {
             device: device.clone(),
-            bindings: Bindings::new(device, &pipelines, slots)?,
+            bindings: Bindings::new(device, &pipelines, slots.to_vec())?,
             pipelines,
-            scratch: Scratch::new(device, drawing, grid, quality.map_side)?,
+            scratch: Scratch::new(device, drawing, grid, size)?,
             grid,
             clears_counts: drawing.clears_counts,
-            quality,
+            samples: quality.samples,
+            map_side: size.map_side,
             aim: None,
-            frames: 0,
         })
     }
 
-    pub fn device(&self) -> &Device {
-        &self.device
+    /// Bindings for another ring.
+    pub fn bind(&self, slots: &[vk::Buffer]) -> Result<Bindings> {
+        Bindings::new(&self.device, &self.pipelines, slots.to_vec())
     }
 
-    pub fn slot(&self, index: usize) -> vk::Buffer {
-        self.bindings.slots[index]
-    }
-
-    /// Draws from now on from another ring. If that fails, nothing has changed.
-    pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
-        self.bindings = Bindings::new(&self.device, &self.pipelines, slots)?;
+    pub fn use_bindings(&mut self, bindings: Bindings) {
+        self.bindings = bindings;
         self.aim = None;
-        Ok(())
     }
 
-    /// Draws from now on into `target`. Unless it did already, it waits for the queue.
-    pub fn aim_at(&mut self, target: &Image) -> Result<()> {
-        let resolution = self.quality.resolution(target.size());
+    /// Draws from now on at `resolution`, into `target`. Unless it did already, it waits for the queue.
+    pub fn aim_at(&mut self, target: &Image, resolution: [u32; 2]) -> Result<()> {
         if self.aim.as_ref().is_some_and(|aim| aim.target == *target && aim.picture.size() == resolution) {
             return Ok(());
         }
@@ -116,20 +76,16 @@ impl Renderer {
         Ok(())
     }
 
-    /// How many frames the shader has seen to be right in every cell, and how many there were. It waits for them.
-    pub fn right_frames(&self) -> Result<(u64, u64)> {
+    /// How many frames the shader has seen to be right in every cell. It waits for them.
+    pub fn right_frames(&self) -> Result<u64> {
         self.device.wait_idle()?;
         // SAFETY: the queue is idle, and each frame ends with a barrier.
         let [right, _bad]: [u32; 2] = bytemuck::pod_read_unaligned(unsafe { self.scratch.tally.contents() });
-        Ok((right.into(), self.frames))
+        Ok(right.into())
     }
 
-    /// Records drawing the slot with this index. `parameter` is the shader's `view.parameter`. A target that
-    /// `is_painted_over` does not keep its picture from one frame to the next.
-    ///
     /// # Safety
-    /// It has been aimed since it was given its slots, whose ring lives until the commands have run. They are recording, and
-    /// have acquired the slot.
+    /// As for [`Renderer::record`](super::Renderer::record).
     pub unsafe fn record(
         &mut self,
         commands: vk::CommandBuffer,
@@ -139,7 +95,7 @@ impl Renderer {
         is_painted_over: bool,
     ) {
         let Some(Aim { picture, target, backdrop }) = &mut self.aim else { return };
-        let (device, raw, Quality { samples, map_side, .. }) = (&self.device, self.device.raw(), self.quality);
+        let (device, raw, samples, map_side) = (&self.device, self.device.raw(), self.samples, self.map_side);
         let view = View::new(camera, picture.size(), self.grid, samples, map_side, parameter);
         let (layout, compute, list) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE, backdrop.list.raw());
         // SAFETY: the caller's promise. Each pass is fenced off from the last, and the backdrop's have written the list.
@@ -153,6 +109,9 @@ impl Renderer {
                 Coverage::Volume(cells) => {
                     let side = self.grid.size as u32 / cells;
                     return raw.cmd_dispatch(commands, side.div_ceil(8), side.div_ceil(8), side);
+                }
+                Coverage::Points(each) => {
+                    return raw.cmd_dispatch(commands, self.grid.points.div_ceil(256 * each) as u32, 1, 1);
                 }
                 Coverage::Pixels => picture.size(),
                 Coverage::Tiles => picture.size().map(|side| side.div_ceil(8)),
@@ -180,6 +139,5 @@ impl Renderer {
             }
             device.barrier(commands);
         }
-        self.frames += 1;
     }
 }

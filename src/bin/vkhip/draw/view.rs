@@ -19,13 +19,15 @@ pub struct View {
     resolution: [u32; 2],
     format: i32,
     _padding: u32,
+    cube: [[f32; 4]; 3],
 }
 
 impl View {
     pub fn new(camera: &Camera, resolution: [u32; 2], grid: Grid, samples: u32, map_side: u32, parameter: f32) -> Self {
         let Rays { eye, right, up, forward } = camera.rays(resolution);
         let (size, format) = (grid.size as u32, format_number(grid.data_type));
-        Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, format, _padding: 0 }
+        let cube = camera.rays(resolution).projection_of_the_cube().map(|row| row.to_array());
+        Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, format, _padding: 0, cube }
     }
 
     /// All of it that a backdrop may depend on.

@@ -28,7 +28,7 @@ pub struct Runner {
 
 fn new_ring(job: &Job, sizing: &Sizing, context: &Context, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
     // With a word for the meter.
-    let desc = RingDesc::new(sizing.grid.len() + 1).slots(sizing.slots).sync(job.sync).memory(job.memory);
+    let desc = RingDesc::new(sizing.slot_len + 1).slots(sizing.slots).sync(job.sync).memory(job.memory);
     let ring = Ring::new(context, stream, &desc)?;
     job.sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(&ring))?;
     Ok(context.vulkan().keep(ring))
@@ -38,10 +38,10 @@ impl Runner {
     pub fn new(job: Job, context: &Context, quality: Quality) -> Result<Self, Failure> {
         let (mut sizing, stream) = (Sizing::new(&job, context)?, Stream::new(context.hip())?);
         // Before the scene, so that a mode which cannot be had is refused at once.
-        let (mut ring, grid) = (new_ring(&job, &sizing, context, &stream)?, sizing.grid);
+        let (mut ring, slot_len) = (new_ring(&job, &sizing, context, &stream)?, sizing.slot_len);
         let Started { simulation, operations, skipped, builtin } =
             start::simulation(&job, &mut sizing, context, &stream)?;
-        if sizing.grid != grid {
+        if sizing.slot_len != slot_len {
             // The precision has changed, and with it what a slot holds.
             drop(ring);
             ring = new_ring(&job, &sizing, context, &stream)?;
@@ -50,7 +50,8 @@ impl Runner {
             log::warn!("with these settings {} may be far off in {}; f32 holds", job.scene.name, sizing.precision);
         }
         let slots = ring.vulkan_buffers().collect();
-        let renderer = Renderer::new(context.vulkan(), &job.scene.drawing, sizing.grid, slots, quality)?;
+        let renderer =
+            Renderer::new(context.vulkan(), &job.scene.views(sizing.size, sizing.precision), slots, quality)?;
         let work = Work { simulation, operations, stream, renderer, camera: job.scene.camera, meter: None };
         Ok(Self { ring, work, job, sizing, skipped, builtin })
     }
@@ -154,7 +155,7 @@ impl Runner {
     /// The main field after `frames` more frames. If a slot holds it, Vulkan reads it there: one plane, or two if complex.
     pub fn field(&mut self, frames: usize) -> Result<Vec<f32>> {
         let turn = self.ring.stream_turn()?;
-        self.work.simulation.compute(turn.slice().slice(..self.sizing.grid.len())?, frames)?;
+        self.work.simulation.compute(turn.slice().slice(..self.sizing.slot_len)?, frames)?;
         turn.hand_over()?;
         let turn = self.ring.vulkan_turn()?;
         if let Some(field) = self.work.simulation.field()? {

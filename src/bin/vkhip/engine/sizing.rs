@@ -30,7 +30,10 @@ fn free_memory(context: &Context) -> vkhip::Result<u64> {
 pub struct Sizing {
     /// The simulation's. Its slots may have another.
     pub size: usize,
+    /// What a slot holds for the scene's first view.
     pub grid: Grid,
+    /// The words of a slot, which serves every view.
+    pub slot_len: usize,
     pub precision: Precision,
     pub slots: usize,
 }
@@ -63,8 +66,10 @@ impl Sizing {
                 vkhip::Error::new(ErrorKind::Unsupported, cause, "use a smaller --size, or --precision f32").into()
             );
         }
-        let grid_of = |size| (job.scene.grid)(size, precision);
-        Grid::check_limits(context.vulkan(), size, grid_of)?;
+        let views = job.scene.views(size, precision);
+        for view in 0..views.len() {
+            Grid::check_limits(context.vulkan(), size, |size| job.scene.views(size, precision)[view].1)?;
+        }
 
         // A staged slot is up to four buffers. Two are the host's, so they count only where the host's memory is the device's.
         let staged = job.memory == Some(Memory::Staged) || context.check_memory(Memory::Shared).is_err();
@@ -73,7 +78,7 @@ impl Sizing {
             (true, false) => 2,
             (true, true) => 4,
         };
-        let sizing = Self { size, grid: grid_of(size), precision, slots };
+        let sizing = Self { size, grid: views[0].1, slot_len: job.scene.slot_len(size, precision), precision, slots };
         let workspaces = if on_cpu { 0 } else { slots * MOST_WORKSPACE };
         let (needed, free) = (sizing.bytes(job, copies) + workspaces as u64, free_memory(context)?);
         if needed <= free {
@@ -88,8 +93,10 @@ impl Sizing {
 
     /// What the scene's arrays need, with `copies` of each slot.
     pub fn bytes(&self, job: &Job, copies: usize) -> u64 {
-        let ring = copies * self.slots * self.grid.len() * size_of::<f32>();
+        let ring = copies * self.slots * self.slot_len * size_of::<f32>();
         let simulation = (job.scene.bytes)(self.size, self.precision.data_type().size(), job.start.is_some());
-        (ring + simulation + job.scene.drawing.bytes(self.grid)) as u64
+        let drawings: usize =
+            job.scene.views(self.size, self.precision).iter().map(|(drawing, grid)| drawing.bytes(*grid)).sum();
+        (ring + simulation + drawings) as u64
     }
 }

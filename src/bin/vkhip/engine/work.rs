@@ -5,7 +5,7 @@ use vkhip::display::Frame;
 use vkhip::hip::{Slice, Stream};
 
 use super::meter::{Mark, Meter, Stamp};
-use crate::draw::{Camera, Renderer};
+use crate::draw::{Camera, Look, Renderer};
 use crate::scenes::{Operations, Simulation};
 
 pub struct Work {
@@ -47,12 +47,13 @@ impl Work {
     pub unsafe fn draw(&mut self, slot: usize, frame: &mut Frame) -> Result<()> {
         let commands = frame.commands()?;
         let buffer = self.renderer.slot(slot);
+        let look = Look { view: self.simulation.view(), parameter: self.simulation.view_parameter() };
         self.handed_over(slot)?;
         // SAFETY: the caller's promise.
         unsafe {
             self.meter.iter().for_each(|meter| meter.stamp(commands, buffer, Stamp::HasData));
             // A window has an overlay.
-            self.renderer.record(commands, slot, &self.camera, self.simulation.view_parameter(), frame.is_presented());
+            self.renderer.record(commands, slot, &self.camera, look, frame.is_presented());
             self.meter.iter().for_each(|meter| meter.stamp(commands, buffer, Stamp::Drawn));
         }
         Ok(())

@@ -19,15 +19,15 @@ pub use matmuls::{MOST_WORKSPACE, Matmuls, Operations, Precision, Product};
 pub use numbers::worst;
 use numbers::{alignment_at, format_of, scale_for};
 use scene::{ANY_SIZE, in_any_precision};
-pub use scene::{Chart, Field, Gesture, Oracle, Reference, Scene, Simulation, Sizes, Touch};
+pub use scene::{Chart, Field, Gesture, Oracle, Reference, Scene, SecondView, Simulation, Sizes, Touch};
 pub use settings::{Parameter, Role, Settings};
 pub use setup::Setup;
 
 /// In the order of the overlay's thumbnails, and of the keys 1 to 5.
 pub const ALL: &[&Scene] = &[&vortex::SCENE, &ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
-/// The scene of a run that names none, apart from a plain window on a GPU.
+/// What `render` draws if no scene is named.
 pub const POOL: &Scene = &ripple::SCENE;
-/// That window's.
+/// What a window shows if no scene is named.
 pub const VORTEX: &Scene = &vortex::SCENE;
 /// The scene that notices a broken handoff.
 pub const TEST_CARD: &Scene = &testcard::SCENE;

@@ -53,6 +53,7 @@ pub const SCENE: Scene = Scene {
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/quantum.spv"))),
+    second_view: None,
     camera: Camera::OVERHEAD,
     portrait_frame: 220,
     reference: Reference { png: include_bytes!("../../../../assets/reference/quantum.png"), size: 128, frames: 220 },

@@ -1,6 +1,6 @@
 //! What a scene is.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use vkhip::Result;
 use vkhip::hip::Slice;
 
@@ -31,6 +31,7 @@ pub struct Scene {
     /// Whether these settings, at this size, need more digits than a short precision has.
     pub needs_f32: fn(&Settings, usize) -> bool,
     pub drawing: Drawing,
+    pub second_view: Option<SecondView>,
     pub camera: Camera,
     /// The frame that `render` saves, unless told otherwise.
     pub portrait_frame: usize,
@@ -42,6 +43,12 @@ pub struct Scene {
     /// and whether a file was loaded.
     pub bytes: fn(usize, usize, bool) -> usize,
     pub start: fn(&Setup) -> Result<Box<dyn Simulation>>,
+}
+
+/// Another way to draw a scene, for which the slot holds something else.
+pub struct SecondView {
+    pub grid: fn(usize, Precision) -> Grid,
+    pub drawing: Drawing,
 }
 
 /// How many cells its simulation may have along a side.
@@ -84,6 +91,17 @@ pub enum Field {
 }
 
 impl Scene {
+    /// Each way to draw it, with what a slot then holds.
+    pub fn views(&self, size: usize, precision: Precision) -> Vec<(&Drawing, Grid)> {
+        let second = self.second_view.iter().map(|view| (&view.drawing, (view.grid)(size, precision)));
+        [(&self.drawing, (self.grid)(size, precision))].into_iter().chain(second).collect()
+    }
+
+    /// The words of a slot that serves every view.
+    pub fn slot_len(&self, size: usize, precision: Precision) -> usize {
+        self.views(size, precision).iter().map(|(_, grid)| grid.len()).max().unwrap_or(0)
+    }
+
     pub fn array_kind(&self) -> ArrayKind {
         let (is_complex, is_cube, largest) = match self.field {
             Field::Real(largest) => (false, false, largest),
@@ -105,7 +123,7 @@ impl Scene {
 pub enum Gesture {
     /// On the unit square it is a [`Touch`], and elsewhere it orbits.
     Brush,
-    /// A click shoots along the pointer's ray, and a drag orbits.
+    /// A click shoots along the pointer's ray. A drag stirs in the unit cube, and elsewhere it orbits.
     Shot,
 }
 
@@ -168,6 +186,10 @@ pub trait Simulation {
     fn shoot(&mut self, _: Ray) -> Result<()> {
         Ok(())
     }
+    /// The pointer has been dragged between two points of the unit cube.
+    fn stir(&mut self, _from: Vec3, _to: Vec3, _is_first: bool) -> Result<()> {
+        Ok(())
+    }
     /// Goes back to the initial condition that its settings name.
     fn replay(&mut self) -> Result<()> {
         Ok(())
@@ -192,6 +214,10 @@ pub trait Simulation {
     /// Fails if the simulation has diverged. It may wait for the stream.
     fn verify(&self) -> Result<()> {
         Ok(())
+    }
+    /// Which of the scene's views the last slot was filled for.
+    fn view(&self) -> usize {
+        0
     }
     /// The shader's `view.parameter`.
     fn view_parameter(&self) -> f32;

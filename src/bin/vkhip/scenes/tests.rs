@@ -9,7 +9,7 @@ use super::*;
 use crate::draw::{Grid, Ray};
 use crate::files::Start;
 
-fn on_gpu() -> bool {
+pub(super) fn on_gpu() -> bool {
     std::env::var_os("VKHIP_TEST_GPU").is_some()
 }
 
@@ -20,6 +20,12 @@ struct Bench {
     stream: Stream,
     grid: Grid,
     operations: Operations,
+}
+
+pub(super) fn stream() -> Stream {
+    let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
+    let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
+    Stream::new(&hip::Device::open(&info).unwrap()).unwrap()
 }
 
 impl Bench {
@@ -36,9 +42,7 @@ impl Bench {
         settings: &Settings,
         start: Option<&Start>,
     ) -> Self {
-        let backends: &[_] = if on_gpu() { &[Backend::Amd, Backend::Nvidia] } else { &[Backend::Cpu] };
-        let info = backends.iter().flat_map(|backend| backend.devices()).flatten().next().expect("there is a GPU");
-        let (stream, grid) = (&Stream::new(&hip::Device::open(&info).unwrap()).unwrap(), (scene.grid)(size, precision));
+        let (stream, grid) = (&stream(), (scene.grid)(size, precision));
         let matmuls = &Matmuls::new(stream, precision, None, gain);
         let setup = Setup {
             stream,
@@ -52,7 +56,7 @@ impl Bench {
         };
         Self {
             simulation: (scene.start)(&setup).unwrap(),
-            slot: setup.zeros(grid.len()).unwrap(),
+            slot: setup.zeros(scene.slot_len(size, precision)).unwrap(),
             stream: stream.clone(),
             grid,
             operations: matmuls.operations.clone(),

@@ -45,7 +45,7 @@ impl Comparison {
             return Ok(None);
         }
         let (shared, staged) = self.sprints.split_at(SPRINTS);
-        let slot_bytes = self.runner.sizing.grid.len() * size_of::<f32>();
+        let slot_bytes = self.runner.sizing.slot_len * size_of::<f32>();
         Ok(Some(vec![Way::new(Memory::Shared, shared, 0), Way::new(Memory::Staged, staged, slot_bytes)]))
     }
 }

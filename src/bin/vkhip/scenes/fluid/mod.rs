@@ -46,6 +46,7 @@ pub const SCENE: Scene = Scene {
     // The diffusion's residual magnifies the rounding of the step before by about 4 s.
     needs_f32: |settings, size| Scheme::new(settings, size).s > 10.0,
     drawing: Drawing::panel(include_bytes!(concat!(env!("OUT_DIR"), "/fluid.spv"))),
+    second_view: None,
     camera: Camera::OVERHEAD,
     portrait_frame: 600,
     reference: Reference { png: include_bytes!("../../../../../assets/reference/fluid.png"), size: 128, frames: 220 },

@@ -1,0 +1,81 @@
+//! Drawing a scene in any of its views.
+
+use vkhip::Result;
+use vkhip::ash::vk;
+use vkhip::vulkan::{Device, Image};
+
+use super::painter::Painter;
+use super::{Camera, Drawing, Grid, Quality};
+
+/// What a simulation says of the slot that it has just filled.
+#[derive(Clone, Copy)]
+pub struct Look {
+    /// Which of the scene's views it is for.
+    pub view: usize,
+    /// The shader's `view.parameter`.
+    pub parameter: f32,
+}
+
+pub struct Renderer {
+    device: Device,
+    /// One for each view.
+    painters: Vec<Painter>,
+    slots: Vec<vk::Buffer>,
+    pub quality: Quality,
+    /// How many frames have been recorded.
+    frames: u64,
+}
+
+impl Renderer {
+    /// `slots` are the ring's buffers, each of which has room for the grid of any view.
+    pub fn new(device: &Device, views: &[(&Drawing, Grid)], slots: Vec<vk::Buffer>, quality: Quality) -> Result<Self> {
+        let painter = |&(drawing, grid)| Painter::new(device, drawing, grid, &slots, quality);
+        let painters = views.iter().map(painter).collect::<Result<_>>()?;
+        Ok(Self { device: device.clone(), painters, slots, quality, frames: 0 })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub fn slot(&self, index: usize) -> vk::Buffer {
+        self.slots[index]
+    }
+
+    /// Draws from now on from another ring. If that fails, nothing has changed.
+    pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
+        let bindings: Vec<_> = self.painters.iter().map(|painter| painter.bind(&slots)).collect::<Result<_>>()?;
+        self.painters.iter_mut().zip(bindings).for_each(|(painter, bindings)| painter.use_bindings(bindings));
+        self.slots = slots;
+        Ok(())
+    }
+
+    /// Draws from now on into `target`. Unless it did already, it waits for the queue.
+    pub fn aim_at(&mut self, target: &Image) -> Result<()> {
+        let resolution = self.quality.resolution(target.size());
+        self.painters.iter_mut().try_for_each(|painter| painter.aim_at(target, resolution))
+    }
+
+    /// How many frames the shader has seen to be right in every cell, and how many there were. It waits for them.
+    pub fn right_frames(&self) -> Result<(u64, u64)> {
+        Ok((self.painters[0].right_frames()?, self.frames))
+    }
+
+    /// Records drawing the slot with this index. A target that `is_painted_over` does not keep its picture from one frame to the next.
+    ///
+    /// # Safety
+    /// It has been aimed since it was given its slots, whose ring lives until the commands have run. They are recording, and
+    /// have acquired the slot.
+    pub unsafe fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        slot: usize,
+        camera: &Camera,
+        look: Look,
+        is_painted_over: bool,
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe { self.painters[look.view].record(commands, slot, camera, look.parameter, is_painted_over) };
+        self.frames += 1;
+    }
+}
