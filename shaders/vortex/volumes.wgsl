@@ -115,13 +115,6 @@ fn read_level() {
     per_level = bitcast<f32>(totals[0]);
 }
 
-// Where a ray is within the unit cube. It misses if the first is not the less.
-fn span_in_box(origin: vec3f, ray: vec3f) -> vec2f {
-    let near = (step(ray, vec3f(0.0)) - origin) / ray;
-    let far = (step(vec3f(0.0), ray) - origin) / ray;
-    return vec2f(max(max(near.x, near.y), max(near.z, 0.0)), min(min(far.x, far.y), far.z));
-}
-
 // From 0 in the open to 1 within a vortex.
 fn solidity(p: vec3f) -> f32 {
     return smoothstep(0.6, 1.2, textureSampleLevel(blocks, linear, p, 0.0).x * per_level);

@@ -5,6 +5,7 @@
 // do not need are in loops.
 
 // include vortex/volumes.wgsl
+// include box.wgsl
 
 // A ray that reaches only this much of the level is not stopped at all. Up to the level it is stopped in part, which smooths
 // outlines, and lets a weak vortex fade.
@@ -12,7 +13,6 @@ const FRINGE = 0.88;
 // A ray's step, in cells.
 const STRIDE = 0.75;
 const SUN_COLOUR = vec3f(1.7, 1.55, 1.35);
-const NIGHT = vec3f(0.0012, 0.0016, 0.0036);
 
 fn strength(p: vec3f) -> f32 {
     return textureSampleLevel(cells, linear, p, 0.0).w * per_level;
@@ -129,40 +129,6 @@ fn haze(ray: vec3f, near: f32, far: f32, jitter: f32) -> vec3f {
     return vec3f(0.02, 0.045, 0.13) * sum * stride;
 }
 
-// The box's twelve edges. The first number is how much light comes from those nearer than `depth`, the second from the rest.
-fn edges(ray: vec3f, depth: f32, pixel_angle: f32) -> vec2f {
-    var lit = vec2f(0.0);
-    var eye = view.eye;
-    var way = ray;
-    for (var axis = 0; axis < 3; axis++) {
-        // Seen along z, four edges are the corners of a square.
-        for (var i = 0u; i < 4u; i++) {
-            let corner = vec2f(vec2u(i & 1u, i >> 1u)) - eye.xy;
-            let t = dot(corner, way.xy) / dot(way.xy, way.xy);
-            let along = eye.z + t * way.z;
-            let miss = length(vec3f(corner - t * way.xy, along - saturate(along)));
-            let line = saturate(1.0 - miss / max(t * pixel_angle * 1.3, 0.0012)) * f32(t > 0.0);
-            lit = max(lit, select(vec2f(0.0, line), vec2f(line, 0.0), t < depth));
-        }
-        eye = eye.yzx;
-        way = way.yzx;
-    }
-    return lit;
-}
-
-// The floor, in a pool of light, with a grid under the box. From below it is not there.
-fn surroundings(ray: vec3f, pixel_angle: f32) -> vec3f {
-    let t = view.eye.z / max(-ray.z, 1e-4);
-    let place = view.eye.xy + t * ray.xy;
-    let blur = t * pixel_angle / max(-ray.z, 0.05);
-    let under_box = saturate((0.5 - max(abs(place.x - 0.5), abs(place.y - 0.5))) / blur + 0.5);
-    let lines = abs(fract(place * 8.0 + 0.5) - 0.5) / 8.0;
-    let grid = saturate(1.0 - min(lines.x, lines.y) / max(blur, 0.0015)) * under_box;
-    let pool = exp(-0.9 * dot(place - 0.5, place - 0.5)) * smoothstep(0.0, 0.3, view.eye.z) * f32(ray.z < 0.0);
-    let floor = vec3f(0.013, 0.016, 0.026) * (1.0 + 0.3 * under_box + 0.7 * grid) * (0.2 + 0.8 * sunlight_on_floor(place));
-    return NIGHT + floor * pool;
-}
-
 // What the vortices do to a ray: their light, how much passes them, and how far it gets before most of it is stopped.
 struct Passage {
     colour: vec3f,
@@ -190,12 +156,6 @@ fn march(ray: vec3f) -> Passage {
     return Passage(colour, clear, depth);
 }
 
-// No component is zero, since they are divided by.
-fn slanted_ray_through(pixel: vec2f) -> vec3f {
-    let ray = ray_through(pixel);
-    return select(ray, vec3f(1e-6), abs(ray) < vec3f(1e-6));
-}
-
 @compute @workgroup_size(8, 8)
 fn draw(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= view.resolution) {
@@ -215,6 +175,6 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     let lines = edges(ray, mean.depth + 0.004, pixel_angle);
     var colour = mean.colour + mean.clear * surroundings(ray, pixel_angle);
     colour += haze(ray, span_in_box(view.eye, ray).x, mean.depth, hash(vec2f(id.yx)));
-    colour += vec3f(0.055, 0.075, 0.12) * max(lines.x, mean.clear * lines.y);
+    colour += EDGE_COLOUR * max(lines.x, mean.clear * lines.y);
     show(id.xy, srgb(1.0 - exp(-1.5 * colour)));
 }

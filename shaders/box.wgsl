@@ -1,0 +1,52 @@
+
+// The box and the floor, for both views of the vortex scene. Each supplies `sunlight_on_floor`.
+
+const NIGHT = vec3f(0.0012, 0.0016, 0.0036);
+const EDGE_COLOUR = vec3f(0.055, 0.075, 0.12);
+
+// The box's twelve edges. The first number is how much light comes from those nearer than `depth`, the second from the rest.
+fn edges(ray: vec3f, depth: f32, pixel_angle: f32) -> vec2f {
+    var lit = vec2f(0.0);
+    var eye = view.eye;
+    var way = ray;
+    for (var axis = 0; axis < 3; axis++) {
+        // Seen along z, four edges are the corners of a square.
+        for (var i = 0u; i < 4u; i++) {
+            let corner = vec2f(vec2u(i & 1u, i >> 1u)) - eye.xy;
+            let t = dot(corner, way.xy) / dot(way.xy, way.xy);
+            let along = eye.z + t * way.z;
+            let miss = length(vec3f(corner - t * way.xy, along - saturate(along)));
+            let line = saturate(1.0 - miss / max(t * pixel_angle * 1.3, 0.0012)) * f32(t > 0.0);
+            lit = max(lit, select(vec2f(0.0, line), vec2f(line, 0.0), t < depth));
+        }
+        eye = eye.yzx;
+        way = way.yzx;
+    }
+    return lit;
+}
+
+// The floor, in a pool of light, with a grid under the box. From below it is not there.
+fn surroundings(ray: vec3f, pixel_angle: f32) -> vec3f {
+    let t = view.eye.z / max(-ray.z, 1e-4);
+    let place = view.eye.xy + t * ray.xy;
+    let blur = t * pixel_angle / max(-ray.z, 0.05);
+    let under_box = saturate((0.5 - max(abs(place.x - 0.5), abs(place.y - 0.5))) / blur + 0.5);
+    let lines = abs(fract(place * 8.0 + 0.5) - 0.5) / 8.0;
+    let grid = saturate(1.0 - min(lines.x, lines.y) / max(blur, 0.0015)) * under_box;
+    let pool = exp(-0.9 * dot(place - 0.5, place - 0.5)) * smoothstep(0.0, 0.3, view.eye.z) * f32(ray.z < 0.0);
+    let floor = vec3f(0.013, 0.016, 0.026) * (1.0 + 0.3 * under_box + 0.7 * grid) * (0.2 + 0.8 * sunlight_on_floor(place));
+    return NIGHT + floor * pool;
+}
+
+// No component is zero, since they are divided by.
+fn slanted_ray_through(pixel: vec2f) -> vec3f {
+    let ray = ray_through(pixel);
+    return select(ray, vec3f(1e-6), abs(ray) < vec3f(1e-6));
+}
+
+// Where a ray is within the unit cube. It misses if the first is not the less.
+fn span_in_box(origin: vec3f, ray: vec3f) -> vec2f {
+    let near = (step(ray, vec3f(0.0)) - origin) / ray;
+    let far = (step(vec3f(0.0), ray) - origin) / ray;
+    return vec2f(max(max(near.x, near.y), max(near.z, 0.0)), min(min(far.x, far.y), far.z));
+}

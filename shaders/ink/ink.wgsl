@@ -1,0 +1,289 @@
+// Ink in a box on a floor. Nothing is sorted, and no ray is marched.
+//
+// Each tracer is lit through the ink between it and the sun, dimmed by the ink between it and the eye, and added to a pixel of
+// the ink's image. That image covers only the box, and has as many pixels as the tracers can fill. Where they are sparse it is
+// blurred more, which hides their grain.
+//
+// `view.parameter` is the area that one tracer of full opacity covers, with the box's side as 1.
+
+// include box.wgsl
+
+// The slot: for each cell of the volume of shadows, the optical depth from the ceiling to its lower face, over the tracers' whole
+// area. Then the tracers, as `Shown` in ink.hip has them.
+@group(0) @binding(0) var<storage, read> shadows: array<f32>;
+@group(0) @binding(1) var<storage, read> tracers: array<vec2u>;
+
+// In the volume of shadows: the optical depth towards the sun, and towards the sky all round.
+@group(0) @binding(15) var light_out: texture_storage_3d<rgba16float, write>;
+@group(0) @binding(16) var light: texture_3d<f32>;
+// In the camera's frustum: the optical depth towards the eye.
+@group(0) @binding(17) var hiding_out: texture_storage_3d<rgba16float, write>;
+@group(0) @binding(18) var hiding: texture_3d<f32>;
+
+// By the numbers of `Colour` in scenes/vortex/pours.rs.
+const PALETTE = array(
+    vec3f(1.0, 0.035, 0.09), vec3f(0.02, 0.26, 1.0), vec3f(1.0, 0.52, 0.03), vec3f(0.01, 0.80, 0.62),
+    vec3f(1.0, 0.17, 0.02), vec3f(0.30, 0.08, 1.0), vec3f(0.95, 0.06, 0.55), vec3f(0.35, 0.9, 0.08),
+);
+
+// `counts` has five sums for each pixel of the ink's image: light in three colours, the share that shows, and all of the ink.
+// After those comes the ink in each cell of the frustum. A tracer of full opacity adds this much ink:
+const WHOLE_TRACER = 64.0;
+// The depth of the frustum, which is the box's diagonal.
+const DEEP = 1.74;
+
+// `map` has four quarters. Each holds colours that are multiplied by an optical depth, and that depth.
+const DENSE = vec2u(0u, 0u);
+const SPARSE = vec2u(1u, 0u);
+// These two are half as wide.
+const BLURRED = vec2u(0u, 1u);
+const BLURRED_TWICE = vec2u(1u, 1u);
+
+fn quarter() -> u32 {
+    return view.map_side / 2u;
+}
+
+// The sides of the ink's image. It needs no more pixels than it covers in the picture.
+fn image_size() -> vec2f {
+    let pictures = 2.0 * abs(vec2f(dot(view.cube[0].xyz, view.right), dot(view.cube[1].xyz, view.up)));
+    return clamp(round(vec2f(view.resolution) / pictures), vec2f(2.0), vec2f(f32(quarter())));
+}
+
+fn depth_of_the_middle() -> f32 {
+    return dot(view.cube[2], vec4f(0.5, 0.5, 0.5, 1.0));
+}
+
+// The optical depth that one tracer gives the whole of the ink's image, in the middle of the box.
+fn depth_of_a_tracer() -> f32 {
+    let widths = vec2f(dot(view.cube[0].xyz, normalize(view.right)), dot(view.cube[1].xyz, normalize(view.up)));
+    return view.parameter * abs(widths.x * widths.y) / (depth_of_the_middle() * depth_of_the_middle());
+}
+
+// The twin of the function in ink.hip.
+fn under_the_sun(p: vec3f) -> vec3f {
+    return vec3f((p.xy + vec2f(0.5, 0.25) * p.z + 0.05) / vec2f(1.6, 1.35), 1.0 - p.z);
+}
+
+fn shadow_at(cell: vec3i) -> f32 {
+    let at = vec3u(clamp(cell, vec3i(0), vec3i(i32(view.size) - 1)));
+    return shadows[(at.z * view.size + at.y) * view.size + at.x] * f32(cell.z >= 0);
+}
+
+// A thread for each cell of the volume of shadows.
+@compute @workgroup_size(8, 8)
+fn filter_light(@builtin(global_invocation_id) id: vec3u) {
+    if any(id >= vec3u(view.size)) {
+        return;
+    }
+    let cell = vec3i(id);
+    let reach = max(i32(view.size) / 32, 1);
+    var sun = 2.0 * shadow_at(cell);
+    var sky = 0.0;
+    var way = vec3i(1, 0, 0);
+    for (var i = 0; i < 4; i++) {
+        sun += shadow_at(cell + way);
+        // The difference of two running sums is the ink in a short column.
+        let beside = cell + reach * way;
+        sky += shadow_at(beside + vec3i(0, 0, reach)) - shadow_at(beside - vec3i(0, 0, 2 * reach));
+        way = vec3i(-way.y, way.x, 0);
+    }
+    let area = view.parameter * f32(arrayLength(&tracers)) / (1.6 * 1.35);
+    textureStore(light_out, id, vec4f(area * sun / 6.0, area * max(sky, 0.0) / 4.0, 0.0, 0.0));
+}
+
+// A volume's value at a place. A software renderer is slow to filter, so it takes one cell nearby, by `random`. It runs both sides
+// of an `if`, but leaves out a loop.
+fn look_up(volume: texture_3d<f32>, place: vec3f, random: vec3f) -> vec2f {
+    var value: vec2f;
+    for (var i = view.samples; i < 2u; i++) {
+        value = textureLoad(volume, cell_near(place, random), 0).xy;
+    }
+    for (var i = 1u; i < min(view.samples, 2u); i++) {
+        value = textureSampleLevel(volume, linear, place, 0.0).xy;
+    }
+    return value;
+}
+
+// On average, each of the eight cells around a place gets its trilinear share.
+fn cell_near(place: vec3f, random: vec3f) -> vec3u {
+    return vec3u(clamp(place * f32(view.size) + random - 0.5, vec3f(0.0), vec3f(f32(view.size - 1u))));
+}
+
+struct Seen {
+    place: vec3f,
+    // From 0 to 1 across the frustum, down it, and into it.
+    in_frustum: vec3f,
+    // How much of the image it covers, in tracers of full opacity in the middle of the box. It is 0 out of view.
+    ink: f32,
+    colour: u32,
+}
+
+fn see(index: u32) -> Seen {
+    let words = tracers[min(index, arrayLength(&tracers) - 1u)];
+    let place = vec4f(unpack2x16unorm(words.x), unpack2x16unorm(words.y).x, 1.0);
+    let projected = place * view.cube;
+    let in_frustum = vec3f(projected.xy / projected.z, (projected.z - depth_of_the_middle()) / DEEP + 0.5);
+    let nearness = min(depth_of_the_middle() / projected.z, 3.0);
+    let is_in_view = index < arrayLength(&tracers) && projected.z > 0.05 && all(in_frustum.xy >= vec2f(0.0)) && all(in_frustum.xy < vec2f(1.0));
+    return Seen(place.xyz, in_frustum, select(0.0, unpack4x8unorm(words.y).z * nearness * nearness, is_in_view), words.y >> 24u);
+}
+
+// Four numbers from 0 to 1, which are the same for a tracer in every frame.
+fn dither(index: u32) -> vec4f {
+    let mixed = (index ^ (index >> 15u)) * 0x2c1b3c6du;
+    return unpack4x8unorm((mixed ^ (mixed >> 13u)) * 0x297a2d39u) * 0.996;
+}
+
+fn in_the_frustum(cell: vec3u) -> u32 {
+    return 5u * quarter() * quarter() + (cell.z * view.size + cell.y) * view.size + cell.x;
+}
+
+// A thread for every second tracer, which counts for two.
+@compute @workgroup_size(256)
+fn count_hiding(@builtin(global_invocation_id) id: vec3u) {
+    let seen = see(2u * id.x);
+    let random = dither(id.x);
+    if seen.ink > 0.0 {
+        atomicAdd(&counts[in_the_frustum(cell_near(seen.in_frustum, random.xyz))], u32(2.0 * WHOLE_TRACER * seen.ink + random.w));
+    }
+}
+
+// A thread for each column of the frustum.
+@compute @workgroup_size(8, 8)
+fn sum_hiding(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= vec2u(view.size)) {
+        return;
+    }
+    let per_count = depth_of_a_tracer() * f32(view.size * view.size) / WHOLE_TRACER;
+    var depth = 0.0;
+    for (var z = 0u; z < view.size; z++) {
+        let cell = vec3u(id.xy, z);
+        // The limit leaves the front of very dense ink a share to show.
+        let own = min(per_count * f32(totals[in_the_frustum(cell)]), 1.5);
+        textureStore(hiding_out, cell, vec4f(depth + own / 2.0));
+        depth += own;
+    }
+}
+
+fn lit(colour: vec3f, depths: vec2f) -> vec3f {
+    // Light that has passed through ink takes its colour.
+    let absorption = 1.25 - colour;
+    let sun = exp(-depths.x * (0.9 + 2.4 * absorption));
+    let sky = exp(-depths.y * (0.7 + 1.2 * absorption));
+    return colour * (1.25 * sun + 0.3 * sky + 0.02) + 0.1 * exp(-6.0 * depths.x);
+}
+
+// A thread for each tracer.
+@compute @workgroup_size(256)
+fn splat(@builtin(global_invocation_id) id: vec3u) {
+    let seen = see(id.x);
+    if seen.ink == 0.0 {
+        return;
+    }
+    let random = dither(id.x);
+    let shows = seen.ink * (8.0 + 2040.0 * exp(-look_up(hiding, seen.in_frustum, random.xyz).x));
+    // The sums are at the cells' lower faces, and a little more keeps a sheet of ink out of its own shadow.
+    let above = under_the_sun(seen.place) - vec3f(0.0, 0.0, 0.9 / f32(view.size));
+    let glow = lit(PALETTE[seen.colour & 7u], look_up(light, above, random.zxy));
+    let sums = vec4u(shows * vec4f(glow, 1.0) + random.w);
+    let pixel = vec2u(seen.in_frustum.xy * image_size());
+    let first = 5u * (pixel.y * quarter() + pixel.x);
+    atomicAdd(&counts[first], sums.r);
+    atomicAdd(&counts[first + 1u], sums.g);
+    atomicAdd(&counts[first + 2u], sums.b);
+    atomicAdd(&counts[first + 3u], sums.a);
+    atomicAdd(&counts[first + 4u], u32(WHOLE_TRACER * seen.ink + random.w));
+}
+
+// A thread for each pixel of the ink's image. It parts the ink into what has tracers enough to be sharp, and the rest.
+@compute @workgroup_size(8, 8)
+fn resolve(@builtin(global_invocation_id) id: vec3u) {
+    var shown = vec4f(0.0);
+    var count = 0.0;
+    var shares = 0.0;
+    // A few tracers in front decide a pixel's colour, so that is averaged over more neighbours than its opacity is.
+    let reach = i32(min(view.samples, 2u));
+    for (var y = -reach; y <= reach; y++) {
+        for (var x = abs(y) - reach; x <= reach - abs(y); x++) {
+            let pixel = vec2u(clamp(vec2i(id.xy) + vec2i(x, y), vec2i(0), vec2i(image_size()) - 1));
+            let first = 5u * (pixel.y * quarter() + pixel.x);
+            let wide = exp2(-0.35 * f32(x * x + y * y));
+            let narrow = wide * wide * wide;
+            shown += wide * vec4f(vec4u(totals[first], totals[first + 1u], totals[first + 2u], totals[first + 3u]));
+            count += narrow * f32(totals[first + 4u]) / WHOLE_TRACER;
+            shares += narrow;
+        }
+    }
+    count /= shares;
+    let depth = min(count * depth_of_a_tracer() * image_size().x * image_size().y, 1000.0);
+    let ink = depth * vec4f(shown.rgb / max(shown.a, 1e-3), 1.0);
+    let sharp = max(smoothstep(0.4, 5.0, count), smoothstep(0.5, 2.0, depth));
+    textureStore(map_out, DENSE * quarter() + id.xy, sharp * ink);
+    textureStore(map_out, SPARSE * quarter() + id.xy, (1.0 - sharp) * ink);
+}
+
+// `pixel` is within a quarter of `map`, of which `side` pixels each way are used.
+fn from_map(part: vec2u, pixel: vec2f, side: u32) -> vec4f {
+    let at = vec2f(part * quarter()) + clamp(pixel, vec2f(0.5), vec2f(f32(side) - 0.5));
+    return textureSampleLevel(map, linear, at / f32(view.map_side), 0.0);
+}
+
+fn blurred(part: vec2u, pixel: vec2f, side: u32, reach: f32) -> vec4f {
+    var sum = vec4f(0.0);
+    for (var i = 0u; i < 4u; i++) {
+        sum += from_map(part, pixel + reach * (2.0 * vec2f(vec2u(i & 1u, i >> 1u)) - 1.0), side);
+    }
+    return sum / 4.0;
+}
+
+// These two have a thread for every four pixels of the ink's image.
+@compute @workgroup_size(8, 8)
+fn blur(@builtin(global_invocation_id) id: vec3u) {
+    textureStore(map_out, BLURRED * quarter() + id.xy, blurred(SPARSE, 2.0 * vec2f(id.xy) + 1.0, quarter(), 1.0));
+}
+
+@compute @workgroup_size(8, 8)
+fn blur_again(@builtin(global_invocation_id) id: vec3u) {
+    textureStore(map_out, BLURRED_TWICE * quarter() + id.xy, blurred(BLURRED, vec2f(id.xy) + 0.5, quarter() / 2u, 0.75));
+}
+
+fn sunlight_on_floor(place: vec2f) -> f32 {
+    let at = under_the_sun(vec3f(place, 0.0));
+    // Lookups around the point make a soft one.
+    let count = view.samples * 3u / 2u;
+    var depth = 0.0;
+    for (var i = 0u; i < count; i++) {
+        let offset = (vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) * 0.022;
+        depth += textureSampleLevel(light, linear, at + vec3f(offset, 0.0), 0.0).x;
+    }
+    return 1.0 / (1.0 + 1.5 * depth / f32(count) * f32(all(at == saturate(at))));
+}
+
+fn ink_along(ray: vec3f) -> vec4f {
+    let projected = vec4f(view.eye + ray, 1.0) * view.cube;
+    let at = projected.xy / projected.z;
+    let pixel = min(at * image_size(), image_size() - 0.5);
+    let ink = from_map(DENSE, pixel, quarter()) + from_map(BLURRED_TWICE, pixel / 2.0, quarter() / 2u);
+    return ink * f32(all(at == saturate(at)));
+}
+
+@compute @workgroup_size(8, 8)
+fn draw(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= view.resolution) {
+        return;
+    }
+    let ray = slanted_ray_through(vec2f(id.xy) + 0.5);
+    let pixel_angle = 2.0 * length(view.up) / f32(view.resolution.y);
+    let ink = ink_along(ray);
+    let clear = exp(-ink.a);
+    // An edge on the near side of the box is in front of the ink.
+    let span = span_in_box(view.eye, ray);
+    var lines = vec2f(0.0);
+    // A ray that passes well wide of the box meets no edge.
+    for (var i = 0; i < i32(span.x < span.y + 0.3); i++) {
+        lines = edges(ray, span.x + 0.01, pixel_angle);
+    }
+    var colour = (1.0 - clear) * ink.rgb / max(ink.a, 1e-5) + clear * surroundings(ray, pixel_angle);
+    colour += 0.6 * EDGE_COLOUR * max(lines.x, clear * lines.y);
+    show(id.xy, srgb(1.0 - exp(-1.5 * colour)));
+}
