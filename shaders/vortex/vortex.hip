@@ -79,19 +79,29 @@ FUNCTION Quad inverse_square(Vectors k) {
     a.format == F16 ? function(a, F16, x, y) : a.format == BF16 ? function(a, BF16, x, y) : function(a, F32, x, y)
 
 // `cells` holds u and then the vorticity. This replaces u by `scale` times their cross product. If there are `speeds`, each
-// thread leaves its largest |u| + |v| + |w| there.
+// thread leaves its largest |u| + |v| + |w| there. If there are `loads`, `load_scale` times those is the ink's weight, which
+// pulls downwards.
 typedef struct {
     void* cells;
     float* speeds;
+    const int* loads;
     float scale;
+    float load_scale;
     int format;
     int side;
 } Cross;
 
+typedef struct { alignas(16) int at[4]; } Loads;
+
 FUNCTION void cross_cells(const Cross a, int format, int x, int z) {
     int volume = a.side * a.side * a.side, index = z * a.side * a.side + 4 * x;
     Vectors u = load_vectors(a.cells, format, index, volume), w = load_vectors(a.cells, format, 3 * volume + index, volume);
-    store_vectors(a.cells, format, index, volume, flushed_vectors(scaled(a.scale, cross(u, w)), 1e-12f));
+    Vectors force = scaled(a.scale, cross(u, w));
+    if (a.loads) {
+        Loads loads = *(const Loads*)(a.loads + index);
+        for (int i = 0; i < 4; i++) force.z.at[i] -= a.load_scale * loads.at[i];
+    }
+    store_vectors(a.cells, format, index, volume, flushed_vectors(force, 1e-12f));
     if (!a.speeds) return;
     float fastest = 0.0f;
     for (int i = 0; i < 4; i++) {

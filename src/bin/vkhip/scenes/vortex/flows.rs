@@ -19,10 +19,12 @@ pub enum Opening {
     /// With its top speed.
     TaylorGreen(f32),
     Rest,
+    Plumes,
 }
 
 /// The flows that play one after another, and for how long.
-pub const TOUR: [(Opening, f64); 5] = [
+pub const TOUR: [(Opening, f64); 6] = [
+    (Opening::Plumes, 14.4),
     (Opening::Rings, 6.5),
     (Opening::Knot, 5.0),
     (Opening::Storm, 7.0),
@@ -32,13 +34,20 @@ pub const TOUR: [(Opening, f64); 5] = [
 
 impl Opening {
     /// The words of the key `flow`. The first is for the tour.
-    pub const WORDS: &[&str] = &["tour", "rings", "knot", "links", "storm", "taylor-green", "rest"];
+    pub const WORDS: &[&str] = &["tour", "plumes", "rings", "knot", "links", "storm", "taylor-green", "rest"];
 
     /// For an index into [`WORDS`](Self::WORDS).
     pub fn of_word(index: usize) -> Option<Self> {
         Some(
-            [Opening::Rings, Opening::Knot, Opening::Links, Opening::Storm, Opening::TaylorGreen(1.0), Opening::Rest]
-                [index.checked_sub(1)?],
+            [
+                Opening::Plumes,
+                Opening::Rings,
+                Opening::Knot,
+                Opening::Links,
+                Opening::Storm,
+                Opening::TaylorGreen(1.0),
+                Opening::Rest,
+            ][index.checked_sub(1)?],
         )
     }
 
@@ -57,7 +66,7 @@ impl Opening {
                 let from_wall = |axis: DVec3| ring(-1.15 * axis + 0.16 * dvec3(axis.z, axis.x, axis.y), axis, 0.4);
                 DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(from_wall).collect()
             }
-            Opening::TaylorGreen(_) | Opening::Rest => Vec::new(),
+            Opening::TaylorGreen(_) | Opening::Rest | Opening::Plumes => Vec::new(),
         }
     }
 }
@@ -82,9 +91,13 @@ fn trefoil(angle: f64) -> DVec3 {
 pub fn shot(core: f64, ray: Ray) -> Option<Line> {
     const RADIUS: f64 = 0.3;
     let (origin, direction) = (PI * ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
-    let (low, high) = (-origin / direction, (PI - origin) / direction);
-    let (enters, leaves) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
-    let clear_of_the_walls = |point: DVec3| point.clamp(DVec3::splat(1.2 * RADIUS), DVec3::splat(PI - 1.2 * RADIUS));
-    (enters < leaves)
-        .then(|| Line::ring(core, clear_of_the_walls(origin + (enters + 0.5) * direction), direction, |_| RADIUS))
+    let enters = PI * f64::from(ray.span_in_cube()?[0] * ray.direction.length());
+    let centre =
+        (origin + (enters + 0.5) * direction).clamp(DVec3::splat(1.2 * RADIUS), DVec3::splat(PI - 1.2 * RADIUS));
+    Some(Line::ring(core, centre, direction, |_| RADIUS))
+}
+
+/// A small ring that pushes the fluid along a stroke of the pointer, by more for a longer one.
+pub fn push(core: f64, from: DVec3, to: DVec3) -> Line {
+    Line::small_ring(core.max(0.09), from.midpoint(to), to - from, 0.17, (1.2 * from.distance(to)).min(0.5))
 }

@@ -29,6 +29,12 @@ impl Line {
         Self::new(core, |angle| centre + radius(angle) * (angle.cos() * across + angle.sin() * axis.cross(across)))
     }
 
+    /// A ring that is only a few cores wide, and so needs few blobs.
+    pub fn small_ring(core: f64, centre: DVec3, axis: DVec3, radius: f64, circulation: f64) -> Self {
+        let points = Self::ring(core, centre, axis, |_| radius).points;
+        Self { points: points.iter().copied().step_by(points.len() / 16).collect(), core, circulation }
+    }
+
     /// What the kernel `AddLine` sums: for each blob, component and axis, the modes of a Gaussian there.
     pub fn factors(&self, modes: usize) -> Vec<f32> {
         let gaussian = |mode: usize| weight(mode) / PI * (-0.5 * (mode as f64 * self.core).powi(2)).exp();

@@ -1,31 +1,53 @@
 //! Turbulence in a box: the Navier–Stokes equations in three dimensions, by a spectral method whose transforms are matmuls.
 //!
-//! `solver.rs` takes the steps, with the matmuls of `transform.rs`. This file chooses what flows, and when.
+//! `solver.rs` takes the steps, with the matmuls of `transform.rs`, and `ink.rs` has the ink that the flow carries. This file
+//! chooses what flows, and when.
 
 mod cells;
 mod flows;
+mod ink;
 mod line;
+mod pours;
+mod shadow;
 mod solver;
 mod speedometer;
 mod taylor_green;
+#[cfg(test)]
+mod tests;
+mod tracers;
 mod transform;
+mod views;
+
+use std::f64::consts::PI;
 
 use flows::{Opening, TOUR};
+use glam::{DVec3, Vec3};
+use ink::Ink;
 use solver::{Damping, Solver};
 use transform::Sides;
+use views::drawn;
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Slice, Stream};
 use vkhip::{Error, ErrorKind, Result};
 
 use super::settings::{Parameter, Role, Settings};
 use super::{Chart, Field, Gesture, Matmuls, Precision, Reference, Scene, Setup, Simulation, Sizes};
-use crate::draw::{Camera, Coverage, Drawing, Grid, Ray};
+use crate::draw::{Camera, Ray};
 use crate::files::Start;
 
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/vortex.rs"));
 }
 
+mod ink_kernels {
+    include!(concat!(env!("OUT_DIR"), "/ink.rs"));
+}
+
+const VIEW: Parameter = Parameter::choice(
+    "view",
+    &["auto", "ink", "vortices"],
+    "What is drawn; auto is the ink, but the vortices of Taylor-Green and of a loaded field",
+);
 const FLOW: Parameter =
     Parameter::choice("flow", Opening::WORDS, "What it starts from; the tour plays one after another")
         .role(Role::InitialCondition);
@@ -44,66 +66,63 @@ const DT: Parameter =
 
 pub const SCENE: Scene = Scene {
     name: "vortex",
-    about: "Smoke rings collide and burst in a box. Matmuls take the flow between modes and cells.",
-    hint: "Click to fire a ring, and drag to look around. Red vortices lie along x, blue along y, and gold upright.",
-    parameters: &[FLOW, VISCOSITY, FILTER, DT, Parameter::STEPS, PROJECT],
+    about: "Ink in a box of turbulent water. Matmuls take the flow between modes and cells, and cast the ink's shadow.",
+    hint: "Click to fire a smoke ring. Drag in the box to pour ink and stir, and outside it to look around.",
+    parameters: &[FLOW, VIEW, VISCOSITY, FILTER, DT, Parameter::STEPS, PROJECT],
     sizes: Sizes {
         most: 512,
         on_gpu: 192,
         on_cpu: 48,
         offered_on_gpu: &[64, 96, 128, 160, 192, 256, 320, 384, 512],
-        offered_on_cpu: &[32, 48, 64, 96],
+        offered_on_cpu: &[32, 40, 48, 64, 96],
         fills_the_frame: true,
     },
-    grid: |size, precision| Grid::cube(drawn(size).cells, 3, precision.data_type()),
+    grid: views::grid_of_ink,
     field: Field::Velocity(1e15),
     matmuls_fill_the_slot: true,
     gesture: Gesture::Shot,
     largest: super::ANY_SIZE,
     needs_f32: |_, _| false,
-    drawing: Drawing {
-        spirv: include_bytes!(concat!(env!("OUT_DIR"), "/vortex.spv")),
-        passes: &[
-            (c"gather", Coverage::Volume(2)),
-            (c"summarise", Coverage::Volume(8)),
-            (c"choose_level", Coverage::Square(1)),
-            (c"illuminate", Coverage::Volume(2)),
-            (c"cast_shadows", Coverage::Map(0.375)),
-            (c"draw", Coverage::Pixels),
-        ],
-        backdrop: &[],
-        volumes: &[1, 2, 8, 2],
-        clears_counts: false,
-    },
+    drawing: views::INK,
+    second_view: Some(views::VORTICES),
     camera: Camera::AROUND_A_CUBE,
-    portrait_frame: 500,
-    reference: Reference { png: include_bytes!("../../../../../assets/reference/vortex.png"), size: 32, frames: 60 },
+    portrait_frame: 600,
+    reference: Reference { png: include_bytes!("../../../../../assets/reference/vortex.png"), size: 32, frames: 30 },
     thumbnail: include_bytes!("../../../../../assets/thumbnails/vortex.png"),
     oracle: Some(taylor_green::ORACLE),
-    bytes: |size, input, _| solver::bytes(Sides::new(size), drawn(size), input) + cells::bytes(Sides::new(size)),
+    bytes: |size, input, _| {
+        let sides = Sides::new(size);
+        solver::bytes(sides, drawn(size), input)
+            + cells::bytes(sides)
+            + tracers::bytes(sides)
+            + shadow::bytes(size, input)
+    },
     start: super::in_any_precision!(Vortex),
 };
 
 /// On the tour, a flow thins out for this long before the next begins, and the next thickens for as long.
 const FADE: f64 = 0.3;
-/// The tour waits at least this long for a ring that was fired.
+/// The tour waits at least this long for a ring that was fired, or a stroke.
 const TIME_FOR_A_SHOT: f64 = 5.0;
 /// The share of a loaded field's energy that projecting it may lose.
 const MOST_LOSS: f64 = 0.05;
+/// The sources pour at least this often.
+const LONGEST_POUR: f64 = 0.02;
 /// The least time between the points of a chart.
 const CHART_STEP: f64 = 0.09;
-
-/// The cells of a slot. Modes can be sampled anywhere, so a coarse flow is drawn from a finer grid than its own.
-fn drawn(size: usize) -> Sides {
-    let sides = Sides::new(size);
-    sides.sampled_at((2 * sides.modes).clamp(32, 192).max(sides.padded))
-}
 
 struct Vortex<T> {
     stream: Stream,
     matmuls: Matmuls,
     sides: Sides,
     solver: Solver<T>,
+    ink: Ink<T>,
+    /// What is flowing, unless that was loaded.
+    flow: Option<Opening>,
+    /// Where the pointer has stirred since the last frame, from first to last.
+    stroke: Option<[DVec3; 2]>,
+    /// Why it has stopped, if it has diverged.
+    failure: Option<Error>,
     settings: Settings,
     random: fastrand::Rng,
     /// Since the flow began.
@@ -127,6 +146,10 @@ impl<T: Element> Vortex<T> {
             matmuls: setup.matmuls.clone(),
             sides,
             solver: Solver::new(setup, sides, drawn(setup.size))?,
+            ink: Ink::new(setup, sides)?,
+            flow: None,
+            stroke: None,
+            failure: None,
             settings: setup.settings.clone(),
             random: fastrand::Rng::with_seed(setup.seed),
             time: 0.0,
@@ -182,7 +205,10 @@ impl<T: Element> Vortex<T> {
     fn begin(&mut self, flow: Opening) -> Result<()> {
         self.time = 0.0;
         self.chart = None;
+        self.flow = Some(flow);
+        self.failure = None;
         self.solver.stop()?;
+        self.ink.clear()?;
         if let Opening::TaylorGreen(speed) = flow {
             // It is one mode of u, and the same of v.
             let modes = self.sides.modes;
@@ -192,9 +218,67 @@ impl<T: Element> Vortex<T> {
             }
             self.solver.changed(speed.into())?;
         }
-        flow.lines(flows::core_for(self.sides.cells), &mut self.random)
-            .iter()
-            .try_for_each(|line| self.solver.add(line))
+        let core = flows::core_for(self.sides.cells);
+        if flow == Opening::Plumes {
+            let (rings, puffs) = pours::on_their_way(core, &mut self.random);
+            self.ink.begin_plumes(puffs)?;
+            return rings.iter().try_for_each(|ring| self.solver.add(ring));
+        }
+        let lines = flow.lines(core, &mut self.random);
+        if self.shows_ink() {
+            self.ink.begin_around(&lines)?;
+        }
+        lines.iter().try_for_each(|line| self.solver.add(line))
+    }
+
+    fn shows_ink(&self) -> bool {
+        match VIEW.words[self.settings.get(&VIEW) as usize] {
+            "auto" => !matches!(self.flow, None | Some(Opening::TaylorGreen(_))),
+            view => view == "ink",
+        }
+    }
+
+    /// Ink that is not drawn is not carried, unless its weight drives the flow. So a flow begins again to get its ink back.
+    fn change_the_view(&mut self) -> Result<()> {
+        match self.flow {
+            _ if self.ink.has_sources() => Ok(()),
+            _ if !self.shows_ink() => self.ink.clear(),
+            None | Some(Opening::TaylorGreen(_) | Opening::Rest) => Ok(()),
+            Some(flow) => self.begin(flow),
+        }
+    }
+
+    /// Adds what the pointer has set going.
+    fn disturb(&mut self, ring: &line::Line) -> Result<()> {
+        if let Some(tour) = &mut self.tour {
+            tour.ends_at = tour.ends_at.max(self.time + TIME_FOR_A_SHOT);
+        }
+        // The flow is no longer the one that was published.
+        self.chart = None;
+        self.solver.add(ring)
+    }
+
+    /// Does `work`, unless the flow has diverged. That is kept for [`Simulation::verify`], so that a window can pause.
+    fn unless_diverged(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.failure.is_none() {
+            match work(self) {
+                Err(error) if error.kind() == ErrorKind::WrongResult => self.failure = Some(error),
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_the_stroke(&mut self) -> Result<()> {
+        let Some([from, to]) = self.stroke.take().filter(|[from, to]| from != to) else { return Ok(()) };
+        self.disturb(&flows::push(flows::core_for(self.sides.cells), from, to))
+    }
+
+    /// From 0, to 1 at the moment when the tour goes on to another flow.
+    fn faded(&self) -> f64 {
+        let Some(tour) = &self.tour else { return 0.0 };
+        let since_the_last = if tour.played > 0 { self.time } else { f64::INFINITY };
+        1.0 - (since_the_last.min(tour.ends_at - self.time) / FADE).clamp(0.0, 1.0)
     }
 
     fn advance_a_frame(&mut self) -> Result<()> {
@@ -203,8 +287,14 @@ impl<T: Element> Vortex<T> {
         }
         let [dt, steps, viscosity, filter] =
             [DT, Parameter::STEPS, VISCOSITY, FILTER].map(|key| self.settings.get(&key));
-        self.solver.advance(steps * dt, dt, Damping { viscosity, filter })?;
-        self.time += steps * dt;
+        // The sources pour a little at a time, however long a frame is.
+        let parts = if self.ink.has_sources() { (steps * dt / LONGEST_POUR).ceil().max(1.0) } else { 1.0 };
+        for _ in 0..parts as u64 {
+            let elapsed = steps * dt / parts;
+            self.solver.advance(elapsed, dt, Damping { viscosity, filter }, &mut self.ink.tracers)?;
+            self.time += elapsed;
+            self.ink.age(self.time, elapsed)?;
+        }
         self.add_to_chart()
     }
 
@@ -220,23 +310,38 @@ impl<T: Element> Vortex<T> {
 
 impl<T: Element> Simulation for Vortex<T> {
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
-        (0..frames).try_for_each(|_| self.advance_a_frame())?;
-        self.solver.write_vorticity(slot.cast()?)
+        self.unless_diverged(|vortex| {
+            vortex.finish_the_stroke()?;
+            (0..frames).try_for_each(|_| vortex.advance_a_frame())
+        })?;
+        if self.shows_ink() { self.ink.write(slot) } else { self.solver.write_vorticity(slot.cast()?) }
     }
 
     fn tune(&mut self, settings: &Settings) -> Result<()> {
+        let showed_ink = self.shows_ink();
         let before = std::mem::replace(&mut self.settings, settings.clone());
-        if before.get(&FLOW) == settings.get(&FLOW) { Ok(()) } else { self.begin_as_set() }
+        if before.get(&FLOW) != settings.get(&FLOW) {
+            return self.begin_as_set();
+        }
+        if showed_ink == self.shows_ink() { Ok(()) } else { self.change_the_view() }
     }
 
     fn shoot(&mut self, ray: Ray) -> Result<()> {
         let Some(ring) = flows::shot(flows::core_for(self.sides.cells), ray) else { return Ok(()) };
-        if let Some(tour) = &mut self.tour {
-            tour.ends_at = tour.ends_at.max(self.time + TIME_FOR_A_SHOT);
+        if self.shows_ink() {
+            self.ink.take_the_next_colour();
+            self.ink.pour_around(&ring)?;
         }
-        // The flow is no longer the one that was published.
-        self.chart = None;
-        self.solver.add(&ring)
+        self.unless_diverged(|vortex| vortex.disturb(&ring))
+    }
+
+    fn stir(&mut self, from: Vec3, to: Vec3, is_first: bool) -> Result<()> {
+        let [from, to] = [from, to].map(|place| PI * place.as_dvec3());
+        self.stroke = Some([self.stroke.map_or(from, |[start, _]| start), to]);
+        if is_first {
+            self.ink.take_the_next_colour();
+        }
+        if self.shows_ink() { self.ink.pour_along(from, to) } else { Ok(()) }
     }
 
     fn replay(&mut self) -> Result<()> {
@@ -248,18 +353,25 @@ impl<T: Element> Simulation for Vortex<T> {
     }
 
     fn verify(&self) -> Result<()> {
-        self.solver.latest_speed().map(drop)
+        self.failure.clone().map_or_else(|| self.solver.latest_speed().map(drop), Err)
     }
 
     fn chart(&self) -> Option<&Chart> {
         self.chart.as_ref()
     }
 
-    /// What the level of the surface is multiplied by.
+    fn remark(&self) -> Option<&'static str> {
+        self.flow.is_none().then_some("a loaded flow has no ink and no sources")
+    }
+
+    fn view(&self) -> usize {
+        usize::from(!self.shows_ink())
+    }
+
+    /// The area of a tracer, or what the level of the vortices' surface is multiplied by.
     fn view_parameter(&self) -> f32 {
-        let Some(tour) = &self.tour else { return 1.0 };
-        let since_the_last = if tour.played > 0 { self.time } else { f64::INFINITY };
-        let faded = 1.0 - (since_the_last.min(tour.ends_at - self.time) / FADE).clamp(0.0, 1.0);
-        (1.0 + 0.9 * faded * faded) as f32
+        let faded = self.faded();
+        (if self.shows_ink() { self.ink.area_of_a_tracer() * (1.0 - faded).powi(3) } else { 1.0 + 0.9 * faded * faded })
+            as f32
     }
 }

@@ -1,7 +1,7 @@
 //! Stepping the flow through time.
 //!
 //! ```text
-//! ∂u/∂t = u × ω − ∇p + ν ∇²u
+//! ∂u/∂t = u × ω − ∇p + ν ∇²u − (the ink's weight) ẑ
 //! ```
 //!
 //! The state is u's modes. A rate takes u and ω to the cells, crosses them, and takes that back. A step is four rates.
@@ -13,6 +13,7 @@ use vkhip::{Error, ErrorKind, Result};
 use super::hip;
 use super::line::Line;
 use super::speedometer::Speedometer;
+use super::tracers::Tracers;
 use super::transform::{Direction, Sides, Transform, VELOCITY, VORTICITY};
 use crate::kernels::Kernels;
 use crate::scenes::{Setup, format_of};
@@ -24,6 +25,8 @@ const MOST_SUBSTEPS: f64 = 10_000.0;
 const SCALED_SPEED: f64 = 1024.0;
 /// What stands for a speed of zero.
 const STILL: f64 = 1e-25;
+/// Ink that has weight soon brings a still fluid to this speed, so the scales are set for no less.
+const STIRRED: f64 = 0.5;
 /// The `Stage` that takes no step.
 const AS_IT_IS: i32 = 4;
 
@@ -93,10 +96,14 @@ impl<T: Element> Solver<T> {
     }
 
     /// Queues steps that add up to `time`. None is longer than `longest`, or than the speed allows.
-    pub fn advance(&mut self, time: f64, longest: f64, damping: Damping) -> Result<()> {
+    pub fn advance(&mut self, time: f64, longest: f64, damping: Damping, tracers: &mut Tracers) -> Result<()> {
         let mut left = time;
         while left > 0.0 {
             self.read_speed()?;
+            if tracers.loads().is_some() && self.speed < STIRRED {
+                self.speed = STIRRED;
+                self.rescale(STIRRED)?;
+            }
             let stable = STABLE / (self.sides.modes as f64 * self.speed);
             if longest > MOST_SUBSTEPS * stable {
                 let cause = format!(
@@ -107,17 +114,21 @@ impl<T: Element> Solver<T> {
             }
             // What rounding has added to the time is not worth a step.
             let steps = (left / stable.min(longest) - 1e-6).ceil().max(1.0);
-            self.step(left / steps, damping)?;
+            self.step(left / steps, damping, tracers)?;
             left -= left / steps;
         }
         Ok(())
     }
 
     /// Runge and Kutta's method, with the damping exact.
-    fn step(&mut self, dt: f64, damping: Damping) -> Result<()> {
+    fn step(&mut self, dt: f64, damping: Damping, tracers: &mut Tracers) -> Result<()> {
         let rate_scale = self.scale * self.vorticity_scale() / SCALED_SPEED;
         for stage in 0..4 {
-            self.cross(stage == 0)?;
+            self.fill_the_cells()?;
+            if stage == 0 {
+                tracers.carry(&self.cells, self.scale, dt)?;
+            }
+            self.cross(stage == 0, tracers.loads().map(|(loads, factor)| (loads, factor * rate_scale)))?;
             let rate = self.rates.slice(stage * self.state.len()..)?;
             self.to_modes.run(&self.stream, (&self.cells).into(), &self.scratch, rate)?;
             if stage == 3 {
@@ -133,18 +144,25 @@ impl<T: Element> Solver<T> {
         self.scale / self.sides.modes as f64
     }
 
-    /// Takes the inputs to the cells, and leaves u × ω there.
-    fn cross(&mut self, measures_speed: bool) -> Result<()> {
-        self.to_cells.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.cells).into())?;
+    /// Takes u and ω from the inputs to the cells.
+    fn fill_the_cells(&self) -> Result<()> {
+        self.to_cells.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.cells).into())
+    }
+
+    /// Leaves u × ω in the cells, less any `loads` times their factor.
+    fn cross(&mut self, measures_speed: bool, loads: Option<(DevicePtr<i32>, f64)>) -> Result<()> {
+        let (loads, load_scale) = loads.unwrap_or((DevicePtr::NULL, 0.0));
         let side = self.sides.padded;
         let cross = hip::Cross {
             cells: self.cells.ptr().cast(),
             speeds: if measures_speed { self.speedometer.speeds() } else { DevicePtr::NULL },
+            loads,
             scale: SCALED_SPEED.recip() as f32,
+            load_scale: load_scale as f32,
             format: format_of::<T>(),
             side: side as i32,
         };
-        // SAFETY: there are six cubes of cells, and a speed for each thread.
+        // SAFETY: there are six cubes of cells and one of loads, and a speed for each thread.
         unsafe { self.kernels.launch([side * side / 4, side], cross) }?;
         if measures_speed {
             self.speedometer.note(&self.stream)?;
@@ -194,7 +212,8 @@ impl<T: Element> Solver<T> {
     pub fn changed(&mut self, about: f64) -> Result<()> {
         self.read_speed()?;
         self.rescale(about.max(STILL))?;
-        self.cross(true)?;
+        self.fill_the_cells()?;
+        self.cross(true, None)?;
         self.read_speed()?;
         self.rescale(self.speed)
     }
@@ -205,6 +224,8 @@ impl<T: Element> Solver<T> {
     }
 
     pub fn stop(&mut self) -> Result<()> {
+        // The last measurement may be of a flow that has diverged.
+        self.unread = None;
         self.stream.fill(&self.state, 0.0)?;
         self.changed(STILL)
     }

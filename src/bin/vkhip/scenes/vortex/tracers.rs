@@ -1,0 +1,228 @@
+//! The ink's tracers: pouring them, carrying them through a step, and putting their weight on the cells.
+//!
+//! The velocity after a step reaches the cells only as the next step begins. So tracers are carried then, one step late.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+use vkhip::Result;
+use vkhip::hip::blas::{DataType, Element};
+use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
+
+use super::ink_kernels as hip;
+use super::transform::Sides;
+use crate::draw::format_number;
+use crate::kernels::Kernels;
+use crate::scenes::{Setup, format_of};
+
+/// The bits of `Tracer` in `ink.hip`.
+pub type Tracer = [u32; 4];
+
+/// A tracer fades over this last share of its life.
+const FADING: f32 = 0.6;
+
+/// How many tracers a flow has at a size. It is about 0.17 million at 48, 2 million at 96, and 8 million at 256.
+pub fn count_for(size: usize) -> usize {
+    let power = if size < 96 { 3.55 } else { 1.414 };
+    ((2e6 * (size as f64 / 96.0).powf(power)).min(12e6) as usize).next_multiple_of(256)
+}
+
+/// The same with those of the pointer, which has an eighth as many again.
+pub fn total_for(size: usize) -> usize {
+    count_for(size) / 8 * 9
+}
+
+/// The most memory that they take.
+pub fn bytes(sides: Sides) -> usize {
+    size_of::<Tracer>() * total_for(sides.cells) + 2 * 16 * (sides.cells + 2).pow(3) + 4 * sides.padded.pow(3)
+}
+
+/// Whose tracers are meant. Each owner has a pool, which it uses in a circle.
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Flow,
+    Pointer,
+}
+
+pub struct Pool {
+    pub tracers: Buffer<Tracer>,
+    /// The one that the next pour starts at.
+    pub oldest: usize,
+    /// Whether pouring goes on, so that the oldest must fade.
+    pub fades: bool,
+    pub is_empty: bool,
+}
+
+impl Pool {
+    /// What `freshness` in `ink.hip` calls `per_turn`.
+    pub fn per_turn(&self) -> f32 {
+        if self.fades { 1.0 / (FADING * self.tracers.len() as f32) } else { 0.0 }
+    }
+}
+
+/// Ink that fills a ball as that moves from one place to another.
+#[derive(Clone, Copy, Default)]
+pub struct Pour {
+    pub from: DVec3,
+    pub to: DVec3,
+    pub radius: f64,
+    /// How much of its pool it takes.
+    pub share: f64,
+    pub colour: u8,
+    /// From 0 to 1.
+    pub opacity: f64,
+    /// In [`Tracers::unit_of_weight`]. Ink that rises has less than none.
+    pub weight: i16,
+}
+
+pub struct Tracers {
+    stream: Stream,
+    kernels: Kernels,
+    sides: Sides,
+    pools: [Pool; 2],
+    /// At the last step's start, and room for the next, as the kernel `Interleave` lays them out.
+    velocities: [Buffer<u8>; 2],
+    velocity_type: DataType,
+    /// The time of the step that they have yet to take, and what its first velocity is multiplied by.
+    pending: Option<(f64, f64)>,
+    loads: Buffer<i32>,
+    /// The downward force on a tracer of weight 1. While it is 0, ink does not act on the flow.
+    pub unit_of_weight: f64,
+    seed: i32,
+}
+
+impl Tracers {
+    /// The flow's pool has `count`. All start unused.
+    pub fn new(setup: &Setup, kernels: &Kernels, sides: Sides, count: usize) -> Result<Self> {
+        let pool = |len| setup.zeros(len).map(|tracers| Pool { tracers, oldest: 0, fades: true, is_empty: true });
+        // A GPU is short of bandwidth, and a CPU slow to convert.
+        let velocity_type = if setup.stream.device().info().is_gpu() { DataType::F16 } else { DataType::F32 };
+        let velocities = || setup.zeros(4 * velocity_type.size() * (sides.cells + 2).pow(3));
+        Ok(Self {
+            stream: setup.stream.clone(),
+            kernels: kernels.clone(),
+            sides,
+            pools: [pool(count)?, pool(count / 8)?],
+            velocities: [velocities()?, velocities()?],
+            velocity_type,
+            pending: None,
+            loads: setup.zeros(sides.padded.pow(3))?,
+            unit_of_weight: 0.0,
+            seed: setup.seed as i32,
+        })
+    }
+
+    pub fn pool(&self, owner: Owner) -> &Pool {
+        &self.pools[owner as usize]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pools.iter().all(|pool| pool.is_empty)
+    }
+
+    /// Takes all of an owner's ink out. `fades` is for what it pours from now on.
+    pub fn empty(&mut self, owner: Owner, fades: bool) -> Result<()> {
+        let pool = &mut self.pools[owner as usize];
+        if !pool.is_empty {
+            self.stream.fill(Slice::from(&pool.tracers).cast::<u32>()?, 0)?;
+        }
+        (pool.oldest, pool.fades, pool.is_empty) = (0, fades, true);
+        if self.is_empty() {
+            self.pending = None;
+        }
+        Ok(())
+    }
+
+    fn next_seed(&mut self) -> i32 {
+        self.seed = self.seed.wrapping_add(0x3c6e_f372);
+        self.seed
+    }
+
+    /// Uses the oldest of an owner's tracers again.
+    pub fn pour(&mut self, owner: Owner, pour: Pour) -> Result<()> {
+        let seed = self.next_seed();
+        let pool = &mut self.pools[owner as usize];
+        let count = pool.tracers.len();
+        // A share is rounded up or down at random, so that many small pours add up.
+        let rounding = f64::from(seed as u32) / 2f64.powi(32);
+        let poured = ((pour.share * count as f64 + rounding) as usize).min(count);
+        if poured == 0 {
+            return Ok(());
+        }
+        let [from, to] = [pour.from, pour.to].map(|place| (place / PI).as_vec3().to_array());
+        let arguments = hip::Pour {
+            tracers: pool.tracers.ptr().cast(),
+            from,
+            to,
+            radius: (pour.radius / PI) as f32,
+            ink: i32::from(pour.weight) << 16
+                | i32::from((255.0 * pour.opacity).ceil() as u8) << 8
+                | i32::from(pour.colour),
+            first: pool.oldest as i32,
+            poured: poured as i32,
+            count: count as i32,
+            seed,
+        };
+        pool.oldest = (pool.oldest + poured) % count;
+        pool.is_empty = false;
+        // SAFETY: the kernel wraps round within the pool, and no two of its threads have one tracer.
+        unsafe { self.kernels.launch([poured, 1], arguments) }
+    }
+
+    /// Call this as a step of `dt` begins, with the velocity times `scale` in the first three cubes of `cells`.
+    pub fn carry<T: Element>(&mut self, cells: &Buffer<T>, scale: f64, dt: f64) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let (side, stride, format) = (self.sides.cells, self.sides.padded as i32, format_number(self.velocity_type));
+        self.velocities.swap(0, 1);
+        let [after, before] = self.velocities.each_ref().map(Buffer::ptr);
+        let interleave = hip::Interleave {
+            cells: cells.ptr().cast(),
+            velocities: after,
+            cells_format: format_of::<T>(),
+            format,
+            side: side as i32,
+            stride,
+        };
+        // SAFETY: the cells are cubes of that stride, and the velocities have a layer more on each side.
+        unsafe { self.kernels.launch([(side + 2).pow(2), side + 2], interleave) }?;
+
+        // Before their first step they stay where they are, and only their weight is wanted.
+        let (before, (last_dt, last_scale)) = self.pending.map_or((after, (0.0, scale)), |last| (before, last));
+        self.pending = Some((dt, scale));
+        let loads = self.loads().map_or(DevicePtr::NULL, |(loads, _)| loads);
+        if self.unit_of_weight != 0.0 {
+            self.stream.fill(&self.loads, 0)?;
+        }
+        let seed = self.next_seed();
+        for pool in self.pools.iter().filter(|pool| !pool.is_empty) {
+            let carry = hip::Carry {
+                tracers: pool.tracers.ptr().cast(),
+                before,
+                after,
+                loads,
+                before_factor: (last_dt / (PI * last_scale)) as f32,
+                after_factor: (last_dt / (PI * scale)) as f32,
+                // The weight is wanted in the middle of the new step.
+                ahead: if last_dt > 0.0 { (dt / 2.0 / last_dt) as f32 } else { 0.0 },
+                per_turn: pool.per_turn(),
+                oldest: pool.oldest as i32,
+                count: pool.tracers.len() as i32,
+                format,
+                side: side as i32,
+                stride,
+                seed,
+            };
+            // SAFETY: a thread has one tracer, and the kernel clamps each place to the velocities and to the loads.
+            unsafe { self.kernels.launch([pool.tracers.len(), 1], carry) }?;
+        }
+        Ok(())
+    }
+
+    /// If ink has weight: the sum of the weights in each cell, and what makes that a force for each unit of volume.
+    pub fn loads(&self) -> Option<(DevicePtr<i32>, f64)> {
+        let per_volume = self.unit_of_weight * (self.sides.cells as f64 / PI).powi(3);
+        (per_volume != 0.0).then(|| (self.loads.ptr(), per_volume))
+    }
+}
