@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use vkhip::{Memory, SyncMode};
 
 use crate::draw::Ray;
@@ -27,6 +27,12 @@ pub enum Action {
     Zoom(f32),
     Touch(Touch),
     Shoot(Ray),
+    /// A drag between two points of the unit cube.
+    Stir {
+        from: Vec3,
+        to: Vec3,
+        is_first: bool,
+    },
     Set(&'static Parameter, f64),
     /// Goes back to the initial condition that is chosen already.
     Replay,

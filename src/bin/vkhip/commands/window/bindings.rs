@@ -1,6 +1,6 @@
 //! What the mouse and the keys mean.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use vkhip::display::{Button, Input, Key};
 
 use super::action::Action;
@@ -41,6 +41,8 @@ enum Drag {
     Click(Vec2),
     /// With the point last touched, unless the pointer has left the scene since.
     Scene(Option<Vec2>),
+    /// The same in the cube.
+    Stir(Option<Vec3>),
 }
 
 impl InputReader {
@@ -67,7 +69,7 @@ impl InputReader {
             Input::Unfocused => self.drag = Drag::None,
             Input::Modifiers(modifiers) => self.shift = modifiers.shift,
             Input::Dropped(ref path) => return Some(Action::Load(path.clone())),
-            Input::PointerMoved(to) => return self.move_to(to.into(), pick),
+            Input::PointerMoved(to) => return self.move_to(to.into(), ray_through),
             Input::Wheel(notches) => return Some(Action::Zoom(notches)),
             Input::Key(key) => return repeating(key).or_else(|| once(key)),
             Input::KeyRepeated(key) => return repeating(key),
@@ -76,18 +78,27 @@ impl InputReader {
         None
     }
 
-    fn move_to(&mut self, pointer: Vec2, pick: impl Fn(Vec2) -> Option<Vec2>) -> Option<Action> {
+    fn move_to(&mut self, pointer: Vec2, ray_through: impl Fn(Vec2) -> Ray) -> Option<Action> {
         let before = std::mem::replace(&mut self.pointer, pointer);
         match &mut self.drag {
             Drag::None => None,
             Drag::Click(pressed) if pressed.distance(pointer) <= SLACK => None,
             &mut Drag::Click(pressed) => {
-                self.drag = Drag::Orbit;
-                Some(Action::Orbit((pointer - pressed) * 0.005))
+                let Some(from) = ray_through(pressed).in_cube() else {
+                    self.drag = Drag::Orbit;
+                    return Some(Action::Orbit((pointer - pressed) * 0.005));
+                };
+                let to = ray_through(pointer).in_cube();
+                self.drag = Drag::Stir(to);
+                Some(Action::Stir { from, to: to?, is_first: true })
+            }
+            Drag::Stir(last) => {
+                let to = ray_through(pointer).in_cube();
+                Some(Action::Stir { from: std::mem::replace(last, to)?, to: to?, is_first: false })
             }
             Drag::Orbit => Some(Action::Orbit((pointer - before) * 0.005)),
             Drag::Scene(last) => {
-                let now = pick(pointer);
+                let now = ray_through(pointer).on_square();
                 // A mouse may report a thousand times a second. Moves gather until they are worth a kernel.
                 if last.zip(now).is_some_and(|(last, now)| last.distance(now) < 0.008) {
                     return None;

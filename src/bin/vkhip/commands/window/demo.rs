@@ -148,6 +148,7 @@ impl Demo {
             Action::Zoom(notches) => work.camera.zoom(notches),
             Action::Touch(touch) => work.simulation.touch(touch)?,
             Action::Shoot(ray) => work.simulation.shoot(ray)?,
+            Action::Stir { from, to, is_first } => work.simulation.stir(from, to, is_first)?,
             Action::Replay => work.simulation.replay()?,
             Action::Pause => self.set_paused(!self.paused, 0),
             Action::Step => self.set_paused(true, self.steps + 1),
@@ -222,7 +223,8 @@ impl Demo {
         let size = Quality::new(self.context.draws_on_cpu()).resolution(self.window.size());
         let picture = self.state.runner.picture(0, size)?;
         let path = self.window.save_screenshot(picture, &format!("vkhip-{}", self.state.runner.job.scene.name))?;
-        Ok(path.map_or("sent a screenshot to the browser".into(), |path| format!("wrote {}", path.display())))
+        let done = path.map_or("sent a screenshot to the browser".into(), |path| format!("wrote {}", path.display()));
+        Ok(format!("{done}, with --camera {}", self.state.runner.work.camera.pose()))
     }
 
     fn redraw(&mut self) -> Result<(), Failure> {
