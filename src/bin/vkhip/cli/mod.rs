@@ -9,6 +9,7 @@ use options::{Options, Verb};
 use vkhip::vulkan::Validation;
 
 use crate::commands::{bench, check, devices, render, window};
+use crate::scenes::POOL;
 use crate::terminal::{Failure, print};
 
 /// Does what the command line asks.
@@ -22,7 +23,7 @@ pub fn run() -> Result<(), Failure> {
     };
     match &options.command {
         None => window::run(&hardware, options.window()?),
-        Some(Verb::Render { out, run }) => render::run(&hardware, run.run()?, out),
+        Some(Verb::Render { out, orbit, run }) => render::run(&hardware, run.run(POOL)?, out, *orbit),
         Some(Verb::Devices { json, .. }) => devices::run(&hardware, *json),
         Some(Verb::Check { json, verbose, require, report, only, job, frames }) => {
             let request = check::CheckRequest { required: require.clone(), ..job.check(frames, only.clone()) };

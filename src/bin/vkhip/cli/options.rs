@@ -12,10 +12,11 @@ use vkhip::hip::Backend;
 use vkhip::hip::blas::Engine;
 use vkhip::{Memory, SyncMode};
 
-use super::values::{auto_or, described, one_of, presents, resolution, seconds, whole};
+use super::values::{auto_or, degrees, described, one_of, pose, presents, resolution, seconds, whole};
 use crate::commands::bench::Part;
 use crate::commands::check::Topic;
 use crate::commands::render::DEFAULT_FILE;
+use crate::draw::Pose;
 use crate::engine::{MAX_SLOTS, Sabotage};
 use crate::files::SIZES;
 use crate::scenes::{self, Parameter, Precision, Scene};
@@ -73,6 +74,9 @@ pub struct RunOptions {
     /// `render`, a pattern such as %04d in the name saves every frame
     #[arg(long, help_heading = "Output", value_name = "FILE.npy")]
     pub dump: Option<PathBuf>,
+    /// Holds the camera still: two angles in degrees, and a distance in sides of the scene. A screenshot prints its own
+    #[arg(long, help_heading = "Output", value_name = "YAW,PITCH,DISTANCE", allow_hyphen_values = true, value_parser = pose)]
+    pub camera: Option<Pose>,
 }
 
 // What runs, and how.
@@ -80,7 +84,7 @@ pub struct RunOptions {
 pub struct JobOptions {
     #[command(flatten)]
     pub devices: DeviceOptions,
-    /// What to simulate [default: ripple, or vortex in a window on a GPU with no other Scene option or --dump]
+    /// What to simulate [default: vortex in a window, and ripple for `render`]
     #[arg(long, help_heading = "Scene", ignore_case = true, value_parser = one_of(scenes::ALL.iter().map(|&scene| (scene.name.into(), scene))))]
     pub scene: Option<&'static Scene>,
     /// What the matmuls' inputs are rounded to [auto: f16 with a GPU's matmul library, else f32]
@@ -158,6 +162,9 @@ pub enum Verb {
         /// (needs ffmpeg), .y4m, or - for Y4M on standard output
         #[arg(long, value_name = "FILE", default_value = DEFAULT_FILE)]
         out: PathBuf,
+        /// Turns the camera round the scene by this many degrees, from the first frame to the last
+        #[arg(long, help_heading = "Output", value_name = "DEGREES", allow_negative_numbers = true, value_parser = degrees)]
+        orbit: Option<f32>,
         #[command(flatten)]
         run: RunOptions,
     },

@@ -9,7 +9,7 @@ use crate::commands::check::CheckRequest;
 use crate::commands::window::WindowRequest;
 use crate::engine::{Hardware, Job};
 use crate::files::Dump;
-use crate::scenes::{self, Field, Parameter, Role, Settings};
+use crate::scenes::{self, Field, Parameter, Role, Scene, Settings};
 use crate::terminal::Failure;
 
 const SEED: u64 = 1;
@@ -23,16 +23,40 @@ impl DeviceOptions {
 
 impl RunOptions {
     fn sets_up_a_scene(&self) -> bool {
-        let RunOptions { job, picture, frames, set, load, dump } = self;
+        let RunOptions { job, picture, frames, set, load, dump, camera } = self;
         let numbers = picture.size.is_some() || picture.seed.is_some() || frames.frames.is_some();
-        job.scene.is_some() || numbers || !set.is_empty() || load.is_some() || dump.is_some()
+        job.scene.is_some() || numbers || !set.is_empty() || load.is_some() || dump.is_some() || camera.is_some()
     }
 
     /// It reads and checks the files, so that what is wrong with them is said before any driver is loaded.
-    pub fn run(&self) -> Result<Run, Failure> {
-        let (PictureOptions { size, seed, resolution }, FrameOptions { frames, sabotage }) =
-            (&self.picture, &self.frames);
-        let mut job = Job { size: *size, seed: seed.unwrap_or(SEED), sabotage: *sabotage, ..self.job.job() };
+    pub fn run(&self, usual_scene: &'static Scene) -> Result<Run, Failure> {
+        let job =
+            self.job_in(self.job.scene.unwrap_or(usual_scene)).map_err(|failure| self.with_other_scenes(failure))?;
+        let dump = self.dump.as_deref().map(Dump::new).transpose()?;
+        let (frames, resolution) = (self.frames.frames, self.picture.resolution);
+        Ok(Run { job, frames, resolution, camera: self.camera, loaded: self.load.clone(), dump })
+    }
+
+    /// Adds to the advice the scenes that would take these options, if there are any.
+    fn with_other_scenes(&self, mut failure: Failure) -> Failure {
+        // A pipe cannot be read again.
+        if self.load.as_ref().is_some_and(|path| !path.is_file()) {
+            return failure;
+        }
+        let takers =
+            Vec::from_iter(scenes::ALL.iter().filter(|scene| self.job_in(scene).is_ok()).map(|scene| scene.name));
+        if let Failure::Usage { help, .. } | Failure::Failed { help, .. } = &mut failure
+            && !takers.is_empty()
+        {
+            *help += &format!("; --scene {} would take it", takers.join(" or "));
+        }
+        failure
+    }
+
+    fn job_in(&self, scene: &'static Scene) -> Result<Job, Failure> {
+        let PictureOptions { size, seed, .. } = &self.picture;
+        let mut job =
+            Job { scene, size: *size, seed: seed.unwrap_or(SEED), sabotage: self.frames.sabotage, ..self.job.job() };
         job.check_size()?;
         job.settings = Settings::parse(job.scene.parameters, &self.set)?;
         let is_a_start =
@@ -43,7 +67,6 @@ impl RunOptions {
             let cause = format!("--set {key} and --load both say what to start from");
             return Err(Failure::usage(cause, "leave one of them out"));
         }
-        let dump = self.dump.as_deref().map(Dump::new).transpose()?;
         self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
         if let (Some(asked), Some(loaded)) = (*size, job.size)
             && asked != loaded
@@ -52,12 +75,9 @@ impl RunOptions {
             return Err(Failure::usage(cause, "leave --size out; the file's shape sets it"));
         }
         if job.sabotage.is_some() && job.scene.field != Field::Stamp {
-            return Err(Failure::usage(
-                "--sabotage needs something that would notice",
-                "use `vkhip check`, or --scene testcard",
-            ));
+            return Err(Failure::usage("--sabotage needs something that would notice", "use `vkhip check`"));
         }
-        Ok(Run { job, frames: *frames, resolution: *resolution, loaded: self.load.clone(), dump })
+        Ok(job)
     }
 }
 
@@ -66,7 +86,7 @@ impl Options {
         // With the same back ends, a child numbers the devices as we do.
         let mut trial_arguments = vec!["probe".into(), "--window".into()];
         trial_arguments.extend(self.run.job.devices.backend.map(|backend| format!("--backend={backend}")));
-        let (run, is_plain) = (self.run.run()?, !self.run.sets_up_a_scene());
+        let (run, is_plain) = (self.run.run(scenes::VORTEX)?, !self.run.sets_up_a_scene());
         Ok(WindowRequest {
             run,
             is_plain,

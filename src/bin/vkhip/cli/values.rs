@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use vkhip::display::Present;
 
-use crate::draw::MAX_RESOLUTION;
+use crate::draw::{DISTANCES, MAX_RESOLUTION, Pose};
 
 /// One of some names, each with its line of help, if it has one, and what it stands for.
 pub fn described<T: Copy + Send + Sync + 'static>(
@@ -48,6 +48,24 @@ pub fn resolution(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_RESOLUTION).contains(side));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or(format!("write it as 1920x1080, with each side from 1 to {MAX_RESOLUTION}"))
+}
+
+pub fn degrees(text: &str) -> Result<f32, &'static str> {
+    text.trim().parse().ok().filter(|degrees: &f32| degrees.abs() <= 36_000.0).ok_or("use -36000 to 36000 degrees")
+}
+
+pub fn pose(text: &str) -> Result<Pose, String> {
+    let numbers: Result<Vec<_>, _> = text.split(',').map(degrees).collect();
+    match numbers.as_deref() {
+        Ok(&[yaw, pitch, distance]) if pitch.abs() <= 90.0 && DISTANCES.contains(&distance) => {
+            Ok(Pose { yaw, pitch, distance })
+        }
+        _ => Err(format!(
+            "write it as -24,12,2.4: a yaw in degrees, a pitch from -90 to 90, and a distance from {} to {}",
+            DISTANCES.start(),
+            DISTANCES.end()
+        )),
+    }
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

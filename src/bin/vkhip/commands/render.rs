@@ -12,7 +12,8 @@ use crate::terminal::{Failure, print, progress, tell};
 
 pub const DEFAULT_FILE: &str = "vkhip.png";
 
-pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
+/// The camera turns by `orbit` degrees over the whole run.
+pub fn run(hardware: &Hardware, run: Run, out: &Path, orbit: Option<f32>) -> Result<(), Failure> {
     let mut output = Output::new(out)?;
     run.check_names(Some(&output.name))?;
     output.prepare()?;
@@ -30,6 +31,12 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path) -> Result<(), Failure> {
     let (pictures, each) = if draw_all { (frames, 1) } else { (1, frames) };
 
     let mut runner = Runner::new(job, &context, Quality::new(context.draws_on_cpu()))?;
+    if let Some(pose) = run.camera {
+        runner.work.camera.hold_at(pose);
+    }
+    if let Some(degrees) = orbit {
+        runner.work.camera.turn_in_each_frame(degrees / frames as f32);
+    }
     let mut canvas = runner.canvas(resolution)?;
     let lowered = context.draws_on_cpu() && run.resolution.is_none();
     tell(summary(&runner, &context) + if lowered { "; resolution lowered for a software device" } else { "" });

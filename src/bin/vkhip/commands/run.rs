@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::draw::Pose;
 use crate::engine::{Job, Runner};
 use crate::files::{Dump, Name, Start};
 use crate::scenes::Field;
@@ -12,6 +13,7 @@ pub struct Run {
     pub job: Job,
     pub frames: Option<usize>,
     pub resolution: Option<[u32; 2]>,
+    pub camera: Option<Pose>,
     /// The file that the job starts from.
     pub loaded: Option<PathBuf>,
     pub dump: Option<Dump>,

@@ -9,14 +9,28 @@ use crate::draw::Quality;
 use crate::terminal::Failure;
 
 /// A flow's first frames may take this much of a frame's time. Later ones are dearer, as it gets faster and finer.
-const BUDGET: f64 = 0.55 / 60.0;
+const BUDGET: f64 = 0.45 / 60.0;
 /// The size that is timed first.
 const FIRST: usize = 128;
+const SIZE_FOR_FEW_CORES: usize = 40;
 
 impl Job {
     /// Whether a window has to time it, to find its size.
     pub fn needs_fitting(&self, context: &Context) -> bool {
         self.scene.sizes.fills_the_frame && self.size.is_none() && !context.lacks_a_gpu()
+    }
+
+    /// As a window with no GPU runs it. Few cores get a smaller grid. Frames are few, so each takes a longer step.
+    pub fn fitted_to_the_cpu(mut self) -> Self {
+        let dt = self.scene.parameters.iter().find(|parameter| parameter.key == "dt");
+        if let Some(dt) = dt.filter(|_| self.scene.sizes.fills_the_frame) {
+            let has_few_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
+            self.size = self.size.or(has_few_cores.then_some(SIZE_FOR_FEW_CORES));
+            if !self.settings.has(dt) {
+                self.settings.set(dt, 2.0 * dt.default);
+            }
+        }
+        self
     }
 
     /// With the largest of its scene's sizes that is fast enough and fits in memory, or else the least. With that comes

@@ -24,7 +24,7 @@ pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
     let address = request.port.map(display::serve).transpose()?;
     match display::connect() {
         Err(error) if error.kind() == ErrorKind::NoDisplay => {
-            render::run(hardware, request.run, render::DEFAULT_FILE.as_ref())?;
+            render::run(hardware, request.run, render::DEFAULT_FILE.as_ref(), None)?;
             print(format_args!("{}, so that picture takes the window's place", error.cause()))?;
             return print("`vkhip --serve 8765` shows the window in a browser, also over SSH");
         }

@@ -8,7 +8,7 @@ use vkhip::{Context, ContextDesc, ErrorKind};
 use crate::commands::Run;
 use crate::draw::Quality;
 use crate::engine::{Hardware, Job, Machine, Runner, Sizing, f32_is_clearly_faster, ourselves, summary};
-use crate::scenes::{Precision, VORTEX};
+use crate::scenes::{POOL, Precision};
 use crate::terminal::{Failure, SlowStart, tell};
 
 /// A software device draws about this many pixels, whatever the window's size.
@@ -19,7 +19,7 @@ pub struct WindowRequest {
     pub present: Option<Present>,
     /// To serve the window on.
     pub port: Option<u16>,
-    /// Whether nothing was said about the scene, so that a GPU may open with the vortex.
+    /// Whether nothing was said about the scene, so that a slow GPU may open with the pool.
     pub is_plain: bool,
     /// Whether the overlay is shown at first.
     pub overlay: bool,
@@ -42,9 +42,9 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     let mut quality = Quality::new(context.draws_on_cpu());
     quality.most_pixels = (context.draws_on_cpu() && resolution.is_none()).then_some(SOFTWARE_PIXELS);
     let mut job = job.clone();
-    // A dump must not depend on a timing.
-    if job.precision.is_none() && request.run.dump.is_none() && Sizing::new(&job, &context)?.precision == Precision::F16
-    {
+    // A dump must not depend on how fast the machine is.
+    let may_choose = request.run.dump.is_none();
+    if job.precision.is_none() && may_choose && Sizing::new(&job, &context)?.precision == Precision::F16 {
         start.next("timing f16 against f32");
         // If a product fails, starting the scene says why, or finds another way.
         if f32_is_clearly_faster(&context).unwrap_or(false) {
@@ -55,13 +55,18 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
 
     // A size is timed with as many pixels as the window really has, which depends on the screen's scale.
     let mut window = None;
-    if request.is_plain && !context.lacks_a_gpu() || job.needs_fitting(&context) {
+    if may_choose && context.lacks_a_gpu() {
+        job = job.fitted_to_the_cpu();
+    } else if may_choose && job.needs_fitting(&context) {
         start.next("compiling kernels, and timing this GPU to choose a size");
         let window = window.insert(open_window(hardware, request, &context, "vkhip is timing this GPU")?);
         job = fitted_job(job, request, &context, quality, window.size().map(|side| side.max(1)))?;
     }
     start.next("compiling kernels, and setting the scene up");
-    let runner = Runner::new(job, &context, quality)?;
+    let mut runner = Runner::new(job, &context, quality)?;
+    if let Some(pose) = request.run.camera {
+        runner.work.camera.hold_at(pose);
+    }
     let title = title(&runner, false);
     let mut window = window.map_or_else(|| open_window(hardware, request, &context, &title), Ok)?;
     window.set_title(&title);
@@ -106,18 +111,18 @@ fn fitted_job(
     quality: Quality,
     resolution: [u32; 2],
 ) -> Result<Job, Failure> {
-    if request.is_plain {
-        match job.with_scene(VORTEX).fitted(context, quality, resolution) {
-            Ok((vortex, true)) => return Ok(vortex),
-            Ok(_) => tell("this card is too slow for the vortex at 60 frames a second, so the pool opens"),
-            // Nothing else would run either.
-            Err(failure) if matches!(failure.kind(), Some(ErrorKind::DeviceLost | ErrorKind::Timeout)) => {
-                return Err(failure);
-            }
-            Err(failure) => tell(format_args!("the vortex cannot run ({}), so the pool opens", failure.parts().0)),
+    match job.fitted(context, quality, resolution) {
+        Ok((fitted, is_fast_enough)) if is_fast_enough || !request.is_plain => return Ok(fitted),
+        Ok(_) => tell("this card is too slow for the vortex at 60 frames a second, so the pool opens"),
+        // After a lost device nothing else would run either.
+        Err(failure)
+            if !request.is_plain || matches!(failure.kind(), Some(ErrorKind::DeviceLost | ErrorKind::Timeout)) =>
+        {
+            return Err(failure);
         }
+        Err(failure) => tell(format_args!("the vortex cannot run ({}), so the pool opens", failure.parts().0)),
     }
-    Ok(if job.needs_fitting(context) { job.fitted(context, quality, resolution)?.0 } else { job })
+    Ok(job.with_scene(POOL))
 }
 
 fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Context) -> Result<(), Failure> {

@@ -4,7 +4,7 @@ use vkhip::Context;
 
 use super::action::Action;
 use crate::commands::run::conclude;
-use crate::engine::{Job, Runner};
+use crate::engine::{Job, Machine, Runner};
 use crate::files::Dump;
 use crate::scenes::{Parameter, Scene};
 use crate::terminal::Failure;
@@ -82,7 +82,9 @@ impl SceneState {
             _ => {}
         }
         let quality = self.runner.work.renderer.quality;
-        if job.needs_fitting(context) {
+        if !self.will_dump && context.lacks_a_gpu() {
+            job = job.fitted_to_the_cpu();
+        } else if job.needs_fitting(context) {
             job = job.fitted(context, quality, resolution)?.0;
         }
         let mut new = Runner::new(job.fitted_to_its_grid(), context, quality)?;
