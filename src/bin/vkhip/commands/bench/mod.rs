@@ -2,6 +2,7 @@
 
 pub mod handoff;
 pub mod images;
+mod ink;
 pub mod matmul;
 mod output;
 mod request;

@@ -24,6 +24,7 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
     for scene in asked_or(request.scene, &physical) {
         if scene.name == VORTEX.name {
             super::vortex::rows(table, request, context)?;
+            super::ink::rows(table, request, context)?;
             continue;
         }
         for precision in asked_or(request.job.precision, precisions) {
@@ -99,7 +100,7 @@ fn measure(job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures,
     let frame = time_frames(&mut runner, &mut canvas)?;
     let used = used_since(free, context)?;
 
-    let private = Buffer::new(device, runner.sizing.grid.len())?;
+    let private = Buffer::new(device, runner.sizing.slot_len)?;
     let step = time(2, |count| {
         (0..count).try_for_each(|_| runner.work.simulation.compute((&private).into(), 1))?;
         runner.work.stream.synchronize()

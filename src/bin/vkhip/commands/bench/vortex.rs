@@ -14,8 +14,8 @@ use crate::scenes::{Precision, Settings, VORTEX};
 use crate::terminal::Failure;
 
 /// The first frame brings the flow to where it fills the box. Later ones are too short to be cut into substeps.
-const AT_FIRST: [&str; 2] = ["flow=storm", "dt=5"];
-const LATER: [&str; 2] = ["flow=storm", "dt=1e-4"];
+const AT_FIRST: [&str; 3] = ["flow=storm", "view=vortices", "dt=5"];
+const LATER: [&str; 3] = ["flow=storm", "view=vortices", "dt=1e-4"];
 /// So many steps come between two fillings of a slot that those count for nothing.
 const STEPS: usize = 25;
 
@@ -43,7 +43,7 @@ fn measure(job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures,
     let free = context.hip().free_memory()?;
     let mut runner = Runner::new(job.clone(), context, Quality::new(context.draws_on_cpu()))?;
     let used = used_since(free, context)?;
-    let (mut canvas, private) = (runner.canvas(resolution)?, Buffer::new(context.hip(), runner.sizing.grid.len())?);
+    let (mut canvas, private) = (runner.canvas(resolution)?, Buffer::new(context.hip(), runner.sizing.slot_len)?);
     let work = &mut runner.work;
     work.simulation.compute((&private).into(), 1)?;
     work.simulation.tune(&Settings::parse(VORTEX.parameters, LATER)?)?;
