@@ -98,7 +98,7 @@ def demo(tmp_path):
     """Gives its address, what it has said so far, and the process."""
     environment = without_a_display()
     environment["VKHIP_LOG"] = "vkhip=warn,vkhip::window::overlay=trace"
-    command = [DEMO, "--serve", "0", "--size", "64", "--set", "rain=0", "--validate"]
+    command = [DEMO, "--serve", "0", "--scene", "ripple", "--size", "64", "--set", "rain=0", "--validate"]
     with open(tmp_path / "log", "w") as log:
         process = subprocess.Popen(
             command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, stderr=log, text=True

@@ -14,7 +14,7 @@ fn every_part_gives_each_of_its_times_and_none_is_zero() {
         ("images", &["frame_us"], 3),
         ("matmul", &["product_us"], if on_gpu() { 2 } else { 1 }),
         ("output", &["frame_us"], 5),
-        ("scenes", &["step_us", "draw_us", "frame_us"], 5),
+        ("scenes", &["step_us", "draw_us", "frame_us"], 6),
     ] {
         let is_whole =
             |row: &&Value| times.iter().all(|&time| row[time]["least"].as_f64().is_some_and(|least| least > 0.0));
@@ -34,7 +34,7 @@ fn a_mode_that_is_missing_is_a_row_unless_it_was_asked_for() {
 fn a_precision_that_a_scene_refuses_is_a_row_unless_it_was_asked_for() {
     let (folder, machine) = (Folder::new(), hip_stand_in::Machine::rocm_6());
     let bench = |more: &str| {
-        let arguments = "--backend amd bench --json --scene fluid --size 520 --resolution 8x8";
+        let arguments = "--backend amd bench --json --matmul library --scene fluid --size 520 --resolution 8x8";
         let mut command = folder.command(&format!("{arguments} {more}"));
         start(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "")).end()
     };

@@ -13,7 +13,8 @@ fn geforce_with_only_its_driver() -> Machine {
 /// Shows three frames in a window. What the overlay says is among the errors.
 fn window(machine: &Machine, habits: &str, arguments: &str) -> Ended {
     let desktop = Desktop::new();
-    let mut command = desktop.folder.command(&format!("--size 32 --frames 3 --resolution 800x600 {arguments}"));
+    let mut command =
+        desktop.folder.command(&format!("--scene ripple --size 32 --frames 3 --resolution 800x600 {arguments}"));
     command.env("DISPLAY", &desktop.display).env("VKHIP_LOG", "vkhip::window::overlay=trace");
     start(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), habits)).end()
 }
@@ -37,8 +38,8 @@ fn a_geforce_with_only_its_driver_runs_every_scene_as_the_cpu_does() {
 fn each_source_is_compiled_once() {
     let machine = Machine::with(&["libamdhip64.so.6", "libhiprtc.so.6"]);
     let said = run(&machine, &Folder::new(), "trace", &format!("{RENDER} --scene vortex --size 16")).succeeded().stderr;
-    // The scene's kernels, and a matmul for each direction of its transforms.
-    assert_eq!(said.matches("call hiprtcCompileProgram").count(), 3);
+    // The solver's kernels and the ink's, a matmul for each direction of the transforms, and one for the shadow.
+    assert_eq!(said.matches("call hiprtcCompileProgram").count(), 5);
 }
 
 #[test]

@@ -118,7 +118,8 @@ fn a_sequence_and_a_video_hold_the_frames_that_single_renders_give() {
 fn with_no_display_it_renders_a_picture_and_says_where() {
     for display in ["", ":9999"] {
         let folder = Folder::new();
-        let ended = start(folder.command("--validate --resolution 64x40").env("DISPLAY", display)).end().succeeded();
+        let ended =
+            start(folder.command("--validate --size 16 --resolution 64x40").env("DISPLAY", display)).end().succeeded();
         assert!(
             ended.text().starts_with("wrote vkhip.png") && ended.text().contains("there is no display"),
             "{}",

@@ -9,7 +9,7 @@ use crate::desktop::{Desktop, Window, changed};
 use crate::support::{backend, eventually};
 
 fn open<'a>(desktop: &'a Desktop, arguments: &str, scale: &str) -> Window<'a> {
-    let mut command = desktop.folder.command(&format!("--validate {arguments}"));
+    let mut command = desktop.folder.command(&format!("--validate --scene ripple {arguments}"));
     desktop
         .show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace").env("WINIT_X11_SCALE_FACTOR", scale))
 }
@@ -233,9 +233,9 @@ fn a_click_on_the_current_flow_replays_it() {
 }
 
 #[test]
-fn in_the_vortex_a_click_fires_a_ring_and_a_drag_only_orbits() {
+fn in_the_vortex_a_click_fires_a_ring_and_a_drag_stirs_in_the_box_and_orbits_outside() {
     let desktop = Desktop::new();
-    let has_a_ring = |gesture: &str| {
+    let sets_it_moving = |place: &str, gesture: &str| {
         let window = open(
             &desktop,
             "--scene vortex --size 24 --set flow=rest --set dt=0 --resolution 720x440 --dump end.npy",
@@ -243,12 +243,15 @@ fn in_the_vortex_a_click_fires_a_ring_and_a_drag_only_orbits() {
         );
         window.pause(true);
         let before = window.until("a picture", |_| true);
-        window.send(&format!("mousemove --window ID 480 220 mousedown 1 {gesture} mouseup 1"));
+        window.send(&format!("mousemove --window ID {place} mousedown 1 {gesture} mouseup 1"));
         window.until("the view to change", |shot| changed(shot, &before).iter().filter(|at| at.0 > 300).count() > 500);
         window.end("Escape");
         desktop.folder.field("end.npy").iter().any(|&value| value != 0.0)
     };
-    assert!(has_a_ring("mousemove_relative 2 1") && !has_a_ring("mousemove_relative 90 150"));
+    assert!(
+        sets_it_moving("480 220", "mousemove_relative 2 1") && sets_it_moving("440 180", "mousemove_relative 90 90")
+    );
+    assert!(!sets_it_moving("700 15", "mousemove_relative -- -90 150"));
 }
 
 #[test]
@@ -274,11 +277,10 @@ fn taylor_green_gets_a_chart_which_offers_the_published_settings_and_goes_when_a
 }
 
 #[test]
-fn a_plain_window_is_the_vortex_on_a_gpu_and_any_option_for_a_scene_keeps_the_pool() {
+fn a_window_is_the_vortex_whatever_else_is_typed() {
     let desktop = Desktop::new();
-    let plain = if backend() == "cpu" { "ripple" } else { "vortex" };
     for (arguments, scene) in
-        [("", plain), ("--seed 1", "ripple"), ("--set rain=1", "ripple"), ("--dump a.npy", "ripple")]
+        [("", "vortex"), ("--seed 1 --size 16 --dump a.npy", "vortex"), ("--scene ripple", "ripple")]
     {
         let said = desktop.open(&format!("--no-overlay {arguments}")).end("Escape").stderr;
         assert!(said.lines().any(|line| line.starts_with(scene)), "{arguments}: {said}");
@@ -288,7 +290,7 @@ fn a_plain_window_is_the_vortex_on_a_gpu_and_any_option_for_a_scene_keeps_the_po
 #[test]
 fn changing_the_handoff_builds_no_pipeline_again() {
     let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
-    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x760");
+    let mut command = desktop.folder.command("--backend amd --scene ripple --size 16 --resolution 720x760");
     machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.pause(true);
@@ -412,7 +414,8 @@ fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
 #[test]
 fn two_clocks_that_disagree_are_no_race() {
     let (desktop, machine) = (Desktop::new(), hip_stand_in::Machine::rocm_6());
-    let mut command = desktop.folder.command("--backend amd --size 16 --resolution 720x760 --memory staged");
+    let mut command =
+        desktop.folder.command("--backend amd --scene ripple --size 16 --resolution 720x760 --memory staged");
     machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "clock-rate=1.02");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.click("plumbing");

@@ -15,8 +15,9 @@ fn open<'a>(
     habits: &str,
     present: &str,
 ) -> (Window<'a>, Option<Running>) {
-    let arguments =
-        format!("--backend cpu --no-overlay --size 128 --resolution 400x250 --set rain=0 --present {present}");
+    let arguments = format!(
+        "--backend cpu --scene ripple --no-overlay --size 128 --resolution 400x250 --set rain=0 --present {present}"
+    );
     let mut command = desktop.folder.command(&arguments);
     machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), habits);
     if wayland {

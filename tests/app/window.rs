@@ -9,7 +9,7 @@ use crate::desktop::{Desktop, changed};
 use crate::support::{Ended, eventually, on_gpu, start};
 
 /// A still pool, so that any change is the pointer's doing.
-const CALM: &str = "--validate --no-overlay --size 128 --resolution 400x250 --set rain=0";
+const CALM: &str = "--scene ripple --validate --no-overlay --size 128 --resolution 400x250 --set rain=0";
 
 /// Whether the water has changed on both sides of this point.
 fn is_dented(shot: &RgbImage, still: &RgbImage, x: u32, y: u32) -> bool {
@@ -105,7 +105,7 @@ fn shortcuts_work_on_a_layout_with_no_latin_letters() {
 #[test]
 fn a_paused_window_is_sharp() {
     let desktop = Desktop::new();
-    let window = desktop.open("--validate --no-overlay --size 128 --set rain=0");
+    let window = desktop.open("--validate --no-overlay --scene ripple --size 128 --set rain=0");
     window.pause(true);
     window.shows_the_still_pool(if on_gpu() { "1280x800" } else { "880x550" });
     window.end("Escape");
@@ -115,7 +115,7 @@ fn a_paused_window_is_sharp() {
 #[test]
 fn a_hidden_overlay_leaves_nothing_behind() {
     let desktop = Desktop::new();
-    let window = desktop.open("--validate --size 128 --set rain=0 --resolution 400x250");
+    let window = desktop.open("--validate --scene ripple --size 128 --set rain=0 --resolution 400x250");
     // The window's first picture may have no overlay yet.
     let bare = desktop.still_pool("400x250");
     let with_overlay = window.until("the overlay", |shot| changed(shot, &bare).len() > 100);
@@ -128,7 +128,10 @@ fn a_hidden_overlay_leaves_nothing_behind() {
 fn frames_ends_the_window_with_the_water_that_render_gives() {
     let desktop = Desktop::new();
     let ended = start(
-        desktop.folder.command("--validate --size 64 --frames 9 --dump window.npy").env("DISPLAY", &desktop.display),
+        desktop
+            .folder
+            .command("--validate --scene ripple --size 64 --frames 9 --dump window.npy")
+            .env("DISPLAY", &desktop.display),
     )
     .end()
     .succeeded();

@@ -1,6 +1,7 @@
 //! The vortex, through its files.
 
 mod galerkin;
+mod ink;
 
 use std::f64::consts::PI;
 
@@ -124,7 +125,7 @@ fn a_field_that_is_no_flow_of_the_box_is_refused_with_its_loss_unless_that_is_ac
 #[test]
 fn a_run_follows_its_seed_and_a_long_step_is_cut_as_short_as_it_needs() {
     let folder = Folder::new();
-    let run = |arguments| folder.velocity(&format!("--size 24 --precision f32 {arguments}"));
+    let run = |arguments| folder.velocity(&format!("--size 24 --precision f32 --set flow=rings {arguments}"));
     let short_steps = run("--set dt=0.02 --set steps=100");
     assert!(short_steps == run("--set dt=0.02 --set steps=100 --slots 1 --sync host"));
     assert!(error(&run("--set dt=0.02 --frames 100"), &widened(&short_steps)) < 1e-4);
@@ -146,12 +147,16 @@ fn nothing_is_added_to_a_loaded_field_or_to_a_flow_that_was_named() {
 fn the_tour_goes_through_its_flows_and_no_picture_is_empty() {
     let folder = Folder::new();
     folder.run(
-        "render --scene vortex --size 24 --set dt=0.25 --frames 126 --resolution 60x60 --out %d.png --dump %d.npy",
+        "render --scene vortex --size 24 --set dt=0.25 --frames 185 --resolution 60x60 --out %d.png --dump %d.npy",
     );
     let energy = |frame: usize| folder.field(&format!("{frame}.npy")).iter().map(|value| value * value).sum::<f32>();
-    // It jumps where one flow gives way to the next, and the sixth is the first again.
-    assert_eq!((1..126).filter(|&frame| (energy(frame) / energy(frame - 1) - 1.0).abs() > 0.15).count(), 5);
-    for frame in 0..126 {
+    // After the plumes it jumps where one flow gives way to the next, and the seventh is the first again.
+    assert_eq!((50..183).filter(|&frame| (energy(frame) / energy(frame - 1) - 1.0).abs() > 0.15).count(), 6);
+    // Ink fades out and in at each change.
+    let is_beside_a_change = |frame: usize| {
+        (frame.max(1)..185.min(frame + 3)).any(|next| (energy(next) / energy(next - 1) - 1.0).abs() > 0.15)
+    };
+    for frame in (0..185).filter(|&frame| !is_beside_a_change(frame)) {
         let picture = folder.picture(&format!("{frame}.png"));
         let vivid = picture.pixels().filter(|pixel| pixel.0.iter().max().unwrap() - pixel.0.iter().min().unwrap() > 50);
         assert!(vivid.count() > 5, "frame {frame}");
@@ -161,13 +166,15 @@ fn the_tour_goes_through_its_flows_and_no_picture_is_empty() {
 #[test]
 fn a_slot_of_any_precision_gives_the_same_picture() {
     let folder = Folder::new();
-    let [exact, half, brain, still] = ["f32", "f16", "bf16", "f32 --set flow=rest"].map(|precision| {
-        let knot = "--size 45 --set flow=knot --frames 1 --resolution 200x160";
-        folder.run(&format!("render --scene vortex {knot} --precision {precision}"));
-        folder.picture("vkhip.png")
-    });
-    assert!(changed(&exact, &still).len() > 1000);
-    assert!(changed(&exact, &half).len() < 30 && changed(&exact, &brain).len() < 200);
+    for view in ["ink", "vortices"] {
+        let [exact, half, brain, still] = ["f32", "f16", "bf16", "f32 --set flow=rest"].map(|precision| {
+            let knot = "--size 45 --set flow=knot --frames 1 --resolution 200x160";
+            folder.run(&format!("render --scene vortex {knot} --set view={view} --precision {precision}"));
+            folder.picture("vkhip.png")
+        });
+        assert!(changed(&exact, &still).len() > 1000);
+        assert!(changed(&exact, &half).len() < 30 && changed(&exact, &brain).len() < 200);
+    }
 }
 
 #[test]
