@@ -75,14 +75,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
         window.draw(|frame| {
+            // The stream waits until Vulkan has finished with the ring's next slot.
             let turn = ring.stream_turn()?;
             // SAFETY: these are the kernels' parameters, and each kernel keeps to the arrays' lengths.
             unsafe {
                 stream.launch_with(&move_them, threads(PARTICLES), &[&particles, &light, &pointer, &number])?;
                 stream.launch_with(&paint, threads(PIXELS), &[&turn.slice(), &light])?;
             }
+            // The stream signals when its kernels have run. The host waits for none of this.
             turn.hand_over()?;
             number += 1;
+            // Vulkan's submit waits for that signal, draws the slot, and signals that the slot is free.
             ring.vulkan_turn()?.show(frame, [WIDTH, HEIGHT])
         })?;
     }

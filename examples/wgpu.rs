@@ -45,11 +45,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Ring::<f32>::new(context, &stream, &RingDesc::new(N * N).sync(sync).flow(vkhip::Flow::ToStream))?;
         let (inputs, textures, outputs) = (gpu.buffers(&tables)?, gpu.textures(&pictures)?, gpu.buffers(&sums)?);
 
+        // A column times a row is a multiplication table. In the texture, its rows are a pitch apart.
+        let plan = |pitch| Matmul::<f32>::new(&stream, &MatmulDesc::new(N, N, 1).c(Layout::PACKED.with_ld(pitch)));
+        let (into_table, into_picture) = (plan(N)?, plan(pictures.pitch())?);
+
         for frame in 1..=10 {
-            // A column times a row is a multiplication table. In the texture, its rows are a pitch apart.
             let (table, picture) = (tables.stream_turn()?, pictures.stream_turn()?);
-            for (slot, pitch) in [(table.slice(), N), (picture.slice(), picture.pitch())] {
-                let matmul = Matmul::<f32>::new(&stream, &MatmulDesc::new(N, N, 1).c(Layout::PACKED.with_ld(pitch)))?;
+            for (slot, matmul) in [(table.slice(), &into_table), (picture.slice(), &into_picture)] {
                 matmul.run(&stream, Operands::new(&numbers, &numbers, slot).alpha(frame as f32))?;
             }
             table.hand_over().and(picture.hand_over())?;

@@ -89,6 +89,11 @@ impl<T: Pod> ImageRing<T> {
         self.slots.iter().map(|slot| (slot.image().image.raw(), slot.image().image.view()))
     }
 
+    /// The distance from the start of one row to the start of the next, in elements. It is the same in every slot.
+    pub fn pitch(&self) -> usize {
+        self.slots[0].image().pitch
+    }
+
     /// How the pixels get from one side to the other.
     pub fn path(&self) -> ImagePath {
         self.slots[0].path()
