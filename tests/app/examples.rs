@@ -59,7 +59,8 @@ fn run_examples(prefix: &str) {
         if prefix.is_empty() { "particles 20" } else { "window 5" },
         "vertices 5",
     ];
-    for line in names.into_iter().chain(cfg!(feature = "wgpu-31").then_some("wgpu")) {
+    let newer = prefix.is_empty().then_some("network 3");
+    for line in names.into_iter().chain(newer).chain(cfg!(feature = "wgpu-31").then_some("wgpu")) {
         let mut words = line.split(' ');
         let file = program().with_file_name("examples").join(format!("{prefix}{}", words.next().unwrap()));
         assert!(file.exists(), "{} has not been built: run all the tests, or add --examples", file.display());
@@ -92,4 +93,43 @@ fn real_debian_headers_compile_the_cpp_example_which_passes_on_the_stand_in() {
         assert!(ended.text().contains("a handoff takes") && !ended.stderr.contains("stand-in:"), "{ended:?}");
     }
     assert!(run("wrong-product", &[]).stderr.contains("failed: a right product"));
+}
+
+/// Whether a window shows some frame of the example `raw`, which is three travelling waves.
+fn shows_the_waves(shot: &image::RgbImage) -> bool {
+    let matches = |frame: u32| {
+        shot.enumerate_pixels().step_by(101).all(|(x, y, pixel)| {
+            let [across, down] = [x as f32 / shot.width() as f32, y as f32 / shot.height() as f32];
+            let turns = [2.0 * across + down, 1.5 * down - across, 0.5 * across - 2.0 * down];
+            let wave = |turns: f32| 127.5 + 127.5 * (std::f32::consts::TAU * (turns + frame as f32 / 120.0)).sin();
+            pixel.0.into_iter().zip(turns).all(|(seen, turns)| (f32::from(seen) - wave(turns)).abs() < 12.0)
+        })
+    };
+    (0..120).any(matches)
+}
+
+#[test]
+fn the_raw_example_shows_its_product_through_a_resize_on_both_vendors() {
+    for (machine, way) in [(Machine::rocm_6(), "with the bridge"), (Machine::cuda_13(), "with a shared semaphore")] {
+        let (desktop, mut command) = (Desktop::new(), Command::new(program().with_file_name("examples").join("raw")));
+        machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "").env_remove("WAYLAND_DISPLAY");
+        command.env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
+        let window = desktop.show(command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"));
+        let first = window.until("the waves", shows_the_waves);
+        window.until("them to move", |shot| shows_the_waves(shot) && *shot != first);
+        window.send("windowsize ID 500 300");
+        window.until("them in the new size", |shot| shot.dimensions() == (500, 300) && shows_the_waves(shot));
+        window.send("key alt+F4");
+        let ended = window.program.end().succeeded();
+        let said = ended.text() + &ended.stderr;
+        assert!(said.contains(way) && !said.contains("Validation") && !said.contains("stand-in:"), "{said}");
+    }
+}
+
+#[test]
+fn with_no_gpu_the_raw_example_names_another() {
+    let (machine, mut command) = (Machine::with(&[]), Command::new(program().with_file_name("examples").join("raw")));
+    machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "").env("HIP_VISIBLE_DEVICES", "-1");
+    let ended = start(&mut command).end();
+    assert!(ended.status == Some(1) && ended.stderr.contains("`particles`"), "{ended:?}");
 }
