@@ -32,7 +32,7 @@ fn run() -> Result<()> {
     #[cfg(feature = "viewer")]
     kernels::build(
         "viewer",
-        &["element", "gather", "census", "paint"].map(|name| format!("src/viewer/{name}.hip")),
+        &["element", "gather", "reduction", "paint"].map(|name| format!("src/viewer/{name}.hip")),
         &out,
     )?;
     #[cfg(feature = "demo")]

@@ -55,7 +55,7 @@ impl<T: Pod> Buffer<T> {
             return Ok(Self::from_parts(device, 0, len, None));
         }
         let runtime = device.runtime()?;
-        let address = device.making_room(|| runtime.malloc(bytes.saturating_add(device.info().margin_bytes), place));
+        let address = device.retry_on_oom(|| runtime.malloc(bytes.saturating_add(device.info().margin_bytes), place));
         let address = address.map_err(|error| error.context(format!("cannot allocate {bytes} bytes")))?;
         Ok(Self::from_parts(device, address, len, Some(Origin::Malloc(place))))
     }

@@ -39,7 +39,7 @@ impl Device {
     }
 
     /// Calls `allocate`, and again if it ran out of memory, which frees that were put off may have been holding.
-    pub(crate) fn making_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+    pub(crate) fn retry_on_oom<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         allocate().or_else(|error| {
             if error.kind() != ErrorKind::OutOfMemory {
                 return Err(error);

@@ -30,7 +30,7 @@ pub(super) fn share_linear<T: Pod>(context: &Context, desc: &ImageDesc) -> Resul
     let row = desc.row_of::<T>()?;
     with_any_handle(context.hip().info().memory_handles, |kind| {
         let export = || BareImage::export(context.vulkan(), desc.size, desc.format, desc.usage, kind);
-        let (image, exported, rows) = context.hip().making_room(export)?;
+        let (image, exported, rows) = context.hip().retry_on_oom(export)?;
         let [start, pitch] = [rows.offset, rows.row_pitch].map(|bytes| bytes as usize / size_of::<T>());
         if !((rows.offset | rows.row_pitch) as usize).is_multiple_of(size_of::<T>()) || pitch < row {
             return Err(Error::unsupported(format!("the driver's rows are not whole pixels: {rows:?}"), USE_A_COPY));

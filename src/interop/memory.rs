@@ -29,7 +29,7 @@ impl<T: Pod> SharedBuffer<T> {
         let margin = hip_device.info().margin_bytes as u64;
         let shared = with_any_handle(hip_device.info().memory_handles, |kind| {
             let (vulkan, exported) =
-                hip_device.making_room(|| vulkan::Buffer::export_with_margin(device, bytes, margin, kind))?;
+                hip_device.retry_on_oom(|| vulkan::Buffer::export_with_margin(device, bytes, margin, kind))?;
             let vulkan = Arc::new(vulkan);
             // SAFETY: `exported` describes the allocation just made, on a device that `check_memory` found to be the same.
             // The import holds the Vulkan buffer, so that is freed last.

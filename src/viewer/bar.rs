@@ -26,12 +26,12 @@ pub(super) struct Bar {
     title: Option<String>,
     /// What the arrays are.
     about: String,
-    news: News,
+    status_text: StatusText,
 }
 
 /// The last line.
 #[derive(Clone, PartialEq)]
-pub(super) enum News {
+pub(super) enum StatusText {
     None,
     Keys,
     Text(String),
@@ -57,7 +57,7 @@ fn describe(Pane { part, grid, .. }: &Pane) -> String {
 }
 
 impl Bar {
-    pub fn new(shown: &Shown, width: u32, is_dense: bool, is_paused: bool, news: News) -> Self {
+    pub fn new(shown: &Shown, width: u32, is_dense: bool, is_paused: bool, status_text: StatusText) -> Self {
         // Beside a colour image, the map's scale is the one that needs saying.
         let scales = || shown.panes.iter().map(|pane| &pane.scale);
         let scale = scales().min_by_key(|scale| scale.content).unwrap_or(&shown.panes[0].scale);
@@ -66,7 +66,7 @@ impl Bar {
             (scale.norm == Norm::Log, "log"),
             (shown.style.robust, "robust"),
             (scales().any(|scale| scale.is_stretched), "stretched"),
-            (scales().any(|scale| scale.is_clamped && scale.is_as_it_is()), "clamped"),
+            (scales().any(|scale| scale.is_clamped && scale.is_identity()), "clamped"),
             (scales().any(|scale| scale.content == Content::Complex), "hue is phase"),
             (is_paused, "paused"),
         ];
@@ -74,7 +74,7 @@ impl Bar {
         let mut about = Vec::from_iter(shown.panes.iter().map(describe));
         about.dedup();
         let (not_finite, title, about) = (shown.not_finite(), shown.snapshot.title.clone(), about.join(" | "));
-        Self { width, is_dense, scale: (cmap, scale.range), notes, not_finite, title, about, news }
+        Self { width, is_dense, scale: (cmap, scale.range), notes, not_finite, title, about, status_text }
     }
 
     pub fn height(is_dense: bool) -> u32 {
@@ -102,10 +102,10 @@ impl Bar {
 
         let x = self.title.as_ref().map_or(letter, |title| strip.write(title, [letter, second], INK) + 2 * letter);
         strip.write(&self.about, [x, second], FAINT);
-        match &self.news {
-            News::None => 0,
-            News::Keys => strip.write(KEYS, [letter, third], FAINT),
-            News::Text(text) => strip.write(text, [letter, third], INK),
+        match &self.status_text {
+            StatusText::None => 0,
+            StatusText::Keys => strip.write(KEYS, [letter, third], FAINT),
+            StatusText::Text(text) => strip.write(text, [letter, third], INK),
         };
         strip.pixels
     }

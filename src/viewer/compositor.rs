@@ -1,6 +1,6 @@
 //! A window's picture: the array, and the bar under it.
 
-use super::bar::{Bar, News};
+use super::bar::{Bar, StatusText};
 use super::controls::Controls;
 use super::painter::Painter;
 use super::shown::Shown;
@@ -16,7 +16,7 @@ pub(super) struct Compositor {
     pub size: [u32; 2],
     pub is_dense: bool,
     /// What has just happened, or what is under the pointer, or the keys.
-    pub news: News,
+    pub status_text: StatusText,
     /// The two parts as they were last painted. A move of the pointer changes only the bar.
     array: Option<(View, [u32; 2], Buffer<[u8; 4]>)>,
     array_is_stale: bool,
@@ -29,7 +29,7 @@ impl Compositor {
             controls: Controls::default(),
             size,
             is_dense: false,
-            news: News::None,
+            status_text: StatusText::None,
             array: None,
             array_is_stale: true,
             bar: None,
@@ -100,7 +100,7 @@ impl Compositor {
     }
 
     fn paint_bar(&mut self, stream: &Stream, shown: &Shown, width: u32, to: Slice<[u8; 4]>) -> Result<()> {
-        let bar = Bar::new(shown, width, self.is_dense, self.controls.is_paused, self.news.clone());
+        let bar = Bar::new(shown, width, self.is_dense, self.controls.is_paused, self.status_text.clone());
         let strip = match self.bar.take() {
             Some((drawn, strip)) if drawn == bar => strip,
             Some((drawn, strip)) if (drawn.width, drawn.is_dense) == (bar.width, bar.is_dense) => {

@@ -1,6 +1,6 @@
 //! What the pointer and the keys do in a viewer's window.
 
-use super::changes::Changes;
+use super::overrides::StyleOverrides;
 use super::shown::Shown;
 use super::view::View;
 use crate::display::{Button, Input, Key};
@@ -12,7 +12,7 @@ const NOTCH: f64 = 1.25;
 pub(super) struct Controls {
     /// `None` while the picture fits the window.
     pub view: Option<View>,
-    pub changes: Changes,
+    pub overrides: StyleOverrides,
     pub pointer: Option<[f64; 2]>,
     pub buttons: Vec<Button>,
     /// Once the program asks about the pointer, the left button is its own.
@@ -59,7 +59,7 @@ impl Controls {
                 self.view = zoomed.is_closer_than(&fitting).then_some(zoomed);
             }
             (&(Input::Key(key) | Input::KeyRepeated(key @ (Key::Left | Key::Right))), _) => {
-                self.message = self.changes.press(key, shown);
+                self.message = self.overrides.press(key, shown);
             }
             _ => {}
         }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::bar::Bar;
-use super::inbox::grids_of;
 use super::shown::{GUTTER, largest};
+use super::triple_buffer::grids_of;
 use super::view::size_within;
 use super::{Array, Aspect, Style};
 use crate::hip::Device;

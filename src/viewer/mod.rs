@@ -18,28 +18,28 @@
 
 mod array;
 mod bar;
-mod census;
-mod changes;
 mod colormap;
 mod compositor;
 mod controls;
 mod desc;
 mod grid;
-mod inbox;
 mod number;
+mod offscreen;
+mod overrides;
 mod painter;
 mod percentiles;
 mod rank;
 mod reading;
 mod recorder;
+mod reduction;
+mod render_thread;
 mod renderer;
 mod scale;
 mod screen;
 mod shown;
-mod still;
 mod style;
+mod triple_buffer;
 mod view;
-mod watcher;
 
 /// The twins of the kernels in this folder's `.hip` files.
 mod hip {
@@ -55,15 +55,15 @@ use std::time::Duration;
 pub use array::{Array, MOST_ELEMENTS};
 pub use colormap::Colormap;
 pub use desc::{Target, ViewerDesc};
-use inbox::Inbox;
 pub use number::{Element, Number};
+use offscreen::{File, Offscreen, Place};
 use painter::Painter;
 pub use reading::Pointer;
+use render_thread::{Output, RenderThread, STOP, Shared};
 pub use renderer::Renderer;
 use screen::Screen;
-use still::{File, Place, Still};
 pub use style::{Aspect, Layout, Norm, Origin, Style};
-use watcher::{Output, STOP, Shared, Watcher};
+use triple_buffer::TripleBuffer;
 
 use crate::display::{Key, Picture, Video, Window, WindowDesc};
 use crate::hip::Stream;
@@ -105,7 +105,7 @@ fn open_file(desc: &ViewerDesc, notices: &mut Vec<String>) -> Result<Output> {
         desc.title,
         file.path.display()
     ));
-    Ok(Output::Still(Still::new(Place::File(file), desc.size)))
+    Ok(Output::Offscreen(Offscreen::new(Place::File(file), desc.size)))
 }
 
 impl Viewer {
@@ -133,21 +133,21 @@ impl Viewer {
                 opened => opened?,
             },
             Target::File(_) => open_file(&desc, &mut notices)?,
-            Target::Memory(_) => Output::Still(Still::new(Place::Memory(picture.clone()), desc.size)),
+            Target::Memory(_) => Output::Offscreen(Offscreen::new(Place::Memory(picture.clone()), desc.size)),
         };
         notices.iter().for_each(|notice| log::warn!("{notice}"));
 
         let shared = Arc::new(Shared {
-            inbox: Inbox::new(&painter),
+            triple_buffer: TripleBuffer::new(&painter),
             flushes_asked: 0.into(),
             flushes_done: 0.into(),
             awaits_recording: false.into(),
             window_has_gone: false.into(),
-            heard: Mutex::default(),
+            input_state: Mutex::default(),
         });
         let has_window = matches!(output, Output::Screen(_));
-        let watcher = Watcher::new(shared.clone(), painter, output, video.take());
-        let thread = std::thread::Builder::new().name("vkhip viewer".into()).spawn(move || watcher.run());
+        let render_thread = RenderThread::new(shared.clone(), painter, output, video.take());
+        let thread = std::thread::Builder::new().name("vkhip viewer".into()).spawn(move || render_thread.run());
         let thread = Some(thread.map_err(Error::no_thread)?);
         Ok(Self { shared, thread, video: None, desc, shown: 0, has_window, notices, picture })
     }
@@ -166,7 +166,7 @@ impl Viewer {
         if !self.is_running() {
             return self.join();
         }
-        self.shared.inbox.put(stream, arrays.into(), style)?;
+        self.shared.triple_buffer.put(stream, arrays.into(), style)?;
         self.shared.awaits_recording.store(self.desc.record.is_some(), SeqCst);
         self.shown += 1;
         Ok(())
@@ -183,9 +183,9 @@ impl Viewer {
     /// Each press of a button stays, with its element, until a call has returned it. So no click is missed, up to 256.
     /// From the first call on, the left button is the program's, and only the middle one pans.
     pub fn pointer(&self) -> Option<Pointer> {
-        let mut heard = lock(&self.shared.heard);
-        heard.is_wanted = true;
-        heard.presses.pop_front().or_else(|| heard.pointer.clone().filter(|_| self.is_open()))
+        let mut input_state = lock(&self.shared.input_state);
+        input_state.is_wanted = true;
+        input_state.presses.pop_front().or_else(|| input_state.pointer.clone().filter(|_| self.is_open()))
     }
 
     /// The keys that were pressed since the last call, oldest first, and 256 at most. It never waits.
@@ -193,7 +193,7 @@ impl Viewer {
     /// A character is the one that was typed, such as `H` or `!`. A key that is held repeats. The viewer's own keys are among
     /// them, and still act.
     pub fn keys(&self) -> Vec<Key> {
-        lock(&self.shared.heard).keys.drain(..).collect()
+        lock(&self.shared.input_state).keys.drain(..).collect()
     }
 
     /// With [`Target::Memory`], the newest picture, unless it has been taken. There are a few a second, and one after a

@@ -20,7 +20,7 @@ typedef struct {
     // Roughly, the level of a value is (value - low) * gain. A colour that is shown as it is has exactly that, and no thresholds.
     float low;
     float gain;
-    int is_as_it_is;
+    int is_identity;
     // Takes alpha to 255.
     float alpha_gain;
     // Along x and y: the picture's corner in the grid, a pixel's size there, the grid's own size, and from tile to tile.
@@ -50,7 +50,7 @@ INLINED int level_of(const Paint a, Ranked value) {
     const long long* thresholds = (const long long*)a.thresholds;
     // On a linear scale the guess is nearly always right. The thresholds make it exact, however narrow or wide the range.
     int level = (int)clamped((value.value - a.low) * a.gain, 0.0f, 255.0f);
-    if (!a.is_as_it_is && (value.rank < thresholds[level] || value.rank >= thresholds[level + 1])) {
+    if (!a.is_identity && (value.rank < thresholds[level] || value.rank >= thresholds[level + 1])) {
         level = 0;
         for (int bit = 128; bit; bit /= 2) level += value.rank >= thresholds[level + bit] ? bit : 0;
     }
@@ -191,10 +191,10 @@ INLINED void paint(const Paint a, int x) {
 KERNEL(Paint) {
     Paint known = a;
     if (a.number == AS_F32 && a.sizes[2] == 1) {
-        known.number = AS_F32, known.sizes[2] = 1, known.is_as_it_is = 0;
+        known.number = AS_F32, known.sizes[2] = 1, known.is_identity = 0;
         paint(known, x);
-    } else if (a.number == AS_F32 && a.sizes[2] == 3 && a.is_as_it_is) {
-        known.number = AS_F32, known.sizes[2] = 3, known.is_as_it_is = 1;
+    } else if (a.number == AS_F32 && a.sizes[2] == 3 && a.is_identity) {
+        known.number = AS_F32, known.sizes[2] = 3, known.is_identity = 1;
         paint(known, x);
     } else {
         paint(a, x);

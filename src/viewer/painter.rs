@@ -1,12 +1,12 @@
 //! Turning a snapshot into pixels, on a stream of the viewer's own.
 
 use super::Colormap;
-use super::census::Census;
 use super::colormap::BACKGROUND;
 use super::grid::Grid;
 use super::hip::{Paint, SOURCE};
 use super::percentiles::Percentiles;
 use super::rank::thresholds;
+use super::reduction::Reduction;
 use super::scale::Scale;
 use super::shown::{GUTTER, Pane, Shown};
 use super::view::View;
@@ -22,7 +22,7 @@ const MOST_PIXELS: u64 = 1 << 30;
 pub(super) struct Painter {
     pub stream: Stream,
     pub kernels: Kernels,
-    pub census: Census,
+    pub reduction: Reduction,
     percentiles: Option<Percentiles>,
     colours: Buffer<[u8; 4]>,
     thresholds: Buffer<i64>,
@@ -44,7 +44,7 @@ impl Painter {
         let (stream, cmap) = (Stream::new(device)?, Colormap::default());
         let kernels = Kernels::load(&stream, &SOURCE)?;
         Ok(Self {
-            census: Census::new(&stream, &kernels)?,
+            reduction: Reduction::new(&stream, &kernels)?,
             percentiles: None,
             colours: Buffer::from_slice(&stream, &cmap.colours())?,
             thresholds: Buffer::new(device, 257)?,
@@ -85,7 +85,7 @@ impl Painter {
             stream.upload(&self.colours, &cmap.colours())?;
             self.cmap = cmap;
         }
-        if !scale.is_as_it_is() && self.scale != Some(*scale) {
+        if !scale.is_identity() && self.scale != Some(*scale) {
             stream.upload(&self.thresholds, &thresholds(scale))?;
             self.scale = Some(*scale);
         }
@@ -100,7 +100,7 @@ impl Painter {
             thresholds: Slice::from(&self.thresholds).ptr_for(stream)?,
             low: low as f32,
             gain: (scale.levels() / (high - low)) as f32,
-            is_as_it_is: scale.is_as_it_is().into(),
+            is_identity: scale.is_identity().into(),
             alpha_gain: (255.0 / scale.full_alpha) as f32,
             corner: view.corner.map(fixed),
             step: view.steps.map(fixed),

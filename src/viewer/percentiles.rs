@@ -3,9 +3,9 @@
 //! Each lies between two neighbouring values, so four values are sought. A histogram of ranks says which of 256 bins holds
 //! each. That bin is then cut into 256 more, until a bin is one rank wide.
 
-use super::census::{Numbers, Shares};
-use super::hip::{Sort, Sum};
+use super::hip::{Histogram, Sum};
 use super::rank::value_of;
+use super::reduction::{Numbers, Shares};
 use crate::Result;
 use crate::hip::{Buffer, Slice, Stream};
 use crate::kernels::Kernels;
@@ -69,7 +69,7 @@ impl Percentiles {
         let (Shares { each, start, step }, bins) =
             (numbers.shares(threads, stream), self.bins.slice(..threads * BINS)?);
         stream.fill(bins, 0)?;
-        let sort = Sort {
+        let sort = Histogram {
             from: numbers.bytes.ptr_for(stream)?,
             bins: bins.ptr_for(stream)?,
             lowest,

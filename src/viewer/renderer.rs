@@ -1,9 +1,9 @@
 //! An array's picture, with no window.
 
-use super::inbox::Inbox;
+use super::offscreen::ROOM;
 use super::painter::Painter;
 use super::shown::Shown;
-use super::still::ROOM;
+use super::triple_buffer::TripleBuffer;
 use super::view::size_within;
 use super::{Array, Style};
 use crate::display::Picture;
@@ -25,7 +25,7 @@ use crate::{Error, Result};
 /// # Ok::<(), vkhip::Error>(())
 /// ```
 pub struct Renderer {
-    inbox: Inbox,
+    triple_buffer: TripleBuffer,
     painter: Painter,
 }
 
@@ -33,7 +33,7 @@ impl Renderer {
     /// Compiles its kernels.
     pub fn new(device: &Device) -> Result<Self> {
         let painter = Painter::new(device)?;
-        Ok(Self { inbox: Inbox::new(&painter), painter })
+        Ok(Self { triple_buffer: TripleBuffer::new(&painter), painter })
     }
 
     /// The picture of an array, or of several side by side, after the work now queued on `stream`. It waits for that.
@@ -44,12 +44,12 @@ impl Renderer {
 
     /// The first half of [`render`](Self::render), which only queues a copy.
     pub fn start<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<()> {
-        self.inbox.put(stream, arrays.into(), style)
+        self.triple_buffer.put(stream, arrays.into(), style)
     }
 
     /// Whether that copy has run.
     pub fn is_ready(&self) -> Result<bool> {
-        self.inbox.is_settled()
+        self.triple_buffer.is_settled()
     }
 
     /// The second half, for the last array that was started.
@@ -70,8 +70,9 @@ impl Renderer {
             return Err(Error::timeout("the work that makes the array", timeout));
         }
         // A fresh inbox holds no memory.
-        let inbox = std::mem::replace(&mut self.inbox, Inbox::new(&self.painter));
-        let snapshot = inbox.take()?.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?;
+        let triple_buffer = std::mem::replace(&mut self.triple_buffer, TripleBuffer::new(&self.painter));
+        let snapshot =
+            triple_buffer.take()?.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?;
         Shown::new(&mut self.painter, snapshot, &Default::default())
     }
 }

@@ -1,7 +1,7 @@
 //! Choosing the values at the two ends of the colours, from a style and from what a census found.
 
-use super::census::{Numbers, Tally};
 use super::grid::Content;
+use super::reduction::{Numbers, Stats};
 use super::{Norm, Number, Style};
 
 /// From values to the 256 levels of a map, of brightness, or of a colour's channel.
@@ -24,14 +24,14 @@ pub(super) struct Scale {
 
 impl Scale {
     /// `own` is the array's own range: its extremes, or its percentiles.
-    pub fn new(style: &Style, content: Content, numbers: &Numbers, tally: &Tally, own: Option<[f64; 2]>) -> Self {
+    pub fn new(style: &Style, content: Content, numbers: &Numbers, stats: &Stats, own: Option<[f64; 2]>) -> Self {
         let (number, is_log) = (numbers.number, style.norm == Norm::Log);
         let [least, most] = own.unwrap_or([if is_log { 1.0 } else { 0.0 }; 2]);
         let has_percentiles = style.robust && least < most;
         let is_plain_colour = content == Content::Colour && !is_log && !has_percentiles && style.center.is_none();
         let natural = match content {
             Content::Complex if !is_log => [0.0, most],
-            _ if is_plain_colour => of_colour(style, numbers, tally, [least, most]),
+            _ if is_plain_colour => of_colour(style, numbers, stats, [least, most]),
             _ => [least, most],
         };
         let range = match (style.center, style.vmin, style.vmax) {
@@ -45,8 +45,8 @@ impl Scale {
 
         let is_left_to_us = is_plain_colour && style.vmin.or(style.vmax).is_none();
         let is_stretched = is_left_to_us && natural != [0.0, number.full_level()];
-        let is_clamped = is_left_to_us && !is_stretched && tally.below + tally.above > 0;
-        let full_alpha = if number.is_integer() && tally.deep_alphas > 0 { 65535.0 } else { number.full_level() };
+        let is_clamped = is_left_to_us && !is_stretched && stats.below + stats.above > 0;
+        let full_alpha = if number.is_integer() && stats.deep_alphas > 0 { 65535.0 } else { number.full_level() };
         let is_flat = style.vmin.is_some() && style.vmin == style.vmax;
         Self {
             range,
@@ -62,7 +62,7 @@ impl Scale {
     }
 
     /// Whether it is a colour's that runs from 0 to 1, or to 255.
-    pub fn is_as_it_is(&self) -> bool {
+    pub fn is_identity(&self) -> bool {
         self.content == Content::Colour && self.range == [0.0, self.number.full_level()]
     }
 
@@ -115,14 +115,14 @@ fn around(center: f64, end: Option<f64>, [least, most]: [f64; 2]) -> [f64; 2] {
 }
 
 /// The usual range, but for an end that over a tenth of the values lie beyond. With neither end given, that takes both.
-fn of_colour(style: &Style, numbers: &Numbers, tally: &Tally, [least, most]: [f64; 2]) -> [f64; 2] {
+fn of_colour(style: &Style, numbers: &Numbers, stats: &Stats, [least, most]: [f64; 2]) -> [f64; 2] {
     let values = numbers.len() / numbers.channels as usize * 3;
     let is_many = |count: u32| 10 * count as usize > values && least < most;
     // An integer above 255 is no overshoot: the picture has more than 8 bits, however dark most of it is.
-    let is_deep = numbers.number.is_integer() && tally.above > 0 && least < most;
+    let is_deep = numbers.number.is_integer() && stats.above > 0 && least < most;
     let strays = match style.vmin.or(style.vmax) {
-        None => [is_deep || is_many(tally.below + tally.above); 2],
-        Some(_) => [is_many(tally.below), is_deep || is_many(tally.above)],
+        None => [is_deep || is_many(stats.below + stats.above); 2],
+        Some(_) => [is_many(stats.below), is_deep || is_many(stats.above)],
     };
     [if strays[0] { least } else { 0.0 }, if strays[1] { most } else { numbers.number.full_level() }]
 }

@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use super::bar::News;
+use super::bar::StatusText;
 use super::compositor::Compositor;
 use super::painter::Painter;
 use super::reading::{Pointer, pointer, read_out};
+use super::render_thread::A_FRAME;
 use super::shown::Shown;
-use super::watcher::A_FRAME;
 use crate::display::{Frame, Input, Key, Window};
 use crate::{Context, Result, Ring, RingDesc};
 
@@ -80,7 +80,8 @@ impl Screen {
         let title =
             [Some(&*self.title), shown.snapshot.title.as_deref(), not_finite.as_deref(), paused, reading.as_deref()];
         let title = Vec::from_iter(title.into_iter().flatten()).join(" — ");
-        compositor.news = compositor.controls.message.clone().or(reading).map_or(News::Keys, News::Text);
+        compositor.status_text =
+            compositor.controls.message.clone().or(reading).map_or(StatusText::Keys, StatusText::Text);
 
         self.is_unseen = !self.window.draw(|frame| self.slots.draw(compositor, painter, shown, frame))?;
         self.window.set_title(&title);

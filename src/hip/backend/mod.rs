@@ -329,7 +329,7 @@ fn wrong_handle(handle: &ExternalHandle) -> Error {
 }
 
 /// The value that a runtime wrote through the pointer given to `create`.
-fn made<T: Default>(create: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
+fn out_param<T: Default>(create: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
     let mut value = T::default();
     create(&mut value)?;
     Ok(value)

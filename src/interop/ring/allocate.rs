@@ -60,7 +60,7 @@ impl<T: Pod> Slot<T> {
             Self { buffer: Some(vulkan), ..Self::of(context, hip, flow) }
         } else {
             let bytes = crate::util::bytes_of::<T>(len)? as u64;
-            let buffer = Arc::new(context.hip().making_room(|| vulkan::Buffer::local(device, bytes))?);
+            let buffer = Arc::new(context.hip().retry_on_oom(|| vulkan::Buffer::local(device, bytes))?);
             let (staging, hip) = (Staging::new(context, bytes as usize)?, hip::Buffer::new(context.hip(), len)?);
             Self { buffer: Some(buffer), staging: Some(staging), ..Self::of(context, hip, flow) }
         };
@@ -88,7 +88,7 @@ impl<T: Pod> Slot<T> {
             let (hip, rows) = share_linear(context, desc)?;
             Self { image: Some(rows), ..Self::of(context, hip, flow) }
         } else {
-            let image = context.hip().making_room(|| BareImage::local(device, desc.size, desc.format, desc.usage))?;
+            let image = context.hip().retry_on_oom(|| BareImage::local(device, desc.size, desc.format, desc.usage))?;
             let slot = Self::new_buffer(context, row * desc.size[1] as usize, path.memory(), flow)?;
             let stream = Stream::new(context.hip())?;
             stream.fill(&slot.hip, T::zeroed())?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use super::turns::{Lane, Side};
+use super::turns::{Side, TurnKind};
 use super::{Buffers, Ring, StreamTurn, VulkanTurn};
 use crate::Result;
 use crate::hip::Stream;
@@ -22,7 +22,7 @@ pub struct VulkanHalf<T: Pod, K = Buffers>(pub(super) Arc<Ring<T, K>>);
 impl<T: Pod, K> StreamHalf<T, K> {
     /// Waits for the stream's next slot, for at most the device's timeout.
     pub fn turn(&mut self) -> Result<StreamTurn<'_, T, K>> {
-        StreamTurn::begin(&self.0, self.0.timeout(), true)?.ok_or_else(|| self.0.timed_out(Lane::Stream))
+        StreamTurn::begin(&self.0, self.0.timeout(), true)?.ok_or_else(|| self.0.timed_out(TurnKind::Stream))
     }
 
     /// Waits for at most `timeout`, and gives `None` if there is no slot by then.
@@ -49,12 +49,13 @@ impl<T: Pod, K> StreamHalf<T, K> {
 impl<T: Pod, K> VulkanHalf<T, K> {
     /// Waits for Vulkan's next slot, for at most the device's timeout.
     pub fn turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
-        VulkanTurn::begin(&self.0, Lane::Vulkan, self.0.timeout(), true)?.ok_or_else(|| self.0.timed_out(Lane::Vulkan))
+        VulkanTurn::begin(&self.0, TurnKind::Vulkan, self.0.timeout(), true)?
+            .ok_or_else(|| self.0.timed_out(TurnKind::Vulkan))
     }
 
     /// Waits for at most `timeout`, and gives `None` if there is no slot by then.
     pub fn turn_within(&mut self, timeout: Duration) -> Result<Option<VulkanTurn<'_, T, K>>> {
-        VulkanTurn::begin(&self.0, Lane::Vulkan, timeout, true)
+        VulkanTurn::begin(&self.0, TurnKind::Vulkan, timeout, true)
     }
 
     /// Takes the next slot only if there is one now.
@@ -64,12 +65,13 @@ impl<T: Pod, K> VulkanHalf<T, K> {
 
     /// Waits for the next slot to come back in a [round trip](crate::Flow::RoundTrip), for at most the device's timeout.
     pub fn return_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
-        VulkanTurn::begin(&self.0, Lane::Return, self.0.timeout(), true)?.ok_or_else(|| self.0.timed_out(Lane::Return))
+        VulkanTurn::begin(&self.0, TurnKind::Return, self.0.timeout(), true)?
+            .ok_or_else(|| self.0.timed_out(TurnKind::Return))
     }
 
     /// Waits for at most `timeout`, which may be zero, and gives `None` if no slot has come back by then.
     pub fn return_turn_within(&mut self, timeout: Duration) -> Result<Option<VulkanTurn<'_, T, K>>> {
-        VulkanTurn::begin(&self.0, Lane::Return, timeout, true)
+        VulkanTurn::begin(&self.0, TurnKind::Return, timeout, true)
     }
 
     /// How many slots the ring has.

@@ -31,7 +31,7 @@ use shared_turns::SharedTurns;
 use signals::Signals;
 pub(crate) use slot::Slot;
 pub use stream_turn::StreamTurn;
-use turns::{Lane, Turns};
+use turns::{TurnKind, Turns};
 pub use vulkan_turn::VulkanTurn;
 
 use super::fallback::{best_of, wait_on_host};
@@ -122,8 +122,8 @@ impl<T: Pod, K> Ring<T, K> {
     /// In the bridge and host modes that wait is on the calling thread, as it is in the binary mode after a dropped
     /// Vulkan turn. It is an error if every slot is waiting for a Vulkan turn.
     pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T, K>> {
-        self.require_a_slot(Lane::Stream)?;
-        StreamTurn::begin(self, self.timeout(), false)?.ok_or_else(|| self.timed_out(Lane::Stream))
+        self.require_a_slot(TurnKind::Stream)?;
+        StreamTurn::begin(self, self.timeout(), false)?.ok_or_else(|| self.timed_out(TurnKind::Stream))
     }
 
     /// Takes the next slot for Vulkan. It is an error if no slot is ready for Vulkan.
@@ -131,29 +131,33 @@ impl<T: Pod, K> Ring<T, K> {
     /// It does not block: the turn's submit waits on the device. The exception is under
     /// [`Policy::NewestFrame`](crate::Policy::NewestFrame), where it blocks until the very first frame has finished.
     pub fn vulkan_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
-        self.require_a_slot(Lane::Vulkan)?;
-        VulkanTurn::begin(self, Lane::Vulkan, self.timeout(), false)?.ok_or_else(|| self.timed_out(Lane::Vulkan))
+        self.require_a_slot(TurnKind::Vulkan)?;
+        VulkanTurn::begin(self, TurnKind::Vulkan, self.timeout(), false)?
+            .ok_or_else(|| self.timed_out(TurnKind::Vulkan))
     }
 
     /// Takes the next slot that has come back from the stream, in a [`Flow::RoundTrip`]. It is an error if none has.
     pub fn return_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
-        self.require_a_slot(Lane::Return)?;
-        VulkanTurn::begin(self, Lane::Return, self.timeout(), false)?.ok_or_else(|| self.timed_out(Lane::Return))
+        self.require_a_slot(TurnKind::Return)?;
+        VulkanTurn::begin(self, TurnKind::Return, self.timeout(), false)?
+            .ok_or_else(|| self.timed_out(TurnKind::Return))
     }
 
     /// With no other thread to pass it a slot, a lane that has none would wait in vain.
-    fn require_a_slot(&self, lane: Lane) -> Result<()> {
-        if self.ready_for(lane) > 0 {
+    fn require_a_slot(&self, turn_kind: TurnKind) -> Result<()> {
+        if self.ready_for(turn_kind) > 0 {
             return Ok(());
         }
-        let (cause, help) = match (lane, self.flow) {
-            (Lane::Stream, _) => ("every slot of the ring is with Vulkan", "take a `vulkan_turn` first"),
-            (Lane::Vulkan, Flow::RoundTrip) => {
+        let (cause, help) = match (turn_kind, self.flow) {
+            (TurnKind::Stream, _) => ("every slot of the ring is with Vulkan", "take a `vulkan_turn` first"),
+            (TurnKind::Vulkan, Flow::RoundTrip) => {
                 ("every slot of the ring is on its way round", "take a `return_turn` first")
             }
-            (Lane::Vulkan, _) => ("every slot of the ring is with the stream", "take a `stream_turn` first"),
-            (Lane::Return, Flow::RoundTrip) => ("no slot has come back from the stream", "take a `stream_turn` first"),
-            (Lane::Return, _) => return Ok(()), // The turn itself refuses that.
+            (TurnKind::Vulkan, _) => ("every slot of the ring is with the stream", "take a `stream_turn` first"),
+            (TurnKind::Return, Flow::RoundTrip) => {
+                ("no slot has come back from the stream", "take a `stream_turn` first")
+            }
+            (TurnKind::Return, _) => return Ok(()), // The turn itself refuses that.
         };
         Err(Error::invalid(cause, help))
     }
@@ -162,11 +166,11 @@ impl<T: Pod, K> Ring<T, K> {
         self.stream.device().timeout()
     }
 
-    /// Why `lane` got no turn in that time. A fault of the stream's says more than a timeout.
-    fn timed_out(&self, lane: Lane) -> Error {
-        let what = match lane {
-            Lane::Stream => "Vulkan's signal to the stream, or the stream to use it up",
-            Lane::Vulkan | Lane::Return => "the stream to hand a slot over",
+    /// Why `turn_kind` got no turn in that time. A fault of the stream's says more than a timeout.
+    fn timed_out(&self, turn_kind: TurnKind) -> Error {
+        let what = match turn_kind {
+            TurnKind::Stream => "Vulkan's signal to the stream, or the stream to use it up",
+            TurnKind::Vulkan | TurnKind::Return => "the stream to hand a slot over",
         };
         self.stream.check_alive().err().unwrap_or_else(|| Error::timeout(what, self.timeout()))
     }
@@ -237,18 +241,18 @@ impl<T: Pod, K> Ring<T, K> {
 
     /// How many turns the stream can take before Vulkan has another.
     pub fn ready_for_stream(&self) -> usize {
-        self.ready_for(Lane::Stream)
+        self.ready_for(TurnKind::Stream)
     }
 
     /// How many turns Vulkan can take before the stream has another. Return turns are not counted.
     pub fn ready_for_vulkan(&self) -> usize {
-        self.ready_for(Lane::Vulkan)
+        self.ready_for(TurnKind::Vulkan)
     }
 
-    fn ready_for(&self, lane: Lane) -> usize {
+    fn ready_for(&self, turn_kind: TurnKind) -> usize {
         // The ring is not borrowed, so Vulkan's last turn is over even if it has not been dropped yet.
         self.turns.with(Turns::skip_vulkans);
-        self.turns.with(|turns| turns.ready_for(lane))
+        self.turns.with(|turns| turns.ready_for(turn_kind))
     }
 
     /// Waits until both sides have finished all that they were given.

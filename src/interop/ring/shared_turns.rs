@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::signals::Signals;
-use super::turns::{Lane, Side, Taken, Turns};
+use super::turns::{Side, Taken, TurnKind, Turns};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
@@ -56,22 +56,23 @@ impl SharedTurns {
         }
     }
 
-    /// Starts a turn, if `lane` has a slot within `timeout`.
-    pub fn take(&self, lane: Lane, timeout: Duration, signals: &Signals) -> Result<Option<Taken>> {
+    /// Starts a turn, if `turn_kind` has a slot within `timeout`.
+    pub fn take(&self, turn_kind: TurnKind, timeout: Duration, signals: &Signals) -> Result<Option<Taken>> {
         let (start, mut state) = (Instant::now(), lock(&self.state));
         loop {
             // What the other side wrote before it went is still worth having.
-            if let Some(how) = state.gone.into_iter().flatten().next().filter(|_| !state.turns.has_news_for(lane)) {
+            if let Some(how) = state.gone.into_iter().flatten().next().filter(|_| !state.turns.has_news_for(turn_kind))
+            {
                 let half = if state.gone[Side::Stream as usize].is_some() { "stream" } else { "Vulkan" };
                 let cause = format!("the ring's {half} half {how}");
                 return Err(Error::new(ErrorKind::Disconnected, cause, "stop this side too, or make a new ring"));
             }
-            let turn = state.turns.take(lane, |signal| signals.has_arrived(signal))?;
+            let turn = state.turns.take(turn_kind, |signal| signals.has_arrived(signal))?;
             let left = timeout.saturating_sub(start.elapsed());
             if turn.is_some() || left.is_zero() {
                 return Ok(turn);
             }
-            let sleep = if state.turns.has_news_for(lane) { left.min(LOOK_AGAIN) } else { left };
+            let sleep = if state.turns.has_news_for(turn_kind) { left.min(LOOK_AGAIN) } else { left };
             state.waiting += 1;
             (state, _) = self.changed.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner);
             state.waiting -= 1;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
 
-use super::turns::{Lane, Side, Step, Taken};
+use super::turns::{Side, Step, Taken, TurnKind};
 use super::{Buffers, Images, Ring};
 use crate::hip::Slice;
 use crate::interop::fallback::reaches_on_host;
@@ -69,7 +69,7 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
     /// The ring or the half stays mutably borrowed for `'a`, so this is the stream's only turn.
     pub(super) fn begin(ring: &'a Ring<T, K>, timeout: Duration, of_a_half: bool) -> Result<Option<Self>> {
         let (Ring { turns, signals, stream, .. }, start) = (ring, Instant::now());
-        let Some(turn) = turns.take(Lane::Stream, timeout, signals)? else { return Ok(None) };
+        let Some(turn) = turns.take(TurnKind::Stream, timeout, signals)? else { return Ok(None) };
 
         while let Some(step) = turns.with(|turns| turns.next_step(turn)) {
             let time_left = timeout.saturating_sub(start.elapsed());

@@ -8,7 +8,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::shared_turns::SharedTurns;
-use super::turns::{Lane, Side, Signal, Step, Taken, Turns};
+use super::turns::{Side, Signal, Step, Taken, TurnKind, Turns};
 use super::{Buffers, Flow, Images, Ring, Slot};
 use crate::vulkan::Point;
 use crate::{Error, Result, SyncMode};
@@ -83,8 +83,13 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     /// Takes the next slot. `None` if there is none within `timeout`.
     ///
     /// The ring or the half stays mutably borrowed for `'a`, so this is Vulkan's only turn.
-    pub(super) fn begin(ring: &'a Ring<T, K>, lane: Lane, timeout: Duration, of_a_half: bool) -> Result<Option<Self>> {
-        if lane == Lane::Return && ring.flow != Flow::RoundTrip {
+    pub(super) fn begin(
+        ring: &'a Ring<T, K>,
+        turn_kind: TurnKind,
+        timeout: Duration,
+        of_a_half: bool,
+    ) -> Result<Option<Self>> {
+        if turn_kind == TurnKind::Return && ring.flow != Flow::RoundTrip {
             return Err(Error::invalid("this ring has no return turns", "make it with `Flow::RoundTrip`"));
         }
         // Its last turn may have been forgotten.
@@ -93,7 +98,7 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
             // A frame that the stream left behind is still awaited, and after a fault would be for ever.
             ring.stream.check_alive()?;
         }
-        let Some(turn) = ring.turns.take(lane, timeout, &ring.signals)? else { return Ok(None) };
+        let Some(turn) = ring.turns.take(turn_kind, timeout, &ring.signals)? else { return Ok(None) };
         let skip = || SkipOnDrop { turns: ring.turns.clone(), ticket: ring.turns.with(|turns| turns.ticket()) };
         Ok(Some(Self { ring, slot: &ring.slots[turn.slot], turn, _skip: of_a_half.then(skip) }))
     }

@@ -42,7 +42,7 @@ impl Job {
         let sizes: Vec<_> = offered.iter().copied().filter(fits).collect();
         let seconds_at = |size| -> Result<f64, Failure> {
             let mut runner = Runner::new(at(size), context, quality)?;
-            let (frames, time) = runner.sprint(resolution, Duration::from_millis(30))?;
+            let (frames, time) = runner.run_uncapped(resolution, Duration::from_millis(30))?;
             log::debug!("size {size}: {frames} frames in {time:?}");
             Ok(time.as_secs_f64() / frames as f64)
         };

@@ -36,12 +36,12 @@ impl Hardware {
         // The test card needs only the driver.
         let desc = if job.scene.field == Field::Stamp { desc } else { desc.needs_the_demos_kernels() };
         let mut context = Context::with(&desc)?;
-        context.try_semaphores(job.sync, &mut ourselves(), self.patience())?;
+        context.try_semaphores(job.sync, &mut ourselves(), self.child_timeout())?;
         Ok(context)
     }
 
     /// How long a trial in a child process may take.
-    pub fn patience(&self) -> Duration {
+    pub fn child_timeout(&self) -> Duration {
         self.timeout.unwrap_or(Duration::from_secs(10))
     }
 }

@@ -9,9 +9,9 @@ use vkhip::hip::{Event, Slice, Stream};
 use vkhip::{Context, Result, vulkan};
 
 use super::clock::{Anchor, Clock};
+use super::race_detector::{self, RaceDetector};
 use super::timestamps::{self, Timestamps};
 use super::timing::{Timing, Turn};
-use super::witness::{self, Witness};
 
 /// How many finished frames are remembered.
 const KEPT: usize = 60;
@@ -38,7 +38,7 @@ pub struct Meter {
     under_way: VecDeque<Pending>,
     /// Those of finished frames, to be used again.
     spare_events: Vec<Event>,
-    spare_witnesses: Vec<Witness>,
+    spare_witnesses: Vec<RaceDetector>,
     /// The number of the stream's last turn, from 1 to 2²⁴, up to which an f32 counts exactly.
     turn: u32,
     device: vulkan::Device,
@@ -52,7 +52,7 @@ struct Pending {
     marks: Vec<Event>,
     slots: Vec<usize>,
     operations: f64,
-    witness: Witness,
+    race_detector: RaceDetector,
 }
 
 impl Meter {
@@ -88,15 +88,15 @@ impl Meter {
                 self.finish(&oldest)?;
             }
             self.spare_events.extend(oldest.marks);
-            self.spare_witnesses.push(oldest.witness);
+            self.spare_witnesses.push(oldest.race_detector);
         }
         let Some(timestamps) = &self.timestamps else { return Ok(()) };
         // SAFETY: the commands are recording, and this is the frame's first reading.
         unsafe { timestamps.write(frame.commands()?, frame.number(), 0) };
         let anchor = self.clock.anchor(timestamps)?;
-        let witness = match self.spare_witnesses.pop() {
-            Some(witness) => witness,
-            None => Witness::new(&self.device)?,
+        let race_detector = match self.spare_witnesses.pop() {
+            Some(race_detector) => race_detector,
+            None => RaceDetector::new(&self.device)?,
         };
         let number = frame.number();
         self.under_way.push_back(Pending {
@@ -105,7 +105,7 @@ impl Meter {
             marks: Vec::new(),
             slots: Vec::new(),
             operations: 0.0,
-            witness,
+            race_detector,
         });
         Ok(())
     }
@@ -115,9 +115,9 @@ impl Meter {
         let Some(frame) = self.under_way.back_mut() else { return Ok(()) };
         self.turn = self.turn % (1 << 24) + 1;
         if frame.slots.is_empty() {
-            frame.witness.expect(slot, self.turn as f32);
+            frame.race_detector.expect(slot, self.turn as f32);
         }
-        witness::sign(stream, slot, self.turn as f32)
+        race_detector::sign(stream, slot, self.turn as f32)
     }
 
     /// Marks the latest frame on the stream. Each turn gets its three marks in order.
@@ -143,11 +143,11 @@ impl Meter {
         unsafe {
             // The looks lie outside the time that drawing takes.
             if let Stamp::HasData = stamp {
-                frame.witness.look(commands, slot, 0);
+                frame.race_detector.look(commands, slot, 0);
             }
             timestamps.write(commands, frame.number, stamp as u32);
             if let Stamp::Drawn = stamp {
-                frame.witness.look(commands, slot, 1);
+                frame.race_detector.look(commands, slot, 1);
             }
         }
     }
@@ -166,7 +166,7 @@ impl Meter {
         }
         let vulkan_free = before.map_or(started, |before| before.vulkan[3].min(started));
         // SAFETY: the frame has finished.
-        let is_a_race = unsafe { frame.witness.saw_a_race() };
+        let is_a_race = unsafe { frame.race_detector.saw_a_race() };
         let vulkan = [vulkan_free, started, acquired, drawn];
         self.finished.push_back(Timing { turns, vulkan, operations: frame.operations, is_a_race });
         self.finished.drain(..self.finished.len().saturating_sub(KEPT));

@@ -11,6 +11,7 @@ mod job;
 mod machine;
 mod meter;
 pub mod missed;
+mod race_detector;
 mod runner;
 mod sabotage;
 mod sizing;
@@ -18,7 +19,6 @@ mod start;
 mod summary;
 mod timestamps;
 mod timing;
-mod witness;
 mod work;
 
 pub use fastest::f32_is_clearly_faster;

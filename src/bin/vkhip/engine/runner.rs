@@ -136,7 +136,7 @@ impl Runner {
     }
 
     /// Runs frames with no window and no cap for about `time`, and says how many it finished in how long.
-    pub fn sprint(&mut self, resolution: [u32; 2], time: Duration) -> Result<(usize, Duration)> {
+    pub fn run_uncapped(&mut self, resolution: [u32; 2], time: Duration) -> Result<(usize, Duration)> {
         let (mut canvas, meter) = (self.canvas(resolution)?, self.work.meter.take());
         let mut run = |least_time: Duration| {
             let (start, mut frames) = (Instant::now(), 0);

@@ -25,13 +25,13 @@ pub struct Hub {
 
 #[derive(Default)]
 pub struct State {
-    pub windows: BTreeMap<WindowId, Served>,
+    pub windows: BTreeMap<WindowId, WindowState>,
     pages: BTreeMap<PageId, Page>,
     last_id: u64,
 }
 
 #[derive(Default)]
-pub struct Served {
+pub struct WindowState {
     pub title: String,
     /// These two are as the last page to speak of them said.
     pub size: [u32; 2],
@@ -45,7 +45,7 @@ pub struct Served {
 
 #[derive(Default)]
 struct Page {
-    windows: BTreeMap<WindowId, Known>,
+    windows: BTreeMap<WindowId, ClientState>,
     posted: VecDeque<ToPage>,
     /// Windows take turns, starting after this one.
     last_served: WindowId,
@@ -53,7 +53,7 @@ struct Page {
 
 /// What a page has of a window. It is sent what differs, so nothing piles up for one that is stalled.
 #[derive(Default)]
-struct Known {
+struct ClientState {
     title: Option<String>,
     is_full_screen: bool,
     /// It watches once it has said how large the window is.
@@ -130,7 +130,7 @@ impl Hub {
         })
     }
 
-    pub fn hear(&self, page: PageId, id: WindowId, said: FromPage) {
+    pub fn handle_message(&self, page: PageId, id: WindowId, said: FromPage) {
         self.update(|State { windows, pages, .. }| {
             // The window may have closed meanwhile.
             let known = pages.get_mut(&page).and_then(|page| page.windows.get_mut(&id));
@@ -161,7 +161,7 @@ impl Hub {
     }
 }
 
-impl Served {
+impl WindowState {
     fn resize(&mut self, size: [u32; 2], scale: f32) {
         if std::mem::replace(&mut self.scale, scale) != scale {
             self.inputs.push(Input::Scaled(scale));
@@ -172,7 +172,7 @@ impl Served {
 }
 
 impl Page {
-    fn next(&mut self, page: PageId, windows: &BTreeMap<WindowId, Served>) -> Option<ToPage> {
+    fn next(&mut self, page: PageId, windows: &BTreeMap<WindowId, WindowState>) -> Option<ToPage> {
         if let Some(message) = self.posted.pop_front() {
             return Some(message);
         }
@@ -187,8 +187,8 @@ impl Page {
     }
 }
 
-impl Known {
-    fn next(&mut self, page: PageId, id: WindowId, window: &Served) -> Option<ToPage> {
+impl ClientState {
+    fn next(&mut self, page: PageId, id: WindowId, window: &WindowState) -> Option<ToPage> {
         if self.title.as_ref() != Some(&window.title) {
             return Some(ToPage::Title(id, self.title.insert(window.title.clone()).clone()));
         }

@@ -2,14 +2,14 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `door.rs` | listening, and letting in only whoever has the token |
+//! | `http_server.rs` | listening, and letting in only whoever has the token |
 //! | `socket.rs` | one page's WebSocket, with a thread for each direction |
 //! | `message.rs` | what the two sides say |
 //! | `hub.rs`, `pacing.rs` | what windows and pages know of each other, and what a page is sent next |
 //! | `remote.rs` | a window's side |
 //! | `page.html`, `page.js` | the page |
 
-mod door;
+mod http_server;
 mod hub;
 mod message;
 mod pacing;
@@ -72,7 +72,7 @@ pub fn serve(port: u16) -> Result<Address> {
         }
         None => {
             let hub = Arc::<Hub>::default();
-            let address = door::open(port, hub.clone())?;
+            let address = http_server::open(port, hub.clone())?;
             Ok(server.insert((address, hub)).0.clone())
         }
     }

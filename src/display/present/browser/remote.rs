@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::hub::{Hub, Served, State, WindowId};
+use super::hub::{Hub, State, WindowId, WindowState};
 use super::message::ToPage;
 use super::pacing::Latest;
 use crate::display::backend::WindowBackend;
@@ -20,7 +20,7 @@ impl Remote {
     /// `None` unless windows are being served.
     pub fn open(desc: &WindowDesc) -> Option<Self> {
         let hub = super::hub()?;
-        let window = Served { title: desc.title.clone(), size: desc.size, scale: 1.0, ..Served::default() };
+        let window = WindowState { title: desc.title.clone(), size: desc.size, scale: 1.0, ..WindowState::default() };
         let id = hub.update(|state| {
             let id = state.new_id();
             state.windows.insert(id, window);
@@ -29,15 +29,15 @@ impl Remote {
         Some(Self { hub, id })
     }
 
-    fn within<'a>(&self, state: &'a mut State) -> &'a mut Served {
+    fn within<'a>(&self, state: &'a mut State) -> &'a mut WindowState {
         state.windows.get_mut(&self.id).expect("only `Drop` removes it")
     }
 
-    fn read<T>(&self, look: impl FnOnce(&Served) -> T) -> T {
+    fn read<T>(&self, look: impl FnOnce(&WindowState) -> T) -> T {
         look(self.within(&mut self.hub.state()))
     }
 
-    fn change(&self, change: impl FnOnce(&mut Served)) {
+    fn change(&self, change: impl FnOnce(&mut WindowState)) {
         self.hub.update(|state| change(self.within(state)));
     }
 }

@@ -21,7 +21,7 @@ const SILENCE: Duration = Duration::from_secs(30);
 /// How long the answer to a page's closing may take to be sent.
 const TO_SAY_GOODBYE: Duration = Duration::from_secs(1);
 
-pub fn talk(stream: &TcpStream, hub: &Hub, page: PageId) {
+pub fn run_socket(stream: &TcpStream, hub: &Hub, page: PageId) {
     let finish = |outcome: Result<(), Box<dyn Error>>| {
         outcome.unwrap_or_else(|error| log::debug!("a page has gone: {error}"));
         // Each of these ends one of the threads.
@@ -50,7 +50,7 @@ fn receive(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Er
         match message? {
             Message::Text(text) => {
                 let (window, said) = FromPage::parse(&text).ok_or_else(|| format!("it sent {:?}", text.as_str()))?;
-                hub.hear(page, window, said);
+                hub.handle_message(page, window, said);
             }
             Message::Ping(bytes) => _ = hub.post(page, ToPage::Pong(bytes)),
             Message::Pong(_) => {}

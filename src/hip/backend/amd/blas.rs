@@ -4,7 +4,7 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 
 use super::session::{Context, Session};
-use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, matmul_error, no_algorithm};
+use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, matmul_error, no_algorithm, out_param};
 use crate::hip::blas::{Activation, Candidate, DataType, Problem};
 use crate::sys::hipblaslt::*;
 use crate::sys::{Status, call};
@@ -63,14 +63,14 @@ impl Session {
         // SAFETY: each descriptor is used after it is made, each attribute has the size that the header gives it, and
         // `results` has room for the count asked for.
         let count = unsafe {
-            let desc = made(|desc| call!(api, hipblasLtMatmulDescCreate(desc, compute, HIP_R_32F)))?;
+            let desc = out_param(|desc| call!(api, hipblasLtMatmulDescCreate(desc, compute, HIP_R_32F)))?;
             *lock(&plan.desc) = Handle::new(desc);
             for (attribute, value) in attributes.into_iter().flatten() {
                 call!(api, hipblasLtMatmulDescSetAttribute(desc, attribute, (&raw const value).cast(), 4))?;
             }
             for (matrix, slot) in matrices.iter().zip(&mut plan.layouts) {
                 let (kind, rows, columns) = (data_type(matrix.data_type), matrix.rows as u64, matrix.columns as u64);
-                let layout = made(|layout| {
+                let layout = out_param(|layout| {
                     call!(api, hipblasLtMatrixLayoutCreate(layout, kind, rows, columns, matrix.ld as i64))
                 })?;
                 *slot = Handle::new(layout);
@@ -81,10 +81,10 @@ impl Session {
                 set(HIPBLASLT_MATRIX_LAYOUT_BATCH_COUNT, (&raw const batch).cast(), 4)?;
                 set(HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, (&raw const stride_in_elements).cast(), 8)?;
             }
-            let wishes = made(|wishes| call!(api, hipblasLtMatmulPreferenceCreate(wishes)))?;
+            let wishes = out_param(|wishes| call!(api, hipblasLtMatmulPreferenceCreate(wishes)))?;
             let (attribute, limit) = (HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, problem.workspace_limit as u64);
             let [a, b, c] = plan.layouts.map(Handle::get);
-            let count = made(|count| {
+            let count = out_param(|count| {
                 call!(api, hipblasLtMatmulPreferenceSetAttribute(wishes, attribute, (&raw const limit).cast(), 8))?;
                 let (most, results) = (MAX_CANDIDATES as i32, results.as_mut_ptr());
                 call!(

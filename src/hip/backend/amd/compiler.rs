@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::Hip;
 use crate::hip::Library;
-use crate::hip::backend::{Compiled, compile_error, made};
+use crate::hip::backend::{Compiled, compile_error, out_param};
 use crate::hip::source::{Program, pointers};
 use crate::sys::hiprtc::*;
 use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
@@ -54,7 +54,7 @@ impl Compiler {
         // hipRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
             let (text, name, count) = (source.text.as_ptr(), name.as_ptr(), headers.len() as i32);
-            let mut program = made(|program| {
+            let mut program = out_param(|program| {
                 call!(api, hiprtcCreateProgram(program, text, name, count, headers.as_mut_ptr(), names.as_mut_ptr()))
             })?;
             let mut build = || {
@@ -64,15 +64,16 @@ impl Compiler {
                 if let Err(error) =
                     call!(api, hiprtcCompileProgram(program, options.len() as i32, options.as_mut_ptr()))
                 {
-                    let mut log = vec![0; made(|size| call!(api, hiprtcGetProgramLogSize(program, size)))? + 1];
+                    let mut log = vec![0; out_param(|size| call!(api, hiprtcGetProgramLogSize(program, size)))? + 1];
                     call!(api, hiprtcGetProgramLog(program, log.as_mut_ptr()))?;
                     return Err(compile_error(error.cause(), &source.name, &sys::text(&log)));
                 }
-                let mut code = vec![0u8; made(|size| call!(api, hiprtcGetCodeSize(program, size)))?];
+                let mut code = vec![0u8; out_param(|size| call!(api, hiprtcGetCodeSize(program, size)))?];
                 call!(api, hiprtcGetCode(program, code.as_mut_ptr().cast()))?;
                 let mut symbols = Vec::new();
                 for instance in &source.instances {
-                    let symbol = made(|symbol| call!(api, hiprtcGetLoweredName(program, instance.as_ptr(), symbol)))?;
+                    let symbol =
+                        out_param(|symbol| call!(api, hiprtcGetLoweredName(program, instance.as_ptr(), symbol)))?;
                     symbols.push(sys::c_text(symbol));
                 }
                 Ok(Compiled { code, symbols })

@@ -5,7 +5,7 @@ use std::os::fd::AsRawFd;
 #[cfg(windows)]
 use std::os::windows::io::AsRawHandle;
 
-use crate::hip::backend::{Address, Handle, Import, made, wrong_handle};
+use crate::hip::backend::{Address, Handle, Import, out_param, wrong_handle};
 use crate::sys::call;
 use crate::sys::hip::*;
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
@@ -32,14 +32,14 @@ pub(super) unsafe fn import_memory(api: &Api, memory: ExternalMemory, bytes: usi
     }
     // SAFETY: `desc` describes the caller's live allocation.
     let (imported, kept) =
-        lend(memory.handle, || made(|import| unsafe { call!(api, hipImportExternalMemory(import, &desc)) }));
+        lend(memory.handle, || out_param(|import| unsafe { call!(api, hipImportExternalMemory(import, &desc)) }));
     // HIP reports every failed import as a lack of memory, which it seldom is.
     let import = imported.map_err(|error| Error::new(ErrorKind::Call, error.cause(), error.help().to_owned()))?;
 
     let range = hipExternalMemoryBufferDesc { size: bytes as u64, ..Default::default() };
     // SAFETY: the import was just made, the range lies within it, and nothing else has it if the mapping fails.
     unsafe {
-        match made(|pointer| call!(api, hipExternalMemoryGetMappedBuffer(pointer, import, &range))) {
+        match out_param(|pointer| call!(api, hipExternalMemoryGetMappedBuffer(pointer, import, &range))) {
             Ok(pointer) => Ok(Import { handle: Handle::new(import), address: pointer as Address, _kept: kept }),
             Err(error) => call!(api, hipDestroyExternalMemory(import)).and(Err(error)),
         }
@@ -86,7 +86,7 @@ pub(super) unsafe fn import_semaphore(api: &Api, handle: ExternalHandle, kind: S
     }
     // SAFETY: `desc` describes the caller's live semaphore, and the caller vouches for the driver.
     let (imported, kept) =
-        lend(handle, || made(|import| unsafe { call!(api, hipImportExternalSemaphore(import, &desc)) }));
+        lend(handle, || out_param(|import| unsafe { call!(api, hipImportExternalSemaphore(import, &desc)) }));
     Ok(Import { handle: Handle::new(imported?), address: 0, _kept: kept })
 }
 

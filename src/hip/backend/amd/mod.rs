@@ -15,7 +15,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Handle, made};
+use super::{Handle, out_param};
 use crate::freeing::has_stopped;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::sys::hip::*;
@@ -76,7 +76,7 @@ struct Current {
 impl Current {
     fn select(api: &'static Api, ours: i32) -> Result<Self> {
         // SAFETY: it writes one int.
-        let theirs = made(|device| unsafe { call!(api, hipGetDevice(device)) })?;
+        let theirs = out_param(|device| unsafe { call!(api, hipGetDevice(device)) })?;
         if theirs == ours {
             return Ok(Self { api, theirs: None });
         }
@@ -124,7 +124,7 @@ pub(super) fn load() -> Result<&'static Hip> {
         // SAFETY: it is the HIP runtime, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
         // SAFETY: it writes one int.
-        let number = made(|version| unsafe { call!(&api, hipRuntimeGetVersion(version)) });
+        let number = out_param(|version| unsafe { call!(&api, hipRuntimeGetVersion(version)) });
         let version = number.as_ref().ok().map(|number| (number / 10_000_000, number / 100_000 % 100));
         // Without a device the version call itself fails, but 5 also gives itself away by lacking this symbol.
         if api.hipGetDevicePropertiesR0600.is_err() || version.is_some_and(|version| version < (6, 1)) {
@@ -141,8 +141,9 @@ pub(super) fn load() -> Result<&'static Hip> {
 pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     let hip = load()?;
     // SAFETY: both calls take plain values, and the second writes one int.
-    let count =
-        unsafe { call!(&hip.api, hipInit(0)).and_then(|()| made(|count| call!(&hip.api, hipGetDeviceCount(count)))) };
+    let count = unsafe {
+        call!(&hip.api, hipInit(0)).and_then(|()| out_param(|count| call!(&hip.api, hipGetDeviceCount(count))))
+    };
     match count {
         Ok(0) => Err(no_device::error("hipGetDeviceCount found none", &hip.path)),
         Ok(count) => (0..count).map(|index| describe(hip, index)).collect(),
@@ -153,12 +154,13 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
 pub(super) fn device_of(address: u64) -> Result<i32> {
     let (api, attribute) = (&load()?.api, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
     // SAFETY: it only looks the address up, and writes one int.
-    made(|index: *mut i32| unsafe { call!(api, hipPointerGetAttribute(index.cast(), attribute, address as _)) })
+    out_param(|index: *mut i32| unsafe { call!(api, hipPointerGetAttribute(index.cast(), attribute, address as _)) })
 }
 
 fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
     // SAFETY: it fills the struct of the version that is in its name.
-    let properties = made(|properties| unsafe { call!(&hip.api, hipGetDevicePropertiesR0600(properties, index)) })?;
+    let properties =
+        out_param(|properties| unsafe { call!(&hip.api, hipGetDevicePropertiesR0600(properties, index)) })?;
     let mut pci = [0; 64];
     // SAFETY: it writes no more than the length given.
     unsafe { call!(&hip.api, hipDeviceGetPCIBusId(pci.as_mut_ptr(), pci.len() as i32, index)) }?;

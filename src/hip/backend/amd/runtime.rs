@@ -6,7 +6,8 @@ use std::ptr::null_mut;
 use super::loading::Loadable;
 use super::{Amd, Current, captures, compiler, external};
 use crate::hip::backend::{
-    Address, Compiled, Copy2d, Handle, HostFn, Import, Lease, Parameters, Plan, Runtime, Word, launch_callback, made,
+    Address, Compiled, Copy2d, Handle, HostFn, Import, Lease, Parameters, Plan, Runtime, Word, launch_callback,
+    out_param,
 };
 use crate::hip::blas::Problem;
 use crate::hip::source::Program;
@@ -40,13 +41,13 @@ impl Runtime for Amd {
 
     fn free_memory(&self) -> Result<u64> {
         // SAFETY: it writes two sizes.
-        made(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) }).map(|free| free as u64)
+        out_param(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) }).map(|free| free as u64)
     }
 
     fn malloc(&self, bytes: usize, place: Place) -> Result<Address> {
         let api = self.current()?;
         // SAFETY: each writes one pointer.
-        let pointer = made(|pointer| unsafe {
+        let pointer = out_param(|pointer| unsafe {
             match place {
                 Place::Device => call!(api, hipMalloc(pointer, bytes)),
                 Place::Pinned => call!(api, hipHostMalloc(pointer, bytes, hipHostMallocDefault)),
@@ -112,7 +113,7 @@ impl Runtime for Amd {
 
     fn stream_create(&self) -> Result<Handle> {
         // SAFETY: it writes one handle.
-        made(|stream| unsafe { call!(self.current()?, hipStreamCreateWithFlags(stream, hipStreamNonBlocking)) })
+        out_param(|stream| unsafe { call!(self.current()?, hipStreamCreateWithFlags(stream, hipStreamNonBlocking)) })
             .map(Handle::new)
     }
 
@@ -146,7 +147,7 @@ impl Runtime for Amd {
     fn event_create(&self, timed: bool) -> Result<Handle> {
         let flags = if timed { hipEventDefault } else { hipEventDisableTiming };
         // SAFETY: it writes one handle.
-        made(|event| unsafe { call!(self.current()?, hipEventCreateWithFlags(event, flags)) }).map(Handle::new)
+        out_param(|event| unsafe { call!(self.current()?, hipEventCreateWithFlags(event, flags)) }).map(Handle::new)
     }
 
     unsafe fn event_destroy(&self, event: Handle) -> Result<()> {
@@ -166,7 +167,7 @@ impl Runtime for Amd {
 
     unsafe fn event_elapsed(&self, start: Handle, end: Handle) -> Result<f32> {
         // SAFETY: the caller's events are live, and it writes one float.
-        made(|time| unsafe { call!(self.current()?, hipEventElapsedTime(time, start.get(), end.get())) })
+        out_param(|time| unsafe { call!(self.current()?, hipEventElapsedTime(time, start.get(), end.get())) })
     }
 
     /// 6.4 runs one at once, and leaves it out of the graph. 7.2 captures it.
@@ -200,10 +201,10 @@ impl Runtime for Amd {
         let api = self.for_freeing();
         // SAFETY: the caller's stream is live. An instance does not need the graph that it was made from.
         unsafe {
-            let graph = made(|graph| call!(api, hipStreamEndCapture(stream.get(), graph)));
+            let graph = out_param(|graph| call!(api, hipStreamEndCapture(stream.get(), graph)));
             captures::ended();
             let graph = graph?;
-            let instance = made(|instance| call!(api, hipGraphInstantiateWithFlags(instance, graph, 0)));
+            let instance = out_param(|instance| call!(api, hipGraphInstantiateWithFlags(instance, graph, 0)));
             call!(api, hipGraphDestroy(graph)).unwrap_or_else(|error| error.log_in_drop("a captured graph"));
             instance.map(Handle::new)
         }
@@ -231,7 +232,7 @@ impl Runtime for Amd {
         let loadable = Loadable::new(code, &self.architecture)?;
         let code = loadable.code.as_ptr().cast();
         // SAFETY: the code is whole, and is kept until the module is unloaded.
-        let module = made(|module| unsafe { call!(self.current()?, hipModuleLoadData(module, code)) })?;
+        let module = out_param(|module| unsafe { call!(self.current()?, hipModuleLoadData(module, code)) })?;
         lock(&self.code).push((Handle::new(module), loadable));
         Ok(Handle::new(module))
     }
@@ -251,7 +252,8 @@ impl Runtime for Amd {
     unsafe fn module_kernel(&self, module: Handle, symbol: &CStr) -> Result<(Handle, Option<Vec<usize>>)> {
         let api = self.current()?;
         // SAFETY: the caller's module is live, and it writes one handle.
-        let kernel = made(|kernel| unsafe { call!(api, hipModuleGetFunction(kernel, module.get(), symbol.as_ptr())) })?;
+        let kernel =
+            out_param(|kernel| unsafe { call!(api, hipModuleGetFunction(kernel, module.get(), symbol.as_ptr())) })?;
         let described =
             self.kernels_of(module).into_iter().flatten().find(|(known, _)| known.as_bytes() == symbol.to_bytes());
         Ok((Handle::new(kernel), described.map(|(_, sizes)| sizes)))

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::{Amd, Current, Hip, captures};
 use crate::Hint;
 use crate::hip::Library;
-use crate::hip::backend::{Handle, Lease, made};
+use crate::hip::backend::{Handle, Lease, out_param};
 use crate::hip::blas::{DataType, MatmulDesc, Problem};
 use crate::sys::hipblaslt::*;
 use crate::sys::{self, Role, Search, Vendor, call};
@@ -55,7 +55,7 @@ impl Context {
     /// From HIP 7, this fails as every call does once a kernel has faulted.
     fn free_memory(&self) -> Result<usize> {
         // SAFETY: it writes two sizes.
-        made(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) })
+        out_param(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) })
     }
 
     fn create_handle(&self) -> Result<Handle> {
@@ -65,7 +65,8 @@ impl Context {
         }
         let _current = self.current()?;
         // SAFETY: it writes one handle.
-        captures::while_none(|| made(|handle| unsafe { call!(self.api, hipblasLtCreate(handle)) })).map(Handle::new)
+        captures::while_none(|| out_param(|handle| unsafe { call!(self.api, hipblasLtCreate(handle)) }))
+            .map(Handle::new)
     }
 }
 
@@ -107,7 +108,7 @@ impl Session {
         let context = Context { api, hip, device };
         let planner = context.create_handle()?;
         // SAFETY: the handle is live, and it writes one int.
-        let number = made(|version| unsafe { call!(api, hipblasLtGetVersion(planner.get(), version)) }).ok();
+        let number = out_param(|version| unsafe { call!(api, hipblasLtGetVersion(planner.get(), version)) }).ok();
         let version = number.map(|number| format!("{}.{}", number / 100_000, number / 100 % 1000));
         let library = Library { name: "hipBLASLt", version, path: Some(path.clone()) };
         Ok(Self { context, planner, spare: Arc::new(Mutex::new(vec![planner])), library })

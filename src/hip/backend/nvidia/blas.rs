@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::{Context, ForEachToolkit, INSTALL_TOOLKIT, Nvidia, Toolkits};
 use crate::hip::Library;
-use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, made, matmul_error, no_algorithm};
+use crate::hip::backend::{Arguments, Handle, MAX_CANDIDATES, Plan, matmul_error, no_algorithm, out_param};
 use crate::hip::blas::{Activation, Candidate, DataType, Problem};
 use crate::sys::cublaslt::*;
 use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
@@ -55,7 +55,7 @@ impl Nvidia {
         let (api, library) = load(self.toolkits())?;
         let _current = self.current()?;
         // SAFETY: it writes one handle, for the context that is now current.
-        let handle = made(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;
+        let handle = out_param(|handle| unsafe { call!(api, cublasLtCreate(handle)) })?;
         Ok(*session.insert(Session { api, context: self.context, handle: Handle::new(handle), library }))
     }
 }
@@ -144,7 +144,7 @@ impl Session {
         // SAFETY: each descriptor is used after it is made, each attribute has the size that the header gives it, and
         // `results` has room for the count asked for.
         let count = unsafe {
-            let desc = made(|desc| call!(api, cublasLtMatmulDescCreate(desc, compute, CUDA_R_32F)))?;
+            let desc = out_param(|desc| call!(api, cublasLtMatmulDescCreate(desc, compute, CUDA_R_32F)))?;
             *lock(&plan.desc) = Handle::new(desc);
             for (attribute, value) in attributes.into_iter().flatten() {
                 call!(api, cublasLtMatmulDescSetAttribute(desc, attribute, (&raw const value).cast(), 4))?;
@@ -156,7 +156,7 @@ impl Session {
             }
             for (matrix, slot) in matrices.iter().zip(&mut plan.layouts) {
                 let (kind, rows, columns) = (data_type(matrix.data_type), matrix.rows as u64, matrix.columns as u64);
-                let layout = made(|layout| {
+                let layout = out_param(|layout| {
                     call!(api, cublasLtMatrixLayoutCreate(layout, kind, rows, columns, matrix.ld as i64))
                 })?;
                 *slot = Handle::new(layout);
@@ -167,12 +167,12 @@ impl Session {
                 set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, (&raw const batch).cast(), 4)?;
                 set(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, (&raw const stride_in_elements).cast(), 8)?;
             }
-            let wishes = made(|wishes| call!(api, cublasLtMatmulPreferenceCreate(wishes)))?;
+            let wishes = out_param(|wishes| call!(api, cublasLtMatmulPreferenceCreate(wishes)))?;
             let wish = |attribute, value, bytes| {
                 call!(api, cublasLtMatmulPreferenceSetAttribute(wishes, attribute, value, bytes))
             };
             let ([a, b, c], limit) = (plan.layouts.map(Handle::get), problem.workspace_limit as u64);
-            let count = made(|count| {
+            let count = out_param(|count| {
                 wish(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, (&raw const limit).cast(), 8)?;
                 for (attribute, alignment) in alignments {
                     wish(attribute, (&raw const alignment).cast(), 4)?;

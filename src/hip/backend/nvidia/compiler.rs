@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::{ForEachToolkit, INSTALL_TOOLKIT, Toolkits};
 use crate::hip::Library;
-use crate::hip::backend::{Compiled, compile_error, made};
+use crate::hip::backend::{Compiled, compile_error, out_param};
 use crate::hip::source::{Program, pointers};
 use crate::sys::nvrtc::*;
 use crate::sys::{self, Role, Search, Status, Vendor, call, call_unchecked};
@@ -46,7 +46,7 @@ impl Compiler {
     fn target(&self, architecture: i32) -> Result<i32> {
         // SAFETY: the list has as many entries as NVRTC says that it will write.
         let known = unsafe {
-            let mut known = vec![0; made(|count| call!(&self.api, nvrtcGetNumSupportedArchs(count)))? as usize];
+            let mut known = vec![0; out_param(|count| call!(&self.api, nvrtcGetNumSupportedArchs(count)))? as usize];
             call!(&self.api, nvrtcGetSupportedArchs(known.as_mut_ptr())).map(|()| known)?
         };
         known.into_iter().filter(|&known| known <= architecture).max().ok_or_else(|| {
@@ -79,7 +79,7 @@ impl Compiler {
         // NVRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
             let (text, name, count) = (source.text.as_ptr(), source.name.as_ptr(), headers.len() as i32);
-            let mut program = made(|program| {
+            let mut program = out_param(|program| {
                 call!(api, nvrtcCreateProgram(program, text, name, count, headers.as_ptr(), names.as_ptr()))
             })?;
             let build = || {
@@ -87,21 +87,22 @@ impl Compiler {
                     call!(api, nvrtcAddNameExpression(program, instance.as_ptr()))?;
                 }
                 if let Err(error) = call!(api, nvrtcCompileProgram(program, options.len() as i32, options.as_ptr())) {
-                    let mut log = vec![0; made(|size| call!(api, nvrtcGetProgramLogSize(program, size)))?];
+                    let mut log = vec![0; out_param(|size| call!(api, nvrtcGetProgramLogSize(program, size)))?];
                     call!(api, nvrtcGetProgramLog(program, log.as_mut_ptr()))?;
                     return Err(compile_error(error.cause(), &source.name, &sys::text(&log)));
                 }
                 let mut code = Vec::<u8>::new();
                 if cubin {
-                    code.resize(made(|size| call!(api, nvrtcGetCUBINSize(program, size)))?, 0);
+                    code.resize(out_param(|size| call!(api, nvrtcGetCUBINSize(program, size)))?, 0);
                     call!(api, nvrtcGetCUBIN(program, code.as_mut_ptr().cast()))?;
                 } else {
-                    code.resize(made(|size| call!(api, nvrtcGetPTXSize(program, size)))?, 0);
+                    code.resize(out_param(|size| call!(api, nvrtcGetPTXSize(program, size)))?, 0);
                     call!(api, nvrtcGetPTX(program, code.as_mut_ptr().cast()))?;
                 }
                 let mut symbols = Vec::new();
                 for instance in &source.instances {
-                    let symbol = made(|symbol| call!(api, nvrtcGetLoweredName(program, instance.as_ptr(), symbol)))?;
+                    let symbol =
+                        out_param(|symbol| call!(api, nvrtcGetLoweredName(program, instance.as_ptr(), symbol)))?;
                     symbols.push(sys::c_text(symbol));
                 }
                 Ok(Compiled { code, symbols })

@@ -5,7 +5,7 @@ use std::os::fd::{AsRawFd, IntoRawFd};
 #[cfg(windows)]
 use std::os::windows::io::AsRawHandle;
 
-use crate::hip::backend::{Handle, Import, made, wrong_handle};
+use crate::hip::backend::{Handle, Import, out_param, wrong_handle};
 use crate::sys::call;
 use crate::sys::cuda::*;
 use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
@@ -31,13 +31,13 @@ pub(super) unsafe fn import_memory(api: &Api, memory: ExternalMemory, bytes: usi
         other => return Err(wrong_handle(other)),
     }
     // SAFETY: `desc` describes the caller's live allocation.
-    let import = made(|import| unsafe { call!(api, cuImportExternalMemory(import, &desc)) })?;
+    let import = out_param(|import| unsafe { call!(api, cuImportExternalMemory(import, &desc)) })?;
     let kept = after_import(memory.handle);
 
     let range = CUDA_EXTERNAL_MEMORY_BUFFER_DESC { size: bytes as u64, ..Default::default() };
     // SAFETY: the import was just made, the range lies within it, and nothing else has it if the mapping fails.
     unsafe {
-        match made(|address| call!(api, cuExternalMemoryGetMappedBuffer(address, import, &range))) {
+        match out_param(|address| call!(api, cuExternalMemoryGetMappedBuffer(address, import, &range))) {
             Ok(address) => Ok(Import { handle: Handle::new(import), address, _kept: kept }),
             Err(error) => call!(api, cuDestroyExternalMemory(import)).and(Err(error)),
         }
@@ -82,7 +82,7 @@ pub(super) unsafe fn import_semaphore(api: &Api, handle: ExternalHandle, kind: S
         other => return Err(wrong_handle(other)),
     }
     // SAFETY: `desc` describes the caller's live semaphore.
-    let import = made(|import| unsafe { call!(api, cuImportExternalSemaphore(import, &desc)) })?;
+    let import = out_param(|import| unsafe { call!(api, cuImportExternalSemaphore(import, &desc)) })?;
     Ok(Import { handle: Handle::new(import), address: 0, _kept: after_import(handle) })
 }
 

@@ -4,7 +4,7 @@ use std::ptr::null_mut;
 
 use crate::Result;
 use crate::hip::backend::code::{self, Format, damaged, for_another_card, number, part};
-use crate::hip::backend::{Handle, made};
+use crate::hip::backend::{Handle, out_param};
 use crate::sys::cuda::*;
 use crate::sys::{self, Status, call, call_unchecked};
 
@@ -54,12 +54,12 @@ pub(super) unsafe fn symbols(api: &Api, module: CUmodule) -> Result<Option<Vec<S
     }
     // SAFETY: the list has the length that the driver gave, and a name lives as long as its module.
     unsafe {
-        let count = made(|count| call!(api, cuModuleGetFunctionCount(count, module)))?;
+        let count = out_param(|count| call!(api, cuModuleGetFunctionCount(count, module)))?;
         let mut kernels = vec![null_mut(); count as usize];
         if count > 0 {
             call!(api, cuModuleEnumerateFunctions(kernels.as_mut_ptr(), count, module))?;
         }
-        let symbol = |kernel| made(|name| call!(api, cuFuncGetName(name, kernel))).map(|name| sys::c_text(name));
+        let symbol = |kernel| out_param(|name| call!(api, cuFuncGetName(name, kernel))).map(|name| sys::c_text(name));
         kernels.into_iter().map(symbol).collect::<Result<_>>().map(Some)
     }
 }

@@ -12,7 +12,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
-use super::{Handle, made};
+use super::{Handle, out_param};
 use crate::freeing::has_stopped;
 use crate::hip::{Backend, DeviceInfo, Library, Support};
 use crate::sys::cuda::*;
@@ -76,7 +76,7 @@ impl Context {
     fn current(&self) -> Result<Current> {
         let (api, ours) = (&self.driver.api, self.handle.get());
         // SAFETY: it writes one handle.
-        let theirs = made(|context| unsafe { call!(api, cuCtxGetCurrent(context)) })?;
+        let theirs = out_param(|context| unsafe { call!(api, cuCtxGetCurrent(context)) })?;
         if theirs == ours {
             return Ok(Current { api, theirs: None });
         }
@@ -107,10 +107,10 @@ impl Nvidia {
     pub fn open(info: &DeviceInfo) -> Result<Self> {
         let driver = load()?;
         // SAFETY: it writes one device, and checks the index.
-        let device = made(|device| unsafe { call!(&driver.api, cuDeviceGet(device, info.index as i32)) })?;
+        let device = out_param(|device| unsafe { call!(&driver.api, cuDeviceGet(device, info.index as i32)) })?;
         let architecture = driver.architecture(device)?;
         // SAFETY: it writes one handle.
-        let handle = made(|context| unsafe { call!(&driver.api, cuDevicePrimaryCtxRetain(context, device)) })?;
+        let handle = out_param(|context| unsafe { call!(&driver.api, cuDevicePrimaryCtxRetain(context, device)) })?;
         Ok(Self {
             context: Context { driver, handle: Handle::new(handle) },
             device,
@@ -142,7 +142,7 @@ pub(super) fn load() -> Result<&'static Driver> {
         // SAFETY: it is the CUDA driver, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
         // SAFETY: it writes one int, and needs no `cuInit`.
-        let number = made(|version| unsafe { call!(&api, cuDriverGetVersion(version)) });
+        let number = out_param(|version| unsafe { call!(&api, cuDriverGetVersion(version)) });
         let number = number.map_err(|error| in_the_file(error, &found.path))?;
         let (major, version) = (number / 1000, format!("{}.{}", number / 1000, number % 1000 / 10));
         if major < 12 {
@@ -170,7 +170,7 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
     let driver = load()?;
     // SAFETY: both calls take plain values, and the second writes one int.
     let count = unsafe {
-        call!(&driver.api, cuInit(0)).and_then(|()| made(|count| call!(&driver.api, cuDeviceGetCount(count))))
+        call!(&driver.api, cuInit(0)).and_then(|()| out_param(|count| call!(&driver.api, cuDeviceGetCount(count))))
     };
     let file = driver.library.path.clone().unwrap_or_default();
     let no_device = |cause: &str| {
@@ -195,13 +195,13 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
 pub(super) fn device_of(address: u64) -> Result<i32> {
     let (api, attribute) = (&load()?.api, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
     // SAFETY: it only looks the address up, and writes one int.
-    made(|index: *mut i32| unsafe { call!(api, cuPointerGetAttribute(index.cast(), attribute, address)) })
+    out_param(|index: *mut i32| unsafe { call!(api, cuPointerGetAttribute(index.cast(), attribute, address)) })
 }
 
 impl Driver {
     fn attribute(&self, device: CUdevice, attribute: CUdevice_attribute) -> Result<i32> {
         // SAFETY: it writes one int.
-        made(|value| unsafe { call!(&self.api, cuDeviceGetAttribute(value, attribute, device)) })
+        out_param(|value| unsafe { call!(&self.api, cuDeviceGetAttribute(value, attribute, device)) })
     }
 
     fn architecture(&self, device: CUdevice) -> Result<i32> {
@@ -214,12 +214,12 @@ impl Driver {
         let (mut name, mut pci, mut luid) = ([0; 256], [0; 64], [0; 8]);
         // SAFETY: each call writes one value of the type given, or no more text than the length given. A LUID is 8 bytes.
         let (device, uuid, has_luid, memory) = unsafe {
-            let device = made(|device| call!(api, cuDeviceGet(device, index)))?;
+            let device = out_param(|device| call!(api, cuDeviceGet(device, index)))?;
             call!(api, cuDeviceGetName(name.as_mut_ptr(), name.len() as i32, device))?;
             call!(api, cuDeviceGetPCIBusId(pci.as_mut_ptr(), pci.len() as i32, device))?;
             let has_luid = cfg!(windows) && call!(api, cuDeviceGetLuid(luid.as_mut_ptr(), &mut 0, device)).is_ok();
-            let uuid = made(|uuid| call!(api, cuDeviceGetUuid_v2(uuid, device)))?;
-            (device, uuid, has_luid, made(|bytes| call!(api, cuDeviceTotalMem_v2(bytes, device)))?)
+            let uuid = out_param(|uuid| call!(api, cuDeviceGetUuid_v2(uuid, device)))?;
+            (device, uuid, has_luid, out_param(|bytes| call!(api, cuDeviceTotalMem_v2(bytes, device)))?)
         };
         let has = |attribute| self.attribute(device, attribute).map(|value| value != 0);
         let handles: &[_] = if cfg!(windows) {

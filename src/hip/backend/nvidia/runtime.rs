@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use super::{Nvidia, compiler, external, loading};
 use crate::hip::backend::{
-    Address, Compiled, Copy2d, Handle, HostFn, Import, Parameters, Plan, Runtime, Word, launch_callback, made,
+    Address, Compiled, Copy2d, Handle, HostFn, Import, Parameters, Plan, Runtime, Word, launch_callback, out_param,
 };
 use crate::hip::blas::Problem;
 use crate::hip::source::Program;
@@ -33,7 +33,7 @@ impl Runtime for Nvidia {
 
     fn free_memory(&self) -> Result<u64> {
         // SAFETY: it writes two sizes.
-        made(|free| unsafe { call!(self.current()?, cuMemGetInfo_v2(free, &mut 0)) }).map(|free| free as u64)
+        out_param(|free| unsafe { call!(self.current()?, cuMemGetInfo_v2(free, &mut 0)) }).map(|free| free as u64)
     }
 
     fn malloc(&self, bytes: usize, place: Place) -> Result<Address> {
@@ -41,11 +41,13 @@ impl Runtime for Nvidia {
         // SAFETY: each writes one address.
         unsafe {
             match place {
-                Place::Device => made(|address| call!(api, cuMemAlloc_v2(address, bytes))),
+                Place::Device => out_param(|address| call!(api, cuMemAlloc_v2(address, bytes))),
                 Place::Pinned => {
-                    made(|pointer| call!(api, cuMemHostAlloc(pointer, bytes, 0))).map(|pointer| pointer as Address)
+                    out_param(|pointer| call!(api, cuMemHostAlloc(pointer, bytes, 0))).map(|pointer| pointer as Address)
                 }
-                Place::Managed => made(|address| call!(api, cuMemAllocManaged(address, bytes, CU_MEM_ATTACH_GLOBAL))),
+                Place::Managed => {
+                    out_param(|address| call!(api, cuMemAllocManaged(address, bytes, CU_MEM_ATTACH_GLOBAL)))
+                }
             }
         }
     }
@@ -122,7 +124,7 @@ impl Runtime for Nvidia {
 
     fn stream_create(&self) -> Result<Handle> {
         // SAFETY: it writes one handle.
-        made(|stream| unsafe { call!(self.current()?, cuStreamCreate(stream, CU_STREAM_NON_BLOCKING)) })
+        out_param(|stream| unsafe { call!(self.current()?, cuStreamCreate(stream, CU_STREAM_NON_BLOCKING)) })
             .map(Handle::new)
     }
 
@@ -151,7 +153,7 @@ impl Runtime for Nvidia {
     fn event_create(&self, timed: bool) -> Result<Handle> {
         let flags = if timed { CU_EVENT_DEFAULT } else { CU_EVENT_DISABLE_TIMING };
         // SAFETY: it writes one handle.
-        made(|event| unsafe { call!(self.current()?, cuEventCreate(event, flags)) }).map(Handle::new)
+        out_param(|event| unsafe { call!(self.current()?, cuEventCreate(event, flags)) }).map(Handle::new)
     }
 
     unsafe fn event_destroy(&self, event: Handle) -> Result<()> {
@@ -171,7 +173,7 @@ impl Runtime for Nvidia {
 
     unsafe fn event_elapsed(&self, start: Handle, end: Handle) -> Result<f32> {
         // SAFETY: the caller's events are live, and it writes one float.
-        made(|time| unsafe { call!(self.current()?, cuEventElapsedTime(time, start.get(), end.get())) })
+        out_param(|time| unsafe { call!(self.current()?, cuEventElapsedTime(time, start.get(), end.get())) })
     }
 
     unsafe fn is_capturing(&self, stream: Handle) -> Result<bool> {
@@ -198,8 +200,8 @@ impl Runtime for Nvidia {
         let api = self.current()?;
         // SAFETY: the caller's stream is live. An instance does not need the graph that it was made from.
         unsafe {
-            let graph = made(|graph| call!(api, cuStreamEndCapture(stream.get(), graph)))?;
-            let instance = made(|instance| call!(api, cuGraphInstantiateWithFlags(instance, graph, 0)));
+            let graph = out_param(|graph| call!(api, cuStreamEndCapture(stream.get(), graph)))?;
+            let instance = out_param(|instance| call!(api, cuGraphInstantiateWithFlags(instance, graph, 0)));
             call!(api, cuGraphDestroy(graph)).unwrap_or_else(|error| error.log_in_drop("a captured graph"));
             instance.map(Handle::new)
         }
@@ -248,7 +250,7 @@ impl Runtime for Nvidia {
         let api = self.current()?;
         // SAFETY: the caller's module is live, and it writes one handle.
         unsafe {
-            let kernel = made(|kernel| call!(api, cuModuleGetFunction(kernel, module.get(), symbol.as_ptr())))?;
+            let kernel = out_param(|kernel| call!(api, cuModuleGetFunction(kernel, module.get(), symbol.as_ptr())))?;
             Ok((Handle::new(kernel), loading::parameter_sizes(&api, kernel)?))
         }
     }

@@ -78,13 +78,13 @@ impl Child {
         start().map_err(|error| format!("could not start: {error}"))
     }
 
-    /// Sends one line, and gives the answer, unless the child crashes, fails, or shows no sign of life for `patience`.
-    pub fn ask(&mut self, request: &str, patience: Duration) -> Result<String, String> {
+    /// Sends one line, and gives the answer, unless the child crashes, fails, or shows no sign of life for `timeout`.
+    pub fn ask(&mut self, request: &str, timeout: Duration) -> Result<String, String> {
         // If it has died already, its output says how.
         let _ = self.input.as_mut().map(|input| writeln!(input, "{request}"));
         let (mut last_sign, mut last_words) = (Instant::now(), None);
         loop {
-            match self.lines.recv_timeout(patience.saturating_sub(last_sign.elapsed())) {
+            match self.lines.recv_timeout(timeout.saturating_sub(last_sign.elapsed())) {
                 Ok(line) => match line.split_once(MARK) {
                     Some((_, "")) => last_sign = Instant::now(),
                     Some((_, answer)) => return Ok(answer.into()),
@@ -94,7 +94,7 @@ impl Child {
                         last_words = Some(line);
                     }
                 },
-                Err(RecvTimeoutError::Timeout) => return Err(format!("did not end within {patience:?}")),
+                Err(RecvTimeoutError::Timeout) => return Err(format!("did not end within {timeout:?}")),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.how_it_ended(last_words)),
             }
         }

@@ -39,15 +39,10 @@ impl Context {
     /// likely to work are tried, the best first, and [`skipped`](Self::skipped) says which failed. Where there is no doubt,
     /// no process is started.
     ///
-    /// `command` is a program that calls [`serve`]. Within the time `patience`, it must pass numbered frames both ways.
+    /// `command` is a program that calls [`serve`]. Within the time `timeout`, it must pass numbered frames both ways.
     ///
     /// Its answer is believed, so it must see the same drivers as this process: your own program is the safe choice.
-    pub fn try_semaphores(
-        &mut self,
-        wanted: Option<SyncMode>,
-        command: &mut Command,
-        patience: Duration,
-    ) -> Result<()> {
+    pub fn try_semaphores(&mut self, wanted: Option<SyncMode>, command: &mut Command, timeout: Duration) -> Result<()> {
         for &mode in SyncMode::ALL.iter().filter(|&&mode| wanted.is_none_or(|wanted| wanted == mode)) {
             let Some(kind) = mode.imports().filter(|_| self.link() == Link::SameGpu) else { continue };
             match (self.hip().info().semaphores(kind), wanted) {
@@ -55,7 +50,7 @@ impl Context {
                 (Support::Likely(_), _) | (Support::Doubtful(_), Some(_)) => {}
                 _ => continue,
             }
-            match run(command, &request(self.hip().info(), self.vulkan().info(), mode), patience) {
+            match run(command, &request(self.hip().info(), self.vulkan().info(), mode), timeout) {
                 Ok(()) => {
                     // SAFETY: a child has passed stamped frames both ways with them.
                     unsafe { self.trust_semaphores(kind) };
@@ -76,13 +71,13 @@ impl Context {
 }
 
 /// The parent's side. An error follows "a child process".
-fn run(command: &mut Command, request: &str, patience: Duration) -> Result<(), String> {
+fn run(command: &mut Command, request: &str, timeout: Duration) -> Result<(), String> {
     if std::env::var_os(VARIABLE).is_some() {
         // Or else each child would start another.
         eprintln!("error: its program did not call `vkhip::trial::serve`");
         exit_now(1);
     }
-    match Child::start(command.env(VARIABLE, "1"))?.ask(request, patience)? {
+    match Child::start(command.env(VARIABLE, "1"))?.ask(request, timeout)? {
         answer if answer == PASSED => Ok(()),
         cause => Err(format!("failed: {cause}")),
     }

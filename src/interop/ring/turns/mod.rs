@@ -23,16 +23,16 @@ pub(super) enum Side {
 
 /// A kind of turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Lane {
+pub(super) enum TurnKind {
     Stream,
     Vulkan,
     /// Vulkan's second turn of a round trip.
     Return,
 }
 
-impl Lane {
+impl TurnKind {
     pub fn side(self) -> Side {
-        if self == Lane::Stream { Side::Stream } else { Side::Vulkan }
+        if self == TurnKind::Stream { Side::Stream } else { Side::Vulkan }
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) enum Step {
 /// A turn under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Taken {
-    pub lane: Lane,
+    pub turn_kind: TurnKind,
     pub slot: usize,
     /// Whether this side had the same frame in its last turn.
     pub is_repeat: bool,
@@ -93,19 +93,19 @@ impl Turns {
         Self { order, next_steps: vec![None; slots], binary, taken: [None; 2], given: [0; 2], ticket: 0 }
     }
 
-    /// How many turns `lane` can take before the other side has one.
-    pub fn ready_for(&self, lane: Lane) -> usize {
+    /// How many turns `turn_kind` can take before the other side has one.
+    pub fn ready_for(&self, turn_kind: TurnKind) -> usize {
         match &self.order {
-            Order::Every(every) => every.ready_for(lane),
-            Order::Newest(newest) => newest.ready_for(lane.side()),
+            Order::Every(every) => every.ready_for(turn_kind),
+            Order::Newest(newest) => newest.ready_for(turn_kind.side()),
         }
     }
 
-    /// Whether the other side has written anything that `lane` has yet to take.
-    pub fn has_news_for(&self, lane: Lane) -> bool {
+    /// Whether the other side has written anything that `turn_kind` has yet to take.
+    pub fn has_news_for(&self, turn_kind: TurnKind) -> bool {
         match &self.order {
-            Order::Every(every) => every.has_news_for(lane),
-            Order::Newest(newest) => newest.has_news_for(lane.side(), self.slot_of_other(lane.side())),
+            Order::Every(every) => every.has_news_for(turn_kind),
+            Order::Newest(newest) => newest.has_news_for(turn_kind.side(), self.slot_of_other(turn_kind.side())),
         }
     }
 
@@ -127,15 +127,15 @@ impl Turns {
     /// Starts a turn, if there is a slot for one. `arrived` says whether a signal has happened, and must not block.
     ///
     /// A turn that has not ended is simply taken again.
-    pub fn take(&mut self, lane: Lane, arrived: impl Fn(Signal) -> Result<bool>) -> Result<Option<Taken>> {
-        let (side, others) = (lane.side(), self.slot_of_other(lane.side()));
+    pub fn take(&mut self, turn_kind: TurnKind, arrived: impl Fn(Signal) -> Result<bool>) -> Result<Option<Taken>> {
+        let (side, others) = (turn_kind.side(), self.slot_of_other(turn_kind.side()));
         if self.taken[side as usize].is_none() {
             let chosen = match &mut self.order {
-                Order::Every(every) => every.next_for(lane).map(|slot| (slot, false)),
+                Order::Every(every) => every.next_for(turn_kind).map(|slot| (slot, false)),
                 Order::Newest(newest) => newest.choose(side, others, arrived)?,
             };
             self.ticket += u64::from(side == Side::Vulkan);
-            self.taken[side as usize] = chosen.map(|(slot, is_repeat)| Taken { lane, slot, is_repeat });
+            self.taken[side as usize] = chosen.map(|(slot, is_repeat)| Taken { turn_kind, slot, is_repeat });
         }
         Ok(self.taken[side as usize])
     }
@@ -156,9 +156,9 @@ impl Turns {
 
     /// The signal that ends `turn`.
     pub fn signal_of(&self, turn: Taken) -> Signal {
-        let from = turn.lane.side();
+        let from = turn.turn_kind.side();
         let awaited = match &self.order {
-            Order::Every(_) => turn.lane != Lane::Return,
+            Order::Every(_) => turn.turn_kind != TurnKind::Return,
             Order::Newest(newest) => newest.producer == from,
         };
         Signal { from, slot: turn.slot, value: self.given[from as usize] + 1, awaited }
@@ -171,7 +171,7 @@ impl Turns {
         self.taken[signal.from as usize] = None;
         self.next_steps[turn.slot] = signal.awaited.then_some(Step::Wait(signal));
         match &mut self.order {
-            Order::Every(every) => every.pass_on(turn.lane),
+            Order::Every(every) => every.pass_on(turn.turn_kind),
             Order::Newest(newest) => newest.note(signal),
         }
     }
@@ -179,7 +179,7 @@ impl Turns {
     /// Ends Vulkan's turn, if it is in one, with nothing submitted.
     pub fn skip_vulkans(&mut self) {
         if let (Some(turn), Order::Every(every)) = (self.taken[Side::Vulkan as usize].take(), &mut self.order) {
-            every.skip(turn.lane);
+            every.skip(turn.turn_kind);
         }
     }
 
@@ -189,5 +189,5 @@ impl Turns {
 }
 
 fn is_own(step: Step, turn: Taken) -> bool {
-    matches!(step, Step::Wait(signal) if signal.from == turn.lane.side())
+    matches!(step, Step::Wait(signal) if signal.from == turn.turn_kind.side())
 }

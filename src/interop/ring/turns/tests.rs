@@ -36,7 +36,7 @@ struct Model {
     uses_queued: Vec<usize>,
     uses_run: Vec<usize>,
     /// With every frame: the slots that each lane can take, the next first.
-    lanes: [VecDeque<usize>; 3],
+    turn_kinds: [VecDeque<usize>; 3],
     /// With the newest: the producer's signal for each slot, and the consumer's last frame.
     frames: Vec<u64>,
     seen: u64,
@@ -46,8 +46,8 @@ impl Model {
     fn new(seed: u64, policy: Policy, flows: &[Flow], slots: std::ops::RangeInclusive<usize>) -> Self {
         let mut random = Rng::with_seed(seed);
         let (slots, binary, flow) = (random.usize(slots), random.bool(), flows[random.usize(..flows.len())]);
-        let mut lanes: [VecDeque<usize>; 3] = Default::default();
-        lanes[usize::from(matches!(flow, Flow::ToStream | Flow::RoundTrip))].extend(0..slots);
+        let mut turn_kinds: [VecDeque<usize>; 3] = Default::default();
+        turn_kinds[usize::from(matches!(flow, Flow::ToStream | Flow::RoundTrip))].extend(0..slots);
         Self {
             random,
             turns: Turns::new(slots, flow, policy, binary),
@@ -60,18 +60,18 @@ impl Model {
             flags: HashMap::new(),
             uses_queued: vec![0; slots],
             uses_run: vec![0; slots],
-            lanes,
+            turn_kinds,
             frames: vec![0; slots],
             seen: 0,
         }
     }
 
-    fn producer(&self) -> Lane {
-        if self.flow == Flow::ToStream { Lane::Vulkan } else { Lane::Stream }
+    fn producer(&self) -> TurnKind {
+        if self.flow == Flow::ToStream { TurnKind::Vulkan } else { TurnKind::Stream }
     }
 
-    fn consumer(&self) -> Lane {
-        if self.flow == Flow::ToStream { Lane::Stream } else { Lane::Vulkan }
+    fn consumer(&self) -> TurnKind {
+        if self.flow == Flow::ToStream { TurnKind::Stream } else { TurnKind::Vulkan }
     }
 
     /// Runs one side's next piece of work, unless it has none or must wait.
@@ -127,15 +127,19 @@ impl Model {
     fn queue_use(&mut self, turn: Taken) {
         let after = self.uses_queued[turn.slot];
         self.uses_queued[turn.slot] += 1;
-        self.queues[turn.lane.side() as usize].push_back(Work::Use { slot: turn.slot, after });
+        self.queues[turn.turn_kind.side() as usize].push_back(Work::Use { slot: turn.slot, after });
     }
 
-    fn begin(&mut self, lane: Lane, may_fail: bool) {
-        let (reached, side) = (self.reached, lane.side());
-        let taken = self.turns.take(lane, |signal| Ok(reached[signal.from as usize] >= signal.value)).unwrap();
+    fn begin(&mut self, turn_kind: TurnKind, may_fail: bool) {
+        let (reached, side) = (self.reached, turn_kind.side());
+        let taken = self.turns.take(turn_kind, |signal| Ok(reached[signal.from as usize] >= signal.value)).unwrap();
         match self.policy {
-            Policy::EveryFrame => assert_eq!(taken.map(|turn| turn.slot), self.lanes[lane as usize].front().copied()),
-            _ => assert!(taken.is_some() || lane != self.producer() && self.seen == 0, "{lane:?} has no slot"),
+            Policy::EveryFrame => {
+                assert_eq!(taken.map(|turn| turn.slot), self.turn_kinds[turn_kind as usize].front().copied())
+            }
+            _ => {
+                assert!(taken.is_some() || turn_kind != self.producer() && self.seen == 0, "{turn_kind:?} has no slot")
+            }
         }
         let Some(turn) = taken else { return };
         assert_ne!(Some(turn.slot), self.held[1 - side as usize].map(|other| other.slot), "both have one slot");
@@ -172,18 +176,18 @@ impl Model {
         } else if side == Side::Vulkan {
             self.turns.skip_vulkans();
         }
-        let next = match (turn.lane, self.flow) {
-            (Lane::Stream, _) | (Lane::Vulkan, Flow::RoundTrip) if !succeeds => return,
-            (Lane::Stream, Flow::RoundTrip) => Lane::Return,
-            (Lane::Vulkan, _) => Lane::Stream,
-            _ => Lane::Vulkan,
+        let next = match (turn.turn_kind, self.flow) {
+            (TurnKind::Stream, _) | (TurnKind::Vulkan, Flow::RoundTrip) if !succeeds => return,
+            (TurnKind::Stream, Flow::RoundTrip) => TurnKind::Return,
+            (TurnKind::Vulkan, _) => TurnKind::Stream,
+            _ => TurnKind::Vulkan,
         };
-        let slot = self.lanes[turn.lane as usize].pop_front();
-        self.lanes[next as usize].extend(slot);
+        let slot = self.turn_kinds[turn.turn_kind as usize].pop_front();
+        self.turn_kinds[next as usize].extend(slot);
     }
 
     fn note_frame(&mut self, turn: Taken, signal: Signal) {
-        if turn.lane == self.producer() {
+        if turn.turn_kind == self.producer() {
             self.frames[turn.slot] = signal.value;
         } else if self.policy == Policy::NewestFrame {
             let frame = self.frames[turn.slot];
@@ -192,9 +196,9 @@ impl Model {
         }
     }
 
-    fn whole_turn(&mut self, lane: Lane) {
-        self.begin(lane, false);
-        self.end(lane.side(), true);
+    fn whole_turn(&mut self, turn_kind: TurnKind) {
+        self.begin(turn_kind, false);
+        self.end(turn_kind.side(), true);
     }
 
     /// Makes 400 random calls, and gives how many uses of slots they led to.
@@ -203,17 +207,18 @@ impl Model {
         let speeds = [Side::Stream, Side::Vulkan].map(|side| (side, self.random.usize(1..6)));
         for _ in 0..400 {
             let returns = self.flow == Flow::RoundTrip && self.random.bool();
-            let lane = [Lane::Stream, if returns { Lane::Return } else { Lane::Vulkan }][self.random.usize(..2)];
+            let turn_kind =
+                [TurnKind::Stream, if returns { TurnKind::Return } else { TurnKind::Vulkan }][self.random.usize(..2)];
             let succeeds = !self.fails();
-            match self.held[lane.side() as usize] {
-                Some(_) => self.end(lane.side(), succeeds),
-                None => self.begin(lane, true),
+            match self.held[turn_kind.side() as usize] {
+                Some(_) => self.end(turn_kind.side(), succeeds),
+                None => self.begin(turn_kind, true),
             }
             for (side, speed) in speeds {
                 (0..self.random.usize(..speed)).for_each(|_| _ = self.run(side));
             }
             if self.policy == Policy::EveryFrame {
-                assert_eq!(self.turns.ready_for(lane), self.lanes[lane as usize].len());
+                assert_eq!(self.turns.ready_for(turn_kind), self.turn_kinds[turn_kind as usize].len());
             }
             // What a ring waits for before it frees its slots must come after all of Vulkan's work.
             if let Some(last) = self.queues[Side::Vulkan as usize].back() {
@@ -245,7 +250,7 @@ fn with_the_newest_frame_neither_side_waits_frames_never_go_back_and_the_last_ar
         assert!(model.play() > 50);
         let (producer, consumer) = (model.producer(), model.consumer());
         // The stream may have been left in a turn.
-        [consumer, producer].into_iter().for_each(|lane| model.whole_turn(lane));
+        [consumer, producer].into_iter().for_each(|turn_kind| model.whole_turn(turn_kind));
         model.finish();
         assert!(model.turns.has_news_for(consumer));
         model.whole_turn(consumer);

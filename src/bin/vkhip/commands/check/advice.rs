@@ -7,17 +7,17 @@ use vkhip::hip::blas::Engine;
 use vkhip::{Memory, SyncMode};
 
 use super::case::Case;
-use super::outcome::Mishap;
-use super::request::{CheckRequest, USUAL_PATIENCE};
+use super::outcome::Abort;
+use super::request::{CheckRequest, USUAL_TIMEOUT};
 use super::row::Row;
 
 const REPORT_IT: &str = "update the GPU driver; if it recurs, report it with the page that --report writes";
 
 /// Gives each failure its advice, and a command that repeats it.
-pub fn add(rows: &mut [Row], request: &CheckRequest, patience: Duration) {
+pub fn add(rows: &mut [Row], request: &CheckRequest, child_timeout: Duration) {
     for index in 0..rows.len() {
         if rows[index].failed() {
-            let help = for_failure(&rows[index], rows, patience);
+            let help = for_failure(&rows[index], rows, child_timeout);
             let row = &mut rows[index];
             row.outcome.help = Some(help);
             row.repeat = Some(row.device.map_or(request.as_typed(), |device| request.repeating(device, &row.case)));
@@ -25,9 +25,9 @@ pub fn add(rows: &mut [Row], request: &CheckRequest, patience: Duration) {
     }
 }
 
-fn for_failure(row: &Row, table: &[Row], patience: Duration) -> String {
-    if row.mishap == Some(Mishap::Timeout) && patience < USUAL_PATIENCE {
-        return format!("--timeout {} may be too short: raise it, or leave it out", patience.as_secs_f64());
+fn for_failure(row: &Row, table: &[Row], child_timeout: Duration) -> String {
+    if row.abort == Some(Abort::Timeout) && child_timeout < USUAL_TIMEOUT {
+        return format!("--timeout {} may be too short: raise it, or leave it out", child_timeout.as_secs_f64());
     }
     let device: Vec<_> = table.iter().filter(|other| other.device == row.device).collect();
     let own = row.outcome.help.as_deref();

@@ -8,13 +8,13 @@ use vkhip::display::check_writable;
 
 use super::case::Case;
 use super::client::Client;
+use super::environment::{self, Environment};
 use super::inventory::{self, Entry, Inventory};
 use super::outcome::Outcome;
-use super::request::{CheckRequest, patience};
+use super::request::{CheckRequest, child_timeout};
 use super::results::Results;
 use super::row::{Row, plain};
 use super::schedule::{Schedule, Stage};
-use super::surroundings::{self, Surroundings};
 use super::topic::Topic;
 use super::{advice, answers, details, ordering, report, text};
 use crate::engine::Hardware;
@@ -43,7 +43,7 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, output: &Reporting) -> R
     let start = Instant::now();
     let progress = progress(cases.len()).with_message("finding the devices");
     progress.tick();
-    let (mut inventory, surroundings) = look_around(hardware, request);
+    let (mut inventory, environment) = look_around(hardware, request);
     let mut rows = rows_of_the_machine(&mut inventory, hardware, request);
     let checker = Checker { hardware, request, output, progress };
     for device in &mut inventory.devices {
@@ -51,7 +51,7 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, output: &Reporting) -> R
     }
     drop(checker);
 
-    let results = Results::new(hardware, request, inventory, surroundings, rows, start.elapsed());
+    let results = Results::new(hardware, request, inventory, environment, rows, start.elapsed());
     print(if output.json { results.json() } else { text::ending(&results, output.verbose) })?;
     if let Some(path) = &output.report {
         report::write(path, &results)?;
@@ -61,13 +61,13 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, output: &Reporting) -> R
 }
 
 /// Each question has a child of its own, since each loads the drivers, which takes a while.
-fn look_around(hardware: &Hardware, request: &CheckRequest) -> (Inventory, Surroundings) {
+fn look_around(hardware: &Hardware, request: &CheckRequest) -> (Inventory, Environment) {
     let mut other_client = Client::new(hardware, request);
     std::thread::scope(|scope| {
-        let surroundings = scope.spawn(move || other_client.ask(surroundings::QUESTION).ok());
+        let environment = scope.spawn(move || other_client.ask(environment::QUESTION).ok());
         let no_answer = |failure| Inventory { failure: Some((failure, Vec::new())), ..Inventory::default() };
         let inventory = Client::new(hardware, request).ask(inventory::QUESTION).unwrap_or_else(no_answer);
-        (inventory, surroundings.join().ok().flatten().unwrap_or_else(Surroundings::from_the_variables))
+        (inventory, environment.join().ok().flatten().unwrap_or_else(Environment::from_the_variables))
     })
 }
 
@@ -80,7 +80,7 @@ fn rows_of_the_machine(inventory: &mut Inventory, hardware: &Hardware, request: 
         rows.extend(found.iter().map(|(name, what)| library(name, Outcome::pass(what))));
     }
     rows.extend(inventory.missing.iter().map(|(name, reason)| library(name, Outcome::unsupported(reason))));
-    advice::add(&mut rows, request, patience(hardware));
+    advice::add(&mut rows, request, child_timeout(hardware));
     rows
 }
 
@@ -115,7 +115,7 @@ impl Checker<'_> {
         let details = if wants_details { schedule.client().ask(&question).unwrap_or_default() } else { None };
 
         let mut rows = schedule.rows;
-        advice::add(&mut rows, self.request, patience(self.hardware));
+        advice::add(&mut rows, self.request, child_timeout(self.hardware));
         device.details = details;
         device.interop = answers::shows_interop(&rows);
         device.answers = answers::of(&rows);

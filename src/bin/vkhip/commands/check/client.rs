@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 use vkhip::trial::Child;
 
-use super::outcome::{Mishap, Outcome};
-use super::request::{CheckRequest, patience};
+use super::outcome::{Abort, Outcome};
+use super::request::{CheckRequest, child_timeout};
 use crate::engine::{Hardware, ourselves};
 
 pub struct Client {
@@ -19,14 +19,14 @@ impl Client {
     pub fn new(hardware: &Hardware, request: &CheckRequest) -> Self {
         let mut arguments = request.passed_on.clone();
         arguments.extend(hardware.device.as_ref().map(|device| format!("--device={device}")));
-        Self { arguments, timeout: patience(hardware), child: None }
+        Self { arguments, timeout: child_timeout(hardware), child: None }
     }
 
     /// If there is no answer, the error is a failure that says how the child ended.
     pub fn ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, Outcome> {
         self.try_to_ask(question).map_err(|how| {
-            let mishap = if how.starts_with("did not end") { Mishap::Timeout } else { Mishap::Error };
-            Outcome::fail(format!("the child process {how}"), mishap)
+            let abort = if how.starts_with("did not end") { Abort::Timeout } else { Abort::Error };
+            Outcome::fail(format!("the child process {how}"), abort)
         })
     }
 

@@ -109,7 +109,7 @@ impl OrderingTest {
         let mut streams_turn = None;
         if let Some(frame) = frame {
             // Before the turn as well, since that is when staged memory is read.
-            self.stream.dawdle()?;
+            self.stream.delay_if_slow()?;
             let turn = streams_turn.insert(self.ring.stream_turn()?);
             self.stream.work(turn.slice(), false, !self.to_vulkan, self.to_vulkan.then_some(frame))?;
         }

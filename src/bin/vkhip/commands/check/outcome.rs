@@ -20,7 +20,7 @@ impl Status {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mishap {
+pub enum Abort {
     Error,
     Timeout,
 }
@@ -37,7 +37,7 @@ pub struct Outcome {
     pub lacks_a_library: bool,
     /// What cut the case short, if anything did. The driver may then be in any state. It is not among the results.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mishap: Option<Mishap>,
+    pub abort: Option<Abort>,
     /// The expected, actual and difference pictures, as PNGs in base 64.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<String>,
@@ -46,22 +46,22 @@ pub struct Outcome {
 impl Outcome {
     pub fn pass(detail: impl ToString) -> Self {
         let detail = detail.to_string();
-        Self { status: Status::Pass, detail, help: None, lacks_a_library: false, mishap: None, pictures: Vec::new() }
+        Self { status: Status::Pass, detail, help: None, lacks_a_library: false, abort: None, pictures: Vec::new() }
     }
 
     pub fn unsupported(reason: impl ToString) -> Self {
         Self { status: Status::Unsupported, ..Self::pass(reason) }
     }
 
-    pub fn fail(reason: impl ToString, mishap: Mishap) -> Self {
-        Self { status: Status::Fail, mishap: Some(mishap), ..Self::pass(reason) }
+    pub fn fail(reason: impl ToString, abort: Abort) -> Self {
+        Self { status: Status::Fail, abort: Some(abort), ..Self::pass(reason) }
     }
 
     /// A failure with the error's own advice, whatever its kind.
     pub fn failed_with(failure: &Failure) -> Self {
         let (cause, help) = failure.parts();
-        let mishap = if failure.kind() == Some(ErrorKind::Timeout) { Mishap::Timeout } else { Mishap::Error };
-        Self { help: Some(help.into()), ..Self::fail(cause, mishap) }
+        let abort = if failure.kind() == Some(ErrorKind::Timeout) { Abort::Timeout } else { Abort::Error };
+        Self { help: Some(help.into()), ..Self::fail(cause, abort) }
     }
 
     /// A pass or a failure, with the same figures either way.

@@ -48,8 +48,8 @@ fn command(words: impl Iterator<Item = String>) -> String {
 }
 
 /// How long a case may show no sign of life, unless the user has said.
-pub const USUAL_PATIENCE: Duration = Duration::from_secs(30);
+pub const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub fn patience(hardware: &Hardware) -> Duration {
-    hardware.timeout.unwrap_or(USUAL_PATIENCE)
+pub fn child_timeout(hardware: &Hardware) -> Duration {
+    hardware.timeout.unwrap_or(USUAL_TIMEOUT)
 }

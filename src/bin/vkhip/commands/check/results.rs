@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::answers::{Answer, Answers};
 use super::details::Details;
+use super::environment::Environment;
 use super::inventory::{Entry, Inventory, UnusableGpu};
 use super::outcome::Status;
 use super::request::CheckRequest;
 use super::row::Row;
-use super::surroundings::Surroundings;
 use super::verdict::{self, Verdict};
 use crate::engine::Hardware;
 
@@ -29,7 +29,7 @@ pub struct Results {
     pub validation: bool,
     pub sabotage: Option<String>,
     #[serde(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: Environment,
     pub devices: Vec<Entry>,
     pub unusable_gpus: Vec<UnusableGpu>,
     pub cases: Vec<Row>,
@@ -47,7 +47,7 @@ impl Results {
         hardware: &Hardware,
         request: &CheckRequest,
         inventory: Inventory,
-        surroundings: Surroundings,
+        environment: Environment,
         cases: Vec<Row>,
         time: Duration,
     ) -> Self {
@@ -67,7 +67,7 @@ impl Results {
             system: format!("{system}, {}, {}", sysinfo::System::kernel_long_version(), std::env::consts::ARCH),
             validation: hardware.validation.is_some(),
             sabotage: request.job.sabotage.map(|sabotage| sabotage.to_string()),
-            surroundings,
+            environment,
             devices: inventory.devices,
             unusable_gpus: inventory.unusable_gpus,
             cases,
@@ -84,7 +84,7 @@ impl Results {
             ("validation", if self.validation { "on" } else { "off" }.into()),
             ("sabotage", self.sabotage.clone().unwrap_or("none".into())),
         ];
-        facts.into_iter().map(|(name, text)| (name.into(), text)).chain(self.surroundings.lines()).collect()
+        facts.into_iter().map(|(name, text)| (name.into(), text)).chain(self.environment.lines()).collect()
     }
 
     /// One for each GPU or device, and one for the machine if there is anything to say of it.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::case::Case;
-use super::outcome::{Mishap, Outcome, Status};
+use super::outcome::{Abort, Outcome, Status};
 
 #[derive(Serialize)]
 pub struct Row {
@@ -23,7 +23,7 @@ pub struct Row {
     #[serde(skip)]
     pub lacks_a_library: bool,
     #[serde(skip)]
-    pub mishap: Option<Mishap>,
+    pub abort: Option<Abort>,
     #[serde(skip)]
     pub pictures: Vec<String>,
 }
@@ -37,7 +37,7 @@ impl Row {
             repeat: None,
             kind: None,
             lacks_a_library: std::mem::take(&mut outcome.lacks_a_library),
-            mishap: outcome.mishap.take(),
+            abort: outcome.abort.take(),
             pictures: std::mem::take(&mut outcome.pictures),
             outcome,
         }

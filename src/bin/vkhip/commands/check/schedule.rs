@@ -11,7 +11,7 @@ use vkhip::Memory;
 use super::case::Case;
 use super::client::Client;
 use super::inventory::Entry;
-use super::outcome::{Mishap, Outcome, Status};
+use super::outcome::{Abort, Outcome, Status};
 use super::row::Row;
 
 /// Each child opens the GPU, which takes some hundreds of MiB of its memory.
@@ -119,7 +119,7 @@ fn ruled_out(case: Case, earlier: &[Row]) -> Option<Outcome> {
 /// The question is the device's index and the case's name.
 fn run_case(case: Case, device: &Entry, client: &mut Client) -> Outcome {
     let outcome: Outcome = client.ask(&format!("{} {case}", device.index)).unwrap_or_else(|failure| failure);
-    if outcome.mishap.is_some() {
+    if outcome.abort.is_some() {
         client.end_the_child();
     }
     // Where a driver is not expected to have a mode, and so the mode is not used, finding it broken is no failure.
@@ -134,9 +134,9 @@ fn run_case(case: Case, device: &Entry, client: &mut Client) -> Outcome {
 
 /// How a trial that was not expected to pass ended.
 fn calmly(trial: &Outcome) -> &str {
-    match trial.mishap {
-        Some(Mishap::Timeout) => "the driver gave no answer",
-        Some(Mishap::Error) => "the driver did not take one",
+    match trial.abort {
+        Some(Abort::Timeout) => "the driver gave no answer",
+        Some(Abort::Error) => "the driver did not take one",
         None => &trial.detail,
     }
 }

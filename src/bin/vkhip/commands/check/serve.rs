@@ -6,10 +6,10 @@ use vkhip::{Context, ErrorKind, Link, Memory, Ring, RingDesc, SyncMode, trial};
 
 use super::case::Case;
 use super::details::{self, Details};
+use super::environment::{self, Environment};
 use super::inventory::{self, Inventory};
-use super::outcome::{Mishap, Outcome, Status};
-use super::request::{CheckRequest, patience};
-use super::surroundings::{self, Surroundings};
+use super::outcome::{Abort, Outcome, Status};
+use super::request::{CheckRequest, child_timeout};
 use super::{images, kernel, leaks, matmul, ordering, picture, present, speed, split};
 use crate::draw::Quality;
 use crate::engine::{Hardware, Job, Runner, Sabotage};
@@ -22,8 +22,8 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
     for question in trial::requests() {
         let answer = if question == inventory::QUESTION {
             serde_json::to_string(&Inventory::take(hardware))
-        } else if question == surroundings::QUESTION {
-            serde_json::to_string(&Surroundings::find())
+        } else if question == environment::QUESTION {
+            serde_json::to_string(&Environment::find())
         } else if let Some(device) = question.strip_suffix(details::QUESTION) {
             let context = context.get_or_insert_with(|| open(hardware, device.trim()));
             serde_json::to_string(&context.as_ref().ok().map(Details::of))
@@ -46,7 +46,7 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
 
 fn open(hardware: &Hardware, device: &str) -> Result<Context, Failure> {
     // A little less than the parent waits, so that the error names what we were waiting for.
-    let desc = hardware.desc().presenting().device(device).timeout(patience(hardware).mul_f64(0.8));
+    let desc = hardware.desc().presenting().device(device).timeout(child_timeout(hardware).mul_f64(0.8));
     Ok(Context::with(&desc)?)
 }
 
@@ -59,7 +59,7 @@ fn validated(hardware: &Hardware, run: impl FnOnce() -> Outcome) -> Outcome {
         return outcome;
     }
     let help = Some("run again with VKHIP_LOG=debug to see them, and report them".into());
-    Outcome { help, ..Outcome::fail(format!("Vulkan validation gave {} messages", messages() - before), Mishap::Error) }
+    Outcome { help, ..Outcome::fail(format!("Vulkan validation gave {} messages", messages() - before), Abort::Error) }
 }
 
 fn run(case: Case, request: &CheckRequest, context: &Context) -> Result<Outcome, Failure> {
@@ -107,7 +107,7 @@ fn diverged(failure: Failure) -> Result<Outcome, Failure> {
     if failure.kind() != Some(ErrorKind::WrongResult) {
         return Err(failure);
     }
-    Ok(Outcome { mishap: None, ..Outcome::failed_with(&failure) })
+    Ok(Outcome { abort: None, ..Outcome::failed_with(&failure) })
 }
 
 /// The ordering cases have the other sabotages, and the choice of handoff, to themselves.

@@ -149,7 +149,7 @@ pub struct StreamSide {
 
 impl StreamSide {
     /// Holds the stream up, if it is the slow side.
-    pub fn dawdle(&self) -> Result<()> {
+    pub fn delay_if_slow(&self) -> Result<()> {
         let Some(delay) = self.delay else { return Ok(()) };
         self.stream.host_fn(move || std::thread::sleep(delay))
     }
@@ -166,7 +166,7 @@ impl StreamSide {
                 self.stream.fill(words, self.stamps.of(frame))?;
             }
             if part.start == 0 && !is_repeat {
-                self.dawdle()?;
+                self.delay_if_slow()?;
             }
         }
         Ok(())

@@ -31,7 +31,7 @@ impl Pattern {
     }
 }
 
-struct Passage {
+struct SplitTest {
     desc: RingDesc,
     flow: Flow,
     policy: Policy,
@@ -59,7 +59,7 @@ pub fn check(
     {
         for &flow in flows {
             let desc = RingDesc::new(WORDS).memory(memory).sync(sync).flow(flow).policy(policy).slots(slots);
-            let run = Passage { desc, flow, policy, frames, slow, sabotage: request.job.sabotage };
+            let run = SplitTest { desc, flow, policy, frames, slow, sabotage: request.job.sabotage };
             if let Some(fault) = run.fault(context)? {
                 return Ok(Outcome::judge(false, format!("{fault}, with {} slow", slow.name())));
             }
@@ -69,7 +69,7 @@ pub fn check(
     Ok(Outcome::pass(format!("{total} frames, none torn or out of order")))
 }
 
-impl Passage {
+impl SplitTest {
     /// What was wrong with the first frame that was.
     fn fault(&self, context: &Context) -> Result<Option<String>> {
         let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);

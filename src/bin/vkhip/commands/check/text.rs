@@ -42,7 +42,7 @@ pub fn ending(results: &Results, verbose: bool) -> String {
         lines.push("The machine".into());
         lines.extend(of_the_machine);
     }
-    let complaints = &results.surroundings.loader;
+    let complaints = &results.environment.loader;
     let shown = if verbose { complaints.len() } else { complaints.len().min(3) };
     lines.extend(complaints[..shown].iter().map(|complaint| format!("The Vulkan loader says: {}", plain(complaint))));
     let hint = if verbose { "" } else { "; --verbose lists them" };

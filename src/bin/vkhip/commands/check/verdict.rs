@@ -81,7 +81,7 @@ fn unmet(device: &Entry, required: &[Topic]) -> Vec<String> {
 /// A sabotage is caught only if it was seen: by each case that it breaks, as a wrong result, and with no other failure.
 fn of_sabotage(rows: &[Row], sabotage: Sabotage) -> String {
     let is_target = |row: &Row| row.is(|case| case.is_broken_by(sabotage));
-    if let Some(row) = rows.iter().find(|row| row.failed() && (row.mishap.is_some() || !is_target(row))) {
+    if let Some(row) = rows.iter().find(|row| row.failed() && (row.abort.is_some() || !is_target(row))) {
         return format!("\"{}\" failed, and not by the sabotage: run without it first", row.case);
     }
     match rows.iter().find(|row| row.passed() && is_target(row)) {

@@ -8,8 +8,8 @@ use crate::engine::{Job, Runner};
 use crate::terminal::Failure;
 
 /// Each way is timed in this many sprints, between which the window shows the progress.
-const SPRINTS: usize = 5;
-const SPRINT: Duration = Duration::from_millis(120);
+const TIMED_RUNS: usize = 5;
+const TIMED_RUN: Duration = Duration::from_millis(120);
 
 pub struct Way {
     pub memory: Memory,
@@ -22,38 +22,38 @@ pub struct Way {
 pub struct Comparison {
     runner: Runner,
     /// The frames and the time of each sprint so far.
-    sprints: Vec<(usize, Duration)>,
+    timed_runs: Vec<(usize, Duration)>,
 }
 
 impl Comparison {
     pub fn new(shown: &Runner, context: &Context) -> Result<Self, Failure> {
         let job = Job { memory: Some(Memory::Shared), sabotage: None, ..shown.job.clone() };
-        Ok(Self { runner: Runner::new(job, context, shown.work.renderer.quality)?, sprints: Vec::new() })
+        Ok(Self { runner: Runner::new(job, context, shown.work.renderer.quality)?, timed_runs: Vec::new() })
     }
 
     pub fn percent_done(&self) -> usize {
-        100 * self.sprints.len() / (2 * SPRINTS)
+        100 * self.timed_runs.len() / (2 * TIMED_RUNS)
     }
 
     /// Runs the next sprint. After the last, it gives both ways.
     pub fn advance(&mut self, context: &Context, resolution: [u32; 2]) -> Result<Option<Vec<Way>>, Failure> {
-        if self.sprints.len() == SPRINTS {
+        if self.timed_runs.len() == TIMED_RUNS {
             self.runner.rewire(Job { memory: Some(Memory::Staged), ..self.runner.job.clone() }, context)?;
         }
-        self.sprints.push(self.runner.sprint(resolution, SPRINT)?);
-        if self.sprints.len() < 2 * SPRINTS {
+        self.timed_runs.push(self.runner.run_uncapped(resolution, TIMED_RUN)?);
+        if self.timed_runs.len() < 2 * TIMED_RUNS {
             return Ok(None);
         }
-        let (shared, staged) = self.sprints.split_at(SPRINTS);
+        let (shared, staged) = self.timed_runs.split_at(TIMED_RUNS);
         let slot_bytes = self.runner.sizing.slot_len * size_of::<f32>();
         Ok(Some(vec![Way::new(Memory::Shared, shared, 0), Way::new(Memory::Staged, staged, slot_bytes)]))
     }
 }
 
 impl Way {
-    fn new(memory: Memory, sprints: &[(usize, Duration)], bytes_copied: usize) -> Self {
-        let frames: usize = sprints.iter().map(|&(frames, _)| frames).sum();
-        let time: Duration = sprints.iter().map(|&(_, time)| time).sum();
+    fn new(memory: Memory, timed_runs: &[(usize, Duration)], bytes_copied: usize) -> Self {
+        let frames: usize = timed_runs.iter().map(|&(frames, _)| frames).sum();
+        let time: Duration = timed_runs.iter().map(|&(_, time)| time).sum();
         Self { memory, frames_a_second: frames as f64 / time.as_secs_f64(), bytes_copied }
     }
 }

@@ -128,7 +128,7 @@ fn fitted_job(
 fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Context) -> Result<(), Failure> {
     let pair = context.index().unwrap_or_default().to_string();
     let child = Child::start(ourselves().args(&request.trial_arguments));
-    match child.and_then(|mut child| child.ask(&pair, hardware.patience())) {
+    match child.and_then(|mut child| child.ask(&pair, hardware.child_timeout())) {
         Ok(_) => Ok(()),
         Err(outcome) => Err(Failure::new(
             format!("cannot make a swapchain: a trial in a child process {outcome}"),

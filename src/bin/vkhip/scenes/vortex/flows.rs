@@ -11,7 +11,7 @@ use crate::draw::Ray;
 const MIDDLE: DVec3 = DVec3::splat(FRAC_PI_2);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Opening {
+pub enum InitialCondition {
     Rings,
     Knot,
     Links,
@@ -23,16 +23,16 @@ pub enum Opening {
 }
 
 /// The flows that play one after another, and for how long.
-pub const TOUR: [(Opening, f64); 6] = [
-    (Opening::Plumes, 14.4),
-    (Opening::Rings, 6.5),
-    (Opening::Knot, 5.0),
-    (Opening::Storm, 7.0),
-    (Opening::Links, 4.0),
-    (Opening::TaylorGreen(2.0), 8.0),
+pub const TOUR: [(InitialCondition, f64); 6] = [
+    (InitialCondition::Plumes, 14.4),
+    (InitialCondition::Rings, 6.5),
+    (InitialCondition::Knot, 5.0),
+    (InitialCondition::Storm, 7.0),
+    (InitialCondition::Links, 4.0),
+    (InitialCondition::TaylorGreen(2.0), 8.0),
 ];
 
-impl Opening {
+impl InitialCondition {
     /// The words of the key `flow`. The first is for the tour.
     pub const WORDS: &[&str] = &["tour", "plumes", "rings", "knot", "links", "storm", "taylor-green", "rest"];
 
@@ -40,13 +40,13 @@ impl Opening {
     pub fn of_word(index: usize) -> Option<Self> {
         Some(
             [
-                Opening::Plumes,
-                Opening::Rings,
-                Opening::Knot,
-                Opening::Links,
-                Opening::Storm,
-                Opening::TaylorGreen(1.0),
-                Opening::Rest,
+                InitialCondition::Plumes,
+                InitialCondition::Rings,
+                InitialCondition::Knot,
+                InitialCondition::Links,
+                InitialCondition::Storm,
+                InitialCondition::TaylorGreen(1.0),
+                InitialCondition::Rest,
             ][index.checked_sub(1)?],
         )
     }
@@ -55,18 +55,18 @@ impl Opening {
         let mut ring =
             |offset: DVec3, axis: DVec3, radius: f64| Line::ring(core, MIDDLE + offset, axis, wavy(radius, random));
         match self {
-            Opening::Rings => [DVec3::X, DVec3::NEG_X].map(|axis| ring(-0.9 * axis, axis, 0.4)).into(),
-            Opening::Knot => vec![Line::new(core, trefoil)],
-            Opening::Links => vec![
+            InitialCondition::Rings => [DVec3::X, DVec3::NEG_X].map(|axis| ring(-0.9 * axis, axis, 0.4)).into(),
+            InitialCondition::Knot => vec![Line::new(core, trefoil)],
+            InitialCondition::Links => vec![
                 ring(dvec3(-0.3, 0.0, -0.6), dvec3(0.0, 0.5, 1.0), 0.62),
                 ring(dvec3(0.3, 0.0, -0.6), dvec3(0.0, -0.5, 1.0), 0.62),
             ],
-            Opening::Storm => {
+            InitialCondition::Storm => {
                 // One from each wall, all a little off the middle.
                 let from_wall = |axis: DVec3| ring(-1.15 * axis + 0.16 * dvec3(axis.z, axis.x, axis.y), axis, 0.4);
                 DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(from_wall).collect()
             }
-            Opening::TaylorGreen(_) | Opening::Rest | Opening::Plumes => Vec::new(),
+            InitialCondition::TaylorGreen(_) | InitialCondition::Rest | InitialCondition::Plumes => Vec::new(),
         }
     }
 }

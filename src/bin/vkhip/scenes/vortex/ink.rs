@@ -9,7 +9,7 @@ use super::line::Line;
 use super::pours::{self, LIFE};
 use super::shadow::Shadow;
 use super::tracers::{self, Owner, Pour, Tracers};
-use super::transform::Sides;
+use super::transform::Resolution;
 use crate::kernels::Kernels;
 use crate::scenes::Setup;
 
@@ -29,11 +29,11 @@ pub struct Ink<T> {
 }
 
 impl<T: Element> Ink<T> {
-    pub fn new(setup: &Setup, sides: Sides) -> Result<Self> {
+    pub fn new(setup: &Setup, resolution: Resolution) -> Result<Self> {
         let kernels = Kernels::load(setup.stream, &super::ink_kernels::SOURCE)?;
         Ok(Self {
             shadow: Shadow::new(setup, &kernels)?,
-            tracers: Tracers::new(setup, &kernels, sides, tracers::count_for(sides.cells))?,
+            tracers: Tracers::new(setup, &kernels, resolution, tracers::count_for(resolution.cells))?,
             has_sources: false,
             pointers_colour: 5,
             pointers_time_left: 0.0,

@@ -7,10 +7,10 @@ mod cells;
 mod flows;
 mod ink;
 mod line;
+mod max_speed;
 mod pours;
 mod shadow;
 mod solver;
-mod speedometer;
 mod taylor_green;
 #[cfg(test)]
 mod tests;
@@ -20,11 +20,11 @@ mod views;
 
 use std::f64::consts::PI;
 
-use flows::{Opening, TOUR};
+use flows::{InitialCondition, TOUR};
 use glam::{DVec3, Vec3};
 use ink::Ink;
 use solver::{Damping, Solver};
-use transform::Sides;
+use transform::Resolution;
 use views::drawn;
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Slice, Stream};
@@ -49,7 +49,7 @@ const VIEW: Parameter = Parameter::choice(
     "What is drawn; auto is the ink, but the vortices of Taylor-Green and of a loaded field",
 );
 const FLOW: Parameter =
-    Parameter::choice("flow", Opening::WORDS, "What it starts from; the tour plays one after another")
+    Parameter::choice("flow", InitialCondition::WORDS, "What it starts from; the tour plays one after another")
         .role(Role::InitialCondition);
 const PROJECT: Parameter =
     Parameter::new("project", 0.0, 0.0..=1.0, "1 loads a field even if it is far from any flow of this box")
@@ -91,10 +91,10 @@ pub const SCENE: Scene = Scene {
     thumbnail: include_bytes!("../../../../../assets/thumbnails/vortex.png"),
     oracle: Some(taylor_green::ORACLE),
     bytes: |size, input, _| {
-        let sides = Sides::new(size);
-        solver::bytes(sides, drawn(size), input)
-            + cells::bytes(sides)
-            + tracers::bytes(sides)
+        let resolution = Resolution::new(size);
+        solver::bytes(resolution, drawn(size), input)
+            + cells::bytes(resolution)
+            + tracers::bytes(resolution)
             + shadow::bytes(size, input)
     },
     start: super::in_any_precision!(Vortex),
@@ -114,11 +114,11 @@ const CHART_STEP: f64 = 0.09;
 struct Vortex<T> {
     stream: Stream,
     matmuls: Matmuls,
-    sides: Sides,
+    resolution: Resolution,
     solver: Solver<T>,
     ink: Ink<T>,
     /// What is flowing, unless that was loaded.
-    flow: Option<Opening>,
+    flow: Option<InitialCondition>,
     /// Where the pointer has stirred since the last frame, from first to last.
     stroke: Option<[DVec3; 2]>,
     /// Why it has stopped, if it has diverged.
@@ -140,13 +140,13 @@ struct Tour {
 
 impl<T: Element> Vortex<T> {
     fn new(setup: &Setup) -> Result<Self> {
-        let sides = Sides::new(setup.size);
+        let resolution = Resolution::new(setup.size);
         let mut vortex = Self {
             stream: setup.stream.clone(),
             matmuls: setup.matmuls.clone(),
-            sides,
-            solver: Solver::new(setup, sides, drawn(setup.size))?,
-            ink: Ink::new(setup, sides)?,
+            resolution,
+            solver: Solver::new(setup, resolution, drawn(setup.size))?,
+            ink: Ink::new(setup, resolution)?,
             flow: None,
             stroke: None,
             failure: None,
@@ -164,14 +164,14 @@ impl<T: Element> Vortex<T> {
     }
 
     fn load(&mut self, velocity: &[f32]) -> Result<()> {
-        cells::to_modes(&self.in_f32(), self.sides, velocity, &self.solver.state)?;
-        self.solver.changed(3.0 * super::worst(velocity.iter().map(|&value| value.into())))?;
+        cells::to_modes(&self.in_f32(), self.resolution, velocity, &self.solver.state)?;
+        self.solver.project_and_rescale(3.0 * super::worst(velocity.iter().map(|&value| value.into())))?;
         if self.settings.get(&PROJECT) == 1.0 {
             return Ok(());
         }
         let energy = |velocity: &[f32]| velocity.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>();
         let loaded = energy(velocity);
-        let lost = loaded - energy(&cells::from_modes(&self.in_f32(), self.sides, &self.solver.state)?);
+        let lost = loaded - energy(&cells::from_modes(&self.in_f32(), self.resolution, &self.solver.state)?);
         if lost <= MOST_LOSS * loaded {
             return Ok(());
         }
@@ -189,10 +189,12 @@ impl<T: Element> Vortex<T> {
     }
 
     fn begin_as_set(&mut self) -> Result<()> {
-        let Some(flow) = Opening::of_word(self.settings.get(&FLOW) as usize) else { return self.begin_on_tour(0) };
+        let Some(flow) = InitialCondition::of_word(self.settings.get(&FLOW) as usize) else {
+            return self.begin_on_tour(0);
+        };
         self.tour = None;
         self.begin(flow)?;
-        self.chart = matches!(flow, Opening::TaylorGreen(_)).then(taylor_green::chart);
+        self.chart = matches!(flow, InitialCondition::TaylorGreen(_)).then(taylor_green::chart);
         self.add_to_chart()
     }
 
@@ -202,24 +204,24 @@ impl<T: Element> Vortex<T> {
         self.begin(flow)
     }
 
-    fn begin(&mut self, flow: Opening) -> Result<()> {
+    fn begin(&mut self, flow: InitialCondition) -> Result<()> {
         self.time = 0.0;
         self.chart = None;
         self.flow = Some(flow);
         self.failure = None;
         self.solver.stop()?;
         self.ink.clear()?;
-        if let Opening::TaylorGreen(speed) = flow {
+        if let InitialCondition::TaylorGreen(speed) = flow {
             // It is one mode of u, and the same of v.
-            let modes = self.sides.modes;
+            let modes = self.resolution.modes;
             for (component, value) in [speed, -speed].into_iter().enumerate() {
                 let index = ((component * modes + 1) * modes + 1) * modes + 1;
                 self.stream.fill(self.solver.state.slice(index..=index)?, value)?;
             }
-            self.solver.changed(speed.into())?;
+            self.solver.project_and_rescale(speed.into())?;
         }
-        let core = flows::core_for(self.sides.cells);
-        if flow == Opening::Plumes {
+        let core = flows::core_for(self.resolution.cells);
+        if flow == InitialCondition::Plumes {
             let (rings, puffs) = pours::on_their_way(core, &mut self.random);
             self.ink.begin_plumes(puffs)?;
             return rings.iter().try_for_each(|ring| self.solver.add(ring));
@@ -233,7 +235,7 @@ impl<T: Element> Vortex<T> {
 
     fn shows_ink(&self) -> bool {
         match VIEW.words[self.settings.get(&VIEW) as usize] {
-            "auto" => !matches!(self.flow, None | Some(Opening::TaylorGreen(_))),
+            "auto" => !matches!(self.flow, None | Some(InitialCondition::TaylorGreen(_))),
             view => view == "ink",
         }
     }
@@ -243,7 +245,7 @@ impl<T: Element> Vortex<T> {
         match self.flow {
             _ if self.ink.has_sources() => Ok(()),
             _ if !self.shows_ink() => self.ink.clear(),
-            None | Some(Opening::TaylorGreen(_) | Opening::Rest) => Ok(()),
+            None | Some(InitialCondition::TaylorGreen(_) | InitialCondition::Rest) => Ok(()),
             Some(flow) => self.begin(flow),
         }
     }
@@ -271,7 +273,7 @@ impl<T: Element> Vortex<T> {
 
     fn finish_the_stroke(&mut self) -> Result<()> {
         let Some([from, to]) = self.stroke.take().filter(|[from, to]| from != to) else { return Ok(()) };
-        self.disturb(&flows::push(flows::core_for(self.sides.cells), from, to))
+        self.disturb(&flows::push(flows::core_for(self.resolution.cells), from, to))
     }
 
     /// From 0, to 1 at the moment when the tour goes on to another flow.
@@ -327,7 +329,7 @@ impl<T: Element> Simulation for Vortex<T> {
     }
 
     fn shoot(&mut self, ray: Ray) -> Result<()> {
-        let Some(ring) = flows::shot(flows::core_for(self.sides.cells), ray) else { return Ok(()) };
+        let Some(ring) = flows::shot(flows::core_for(self.resolution.cells), ray) else { return Ok(()) };
         if self.shows_ink() {
             self.ink.take_the_next_colour();
             self.ink.pour_around(&ring)?;
@@ -349,7 +351,7 @@ impl<T: Element> Simulation for Vortex<T> {
     }
 
     fn field(&self) -> Result<Option<Vec<f32>>> {
-        cells::from_modes(&self.in_f32(), self.sides, &self.solver.state).map(Some)
+        cells::from_modes(&self.in_f32(), self.resolution, &self.solver.state).map(Some)
     }
 
     fn verify(&self) -> Result<()> {

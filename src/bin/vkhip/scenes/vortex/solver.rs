@@ -12,14 +12,14 @@ use vkhip::{Error, ErrorKind, Result};
 
 use super::hip;
 use super::line::Line;
-use super::speedometer::Speedometer;
+use super::max_speed::MaxSpeedReadback;
 use super::tracers::Tracers;
-use super::transform::{Direction, Sides, Transform, VELOCITY, VORTICITY};
+use super::transform::{Direction, Resolution, Transform, VELOCITY, VORTICITY};
 use crate::kernels::Kernels;
 use crate::scenes::{Setup, format_of};
 
 /// A step is stable while its time, the number of modes and the top speed multiply to no more than this.
-const STABLE: f64 = 2.4;
+const CFL_LIMIT: f64 = 2.4;
 const MOST_SUBSTEPS: f64 = 10_000.0;
 /// The matmuls' inputs are scaled so that the top speed is this. f16 then has room for 64 times more, and for far less.
 const SCALED_SPEED: f64 = 1024.0;
@@ -28,7 +28,7 @@ const STILL: f64 = 1e-25;
 /// Ink that has weight soon brings a still fluid to this speed, so the scales are set for no less.
 const STIRRED: f64 = 0.5;
 /// The `Stage` that takes no step.
-const AS_IT_IS: i32 = 4;
+const PROJECT_ONLY: i32 = 4;
 
 /// What takes energy out of the flow.
 #[derive(Clone, Copy, Default)]
@@ -40,11 +40,11 @@ pub struct Damping {
 pub struct Solver<T> {
     stream: Stream,
     kernels: Kernels,
-    sides: Sides,
+    resolution: Resolution,
     to_cells: Transform<T>,
     to_modes: Transform<T>,
     to_slot: Transform<T>,
-    /// After writing to it, call [`changed`](Self::changed).
+    /// After writing to it, call [`project_and_rescale`](Self::changed).
     pub state: Buffer<f32>,
     /// The modes of u and ω where the next rate is wanted. Between steps that is at the state.
     inputs: Buffer<T>,
@@ -53,7 +53,7 @@ pub struct Solver<T> {
     cells: Buffer<T>,
     rates: Buffer<T>,
     scratch: [Buffer<T>; 2],
-    speedometer: Speedometer,
+    max_speed: MaxSpeedReadback,
     /// The largest |u| + |v| + |w|, as it was one step ago.
     speed: f64,
     /// The scale of a measurement that has yet to be read.
@@ -61,34 +61,36 @@ pub struct Solver<T> {
 }
 
 /// The elements of `inputs`, `cells`, `rates` and the two of `scratch`.
-fn lengths(sides: Sides, drawn: Sides) -> [usize; 5] {
-    let [first, second] = [0, 1].map(|index| (6 * sides.between()[index]).max(3 * drawn.between()[index]));
-    [6 * sides.modes.pow(3), 6 * sides.padded.pow(3), 4 * 3 * sides.modes.pow(3), first, second]
+fn lengths(resolution: Resolution, drawn: Resolution) -> [usize; 5] {
+    let [first, second] = [0, 1].map(|index| (6 * resolution.between()[index]).max(3 * drawn.between()[index]));
+    [6 * resolution.modes.pow(3), 6 * resolution.padded.pow(3), 4 * 3 * resolution.modes.pow(3), first, second]
 }
 
 /// The memory that it takes, with matmul inputs of this many bytes.
-pub fn bytes(sides: Sides, drawn: Sides, input: usize) -> usize {
-    input * lengths(sides, drawn).iter().sum::<usize>() + 4 * 3 * sides.modes.pow(3) + sides.padded.pow(3)
+pub fn bytes(resolution: Resolution, drawn: Resolution, input: usize) -> usize {
+    input * lengths(resolution, drawn).iter().sum::<usize>()
+        + 4 * 3 * resolution.modes.pow(3)
+        + resolution.padded.pow(3)
 }
 
 impl<T: Element> Solver<T> {
     /// A fluid at rest. Its vorticity will be drawn at the cells of `drawn`.
-    pub fn new(setup: &Setup, sides: Sides, drawn: Sides) -> Result<Self> {
+    pub fn new(setup: &Setup, resolution: Resolution, drawn: Resolution) -> Result<Self> {
         let kernels = Kernels::load(setup.stream, &hip::SOURCE)?;
-        let [inputs, cells, rates, first, second] = lengths(sides, drawn);
+        let [inputs, cells, rates, first, second] = lengths(resolution, drawn);
         Ok(Self {
             stream: setup.stream.clone(),
-            sides,
-            to_cells: Transform::new(setup.matmuls, Direction::ToCells, sides, &[VELOCITY, VORTICITY].concat())?,
-            to_modes: Transform::new(setup.matmuls, Direction::ToModes, sides, &VELOCITY)?,
+            resolution,
+            to_cells: Transform::new(setup.matmuls, Direction::ToCells, resolution, &[VELOCITY, VORTICITY].concat())?,
+            to_modes: Transform::new(setup.matmuls, Direction::ToModes, resolution, &VELOCITY)?,
             to_slot: Transform::new(setup.matmuls, Direction::ToCells, drawn, &VORTICITY)?,
-            state: setup.zeros(3 * sides.modes.pow(3))?,
+            state: setup.zeros(3 * resolution.modes.pow(3))?,
             inputs: setup.zeros(inputs)?,
             scale: 1.0,
             cells: setup.zeros(cells)?,
             rates: setup.zeros(rates)?,
             scratch: [setup.zeros(first)?, setup.zeros(second)?],
-            speedometer: Speedometer::new(setup, &kernels, sides.padded)?,
+            max_speed: MaxSpeedReadback::new(setup, &kernels, resolution.padded)?,
             speed: STILL,
             unread: None,
             kernels,
@@ -104,7 +106,7 @@ impl<T: Element> Solver<T> {
                 self.speed = STIRRED;
                 self.rescale(STIRRED)?;
             }
-            let stable = STABLE / (self.sides.modes as f64 * self.speed);
+            let stable = CFL_LIMIT / (self.resolution.modes as f64 * self.speed);
             if longest > MOST_SUBSTEPS * stable {
                 let cause = format!(
                     "at a speed of {:.1e}, a dt of {longest:e} needs more than {MOST_SUBSTEPS} substeps",
@@ -124,7 +126,7 @@ impl<T: Element> Solver<T> {
     fn step(&mut self, dt: f64, damping: Damping, tracers: &mut Tracers) -> Result<()> {
         let rate_scale = self.scale * self.vorticity_scale() / SCALED_SPEED;
         for stage in 0..4 {
-            self.fill_the_cells()?;
+            self.to_physical_space()?;
             if stage == 0 {
                 tracers.carry(&self.cells, self.scale, dt)?;
             }
@@ -141,21 +143,21 @@ impl<T: Element> Solver<T> {
 
     /// No vorticity is much above the top speed times the highest wavenumber.
     fn vorticity_scale(&self) -> f64 {
-        self.scale / self.sides.modes as f64
+        self.scale / self.resolution.modes as f64
     }
 
     /// Takes u and ω from the inputs to the cells.
-    fn fill_the_cells(&self) -> Result<()> {
+    fn to_physical_space(&self) -> Result<()> {
         self.to_cells.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.cells).into())
     }
 
     /// Leaves u × ω in the cells, less any `loads` times their factor.
     fn cross(&mut self, measures_speed: bool, loads: Option<(DevicePtr<i32>, f64)>) -> Result<()> {
         let (loads, load_scale) = loads.unwrap_or((DevicePtr::NULL, 0.0));
-        let side = self.sides.padded;
+        let side = self.resolution.padded;
         let cross = hip::Cross {
             cells: self.cells.ptr().cast(),
-            speeds: if measures_speed { self.speedometer.speeds() } else { DevicePtr::NULL },
+            speeds: if measures_speed { self.max_speed.speeds() } else { DevicePtr::NULL },
             loads,
             scale: SCALED_SPEED.recip() as f32,
             load_scale: load_scale as f32,
@@ -165,14 +167,14 @@ impl<T: Element> Solver<T> {
         // SAFETY: there are six cubes of cells and one of loads, and a speed for each thread.
         unsafe { self.kernels.launch([side * side / 4, side], cross) }?;
         if measures_speed {
-            self.speedometer.note(&self.stream)?;
+            self.max_speed.note(&self.stream)?;
             self.unread = Some(self.scale);
         }
         Ok(())
     }
 
     fn stage(&self, stage: i32, dt: f64, rate_scale: f64, damping: Damping) -> Result<()> {
-        let modes = self.sides.modes;
+        let modes = self.resolution.modes;
         let arguments = hip::Stage {
             state: self.state.ptr(),
             rates: self.rates.ptr().cast(),
@@ -193,7 +195,7 @@ impl<T: Element> Solver<T> {
     /// It waits for the last measurement, and fails if the flow has diverged.
     pub fn latest_speed(&self) -> Result<f64> {
         let Some(scale) = self.unread else { return Ok(self.speed) };
-        let scaled = f64::from(self.speedometer.read()?);
+        let scaled = f64::from(self.max_speed.read()?);
         if scaled > 60.0 * SCALED_SPEED {
             let help = "please report it, with the output of `vkhip check`";
             return Err(Error::new(ErrorKind::WrongResult, "the vortex scene has diverged", help));
@@ -209,10 +211,10 @@ impl<T: Element> Solver<T> {
     }
 
     /// Takes up a new state, whose top speed is not far above `about`. It removes any divergence, and waits for the stream.
-    pub fn changed(&mut self, about: f64) -> Result<()> {
+    pub fn project_and_rescale(&mut self, about: f64) -> Result<()> {
         self.read_speed()?;
         self.rescale(about.max(STILL))?;
-        self.fill_the_cells()?;
+        self.to_physical_space()?;
         self.cross(true, None)?;
         self.read_speed()?;
         self.rescale(self.speed)
@@ -220,24 +222,24 @@ impl<T: Element> Solver<T> {
 
     fn rescale(&mut self, speed: f64) -> Result<()> {
         self.scale = SCALED_SPEED / speed;
-        self.stage(AS_IT_IS, 0.0, 1.0, Damping::default())
+        self.stage(PROJECT_ONLY, 0.0, 1.0, Damping::default())
     }
 
     pub fn stop(&mut self) -> Result<()> {
         // The last measurement may be of a flow that has diverged.
         self.unread = None;
         self.stream.fill(&self.state, 0.0)?;
-        self.changed(STILL)
+        self.project_and_rescale(STILL)
     }
 
     pub fn add(&mut self, line: &Line) -> Result<()> {
-        let modes = self.sides.modes;
+        let modes = self.resolution.modes;
         let factors = Buffer::from_slice(&self.stream, &line.factors(modes))?;
         let (blobs, state) = (line.points.len() as i32, self.state.ptr());
         let add = hip::AddLine { state, factors: factors.ptr(), blobs, modes: modes as i32 };
         // SAFETY: the state is one field of modes, and each blob has its nine factors. They are dropped after the wait below.
         unsafe { self.kernels.launch([modes * modes / 4, modes], add) }?;
-        self.changed(self.speed + line.circulation.abs() / line.core)
+        self.project_and_rescale(self.speed + line.circulation.abs() / line.core)
     }
 
     /// Queues the matmuls that write ω, times some factor, into a slot.
@@ -247,7 +249,7 @@ impl<T: Element> Solver<T> {
 
     /// The mean of |ω|² / 2. It waits for the stream.
     pub fn enstrophy(&self) -> Result<f64> {
-        let modes = self.sides.modes;
+        let modes = self.resolution.modes;
         // Between steps the cells are free.
         let sums = Slice::from(&self.cells).cast::<f32>()?.slice(..modes * modes / 4)?;
         let enstrophy = hip::Enstrophy { state: self.state.ptr(), sums: sums.ptr(), modes: modes as i32 };

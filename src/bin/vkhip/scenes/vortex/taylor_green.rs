@@ -1,6 +1,6 @@
 //! The Taylor–Green vortex at a Reynolds number of 1600, and its published solution.
 
-use super::transform::{Sides, VELOCITY, Wave, weight};
+use super::transform::{Basis, Resolution, VELOCITY, weight};
 use crate::scenes::{Chart, Oracle, worst};
 
 pub const ORACLE: Oracle = Oracle {
@@ -45,12 +45,12 @@ fn error_at_time_3(velocity: &[f32], size: usize) -> f64 {
 }
 
 /// Their sum over a cube, along one axis, by Parseval's theorem.
-fn squared_slopes(values: &[f32], size: usize, axis: usize, wave: Wave) -> f64 {
-    let (sides, stride) = (Sides::new(size), size.pow(axis as u32));
+fn squared_slopes(values: &[f32], size: usize, axis: usize, wave: Basis) -> f64 {
+    let (resolution, stride) = (Resolution::new(size), size.pow(axis as u32));
     let starts: Vec<_> = (0..values.len()).filter(|index| (index / stride).is_multiple_of(size)).collect();
     let mut sum = 0.0;
-    for mode in 1..sides.modes {
-        let basis: Vec<_> = (0..size).map(|cell| wave.at(mode, sides.centre_of(cell))).collect();
+    for mode in 1..resolution.modes {
+        let basis: Vec<_> = (0..size).map(|cell| wave.at(mode, resolution.centre_of(cell))).collect();
         for start in &starts {
             let overlap: f64 = (0..size).map(|cell| basis[cell] * f64::from(values[start + cell * stride])).sum();
             sum += (mode as f64 * overlap).powi(2) * weight(mode) / size as f64;

@@ -20,14 +20,14 @@ fn with_setup<R>(size: usize, set: &str, precision: Precision, make: impl FnOnce
 
 /// A fluid in the mode (1, 0, 1), with tracers at these places and of these weights.
 fn one_mode<T: Element>(setup: &Setup, speed: f32, ink: &[(DVec3, i16)]) -> Result<(Solver<T>, Tracers)> {
-    let sides = Sides::new(setup.size);
-    let mut solver = Solver::new(setup, sides, sides)?;
-    let mode = sides.modes * sides.modes + 1;
+    let resolution = Resolution::new(setup.size);
+    let mut solver = Solver::new(setup, resolution, resolution)?;
+    let mode = resolution.modes * resolution.modes + 1;
     setup.stream.fill(solver.state.slice(mode..=mode)?, speed)?;
-    setup.stream.fill(solver.state.slice(2 * sides.modes.pow(3) + mode..)?.slice(..1)?, -speed)?;
-    solver.changed(speed.into())?;
+    setup.stream.fill(solver.state.slice(2 * resolution.modes.pow(3) + mode..)?.slice(..1)?, -speed)?;
+    solver.project_and_rescale(speed.into())?;
 
-    let mut tracers = Tracers::new(setup, &Kernels::load(setup.stream, &ink_kernels::SOURCE)?, sides, ink.len())?;
+    let mut tracers = Tracers::new(setup, &Kernels::load(setup.stream, &ink_kernels::SOURCE)?, resolution, ink.len())?;
     tracers.empty(Owner::Flow, false)?;
     tracers.pour(Owner::Flow, Pour { share: 1.0, ..Pour::default() })?;
     let bits = |&(place, weight): &(DVec3, i16)| {
@@ -54,7 +54,7 @@ fn error_of_the_wave<T: Element>(setup: &Setup) -> Result<f64> {
     };
     let (mut solver, mut tracers) = one_mode::<T>(setup, 0.05, &Vec::from_iter((0..side.pow(3)).map(tracer)))?;
     tracers.unit_of_weight = 1e-3 * (PI / side as f64).powi(3);
-    let (mode, mut errors) = (Sides::new(setup.size).modes.pow(2) + 1, Vec::new());
+    let (mode, mut errors) = (Resolution::new(setup.size).modes.pow(2) + 1, Vec::new());
     for eighths in 1..=4 {
         solver.advance(1.1, 0.05, Damping::default(), &mut tracers)?;
         let swing = f64::from(setup.stream.download(solver.state.slice(mode..=mode)?)?[0]) / 0.05;

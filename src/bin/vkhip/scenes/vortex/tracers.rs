@@ -10,7 +10,7 @@ use vkhip::hip::blas::{DataType, Element};
 use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
 
 use super::ink_kernels as hip;
-use super::transform::Sides;
+use super::transform::Resolution;
 use crate::draw::format_number;
 use crate::kernels::Kernels;
 use crate::scenes::{Setup, format_of};
@@ -33,8 +33,10 @@ pub fn total_for(size: usize) -> usize {
 }
 
 /// The most memory that they take.
-pub fn bytes(sides: Sides) -> usize {
-    size_of::<Tracer>() * total_for(sides.cells) + 2 * 16 * (sides.cells + 2).pow(3) + 4 * sides.padded.pow(3)
+pub fn bytes(resolution: Resolution) -> usize {
+    size_of::<Tracer>() * total_for(resolution.cells)
+        + 2 * 16 * (resolution.cells + 2).pow(3)
+        + 4 * resolution.padded.pow(3)
 }
 
 /// Whose tracers are meant. Each owner has a pool, which it uses in a circle.
@@ -78,7 +80,7 @@ pub struct Pour {
 pub struct Tracers {
     stream: Stream,
     kernels: Kernels,
-    sides: Sides,
+    resolution: Resolution,
     pools: [Pool; 2],
     /// At the last step's start, and room for the next, as the kernel `Interleave` lays them out.
     velocities: [Buffer<u8>; 2],
@@ -93,20 +95,20 @@ pub struct Tracers {
 
 impl Tracers {
     /// The flow's pool has `count`. All start unused.
-    pub fn new(setup: &Setup, kernels: &Kernels, sides: Sides, count: usize) -> Result<Self> {
+    pub fn new(setup: &Setup, kernels: &Kernels, resolution: Resolution, count: usize) -> Result<Self> {
         let pool = |len| setup.zeros(len).map(|tracers| Pool { tracers, oldest: 0, fades: true, is_empty: true });
         // A GPU is short of bandwidth, and a CPU slow to convert.
         let velocity_type = if setup.stream.device().info().is_gpu() { DataType::F16 } else { DataType::F32 };
-        let velocities = || setup.zeros(4 * velocity_type.size() * (sides.cells + 2).pow(3));
+        let velocities = || setup.zeros(4 * velocity_type.size() * (resolution.cells + 2).pow(3));
         Ok(Self {
             stream: setup.stream.clone(),
             kernels: kernels.clone(),
-            sides,
+            resolution,
             pools: [pool(count)?, pool(count / 8)?],
             velocities: [velocities()?, velocities()?],
             velocity_type,
             pending: None,
-            loads: setup.zeros(sides.padded.pow(3))?,
+            loads: setup.zeros(resolution.padded.pow(3))?,
             unit_of_weight: 0.0,
             seed: setup.seed as i32,
         })
@@ -174,7 +176,8 @@ impl Tracers {
         if self.is_empty() {
             return Ok(());
         }
-        let (side, stride, format) = (self.sides.cells, self.sides.padded as i32, format_number(self.velocity_type));
+        let (side, stride, format) =
+            (self.resolution.cells, self.resolution.padded as i32, format_number(self.velocity_type));
         self.velocities.swap(0, 1);
         let [after, before] = self.velocities.each_ref().map(Buffer::ptr);
         let interleave = hip::Interleave {
@@ -222,7 +225,7 @@ impl Tracers {
 
     /// If ink has weight: the sum of the weights in each cell, and what makes that a force for each unit of volume.
     pub fn loads(&self) -> Option<(DevicePtr<i32>, f64)> {
-        let per_volume = self.unit_of_weight * (self.sides.cells as f64 / PI).powi(3);
+        let per_volume = self.unit_of_weight * (self.resolution.cells as f64 / PI).powi(3);
         (per_volume != 0.0).then(|| (self.loads.ptr(), per_volume))
     }
 }

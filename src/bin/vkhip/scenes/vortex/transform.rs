@@ -16,20 +16,20 @@ use vkhip::hip::{Buffer, Slice, Stream};
 use crate::scenes::{Matmuls, Product};
 
 #[derive(Clone, Copy)]
-pub enum Wave {
+pub enum Basis {
     Sine,
     Cosine,
 }
-use Wave::{Cosine, Sine};
+use Basis::{Cosine, Sine};
 
 /// What a field is made of along x, y and z.
-pub type Waves = [Wave; 3];
+pub type Bases = [Basis; 3];
 
 /// Nothing flows through a wall, and nothing holds the flow back along one.
-pub const VELOCITY: [Waves; 3] = [[Sine, Cosine, Cosine], [Cosine, Sine, Cosine], [Cosine, Cosine, Sine]];
-pub const VORTICITY: [Waves; 3] = [[Cosine, Sine, Sine], [Sine, Cosine, Sine], [Sine, Sine, Cosine]];
+pub const VELOCITY: [Bases; 3] = [[Sine, Cosine, Cosine], [Cosine, Sine, Cosine], [Cosine, Cosine, Sine]];
+pub const VORTICITY: [Bases; 3] = [[Cosine, Sine, Sine], [Sine, Cosine, Sine], [Sine, Sine, Cosine]];
 
-impl Wave {
+impl Basis {
     pub fn at(self, mode: usize, place: f64) -> f64 {
         let (sine, cosine) = (mode as f64 * place).sin_cos();
         let value = if matches!(self, Sine) { sine } else { cosine };
@@ -45,14 +45,14 @@ pub fn weight(mode: usize) -> f64 {
 
 /// The sides of the cubes.
 #[derive(Clone, Copy)]
-pub struct Sides {
+pub struct Resolution {
     pub cells: usize,
     /// Matrix units want multiples of 8, so cells are stored in a cube this wide. The rest of it is zero.
     pub padded: usize,
     pub modes: usize,
 }
 
-impl Sides {
+impl Resolution {
     /// With no more than two modes for three cells, a product of two fields does not alias.
     pub fn new(cells: usize) -> Self {
         Self { cells, padded: cells.next_multiple_of(8), modes: 2 * cells / 3 / 8 * 8 }
@@ -87,15 +87,15 @@ pub struct Transform<T> {
 }
 
 impl<T: Element> Transform<T> {
-    pub fn new(matmuls: &Matmuls, direction: Direction, sides: Sides, fields: &[Waves]) -> Result<Self> {
-        let Sides { cells, padded, modes } = sides;
+    pub fn new(matmuls: &Matmuls, direction: Direction, resolution: Resolution, fields: &[Bases]) -> Result<Self> {
+        let Resolution { cells, padded, modes } = resolution;
         let mut products = Vec::new();
         for (axis, others) in [(2, modes * modes), (1, modes * padded), (0, padded * padded)] {
             let desc = match direction {
                 Direction::ToCells => matmuls.desc(others, padded, modes).a(Layout::TRANSPOSED),
                 Direction::ToModes => matmuls.desc(modes, others, padded).b(Layout::TRANSPOSED),
             };
-            let bases: Vec<T> = fields.iter().flat_map(|waves| basis(waves[axis], direction, sides)).collect();
+            let bases: Vec<T> = fields.iter().flat_map(|waves| basis(waves[axis], direction, resolution)).collect();
             products.push((matmuls.plan(desc.batch(fields.len()))?, Buffer::from_slice(&matmuls.stream, &bases)?));
         }
         if direction == Direction::ToModes {
@@ -123,12 +123,12 @@ impl<T: Element> Transform<T> {
 }
 
 /// Each mode's value at each cell.
-fn basis<T: Element>(wave: Wave, direction: Direction, sides: Sides) -> Vec<T> {
-    let mut matrix = vec![T::zeroed(); sides.modes * sides.padded];
-    for (mode, row) in matrix.chunks_mut(sides.padded).enumerate() {
+fn basis<T: Element>(wave: Basis, direction: Direction, resolution: Resolution) -> Vec<T> {
+    let mut matrix = vec![T::zeroed(); resolution.modes * resolution.padded];
+    for (mode, row) in matrix.chunks_mut(resolution.padded).enumerate() {
         let weight = if direction == Direction::ToModes { weight(mode) } else { 1.0 };
-        for (cell, value) in row[..sides.cells].iter_mut().enumerate() {
-            *value = T::from_f32((weight * wave.at(mode, sides.centre_of(cell))) as f32);
+        for (cell, value) in row[..resolution.cells].iter_mut().enumerate() {
+            *value = T::from_f32((weight * wave.at(mode, resolution.centre_of(cell))) as f32);
         }
     }
     matrix

@@ -1,14 +1,14 @@
 //! The two ways to draw the vortex scene: its ink, and the surfaces of its vortices.
 
-use super::transform::Sides;
+use super::transform::Resolution;
 use super::{shadow, tracers};
 use crate::draw::{Coverage, Drawing, Grid, ScratchSize};
 use crate::scenes::{Precision, SecondView};
 
 /// The cells of a slot of vorticity. Modes can be sampled anywhere, so a coarse flow is drawn from a finer grid than its own.
-pub fn drawn(size: usize) -> Sides {
-    let sides = Sides::new(size);
-    sides.sampled_at((2 * sides.modes).clamp(32, 192).max(sides.padded))
+pub fn drawn(size: usize) -> Resolution {
+    let resolution = Resolution::new(size);
+    resolution.sampled_at((2 * resolution.modes).clamp(32, 192).max(resolution.padded))
 }
 
 pub fn grid_of_ink(size: usize, _: Precision) -> Grid {

@@ -13,7 +13,7 @@ const THREADS: [usize; 3] = [1 << 17, 4096, 128];
 /// The twin of the kernels' own.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Tally {
+pub(super) struct Stats {
     /// The ranks of finite values, other than alpha. With none, the least is above the most.
     pub least: i64,
     pub least_positive: i64,
@@ -56,7 +56,7 @@ impl Numbers<'_> {
     }
 }
 
-impl Tally {
+impl Stats {
     fn join(self, other: Self) -> Self {
         Self {
             least: self.least.min(other.least),
@@ -70,26 +70,27 @@ impl Tally {
     }
 }
 
-pub(super) struct Census {
+pub(super) struct Reduction {
     stream: Stream,
     kernels: Kernels,
-    tallies: Vec<Buffer<Tally>>,
+    partial_stats: Vec<Buffer<Stats>>,
 }
 
-impl Census {
+impl Reduction {
     /// `kernels` were loaded for `stream`.
     pub fn new(stream: &Stream, kernels: &Kernels) -> Result<Self> {
-        let tallies = THREADS.iter().map(|&threads| Buffer::new(stream.device(), threads)).collect::<Result<_>>()?;
-        Ok(Self { stream: stream.clone(), kernels: kernels.clone(), tallies })
+        let partial_stats =
+            THREADS.iter().map(|&threads| Buffer::new(stream.device(), threads)).collect::<Result<_>>()?;
+        Ok(Self { stream: stream.clone(), kernels: kernels.clone(), partial_stats })
     }
 
-    pub fn tally(&self, numbers: &Numbers) -> Result<Tally> {
+    pub fn stats(&self, numbers: &Numbers) -> Result<Stats> {
         let stream = &self.stream;
         let threads = THREADS.map(|threads| threads.min(numbers.len()));
         let Shares { each, start, step } = numbers.shares(threads[0], stream);
         let count = Count {
             from: numbers.bytes.ptr_for(stream)?,
-            tallies: Slice::from(&self.tallies[0]).ptr_for(stream)?,
+            partial_stats: Slice::from(&self.partial_stats[0]).ptr_for(stream)?,
             number: numbers.number as i32,
             channels: numbers.channels,
             channel_stride: numbers.channel_stride,
@@ -102,13 +103,18 @@ impl Census {
         // SAFETY: it reads only the numbers, and writes a tally for each of its threads.
         unsafe { self.kernels.launch([threads[0], 1], count) }?;
         for round in 1..THREADS.len() {
-            let [from, tallies] = [round - 1, round].map(|round| Slice::from(&self.tallies[round]).ptr_for(stream));
-            let join =
-                Join { from: from?, tallies: tallies?, len: threads[round - 1] as i32, step: threads[round] as i32 };
+            let [from, partial_stats] =
+                [round - 1, round].map(|round| Slice::from(&self.partial_stats[round]).ptr_for(stream));
+            let join = Join {
+                from: from?,
+                partial_stats: partial_stats?,
+                len: threads[round - 1] as i32,
+                step: threads[round] as i32,
+            };
             // SAFETY: it reads the last round's tallies, and writes one for each of its threads.
             unsafe { self.kernels.launch([threads[round], 1], join) }?;
         }
-        let tallies = stream.download(self.tallies[2].slice(..threads[2])?)?;
-        Ok(tallies[1..].iter().copied().fold(tallies[0], Tally::join))
+        let partial_stats = stream.download(self.partial_stats[2].slice(..threads[2])?)?;
+        Ok(partial_stats[1..].iter().copied().fold(partial_stats[0], Stats::join))
     }
 }

@@ -5,15 +5,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::changes::Changes;
 use super::compositor::Compositor;
-use super::inbox::Inbox;
+use super::offscreen::Offscreen;
+use super::overrides::StyleOverrides;
 use super::painter::Painter;
 use super::reading::{Pointer, pointer};
 use super::recorder::Recorder;
 use super::screen::Screen;
 use super::shown::Shown;
-use super::still::Still;
+use super::triple_buffer::TripleBuffer;
 use crate::display::{Key, Video};
 use crate::util::{lock, poll_gently};
 use crate::{Error, ErrorKind, Result};
@@ -23,19 +23,19 @@ pub(super) const A_FRAME: Duration = Duration::from_millis(16);
 
 /// What the viewer and its thread share.
 pub(super) struct Shared {
-    pub inbox: Inbox,
+    pub triple_buffer: TripleBuffer,
     /// Up to which array, counted from 1, the viewer is waiting for the output, and up to which that has been answered.
     pub flushes_asked: AtomicU64,
     pub flushes_done: AtomicU64,
     /// Whether the last array has yet to be written to the video. The viewer puts no other in the inbox until it has been.
     pub awaits_recording: AtomicBool,
     pub window_has_gone: AtomicBool,
-    pub heard: Mutex<Heard>,
+    pub input_state: Mutex<InputState>,
 }
 
 /// The user's input, for the program.
 #[derive(Default)]
-pub(super) struct Heard {
+pub(super) struct InputState {
     pub pointer: Option<Pointer>,
     /// Whether the program has ever asked for that.
     pub is_wanted: bool,
@@ -57,12 +57,12 @@ pub(super) const STOP: u64 = u64::MAX;
 
 pub(super) enum Output {
     Screen(Box<Screen>),
-    Still(Still),
+    Offscreen(Offscreen),
     /// The window has gone, and only a recording is left.
     Nothing,
 }
 
-pub(super) struct Watcher {
+pub(super) struct RenderThread {
     shared: Arc<Shared>,
     painter: Painter,
     output: Output,
@@ -71,17 +71,17 @@ pub(super) struct Watcher {
     recorder: Option<Recorder>,
     shown: Option<Shown>,
     /// Those that `shown` has.
-    changes: Changes,
+    overrides: StyleOverrides,
 }
 
-impl Watcher {
+impl RenderThread {
     pub fn new(shared: Arc<Shared>, painter: Painter, output: Output, video: Option<Video>) -> Self {
         let compositor = match &output {
             Output::Screen(screen) => Some(Compositor::new(screen.window.size())),
             _ => None,
         };
         let recorder = video.map(Recorder::new);
-        Self { shared, painter, output, compositor, recorder, shown: None, changes: Changes::default() }
+        Self { shared, painter, output, compositor, recorder, shown: None, overrides: StyleOverrides::default() }
     }
 
     /// Gives the video back, unfinished. After an error that has been abandoned.
@@ -102,12 +102,13 @@ impl Watcher {
         // With no window left, only a recording is a reason to go on.
         while !matches!(self.output, Output::Nothing) || self.recorder.is_some() {
             let asked = self.shared.flushes_asked.load(SeqCst);
-            let is_flushing = asked > self.shared.flushes_done.load(SeqCst) && self.shared.inbox.is_settled()?;
+            let is_flushing =
+                asked > self.shared.flushes_done.load(SeqCst) && self.shared.triple_buffer.is_settled()?;
             let is_new = self.take_snapshot(is_flushing)?;
             self.show(is_new, is_flushing)?;
             self.record_for_a_while()?;
             if is_flushing {
-                self.shared.inbox.tidy()?;
+                self.shared.triple_buffer.tidy()?;
                 self.shared.flushes_done.store(asked, SeqCst);
             }
             if asked == STOP && is_flushing {
@@ -128,16 +129,20 @@ impl Watcher {
         let wants_one = match (&self.output, &self.compositor) {
             (Output::Screen(_), Some(compositor)) if compositor.controls.is_paused && self.shown.is_some() => false,
             (Output::Screen(screen), _) => is_flushing || !screen.is_unseen || screen.window.can_be_seen(),
-            (Output::Still(still), _) => is_flushing || still.is_due(),
+            (Output::Offscreen(offscreen), _) => is_flushing || offscreen.is_due(),
             (Output::Nothing, _) => false,
         };
-        let taken = if wants_one { self.shared.inbox.take()? } else { self.shared.inbox.tidy().map(|()| None)? };
-        let changes = self.compositor.as_ref().map(|compositor| compositor.controls.changes).unwrap_or_default();
-        let is_changed = std::mem::replace(&mut self.changes, changes) != changes;
+        let taken = if wants_one {
+            self.shared.triple_buffer.take()?
+        } else {
+            self.shared.triple_buffer.tidy().map(|()| None)?
+        };
+        let overrides = self.compositor.as_ref().map(|compositor| compositor.controls.overrides).unwrap_or_default();
+        let is_changed = std::mem::replace(&mut self.overrides, overrides) != overrides;
         let last = || self.shown.as_ref().filter(|_| is_changed).map(|shown| shown.snapshot.clone());
         let Some(snapshot) = taken.or_else(last) else { return Ok(false) };
 
-        let shown = Shown::new(&mut self.painter, snapshot, &changes)?;
+        let shown = Shown::new(&mut self.painter, snapshot, &overrides)?;
         if let Some(compositor) = &mut self.compositor {
             compositor.forget_the_array();
             let is_resized = self.shown.as_ref().is_some_and(|last| last.largest().size() != shown.largest().size());
@@ -159,10 +164,10 @@ impl Watcher {
                     screen.draw(compositor, &mut self.painter, shown)?;
                 }
             }
-            (Output::Still(still), _) => {
-                still.is_stale |= is_new;
-                if still.is_stale && (is_flushing || still.is_due()) {
-                    still.save(&mut self.painter, shown)?;
+            (Output::Offscreen(offscreen), _) => {
+                offscreen.is_stale |= is_new;
+                if offscreen.is_stale && (is_flushing || offscreen.is_due()) {
+                    offscreen.save(&mut self.painter, shown)?;
                 }
             }
             _ => {}
@@ -175,9 +180,9 @@ impl Watcher {
         let Some(recorder) = &mut self.recorder else { return Ok(()) };
         poll_gently(A_FRAME / 2, || {
             if self.shared.awaits_recording.load(SeqCst)
-                && let Some(snapshot) = self.shared.inbox.latest()?
+                && let Some(snapshot) = self.shared.triple_buffer.latest()?
             {
-                let shown = Shown::new(&mut self.painter, snapshot, &self.changes)?;
+                let shown = Shown::new(&mut self.painter, snapshot, &self.overrides)?;
                 recorder.record(&mut self.painter, &shown, self.compositor.as_ref())?;
                 self.shared.awaits_recording.store(false, SeqCst);
             }
@@ -192,15 +197,15 @@ impl Watcher {
         let (Output::Screen(screen), Some(compositor)) = (&mut self.output, &mut self.compositor) else {
             return std::thread::sleep(if may_wait { A_FRAME } else { Duration::ZERO });
         };
-        compositor.controls.leaves_the_left_button = lock(&self.shared.heard).is_wanted;
+        compositor.controls.leaves_the_left_button = lock(&self.shared.input_state).is_wanted;
         let deadline = if may_wait { screen.next_look() } else { Instant::now() };
         let (keys, presses) = screen.listen(deadline, compositor, self.shown.as_ref());
 
-        let mut heard = lock(&self.shared.heard);
-        heard.pointer = self.shown.as_ref().and_then(|shown| pointer(compositor, shown));
-        add_unread(&mut heard.keys, keys);
-        add_unread(&mut heard.presses, presses);
-        drop(heard);
+        let mut input_state = lock(&self.shared.input_state);
+        input_state.pointer = self.shown.as_ref().and_then(|shown| pointer(compositor, shown));
+        add_unread(&mut input_state.keys, keys);
+        add_unread(&mut input_state.presses, presses);
+        drop(input_state);
 
         if !screen.window.is_open() || compositor.controls.wants_to_close {
             self.output = Output::Nothing;

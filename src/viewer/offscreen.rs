@@ -23,7 +23,7 @@ const BETWEEN_SAVES: Duration = Duration::from_millis(250);
 /// The names that open viewers have, in lower case, since some file systems ignore that.
 static TAKEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
-pub(super) struct Still {
+pub(super) struct Offscreen {
     place: Place,
     size: Option<[u32; 2]>,
     /// Whether it lacks the last snapshot.
@@ -41,7 +41,7 @@ pub(super) struct File {
     taken: String,
 }
 
-impl Still {
+impl Offscreen {
     pub fn new(place: Place, size: Option<[u32; 2]>) -> Self {
         Self { place, size, is_stale: false, next_save: Instant::now() }
     }

@@ -9,7 +9,7 @@ use super::hip;
 use crate::kernels::Kernels;
 use crate::scenes::Setup;
 
-pub struct Speedometer {
+pub struct MaxSpeedReadback {
     reader: Stream,
     kernels: Kernels,
     /// One for every four cells, and the largest of those along z.
@@ -18,7 +18,7 @@ pub struct Speedometer {
     measured: Event,
 }
 
-impl Speedometer {
+impl MaxSpeedReadback {
     pub fn new(setup: &Setup, kernels: &Kernels, side: usize) -> Result<Self> {
         Ok(Self {
             reader: Stream::new(setup.stream.device())?,

@@ -32,7 +32,7 @@ const MOST_ARRIVING: usize = 32;
 const PATIENCE: Duration = Duration::from_secs(5);
 const MOST_BYTES: usize = 32 << 10;
 
-struct Door {
+struct HttpServer {
     token: String,
     hub: Arc<Hub>,
     /// The connections whose requests have not been read, the oldest first.
@@ -57,26 +57,26 @@ pub fn open(port: u16, hub: Arc<Hub>) -> Result<Address> {
     let token = format!("{:032x}", u128::from_ne_bytes(secret));
     let address = Address { port: listener.local_addr().map_err(failed)?.port(), token: token.clone() };
 
-    let door = Arc::new(Door { token, hub, arriving: Mutex::default() });
+    let http_server = Arc::new(HttpServer { token, hub, arriving: Mutex::default() });
     let thread = std::thread::Builder::new().name("vkhip server".into());
-    thread.spawn(move || listen(&listener, &door)).map_err(Error::no_thread)?;
+    thread.spawn(move || listen(&listener, &http_server)).map_err(Error::no_thread)?;
     Ok(address)
 }
 
-fn listen(listener: &TcpListener, door: &Arc<Door>) {
+fn listen(listener: &TcpListener, http_server: &Arc<HttpServer>) {
     loop {
         let Ok((stream, _)) = listener.accept() else {
             // The process may be out of descriptors for a while.
             std::thread::sleep(Duration::from_millis(100));
             continue;
         };
-        let (door, stream) = (door.clone(), Arc::new(Uninherited::new(stream)));
-        door.make_room_for(&stream);
+        let (http_server, stream) = (http_server.clone(), Arc::new(Uninherited::new(stream)));
+        http_server.make_room_for(&stream);
         let answer = move || {
             let request = read_request(&stream);
-            lock(&door.arriving).retain(|other| !Arc::ptr_eq(other, &stream));
+            lock(&http_server.arriving).retain(|other| !Arc::ptr_eq(other, &stream));
             let Some(request) = request.transpose() else { return };
-            if let Err(refusal) = request.and_then(|request| door.answer(&request, &stream)) {
+            if let Err(refusal) = request.and_then(|request| http_server.answer(&request, &stream)) {
                 refuse(&stream, refusal);
             }
         };
@@ -105,7 +105,7 @@ fn read_request(mut stream: &TcpStream) -> Result<Option<Request>, Refusal> {
     }
 }
 
-impl Door {
+impl HttpServer {
     /// Past the limit the oldest is refused, so that silent connections cannot keep out whoever has the token.
     fn make_room_for(&self, connection: &Connection) {
         let mut arriving = lock(&self.arriving);
@@ -129,7 +129,7 @@ impl Door {
                     create_response(request).map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
                 let page = self.hub.join().map_err(|reason| (StatusCode::SERVICE_UNAVAILABLE, reason))?;
                 if write_response(stream, &response).is_ok() {
-                    socket::talk(stream, &self.hub, page);
+                    socket::run_socket(stream, &self.hub, page);
                 }
                 self.hub.leave(page);
             }

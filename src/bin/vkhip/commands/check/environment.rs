@@ -33,7 +33,7 @@ const VARIABLES: &[&str] = &[
 ];
 
 #[derive(Serialize, Deserialize)]
-pub struct Surroundings {
+pub struct Environment {
     /// The window system and the desktop, or why there is none.
     pub display: String,
     /// The Vulkan loader's complaints, which name the drivers that did not load.
@@ -41,7 +41,7 @@ pub struct Surroundings {
     pub variables: BTreeMap<String, String>,
 }
 
-impl Surroundings {
+impl Environment {
     /// It loads drivers, so it is for a child.
     pub fn find() -> Self {
         let desktop = std::env::var("XDG_CURRENT_DESKTOP").map_or(String::new(), |desktop| format!(", {desktop}"));

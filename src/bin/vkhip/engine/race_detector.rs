@@ -11,7 +11,7 @@ use vkhip::vulkan::{self, Device, Kept};
 const WORD: u64 = size_of::<f32>() as u64;
 
 /// What one frame should have seen, and what it did.
-pub struct Witness {
+pub struct RaceDetector {
     device: Device,
     seen: Kept<vulkan::Buffer>,
     expected: f32,
@@ -24,7 +24,7 @@ pub fn sign(stream: &Stream, slot: Slice<f32>, number: f32) -> Result<()> {
     stream.fill(slot.slice(slot.len() - 1..)?, number)
 }
 
-impl Witness {
+impl RaceDetector {
     pub fn new(device: &Device) -> Result<Self> {
         let seen = device.keep(vulkan::Buffer::mapped(device, 2 * WORD)?);
         Ok(Self { device: device.clone(), seen, expected: 0.0, offset: 0 })

@@ -7,11 +7,11 @@ enum { BELOW = 3, ABOVE, DEEP_ALPHA, COUNTS };
 typedef struct {
     long long least, least_positive, most;
     int counts[COUNTS];
-} Tally;
+} Stats;
 
-FUNCTION Tally empty_tally(void) {
-    Tally tally = {0x7fffffffffffffffLL, 0x7fffffffffffffffLL, -0x7fffffffffffffffLL, {0, 0, 0, 0, 0, 0}};
-    return tally;
+FUNCTION Stats empty_tally(void) {
+    Stats stats = {0x7fffffffffffffffLL, 0x7fffffffffffffffLL, -0x7fffffffffffffffLL, {0, 0, 0, 0, 0, 0}};
+    return stats;
 }
 
 // Which channel a number is in. It matters only with two channels or four.
@@ -25,7 +25,7 @@ FUNCTION Ranked value_at(const void* from, int number, int at, int channels, int
 // Tallies a share of `len` numbers in each cell. Cell x takes `each` of them, `step` apart, from `x * start`.
 typedef struct {
     const void* from;
-    void* tallies;
+    void* partial_stats;
     int number;
     int channels;
     int channel_stride;
@@ -37,7 +37,7 @@ typedef struct {
 } Count;
 
 // The usual case, in 32 bits and with no branch: floats of one channel or three.
-FUNCTION Tally tally_of_floats(const Count a, int x) {
+FUNCTION Stats tally_of_floats(const Count a, int x) {
     const int infinity = 0x7f800000, full_level = bits_of(a.full_level), first = x * a.start;
     int least = infinity, least_positive = infinity, most = -infinity, nans = 0, pluses = 0, minuses = 0, below = 0, above = 0;
     int count = (a.len - first + a.step - 1) / a.step;
@@ -50,51 +50,51 @@ FUNCTION Tally tally_of_floats(const Count a, int x) {
         most = is_finite & (rank > most) ? rank : most;
         below += is_finite & (rank < 0), above += is_finite & (rank > full_level);
     }
-    Tally tally = {least, least_positive, most, {nans, pluses, minuses, below, above, 0}};
-    return tally;
+    Stats stats = {least, least_positive, most, {nans, pluses, minuses, below, above, 0}};
+    return stats;
 }
 
-FUNCTION Tally tally_of_anything(const Count a, int x) {
-    Tally tally = empty_tally();
+FUNCTION Stats tally_of_anything(const Count a, int x) {
+    Stats stats = empty_tally();
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
         int channel = channel_of(at, a.channels, a.channel_stride);
         if (a.channels == COMPLEX && channel == 1) continue;
         Ranked element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
         if (element.kind != FINITE) {
-            for (int kind = 0; kind < 3; kind++) tally.counts[kind] += element.kind == NOT_A_NUMBER + kind;
+            for (int kind = 0; kind < 3; kind++) stats.counts[kind] += element.kind == NOT_A_NUMBER + kind;
         } else if (channel == ALPHA) {
-            tally.counts[DEEP_ALPHA] += element.value > 255;
+            stats.counts[DEEP_ALPHA] += element.value > 255;
         } else {
-            if (element.rank < tally.least) tally.least = element.rank;
-            if (element.rank < tally.least_positive && element.rank > 0) tally.least_positive = element.rank;
-            if (element.rank > tally.most) tally.most = element.rank;
-            tally.counts[BELOW] += element.rank < 0;
-            tally.counts[ABOVE] += element.value > a.full_level;
+            if (element.rank < stats.least) stats.least = element.rank;
+            if (element.rank < stats.least_positive && element.rank > 0) stats.least_positive = element.rank;
+            if (element.rank > stats.most) stats.most = element.rank;
+            stats.counts[BELOW] += element.rank < 0;
+            stats.counts[ABOVE] += element.value > a.full_level;
         }
     }
-    return tally;
+    return stats;
 }
 
-KERNEL(Count) { ((Tally*)a.tallies)[x] = a.number == AS_F32 && a.channels % 2 ? tally_of_floats(a, x) : tally_of_anything(a, x); }
+KERNEL(Count) { ((Stats*)a.partial_stats)[x] = a.number == AS_F32 && a.channels % 2 ? tally_of_floats(a, x) : tally_of_anything(a, x); }
 
 // Joins every `step`th of `len` tallies in each cell.
 typedef struct {
     const void* from;
-    void* tallies;
+    void* partial_stats;
     int len;
     int step;
 } Join;
 
 KERNEL(Join) {
-    Tally tally = empty_tally();
+    Stats stats = empty_tally();
     for (int at = x; at < a.len; at += a.step) {
-        Tally part = ((const Tally*)a.from)[at];
-        if (part.least < tally.least) tally.least = part.least;
-        if (part.least_positive < tally.least_positive) tally.least_positive = part.least_positive;
-        if (part.most > tally.most) tally.most = part.most;
-        for (int kind = 0; kind < COUNTS; kind++) tally.counts[kind] += part.counts[kind];
+        Stats part = ((const Stats*)a.from)[at];
+        if (part.least < stats.least) stats.least = part.least;
+        if (part.least_positive < stats.least_positive) stats.least_positive = part.least_positive;
+        if (part.most > stats.most) stats.most = part.most;
+        for (int kind = 0; kind < COUNTS; kind++) stats.counts[kind] += part.counts[kind];
     }
-    ((Tally*)a.tallies)[x] = tally;
+    ((Stats*)a.partial_stats)[x] = stats;
 }
 
 // Each cell adds its share of the numbers, as in `Count`, to four histograms of its own. Each has 256 bins of ranks, which
@@ -111,9 +111,9 @@ typedef struct {
     int each;
     int start;
     int step;
-} Sort;
+} Histogram;
 
-KERNEL(Sort) {
+KERNEL(Histogram) {
     int* bins = (int*)a.bins + x * 4 * 256;
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
         int channel = channel_of(at, a.channels, a.channel_stride);

@@ -57,7 +57,7 @@ pub(super) fn grids_of(arrays: &[Array], style: &Style) -> Result<Vec<Grid>> {
     arrays.iter().map(|array| Grid::new(&array.shape, array.is_complex, style)).collect()
 }
 
-pub(super) struct Inbox {
+pub(super) struct TripleBuffer {
     device: Device,
     kernels: Kernels,
     state: Mutex<State>,
@@ -111,7 +111,7 @@ impl State {
     }
 }
 
-impl Inbox {
+impl TripleBuffer {
     pub fn new(painter: &Painter) -> Self {
         Self { device: painter.stream.device().clone(), kernels: painter.kernels.clone(), state: Mutex::default() }
     }

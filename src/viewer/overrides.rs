@@ -6,7 +6,7 @@ use super::{Colormap, Layout, Norm, Style};
 use crate::display::Key;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Changes {
+pub(super) struct StyleOverrides {
     cmap: Option<Colormap>,
     flips_norm: bool,
     flips_robust: bool,
@@ -16,7 +16,7 @@ pub(super) struct Changes {
     axis: usize,
 }
 
-impl Changes {
+impl StyleOverrides {
     pub fn applied_to(&self, mut style: Style) -> Style {
         if self.flips_robust {
             style = style.robust(!style.robust).vmin(None).vmax(None);
