@@ -8,7 +8,7 @@ use pyo3::types::PyCapsule;
 use vkhip::hip::{Backend, DeviceInfo};
 use vkhip::viewer::{Array, Number};
 
-use crate::device::Device;
+use crate::opened::Device;
 use crate::owner::Owner;
 use crate::raise;
 

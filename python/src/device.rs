@@ -1,88 +1,20 @@
-//! A compute device, with what is made for it when it is first needed.
+//! The methods of Python's `Device`.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
+use vkhip::Error;
 use vkhip::display::Picture;
-use vkhip::hip::{self, Backend, Event, Stream};
+use vkhip::hip::{Backend, Event};
 use vkhip::viewer::Renderer;
-use vkhip::{Context, ContextDesc, Error, ErrorKind, Survey};
 
 use crate::arrays::Export;
+use crate::opened::{Device, Opened};
 use crate::style::Style;
-use crate::unforked::Unforked;
 use crate::waiting::{detached, on_a_thread};
 use crate::{bytes_of, lock};
-
-#[pyclass(frozen)]
-pub struct Device(pub Unforked<Arc<Opened>>);
-
-pub struct Opened {
-    stream: Stream,
-    context: OnceLock<Context>,
-    renderer: Mutex<Option<Renderer>>,
-}
-
-impl Opened {
-    fn new(backend: &str, index: u32) -> vkhip::Result<Self> {
-        let backend = Backend::ALL.iter().find(|known| known.to_string() == backend).unwrap_or(&Backend::Cpu);
-        let Some(info) = backend.devices()?.into_iter().find(|info| info.index == index) else {
-            let cause = format!("{backend} has no device {index}");
-            return Err(Error::new(ErrorKind::NoDevice, cause, "check which devices are visible"));
-        };
-        let stream = Stream::new(&hip::Device::open(&info)?)?;
-        Ok(Self { stream, context: OnceLock::new(), renderer: Mutex::default() })
-    }
-
-    pub fn hip(&self) -> &hip::Device {
-        self.stream.device()
-    }
-
-    pub fn context(&self) -> vkhip::Result<&Context> {
-        if let Some(context) = self.context.get() {
-            return Ok(context);
-        }
-        let hip = self.hip();
-        let desc = ContextDesc::new().backends(&[hip.info().backend]).presenting();
-        let (instance, Survey { pairs, .. }) = desc.survey()?;
-        let cause = "no Vulkan device can show this device's arrays";
-        let mut failure = Error::new(ErrorKind::NoDevice, cause, "install a Vulkan driver");
-        for pair in pairs.iter().filter(|pair| pair.hip.index == hip.info().index) {
-            match Context::of_pair(&instance, pair, &desc) {
-                Ok(opened) => {
-                    let context = Context::from_devices(opened.vulkan().clone(), hip.clone());
-                    return Ok(self.context.get_or_init(|| context));
-                }
-                Err(error) => failure = error,
-            }
-        }
-        Err(failure)
-    }
-
-    /// Has `queue` queue its work on the framework's stream, or else on ours. Host memory has no stream, so that is waited for.
-    pub fn on_stream(
-        &self,
-        stream: Option<usize>,
-        queue: impl FnOnce(&Stream) -> vkhip::Result<()>,
-    ) -> vkhip::Result<()> {
-        if !self.hip().info().is_gpu() {
-            queue(&self.stream)?;
-            return self.stream.synchronize();
-        }
-        match stream {
-            // SAFETY: the package passes the framework's stream for this device, and the viewer keeps what it uses there.
-            Some(raw) => unsafe { self.stream.with_external_stream(raw as *mut _, queue) },
-            None => queue(&self.stream),
-        }
-    }
-
-    /// Call it before setting anything up. On any thread, an allocation would spoil the capture.
-    pub fn refuse_capture(&self, stream: Option<usize>) -> vkhip::Result<()> {
-        self.on_stream(stream, |_| Ok(()))
-    }
-}
 
 /// The back end and the index of the GPU that has this address. CUDA's array interface does not say, and ROCm's libraries use it too.
 #[pyfunction]

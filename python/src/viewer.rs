@@ -11,7 +11,7 @@ use vkhip::hip;
 use vkhip::viewer::{self, Target, ViewerDesc};
 
 use crate::arrays::Export;
-use crate::device::Opened;
+use crate::opened::Opened;
 use crate::style::Style;
 use crate::unforked::{Unforked, refuse_a_forked_child};
 use crate::waiting::{A_MOMENT, detached, on_a_thread, with_locked};

@@ -23,6 +23,7 @@ mod compositor;
 mod controls;
 mod desc;
 mod grid;
+mod measure;
 mod number;
 mod offscreen;
 mod overrides;
@@ -38,6 +39,7 @@ mod scale;
 mod screen;
 mod shown;
 mod style;
+mod style_keys;
 mod triple_buffer;
 mod view;
 
@@ -138,7 +140,7 @@ impl Viewer {
         notices.iter().for_each(|notice| log::warn!("{notice}"));
 
         let shared = Arc::new(Shared {
-            triple_buffer: TripleBuffer::new(&painter),
+            triple_buffer: TripleBuffer::new(&painter.stream, &painter.kernels),
             flushes_asked: 0.into(),
             flushes_done: 0.into(),
             awaits_recording: false.into(),

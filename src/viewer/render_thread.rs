@@ -11,15 +11,12 @@ use super::overrides::StyleOverrides;
 use super::painter::Painter;
 use super::reading::{Pointer, pointer};
 use super::recorder::Recorder;
-use super::screen::Screen;
+use super::screen::{A_FRAME, Screen};
 use super::shown::Shown;
 use super::triple_buffer::TripleBuffer;
 use crate::display::{Key, Video};
 use crate::util::{lock, poll_gently};
 use crate::{Error, ErrorKind, Result};
-
-/// How often it looks for a snapshot when no window sets the pace.
-pub(super) const A_FRAME: Duration = Duration::from_millis(16);
 
 /// What the viewer and its thread share.
 pub(super) struct Shared {

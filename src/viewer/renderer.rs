@@ -33,7 +33,7 @@ impl Renderer {
     /// Compiles its kernels.
     pub fn new(device: &Device) -> Result<Self> {
         let painter = Painter::new(device)?;
-        Ok(Self { triple_buffer: TripleBuffer::new(&painter), painter })
+        Ok(Self { triple_buffer: TripleBuffer::new(&painter.stream, &painter.kernels), painter })
     }
 
     /// The picture of an array, or of several side by side, after the work now queued on `stream`. It waits for that.
@@ -70,7 +70,8 @@ impl Renderer {
             return Err(Error::timeout("the work that makes the array", timeout));
         }
         // A fresh inbox holds no memory.
-        let triple_buffer = std::mem::replace(&mut self.triple_buffer, TripleBuffer::new(&self.painter));
+        let triple_buffer =
+            std::mem::replace(&mut self.triple_buffer, TripleBuffer::new(&self.painter.stream, &self.painter.kernels));
         let snapshot =
             triple_buffer.take()?.ok_or_else(|| Error::invalid("no array was started", "call `start` first"))?;
         Shown::new(&mut self.painter, snapshot, &Default::default())

@@ -1,15 +1,17 @@
 //! A viewer's window. The stream paints its picture into a ring's slot, and Vulkan shows that.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::bar::StatusText;
 use super::compositor::Compositor;
 use super::painter::Painter;
 use super::reading::{Pointer, pointer, read_out};
-use super::render_thread::A_FRAME;
 use super::shown::Shown;
 use crate::display::{Frame, Input, Key, Window};
 use crate::{Context, Result, Ring, RingDesc};
+
+/// How often it looks for a snapshot when no window sets the pace.
+pub(super) const A_FRAME: Duration = Duration::from_millis(16);
 
 pub(super) struct Screen {
     pub window: Window,

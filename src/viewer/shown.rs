@@ -1,15 +1,10 @@
 //! A snapshot that is ready to paint: each of its arrays in a pane, with its grid and its scale.
 
+use super::Style;
 use super::grid::Grid;
-use super::overrides::StyleOverrides;
-use super::painter::Painter;
-use super::rank::value_of;
-use super::reduction::Numbers;
 use super::scale::Scale;
 use super::triple_buffer::{Part, Snapshot};
 use super::view::View;
-use super::{Norm, Style};
-use crate::Result;
 
 /// Between two panes, in pixels.
 pub(super) const GUTTER: u32 = 8;
@@ -27,51 +22,14 @@ pub(super) struct Pane {
     pub grid: Grid,
     pub scale: Scale,
     /// Whether its scale rests on any value.
-    has_values: bool,
+    pub has_values: bool,
     /// How many of its numbers are NaN, +∞ and −∞.
-    not_finite: [u32; 3],
+    pub not_finite: [u32; 3],
 }
 
-impl Pane {
-    fn new(
-        painter: &mut Painter,
-        snapshot: &Snapshot,
-        part: &Part,
-        style: &Style,
-        overrides: &StyleOverrides,
-    ) -> Result<Self> {
-        // The user's layout may not fit this array, and the caller's does.
-        let grid_in = |style| Grid::new(&part.shape, part.is_complex, style);
-        let grid = grid_in(style).or_else(|_| grid_in(&snapshot.style))?.picking(overrides.picks);
-        let (channels, channel_stride) = (grid.sizes()[2] as i32, grid.walk(&part.strides).strides[2]);
-        let numbers = Numbers { bytes: snapshot.bytes_of(part)?, number: part.number, channels, channel_stride };
-
-        let stats = painter.reduction.stats(&numbers)?;
-        let ranks = [if style.norm == Norm::Log { stats.least_positive } else { stats.least }, stats.most];
-        let has_values = ranks[0] <= ranks[1];
-        let own = match style.robust && style.vmin.and(style.vmax).is_none() {
-            _ if !has_values => None,
-            true => Some(painter.percentiles()?.find(&numbers, ranks)?),
-            false => Some(ranks.map(|rank| value_of(rank, part.number))),
-        };
-        let scale = Scale::new(style, grid.content, &numbers, &stats, own);
-        Ok(Self { part: part.clone(), grid, scale, has_values, not_finite: stats.not_finite })
-    }
-}
+impl Pane {}
 
 impl Shown {
-    pub fn new(painter: &mut Painter, snapshot: Snapshot, overrides: &StyleOverrides) -> Result<Self> {
-        let style = overrides.applied_to(snapshot.style);
-        let pane = |part| Pane::new(painter, &snapshot, part, &style, overrides);
-        let mut panes = snapshot.parts.iter().map(pane).collect::<Result<Vec<_>>>()?;
-        // Side by side, one value has one colour.
-        let scales: Vec<_> = panes.iter().filter(|pane| pane.has_values).map(|pane| pane.scale).collect();
-        for pane in &mut panes {
-            scales.iter().for_each(|scale| pane.scale.share(scale));
-        }
-        Ok(Self { snapshot, style, panes })
-    }
-
     /// Such as `3 NaN, 1 +inf`, unless every number is finite.
     pub fn not_finite(&self) -> Option<String> {
         let counts = [0, 1, 2].map(|kind| self.panes.iter().map(|pane| pane.not_finite[kind]).sum::<u32>());

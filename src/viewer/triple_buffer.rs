@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex};
 use super::array::Owner;
 use super::grid::Grid;
 use super::hip::Gather;
-use super::painter::Painter;
 use super::{Array, Number, Style};
 use crate::freeing::{has_stopped, unless_in_use};
 use crate::hip::{Buffer, Device, Event, Slice, Stream};
@@ -112,8 +111,8 @@ impl State {
 }
 
 impl TripleBuffer {
-    pub fn new(painter: &Painter) -> Self {
-        Self { device: painter.stream.device().clone(), kernels: painter.kernels.clone(), state: Mutex::default() }
+    pub fn new(stream: &Stream, kernels: &Kernels) -> Self {
+        Self { device: stream.device().clone(), kernels: kernels.clone(), state: Mutex::default() }
     }
 
     /// Queues a copy of each array on `stream`. One thread calls it at a time.

@@ -5,7 +5,6 @@ use vkhip::ash::vk::{self, DescriptorType as Type};
 use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned, Volume};
 
 use super::backdrop::Backdrop;
-use super::pipelines::Pipelines;
 use super::{Drawing, Grid, ScratchSize};
 
 #[derive(Clone, Copy)]
@@ -97,10 +96,15 @@ pub struct Bindings {
 }
 
 impl Bindings {
-    pub fn new(device: &Device, pipelines: &Pipelines, slots: Vec<vk::Buffer>) -> Result<Self> {
-        let (count, layouts) = (slots.len() as u32, vec![*pipelines.set_layout; slots.len()]);
+    pub fn new(
+        device: &Device,
+        set_layout: vk::DescriptorSetLayout,
+        bindings: &[Binding],
+        slots: Vec<vk::Buffer>,
+    ) -> Result<Self> {
+        let (count, layouts) = (slots.len() as u32, vec![set_layout; slots.len()]);
         let size = |binding: &Binding| vk::DescriptorPoolSize { ty: binding.kind(), descriptor_count: count };
-        let sizes: Vec<_> = pipelines.bindings.iter().map(size).collect();
+        let sizes: Vec<_> = bindings.iter().map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(count).pool_sizes(&sizes);
         // SAFETY: the pool is new, and has room for these sets.
         unsafe {

@@ -36,7 +36,7 @@ impl Painter {
         let (pipelines, size) = (Pipelines::new(device, drawing)?, drawing.scratch_size(grid, quality.map_side));
         Ok(Self {
             device: device.clone(),
-            bindings: Bindings::new(device, &pipelines, slots.to_vec())?,
+            bindings: Bindings::new(device, *pipelines.set_layout, &pipelines.bindings, slots.to_vec())?,
             pipelines,
             scratch: Scratch::new(device, drawing, grid, size)?,
             grid,
@@ -49,7 +49,7 @@ impl Painter {
 
     /// Bindings for another ring.
     pub fn bind(&self, slots: &[vk::Buffer]) -> Result<Bindings> {
-        Bindings::new(&self.device, &self.pipelines, slots.to_vec())
+        Bindings::new(&self.device, *self.pipelines.set_layout, &self.pipelines.bindings, slots.to_vec())
     }
 
     pub fn use_bindings(&mut self, bindings: Bindings) {

@@ -18,15 +18,14 @@ mod sizing;
 mod start;
 mod summary;
 mod timestamps;
-mod timing;
 mod work;
 
 pub use fastest::f32_is_clearly_faster;
 pub use job::{Job, MAX_SLOTS};
 pub use machine::{Hardware, Machine, ourselves};
 pub use meter::Meter;
+pub use meter::Timing;
 pub use runner::Runner;
 pub use sabotage::Sabotage;
 pub use sizing::Sizing;
 pub use summary::summary;
-pub use timing::Timing;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::message::{FromPage, ToPage};
+use super::message::{FromPage, ToPage, WindowId};
 use super::pacing::{AT_REST, Latest, Pacing};
 use crate::display::Input;
 use crate::display::input::Backlog;
@@ -14,7 +14,6 @@ const MOST_PAGES: usize = 16;
 /// Of pings, pongs and screenshots, for a page that has stopped reading.
 const MOST_POSTED: usize = 4;
 
-pub type WindowId = u64;
 pub type PageId = u64;
 
 #[derive(Default)]

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use tungstenite::protocol::CloseFrame;
 use tungstenite::{Bytes, Message};
 
-use super::hub::WindowId;
 use crate::Result;
 use crate::display::{Button, Input, Key, Modifiers, Picture};
+
+pub type WindowId = u64;
 
 /// The most pixels that a window has on a side. Every Vulkan device allows this many, and the page keeps to it.
 const LONGEST_SIDE: u32 = 4096;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::hub::{Hub, State, WindowId, WindowState};
+use super::hub::{Hub, State, WindowState};
 use super::message::ToPage;
+use super::message::WindowId;
 use super::pacing::Latest;
 use crate::display::backend::WindowBackend;
 use crate::display::{Canvas, Input, Picture, Present, WindowDesc};

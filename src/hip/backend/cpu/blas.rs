@@ -4,7 +4,7 @@ use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 
 use super::Cores;
-use super::runtime::queue;
+use super::handles::queue;
 use crate::Result;
 use crate::hip::backend::{Address, Arguments, Handle, Plan};
 use crate::hip::blas::{Activation, Candidate, DataType, Matrix, Problem};

@@ -3,6 +3,7 @@
 mod blas;
 #[cfg(target_os = "linux")]
 mod cxx;
+mod handles;
 #[cfg_attr(not(target_os = "linux"), path = "no_modules.rs")]
 mod modules;
 mod runtime;

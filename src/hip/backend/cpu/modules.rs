@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString};
 
 use super::cxx::{self, Failure, Grid, MOST_SHARED_BYTES, Unit};
-use super::runtime::{borrow, boxed, unbox};
+use super::handles::{borrow, boxed, unbox};
 use crate::hip::backend::{Address, Compiled, Handle, Parameters, compile_error};
 use crate::hip::source::Program;
 use crate::hip::{Launch, Library};

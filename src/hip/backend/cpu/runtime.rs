@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use super::handles::{borrow, boxed, queue, unbox};
 use super::worker::{Mark, Work, Worker};
-use super::{Cores, Cpu, blas, modules};
+use super::{Cpu, blas, modules};
 use crate::hip::backend::{
     Address, Compiled, Copy2d, Handle, HostFn, Import, Parameters, Plan, Runtime, Word, wrong_handle,
 };
@@ -23,38 +24,9 @@ use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreK
 type Event = Mutex<Arc<Mark>>;
 type Graph = Vec<Work>;
 
-pub(super) fn boxed<T>(value: T) -> Handle {
-    Handle::new(Box::into_raw(Box::new(value)))
-}
-
-/// # Safety
-/// `handle` came from `boxed::<T>`, and is not unboxed while the reference lives.
-pub(super) unsafe fn borrow<'a, T>(handle: Handle) -> &'a T {
-    // SAFETY: the caller's promise.
-    unsafe { &*handle.get() }
-}
-
-/// # Safety
-/// `handle` came from `boxed::<T>`, and is not used again.
-pub(super) unsafe fn unbox<T>(handle: Handle) -> T {
-    // SAFETY: the caller's promise.
-    *unsafe { Box::from_raw(handle.get()) }
-}
-
 /// As aligned as a GPU's allocations.
 fn layout(bytes: usize) -> Option<Layout> {
     Layout::from_size_align(bytes.max(1), 256).ok()
-}
-
-/// Queues work that reads or writes buffers.
-///
-/// # Safety
-/// `stream` is a live stream.
-pub(super) unsafe fn queue(cores: &Cores, stream: Handle, work: impl Fn() + Send + Sync + 'static) -> Result<()> {
-    let cores = cores.clone();
-    // SAFETY: the caller's promise.
-    unsafe { borrow::<Worker>(stream) }.queue(Arc::new(move || lock(&cores).install(&work)));
-    Ok(())
 }
 
 fn no_semaphores<T>() -> Result<T> {

@@ -4,8 +4,8 @@ use serde_json::json;
 use vkhip::Context;
 use vkhip::hip::Buffer;
 
+use super::frames::{require_a_field, time_drawing, time_frames};
 use super::request::{BenchRequest, asked_or};
-use super::scene::{require_a_field, time_drawing, time_frames};
 use super::table::{Figures, Table};
 use super::timing::time;
 use crate::draw::Quality;

@@ -1,5 +1,6 @@
 //! `vkhip bench`: medians with their spread, of work whose results are checked.
 
+mod frames;
 pub mod handoff;
 pub mod images;
 mod ink;

@@ -2,15 +2,14 @@
 
 use serde_json::json;
 use vkhip::Context;
-use vkhip::display::Canvas;
 use vkhip::hip::Buffer;
 
+use super::frames::{require_a_field, require_its_oracle, time_drawing, time_frames, used_since};
 use super::request::{BenchRequest, asked_or};
 use super::table::{Figures, Table};
-use super::timing::{Spread, time, wrong};
-use crate::commands::check::{self, Status};
+use super::timing::time;
 use crate::draw::Quality;
-use crate::engine::{Job, Machine, Meter, Runner};
+use crate::engine::{Job, Machine, Runner};
 use crate::scenes::{self, Precision, Settings, VORTEX};
 use crate::terminal::Failure;
 
@@ -52,44 +51,6 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
         }
     }
     Ok(())
-}
-
-pub fn require_its_oracle(job: &Job, context: &Context) -> Result<(), Failure> {
-    let outcome = check::oracle(Job { sync: None, ..job.clone() }, context)?;
-    if outcome.status == Status::Fail {
-        Err(wrong(format!("{} is {}", job.scene.name, outcome.detail)))
-    } else {
-        Ok(())
-    }
-}
-
-pub fn time_frames(runner: &mut Runner, canvas: &mut Canvas) -> vkhip::Result<Option<Spread>> {
-    time(runner.sizing.slots, |count| {
-        (0..count).try_for_each(|_| canvas.draw(|frame| runner.frame(1, frame)))?;
-        runner.finish()
-    })
-}
-
-/// One frame at a time, so that the stream does not cut in on the drawing.
-pub fn time_drawing(runner: &mut Runner, canvas: &mut Canvas, context: &Context) -> vkhip::Result<Option<Spread>> {
-    runner.work.meter = Some(Meter::new(context)?);
-    (0..8).try_for_each(|_| canvas.draw(|frame| runner.frame(0, frame)).and_then(|()| runner.finish()))?;
-    let timings = runner.work.meter.take().map_or(Vec::new(), |meter| meter.timings());
-    Ok(Spread::of(timings.iter().map(|timing| timing.vulkan[3] - timing.vulkan[2])))
-}
-
-pub fn require_a_field(runner: &mut Runner) -> Result<(), Failure> {
-    let field = runner.field(0)?;
-    if !field.iter().all(|value| value.is_finite()) || field.iter().all(|&value| value == 0.0) {
-        return Err(wrong(format!("{}'s field is blank or not finite", runner.job.scene.name)));
-    }
-    Ok(())
-}
-
-/// How many MiB fewer are free than before. The host's free memory is too noisy to tell anything.
-pub fn used_since(free: u64, context: &Context) -> vkhip::Result<Option<u64>> {
-    let used = free.saturating_sub(context.hip().free_memory()?).div_ceil(1 << 20);
-    Ok((!context.computes_on_cpu()).then_some(used))
 }
 
 fn measure(job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures, Failure> {

@@ -4,8 +4,8 @@ use serde_json::json;
 use vkhip::hip::Buffer;
 use vkhip::{Context, Memory};
 
+use super::frames::{require_a_field, require_its_oracle, time_drawing, time_frames, used_since};
 use super::request::{BenchRequest, asked_or};
-use super::scene::{require_a_field, require_its_oracle, time_drawing, time_frames, used_since};
 use super::table::{Figures, Table};
 use super::timing::time;
 use crate::draw::Quality;
