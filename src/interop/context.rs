@@ -16,7 +16,7 @@ pub struct Context {
     hip: hip::Device,
     link: Link,
     index: Option<usize>,
-    /// The kinds of semaphore that the caller has tried on a driver that we have doubts about.
+    /// The kinds of semaphore that the caller has vouched for with `trust_semaphores`, on a driver whose support is in doubt.
     trusted: Vec<SemaphoreKind>,
     skipped: Vec<Error>,
 }
@@ -34,7 +34,7 @@ impl Context {
         Self::first_of(survey, desc, |pair| Self::of_pair(&instance, pair, desc))
     }
 
-    /// Opens one pair of what [`ContextDesc::survey`] gave.
+    /// Opens one of the pairs that [`ContextDesc::survey`] returned.
     pub fn of_pair(instance: &vulkan::Instance, pair: &Pair, desc: &ContextDesc) -> Result<Self> {
         let hip = desc.open_hip(pair)?;
         Ok(desc.join(desc.open_vulkan(instance, pair)?, hip))
@@ -67,7 +67,7 @@ impl Context {
         Err(survey.missing.into_iter().next().map_or_else(none, |(_, error)| error))
     }
 
-    /// Puts two devices together. Each waits for the other's work, so both get the longer of their timeouts.
+    /// Makes a context from two open devices. Each waits for the other's work, so both get the longer of their timeouts.
     pub fn from_devices(vulkan: vulkan::Device, hip: hip::Device) -> Self {
         let (link, timeout) = (Link::between(vulkan.info(), hip.info()), vulkan.timeout().max(hip.timeout()));
         let context = Self { vulkan, hip, link, index: None, trusted: Vec::new(), skipped: Vec::new() };
@@ -90,12 +90,13 @@ impl Context {
         self.link
     }
 
-    /// Its index in [`Survey::pairs`], if [`new`](Self::new) or [`with`](Self::with) chose it.
+    /// The pair's index in [`Survey::pairs`], if [`new`](Self::new) or [`with`](Self::with) chose it.
     pub fn index(&self) -> Option<usize> {
         self.index
     }
 
-    /// What an import holds on to. Someone else's Vulkan device may be destroyed as soon as the import has been dropped.
+    /// Wraps the Vulkan object that an import keeps alive. The object may linger after the import is dropped only if we keep the
+    /// Vulkan device alive: the caller may destroy a borrowed device straight away.
     pub(super) fn owner(&self, value: impl std::any::Any + Send + Sync) -> hip::Owner {
         hip::Owner { value: Box::new(value), may_linger: self.vulkan.is_kept_alive() }
     }
@@ -104,7 +105,7 @@ impl Context {
         self.skipped.push(reason);
     }
 
-    /// Why better devices were passed over, and sync modes that failed their [trial](crate::trial).
+    /// Why better devices were passed over, and why any sync mode failed its [trial](crate::trial).
     pub fn skipped(&self) -> &[Error] {
         &self.skipped
     }
@@ -115,7 +116,7 @@ impl Context {
         self.hip.set_timeout(timeout);
     }
 
-    /// Says why this memory path is ruled out, if it is. One that is not may still be refused by a driver.
+    /// Returns an error that says why, if this memory path is ruled out. A driver may still refuse a path that passes.
     pub fn check_memory(&self, memory: Memory) -> Result<()> {
         if memory == Memory::Staged {
             return Ok(());
@@ -134,7 +135,7 @@ impl Context {
         Err(Error::refusal(format!("{hip:?} and {vulkan:?} have no memory in common"), Hint::UseStagedMemory))
     }
 
-    /// Says why this sync mode is ruled out, if it is. One that is not may still be refused by a driver.
+    /// Returns an error that says why, if this sync mode is ruled out. A driver may still refuse a mode that passes.
     pub fn check_sync(&self, mode: SyncMode) -> Result<()> {
         let Some(kind) = mode.imports() else { return Ok(()) };
         let objection = match self.hip.info().semaphores(kind) {
@@ -161,7 +162,7 @@ impl Context {
     }
 }
 
-/// Which devices a [`Context`] opens, and with what.
+/// Which devices a [`Context`] opens, and with which extensions, features and settings.
 ///
 /// ```
 /// use vkhip::{Context, ContextDesc, hip::Backend};
@@ -204,7 +205,7 @@ impl Default for ContextDesc {
 }
 
 impl ContextDesc {
-    /// The best pair of devices of any back end, with only what sharing needs.
+    /// Asks for the best pair of devices of any back end, with only what sharing needs enabled.
     pub fn new() -> Self {
         Self {
             backends: Backend::ALL.into(),
@@ -291,7 +292,7 @@ impl ContextDesc {
         Ok((instance, survey))
     }
 
-    /// The indices in [`Survey::pairs`] that it allows, the best first.
+    /// Returns the indices in [`Survey::pairs`] of the pairs that this description allows, the best first.
     pub fn choices(&self, survey: &Survey) -> Result<Vec<usize>> {
         match &self.device {
             Some(device) if !survey.pairs.is_empty() => survey.find(device).map(|index| vec![index]),
@@ -299,7 +300,7 @@ impl ContextDesc {
         }
     }
 
-    /// Whether better pairs than the one chosen are no news.
+    /// Whether the caller named a device, in which case missing back ends are not worth reporting.
     fn insists_on_a_device(&self) -> bool {
         self.device.is_some()
     }
@@ -321,7 +322,7 @@ impl ContextDesc {
         context
     }
 
-    /// Whether it asks for anything of the Vulkan instance or device.
+    /// Whether this description asks for any Vulkan extension, feature or validation.
     #[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
     pub(crate) fn sets_up_vulkan(&self) -> bool {
         let has_any = |extensions: &Extensions| !extensions.to_enable(|_| true).is_empty();

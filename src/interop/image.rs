@@ -1,4 +1,4 @@
-//! Sharing an image: Vulkan exports linear memory, which HIP maps as a buffer. Or else a buffer is shared, and Vulkan copies.
+//! Sharing an image: Vulkan exports linear memory, which HIP maps as a buffer. The fallback shares a buffer, and Vulkan copies.
 
 use std::fmt;
 use std::sync::Arc;
@@ -37,7 +37,7 @@ pub(super) fn share_linear<T: Pod>(context: &Context, desc: &ImageDesc) -> Resul
         }
         let (image, len) = (Arc::new(image), start + pitch * (desc.size[1] as usize - 1) + row);
         // SAFETY: `exported` describes the allocation just made, on a device that `check_memory` found to be the same. The
-        // import holds the image, so that is freed last.
+        // import holds the image, so the image is freed last.
         match unsafe { hip::Buffer::import_for(context.hip(), exported, len, context.owner(image.clone())) } {
             Ok(mapped) => Ok((mapped, ImageRows { image, desc: *desc, start, row, pitch })),
             Err(error) if is_refusal(&error) => Err(error.context("cannot map a linear image").with_help(USE_A_COPY)),
@@ -57,7 +57,7 @@ pub struct SharedImage<T> {
 }
 
 impl<T: Pod> SharedImage<T> {
-    /// Makes one, and waits for Vulkan's queue.
+    /// Makes a shared image, and waits for Vulkan's queue.
     ///
     /// Drivers pad, tile and compress in ways of their own, so a linear image must first pass a pattern both ways.
     pub fn new(context: &Context, desc: &ImageDesc) -> Result<Self> {
@@ -71,12 +71,12 @@ impl<T: Pod> SharedImage<T> {
         self.slot.slice()
     }
 
-    /// From the start of one row to the start of the next, in elements.
+    /// The row pitch: the distance from the start of one row to the start of the next, in elements.
     pub fn pitch(&self) -> usize {
         self.slot.image().pitch
     }
 
-    /// Its width and height, in pixels.
+    /// The image's width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.slot.image().desc.size
     }
@@ -86,7 +86,7 @@ impl<T: Pod> SharedImage<T> {
         self.slot.image().image.raw()
     }
 
-    /// A view of all of that, or null if it is only for transfers.
+    /// A view of the whole image, or null if the image is only for transfers.
     pub fn view(&self) -> vk::ImageView {
         self.slot.image().image.view()
     }
@@ -101,16 +101,16 @@ impl<T: Pod> SharedImage<T> {
         &self.skipped
     }
 
-    /// Records what takes the image from the compute side, and puts it in its [layout](ImageDesc::layout).
+    /// Records the commands that take the image from the compute side, and put it in its [layout](ImageDesc::layout).
     ///
     /// # Safety
-    /// `commands` is recording, outside a render pass, for the context's queue family. They run after the stream's work.
+    /// `commands` is recording, outside a render pass, for the context's queue family, and runs after the stream's work.
     pub unsafe fn acquire(&self, commands: vk::CommandBuffer) {
         // SAFETY: the caller's promise.
         unsafe { self.slot.vulkan_acquire(commands) }
     }
 
-    /// Records what gives it back.
+    /// Records the commands that give the image back to the compute side.
     ///
     /// # Safety
     /// As for [`acquire`](Self::acquire), which came before, and the image is in its layout.
@@ -119,16 +119,16 @@ impl<T: Pod> SharedImage<T> {
         unsafe { self.slot.vulkan_release(commands) }
     }
 
-    /// Queues what must come before the stream's use of it. That is nothing, unless it is staged.
+    /// Queues the copies that must come before the stream uses the image. Only a staged image needs any.
     ///
     /// # Safety
-    /// The stream has waited for Vulkan's last use of it.
+    /// The stream has waited for Vulkan's last use of the image.
     pub unsafe fn stream_acquire(&self, stream: &Stream) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.slot.stream_acquire(stream) }
     }
 
-    /// Queues what must come after the stream's use of it.
+    /// Queues the copies that must come after the stream has used the image. Only a staged image needs any.
     ///
     /// # Safety
     /// Vulkan's next use waits for what this queues.
@@ -148,11 +148,11 @@ impl<T: Pod> fmt::Debug for SharedImage<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ImagePath {
-    /// They do not move: the image has linear tiling, and the compute side maps its memory.
+    /// No copy: the image has linear tiling, and the compute side maps its memory.
     Linear,
     /// The compute side has a shared buffer, which Vulkan copies to and from an optimally tiled image.
     Copied,
-    /// The same, with a buffer that is [staged](Memory::Staged) through the host.
+    /// Like `Copied`, but the buffer is [staged](Memory::Staged) through the host.
     Staged,
 }
 
@@ -160,7 +160,7 @@ impl ImagePath {
     /// Every path, the best first.
     pub const ALL: &[ImagePath] = &[ImagePath::Linear, ImagePath::Copied, ImagePath::Staged];
 
-    /// Whether it shares memory.
+    /// Whether this path uses shared or staged memory.
     pub fn memory(self) -> Memory {
         if self == ImagePath::Staged { Memory::Staged } else { Memory::Shared }
     }
@@ -194,12 +194,12 @@ impl ImageDesc {
         Self { size, format, usage: Usage::empty(), layout: Layout::GENERAL, path: None }.usage(Usage::SAMPLED)
     }
 
-    /// Sets its uses, among `SAMPLED`, `STORAGE` and `COLOR_ATTACHMENT`. It can always be copied to and from.
+    /// Sets the image's usage, among `SAMPLED`, `STORAGE` and `COLOR_ATTACHMENT`. Both transfer usages are always added.
     pub fn usage(self, usage: Usage) -> Self {
         Self { usage: usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST, ..self }
     }
 
-    /// The layout that `acquire` leaves it in, and `release` must find it in. The default, `GENERAL`, suits every use.
+    /// Sets the layout that `acquire` leaves the image in and `release` must find it in. The default, `GENERAL`, suits every use.
     pub fn layout(self, layout: Layout) -> Self {
         Self { layout, ..self }
     }
@@ -209,7 +209,7 @@ impl ImageDesc {
         Self { path: path.into(), ..self }
     }
 
-    /// How many `T`s make a row, if it is an image that can be shared as those.
+    /// Returns how many `T`s make a row. Fails if the layout does not suit the usage, or the format cannot be shared as `T`s.
     pub(super) fn row_of<T>(&self) -> Result<usize> {
         let Self { format, usage, layout, .. } = *self;
         let has_layout = match layout {
@@ -235,7 +235,7 @@ impl ImageDesc {
     }
 }
 
-/// Each range is one arrangement of bits, in all its kinds of number.
+/// Returns the bytes in a pixel of a shareable format. Each range covers one bit layout in all its numeric types.
 fn pixel_bytes(format: Format) -> Option<usize> {
     let sizes = [
         (Format::R8_UNORM..=Format::R8_SRGB, 1),

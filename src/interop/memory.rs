@@ -32,7 +32,7 @@ impl<T: Pod> SharedBuffer<T> {
                 hip_device.retry_on_oom(|| vulkan::Buffer::export_with_margin(device, bytes, margin, kind))?;
             let vulkan = Arc::new(vulkan);
             // SAFETY: `exported` describes the allocation just made, on a device that `check_memory` found to be the same.
-            // The import holds the Vulkan buffer, so that is freed last.
+            // The import holds the Vulkan buffer, so the buffer is freed last.
             let hip = unsafe { hip::Buffer::import_for(hip_device, exported, len, context.owner(vulkan.clone())) }?;
             Ok(Self { hip, vulkan })
         });
@@ -81,9 +81,9 @@ impl<T: Pod> std::fmt::Debug for SharedBuffer<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Memory {
-    /// It does not move: both sides use one allocation.
+    /// No copy: both sides use one allocation.
     Shared,
-    /// Each side has its own, and it is copied through the host. This works between any two devices.
+    /// Each side has its own allocation, and the data is copied through the host. This works between any two devices.
     Staged,
 }
 

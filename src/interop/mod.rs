@@ -1,13 +1,13 @@
-//! Where the two APIs meet. The main road, in the order of use:
+//! Where the two APIs meet. The main steps, in the order of use:
 //!
 //! | File | Step |
 //! |---|---|
 //! | `pairing.rs`, `context.rs` | Find one GPU in both APIs, and open it. |
 //! | `memory.rs`, `image.rs` | Vulkan allocates and exports; HIP imports and maps. |
-//! | `semaphore.rs` | The same for a semaphore. |
+//! | `semaphore.rs` | Vulkan creates and exports a semaphore; HIP imports it. |
 //! | `ring/` | Take turns with a few slots of that memory. |
 //!
-//! `fallback/` has what is done where a driver cannot share.
+//! `fallback/` has the fallbacks for drivers that cannot share.
 
 mod context;
 mod fallback;

@@ -9,16 +9,16 @@ use crate::{Error, ErrorKind, Identity, PciAddress, Result, vulkan};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Link {
-    /// They are one GPU, so they can share its memory.
+    /// Both devices are the same GPU, so they can share its memory.
     SameGpu,
     /// The CPU computes, and Vulkan can import host memory.
     HostMemory,
-    /// Nothing: data has to be staged.
+    /// The devices share no memory, so data has to be staged.
     Copies,
 }
 
 impl Link {
-    /// What these two have in common.
+    /// Returns what the two devices have in common.
     pub fn between(vulkan: &vulkan::DeviceInfo, hip: &hip::DeviceInfo) -> Self {
         match hip.backend {
             Backend::Cpu if vulkan.has_extension(ash::ext::external_memory_host::NAME) => Link::HostMemory,
@@ -32,19 +32,19 @@ impl Link {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Pair {
-    /// The one that draws.
+    /// The device that draws.
     pub vulkan: vulkan::DeviceInfo,
-    /// The one that computes.
+    /// The device that computes.
     pub hip: hip::DeviceInfo,
-    /// What they have in common.
+    /// What the two devices have in common.
     pub link: Link,
 }
 
-/// What a machine has, and what it lacks.
+/// The pairs of devices on a machine, and the back ends that it lacks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Survey {
-    /// The ways to run, the best first: GPUs that both APIs see, GPUs that Vulkan does not, then the CPU.
+    /// The usable pairs, the best first: GPUs that both APIs see, GPUs that Vulkan does not see, then the CPU.
     pub pairs: Vec<Pair>,
     /// The back ends that found no device, and why.
     pub missing: Vec<(Backend, Error)>,
@@ -68,8 +68,8 @@ impl Survey {
         Self { pairs: pairs(vulkan, &devices), missing, vendors: vulkan.iter().map(|device| device.vendor).collect() }
     }
 
-    /// The place in [`pairs`](Self::pairs) of the best one that `device` names: by that index, by part of either device's
-    /// name in any letter case, or by a PCI address.
+    /// Returns the index in [`pairs`](Self::pairs) of the best pair that `device` names. `device` is that index, part of either
+    /// device's name in any letter case, or a PCI address.
     pub fn find(&self, device: &str) -> Result<usize> {
         let (pairs, device) = (&self.pairs, device.trim());
         let (address, part) = (device.parse::<PciAddress>().ok(), device.to_lowercase());
@@ -97,8 +97,8 @@ impl Survey {
         })
     }
 
-    /// Those of [`missing`](Self::missing) that a user would want to hear of: the back end is installed, or Vulkan sees
-    /// one of its vendor's GPUs.
+    /// Returns the errors in [`missing`](Self::missing) that are worth telling the user: those where the back end is installed,
+    /// or Vulkan sees one of its vendor's GPUs.
     pub fn surprises(&self) -> impl Iterator<Item = Error> {
         let surprising = |(backend, error): &&(Backend, Error)| {
             error.kind() != ErrorKind::MissingLibrary
@@ -108,7 +108,7 @@ impl Survey {
     }
 }
 
-/// Every sensible pairing, the best first. It asks no driver, so tests can describe any machine.
+/// Returns every sensible pairing, the best first. It calls no driver, so tests can describe any machine.
 fn pairs(vulkan: &[vulkan::DeviceInfo], hip: &[hip::DeviceInfo]) -> Vec<Pair> {
     let speed = |device: &vulkan::DeviceInfo| match device.kind {
         vk::PhysicalDeviceType::DISCRETE_GPU => 0,
@@ -125,7 +125,7 @@ fn pairs(vulkan: &[vulkan::DeviceInfo], hip: &[hip::DeviceInfo]) -> Vec<Pair> {
         if hip.backend == Backend::Cpu {
             pairs.extend(all);
         } else if all.clone().any(|pair| pair.link == Link::SameGpu) {
-            // More than one, where a card has two Vulkan drivers.
+            // A card with two Vulkan drivers gives two pairs.
             pairs.extend(all.filter(|pair| pair.link == Link::SameGpu));
         } else {
             pairs.extend(all.min_by_key(|pair| speed(&pair.vulkan)));

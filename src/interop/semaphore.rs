@@ -19,12 +19,12 @@ pub struct SharedSemaphore {
     mode: SyncMode,
 }
 
-/// How a stream reaches it.
+/// How a stream signals and waits for the semaphore.
 #[derive(Debug)]
 enum HipSide {
     Imported(ExternalSemaphore),
     Bridged(Bridge),
-    /// The calling thread waits and signals for it.
+    /// The calling thread waits and signals on the stream's behalf.
     Host,
 }
 
@@ -44,7 +44,7 @@ impl SharedSemaphore {
             let (vulkan, handle) = vulkan::Semaphore::export(context.vulkan(), kind, handle_kind)?;
             let vulkan = Arc::new(vulkan);
             // SAFETY: the handle is that of the semaphore just made. `check_sync` found that the GPU is the same, and its
-            // driver known or trusted to survive this. The import holds the Vulkan semaphore, so that is destroyed last.
+            // driver known or trusted to survive this. The import holds the Vulkan semaphore, which is thus destroyed last.
             let imported =
                 unsafe { ExternalSemaphore::import_for(context.hip(), handle, kind, context.owner(vulkan.clone())) }?;
             Ok(Self { hip: HipSide::Imported(imported), vulkan, mode })
@@ -60,7 +60,7 @@ impl SharedSemaphore {
         &self.vulkan
     }
 
-    /// How it works.
+    /// The sync mode in use.
     pub fn mode(&self) -> SyncMode {
         self.mode
     }
@@ -71,7 +71,7 @@ impl SharedSemaphore {
     /// A timeline's signals, from both sides, are queued and happen in rising order. A binary semaphore is not
     /// signalled already.
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
-        // SAFETY: the caller's promise is the one that all three ways ask for.
+        // SAFETY: the caller's promise, which is what all three arms require.
         unsafe {
             match &self.hip {
                 HipSide::Imported(imported) => imported.signal(stream, value),

@@ -1,4 +1,4 @@
-//! A stream's signal to Vulkan where the semaphore cannot be imported: a thread waits for an event, and signals.
+//! Passes a stream's signal to Vulkan when the semaphore cannot be imported: a thread waits for an event, then signals.
 //!
 //! A host function could signal too, but it stalls its stream. The GPU then switches to Vulkan after every frame, and
 //! more slots gain nothing. An event lets the stream run on.
@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind, Result, vulkan};
 pub struct Bridge {
     device: hip::Device,
     users: Users,
-    /// `Drop` takes it.
+    /// The signalling thread and its channel. `None` only once `Drop` has taken them.
     thread: Option<(mpsc::Sender<Signal>, JoinHandle<()>)>,
     /// Events that have been waited for, to be recorded again.
     spare: Arc<Mutex<Vec<Event>>>,
@@ -24,7 +24,7 @@ pub struct Bridge {
 struct Signal {
     event: Event,
     value: u64,
-    /// Where its stream will look for an error.
+    /// Where the thread reports an error, for the signalling stream to find.
     failure: Failure,
 }
 
@@ -39,7 +39,7 @@ impl Bridge {
             for Signal { event, value, failure } in signals {
                 // SAFETY: whoever called `signal` promised that the values rise.
                 let signal = || unsafe { timeline.signal(value) };
-                // Vulkan's queue is waiting for it, so it is worth a second try.
+                // Vulkan's queue is waiting for this signal, so retry once if it fails.
                 failure.note(wait(&event).and_then(|()| signal().or_else(|_| signal())));
                 lock(&used).push(event);
             }
@@ -64,14 +64,14 @@ impl Bridge {
     }
 }
 
-/// Waits however long it takes. Whoever waits for the signal has a timeout of their own, and may try again.
+/// Waits for `event` with no timeout. Whoever waits for the signal has a timeout of their own, and may try again.
 ///
-/// It sleeps between looks. The stream goes on to its next slot meanwhile, so a signal that is a little late costs little.
+/// Sleeps between polls. The stream goes on to its next slot meanwhile, so a slightly late signal costs little.
 fn wait_for_gpu(event: &Event) -> Result<()> {
     poll_gently(Duration::MAX, || event.query()).map(drop)
 }
 
-/// The same for the CPU back end, whose events can wake a thread.
+/// Waits for `event` with no timeout on the CPU back end, whose events can wake a thread and so need no polling.
 fn wait_for_cpu(event: &Event) -> Result<()> {
     loop {
         match event.synchronize() {

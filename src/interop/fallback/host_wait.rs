@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use crate::hip::Stream;
 use crate::{Error, Result, vulkan};
 
-/// Waits for a timeline whose signal may depend on `stream`. If that faults, its error ends the wait early.
+/// Waits for a timeline whose signal may depend on `stream`. If the stream faults, its error ends the wait early.
 pub fn wait_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value: u64, what: &str) -> Result<()> {
     let timeout = stream.device().timeout();
     if reaches_on_host(timeline, stream, value, timeout)? { Ok(()) } else { Err(Error::timeout(what, timeout)) }
 }
 
-/// The same for at most `timeout`. It says whether the value was reached.
+/// Returns whether `timeline` reaches `value` within `timeout`. If `stream` faults, its error ends the wait early.
 pub fn reaches_on_host(timeline: &vulkan::Semaphore, stream: &Stream, value: u64, timeout: Duration) -> Result<bool> {
     let start = Instant::now();
     while !timeline.reaches(value, timeout.saturating_sub(start.elapsed()).min(Duration::from_millis(250)))? {

@@ -1,4 +1,4 @@
-//! Finding out whether a linear image really is the rows that its driver says it is.
+//! Checking that a linear image's memory really has the row layout that its driver reports.
 
 use bytemuck::Pod;
 
@@ -55,7 +55,7 @@ pub fn try_linear_image<T: Pod>(context: &Context, slot: &Slot<T>) -> Result<()>
     require(bytemuck::cast_slice(&download()?), &zeros(len)?, "the stream did not see Vulkan clear it")
 }
 
-/// Bytes that look random, so that no wrong pitch or tiling leaves them in place. None makes a NaN or a subnormal number,
+/// Returns pseudo-random bytes, so that a wrong pitch or tiling shows as a mismatch. They never form a NaN or a subnormal number,
 /// which a driver that copies by drawing might change.
 fn pattern<T: Pod>(len: usize, seed: u32) -> Result<Vec<T>> {
     let (mut pattern, mut state) = (zeros::<T>(len)?, seed);

@@ -1,4 +1,4 @@
-//! What is done where a driver cannot share: trying each way in turn, the bridge, staging, and trials.
+//! Fallbacks for drivers that cannot share: trying each option in order, the bridge, staging, and trials.
 
 mod bridge;
 mod host_wait;
@@ -15,7 +15,7 @@ pub(super) use staging::Staging;
 
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// Tries each kind of handle. If none works, the error is the first one's.
+/// Calls `attempt` with each kind of handle until one works. If none does, returns the first error.
 pub(super) fn with_any_handle<H: Copy, T>(kinds: &[H], mut attempt: impl FnMut(H) -> Result<T>) -> Result<T> {
     let mut first_error = None;
     for &kind in kinds {
@@ -27,7 +27,8 @@ pub(super) fn with_any_handle<H: Copy, T>(kinds: &[H], mut attempt: impl FnMut(H
     Err(first_error.unwrap_or_else(|| Error::unsupported("the device has no such handle", "use another mode")))
 }
 
-/// Makes the first of `choices` that no driver refuses, and notes why the earlier ones were skipped. There is at least one.
+/// Calls `make` with each of `choices` until the driver accepts one, and adds the earlier refusals to `skipped`. `choices` must
+/// not be empty.
 pub(super) fn best_of<C: Copy + Display, T>(
     choices: &[C],
     skipped: &mut Vec<Error>,
@@ -48,7 +49,7 @@ pub(super) fn is_refusal(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Call)
 }
 
-/// Points to the other way, if the error is a refusal.
+/// If `error` is a driver's refusal, replaces its help with the hint `other_way`.
 pub(super) fn advise(error: Error, other_way: Hint) -> Error {
     if is_refusal(&error) { error.with_hint(other_way) } else { error }
 }

@@ -1,4 +1,4 @@
-//! What takes the place of shared memory when there is none: a buffer on each side, and copies through the host.
+//! The fallback when memory cannot be shared: a buffer on each side, and copies through the host.
 //!
 //! Vulkan imports the compute side's pinned memory, so a frame takes two copies:
 //!
@@ -7,8 +7,8 @@
 //!              stream            Vulkan
 //! ```
 //!
-//! Where it refuses, it has a mapped buffer of its own, and a host function copies between that and the pinned one. The
-//! stream queues its copies like any other work, so every sync mode orders them.
+//! If Vulkan refuses that import, it gets a mapped buffer of its own, and a host function copies between that and the pinned
+//! buffer. The stream queues its copies like any other work, so every sync mode orders them.
 
 use std::sync::Arc;
 
@@ -17,28 +17,28 @@ use bytemuck::Pod;
 use crate::hip::{self, Place, Slice, Stream};
 use crate::{Context, Error, ErrorKind, Result, vulkan};
 
-/// The host memory in the middle.
+/// The host memory that the data passes through between the two sides' buffers.
 pub struct Staging {
     pinned: Arc<hip::Buffer<u8>>,
-    /// The part of the pinned buffer that is used starts here, on a page.
+    /// The offset at which the used part of `pinned` starts. Its address is page-aligned.
     start: usize,
-    /// That part as Vulkan has imported it, or else a second buffer.
+    /// Vulkan's import of the used part of `pinned`, or a separate mapped buffer if the import failed.
     pub mapped: Arc<vulkan::Buffer>,
-    /// Why Vulkan did not import it.
+    /// Why Vulkan did not import the pinned memory, if it did not.
     pub refusal: Option<Error>,
 }
 
 impl Staging {
     pub fn new(context: &Context, bytes: usize) -> Result<Self> {
         let device = context.vulkan();
-        // Vulkan imports whole pages, and neither end of the pinned memory need be on one.
+        // Vulkan imports whole pages, and neither end of the pinned memory need be page-aligned.
         let page = vulkan::host_page(device) as usize;
         let pinned = Arc::new(hip::Buffer::new_in(context.hip(), bytes.saturating_add(3 * page), Place::Pinned)?);
         let start = pinned.address().next_multiple_of(page) - pinned.address();
         let (address, room) = (pinned.address() + start, pinned.len() - start);
-        // SAFETY: that much host memory has just been allocated, and nothing else has it.
+        // SAFETY: at least `bytes` of host memory have just been allocated there, and nothing else uses them.
         unsafe { (address as *mut u8).write_bytes(0, bytes) };
-        // SAFETY: that much host memory is there for as long as `pinned`, which the Vulkan buffer keeps.
+        // SAFETY: `room` bytes of host memory live as long as `pinned`, which the Vulkan buffer keeps alive.
         let imported = unsafe { vulkan::Buffer::import_host(device, bytes as u64, address, room, pinned.clone()) };
         let (mapped, refusal) = match imported {
             Ok(imported) => (imported, None),
@@ -64,7 +64,7 @@ impl Staging {
             return Ok(());
         }
         let (pinned, mapped) = (self.pinned.address_for(stream) as usize + self.start, self.mapped.clone());
-        // SAFETY: both are host memory of this size. The closure holds one, and the other is not freed under queued work.
+        // SAFETY: both are host memory of this size. The closure holds `mapped`, and `pinned` is not freed under queued work.
         stream
             .host_fn(move || unsafe { mapped.address().copy_from_nonoverlapping(pinned as _, mapped.bytes() as usize) })
     }
@@ -76,7 +76,7 @@ impl Staging {
     pub unsafe fn receive<T: Pod>(&self, stream: &Stream, to: &hip::Buffer<T>) -> Result<()> {
         if self.refusal.is_some() {
             let (pinned, mapped) = (self.pinned.address_for(stream) as usize + self.start, self.mapped.clone());
-            // SAFETY: both are host memory of this size. The closure holds one, and the other is not freed under queued work.
+            // SAFETY: both are host memory of this size. The closure holds `mapped`, and `pinned` is not freed under queued work.
             stream.host_fn(move || unsafe {
                 mapped.address().copy_to_nonoverlapping(pinned as _, mapped.bytes() as usize)
             })?;

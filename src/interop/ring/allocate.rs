@@ -13,7 +13,7 @@ use crate::interop::image::{ImageRows, share_linear};
 use crate::vulkan::{self, BareImage};
 use crate::{Context, Error, ImageDesc, ImagePath, Memory, Result, SharedBuffer};
 
-/// All of a ring's slots, on the best path that works.
+/// Allocates all of a ring's slots, on the best path that works.
 pub(super) fn new_slots<T: Pod, K>(
     context: &Context,
     desc: &RingDesc<K>,
@@ -37,7 +37,7 @@ fn on_the_best_path<T: Pod, K>(
             })
         }
         Shape::Image(image) => {
-            // What holds for the first one's layout holds for the rest.
+            // All the images have the same memory layout, so only the first needs a trial.
             let mut slots = vec![Slot::best_image(context, image, desc.memory, desc.flow, skipped)?];
             for _ in 1..desc.slots {
                 slots.push(Slot::new_image(context, image, slots[0].path(), desc.flow)?);
@@ -64,7 +64,7 @@ impl<T: Pod> Slot<T> {
             let (staging, hip) = (Staging::new(context, bytes as usize)?, hip::Buffer::new(context.hip(), len)?);
             Self { buffer: Some(buffer), staging: Some(staging), ..Self::of(context, hip, flow) }
         };
-        // wgpu shows a program nothing that has not been written.
+        // wgpu never exposes uninitialised memory to a program, so fill the buffer with zeros.
         if device.has_queue_owner() {
             let buffer = device.keep(slot.buffer().clone());
             // SAFETY: nothing else has the buffer yet, and it is kept until the commands have run.
@@ -81,7 +81,7 @@ impl<T: Pod> Slot<T> {
         Ok(slot)
     }
 
-    /// An image that starts as zeros.
+    /// Makes an image slot on `path`, filled with zeros.
     pub fn new_image(context: &Context, desc: &ImageDesc, path: ImagePath, flow: Flow) -> Result<Self> {
         let (device, row) = (context.vulkan(), desc.row_of::<T>()?);
         let slot = if path == ImagePath::Linear {
@@ -108,7 +108,7 @@ impl<T: Pod> Slot<T> {
         Ok(slot)
     }
 
-    /// An image on the best path that works, among those that `memory` allows.
+    /// Makes an image slot on the best path that works, among those that `memory` allows.
     pub fn best_image(
         context: &Context,
         desc: &ImageDesc,

@@ -1,4 +1,4 @@
-//! What a ring is to be.
+//! The settings for a new ring.
 
 use std::marker::PhantomData;
 
@@ -41,7 +41,7 @@ impl RingDesc {
 }
 
 impl RingDesc<Images> {
-    /// The same defaults as [`RingDesc::new`] with an image in each slot, for an [`ImageRing`](super::ImageRing).
+    /// Describes an [`ImageRing`](super::ImageRing), with an image in each slot and the defaults of [`RingDesc::new`].
     pub fn images(image: ImageDesc) -> Self {
         Self::of(Shape::Image(image))
     }
@@ -60,7 +60,7 @@ impl<K> RingDesc<K> {
         }
     }
 
-    /// How many slots: 1 to 64.
+    /// Sets the number of slots: 1 to 64.
     ///
     /// A GPU takes a few hundred microseconds to switch from one API to the other and back. A ring of k slots pays that
     /// once in k frames, and adds up to k frames of latency. Two or three suit a window.
@@ -68,12 +68,12 @@ impl<K> RingDesc<K> {
         Self { slots, ..self }
     }
 
-    /// Which way the data goes.
+    /// Sets which way the data goes.
     pub fn flow(self, flow: Flow) -> Self {
         Self { flow, ..self }
     }
 
-    /// What happens when one side is faster than the other.
+    /// Sets what happens when one side is faster than the other.
     pub fn policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }

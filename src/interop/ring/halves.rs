@@ -13,7 +13,8 @@ use crate::hip::Stream;
 /// The stream's half of a [split](Ring::split) ring.
 ///
 /// Once the other half has been dropped, or its thread has panicked, this one still gets the frames that were sent to it.
-/// After those, each turn is an [`ErrorKind::Disconnected`](crate::ErrorKind::Disconnected). The last half frees the ring.
+/// After those, each turn fails with [`ErrorKind::Disconnected`](crate::ErrorKind::Disconnected). Dropping the last half frees
+/// the ring.
 pub struct StreamHalf<T: Pod, K = Buffers>(pub(super) Arc<Ring<T, K>>);
 
 /// Vulkan's half of a [split](Ring::split) ring. It disconnects as a [`StreamHalf`] does.
@@ -25,7 +26,7 @@ impl<T: Pod, K> StreamHalf<T, K> {
         StreamTurn::begin(&self.0, self.0.timeout(), true)?.ok_or_else(|| self.0.timed_out(TurnKind::Stream))
     }
 
-    /// Waits for at most `timeout`, and gives `None` if there is no slot by then.
+    /// Waits for the stream's next slot for at most `timeout`. Returns `None` if there is none by then.
     pub fn turn_within(&mut self, timeout: Duration) -> Result<Option<StreamTurn<'_, T, K>>> {
         StreamTurn::begin(&self.0, timeout, true)
     }
@@ -53,7 +54,7 @@ impl<T: Pod, K> VulkanHalf<T, K> {
             .ok_or_else(|| self.0.timed_out(TurnKind::Vulkan))
     }
 
-    /// Waits for at most `timeout`, and gives `None` if there is no slot by then.
+    /// Waits for Vulkan's next slot for at most `timeout`. Returns `None` if there is none by then.
     pub fn turn_within(&mut self, timeout: Duration) -> Result<Option<VulkanTurn<'_, T, K>>> {
         VulkanTurn::begin(&self.0, TurnKind::Vulkan, timeout, true)
     }
@@ -69,7 +70,7 @@ impl<T: Pod, K> VulkanHalf<T, K> {
             .ok_or_else(|| self.0.timed_out(TurnKind::Return))
     }
 
-    /// Waits for at most `timeout`, which may be zero, and gives `None` if no slot has come back by then.
+    /// Waits for a slot to come back for at most `timeout`, which may be zero. Returns `None` if none has by then.
     pub fn return_turn_within(&mut self, timeout: Duration) -> Result<Option<VulkanTurn<'_, T, K>>> {
         VulkanTurn::begin(&self.0, TurnKind::Return, timeout, true)
     }

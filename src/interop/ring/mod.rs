@@ -3,7 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `stream_turn.rs` | The stream waits, works and signals. |
-//! | `vulkan_turn.rs` | A submit does the same for Vulkan. |
+//! | `vulkan_turn.rs` | A Vulkan submit waits, works and signals. |
 //! | `slot.rs` | The memory, and the barriers at each end of a turn. `allocate.rs` makes it. |
 //! | `signals.rs` | Which semaphore carries which signal |
 //! | `turns/` | The state machine that says whose turn it is. `shared_turns.rs` puts a lock round it. |
@@ -119,8 +119,8 @@ impl<T: Pod, K> Ring<T, K> {
 
     /// Takes the next slot for the stream, which waits until Vulkan is done with it.
     ///
-    /// In the bridge and host modes that wait is on the calling thread, as it is in the binary mode after a dropped
-    /// Vulkan turn. It is an error if every slot is waiting for a Vulkan turn.
+    /// In the bridge and host modes the calling thread does that waiting. It also blocks in the binary mode, after a dropped
+    /// Vulkan turn. Fails if every slot is waiting for a Vulkan turn.
     pub fn stream_turn(&mut self) -> Result<StreamTurn<'_, T, K>> {
         self.require_a_slot(TurnKind::Stream)?;
         StreamTurn::begin(self, self.timeout(), false)?.ok_or_else(|| self.timed_out(TurnKind::Stream))
@@ -128,7 +128,7 @@ impl<T: Pod, K> Ring<T, K> {
 
     /// Takes the next slot for Vulkan. It is an error if no slot is ready for Vulkan.
     ///
-    /// It does not block: the turn's submit waits on the device. The exception is under
+    /// This call does not block: the turn's submit waits on the device. The exception is under
     /// [`Policy::NewestFrame`](crate::Policy::NewestFrame), where it blocks until the very first frame has finished.
     pub fn vulkan_turn(&mut self) -> Result<VulkanTurn<'_, T, K>> {
         self.require_a_slot(TurnKind::Vulkan)?;
@@ -143,7 +143,7 @@ impl<T: Pod, K> Ring<T, K> {
             .ok_or_else(|| self.timed_out(TurnKind::Return))
     }
 
-    /// With no other thread to pass it a slot, a lane that has none would wait in vain.
+    /// Fails at once if no slot is ready for `turn_kind`. In an unsplit ring, no other thread could supply one.
     fn require_a_slot(&self, turn_kind: TurnKind) -> Result<()> {
         if self.ready_for(turn_kind) > 0 {
             return Ok(());
@@ -166,7 +166,7 @@ impl<T: Pod, K> Ring<T, K> {
         self.stream.device().timeout()
     }
 
-    /// Why `turn_kind` got no turn in that time. A fault of the stream's says more than a timeout.
+    /// Makes the error for a turn that timed out. If the stream has faulted, returns that error instead, since it says more.
     fn timed_out(&self, turn_kind: TurnKind) -> Error {
         let what = match turn_kind {
             TurnKind::Stream => "Vulkan's signal to the stream, or the stream to use it up",
@@ -175,7 +175,7 @@ impl<T: Pod, K> Ring<T, K> {
         self.stream.check_alive().err().unwrap_or_else(|| Error::timeout(what, self.timeout()))
     }
 
-    /// Makes a half for each side. They may go to different threads, and hold turns at the same time.
+    /// Splits the ring into a half for each side. The halves may go to different threads, and hold turns at the same time.
     ///
     /// ```
     /// # use vkhip::{Context, ErrorKind, Ring, RingDesc, hip::Stream};
@@ -201,7 +201,7 @@ impl<T: Pod, K> Ring<T, K> {
         (StreamHalf(ring.clone()), VulkanHalf(ring))
     }
 
-    /// How many slots it has.
+    /// How many slots the ring has.
     pub fn slots(&self) -> usize {
         self.slots.len()
     }
@@ -224,13 +224,14 @@ impl<T: Pod, K> Ring<T, K> {
     /// Records what [`VulkanTurn::acquire`] would for the slot with this index, for commands that are recorded in advance.
     ///
     /// # Safety
-    /// As for that, `index` is a slot's, and the commands are submitted only in Vulkan's turns with that slot.
+    /// As for [`VulkanTurn::acquire`]. Also, `index` is a slot's index, and the commands are submitted only in Vulkan's turns
+    /// with that slot.
     pub unsafe fn acquire(&self, index: usize, commands: vk::CommandBuffer) {
         // SAFETY: the caller's promise.
         unsafe { self.slots[index].vulkan_acquire(commands) }
     }
 
-    /// The same for [`VulkanTurn::release`].
+    /// Records what [`VulkanTurn::release`] would for the slot with this index, for commands that are recorded in advance.
     ///
     /// # Safety
     /// As for [`acquire`](Self::acquire).
@@ -250,25 +251,25 @@ impl<T: Pod, K> Ring<T, K> {
     }
 
     fn ready_for(&self, turn_kind: TurnKind) -> usize {
-        // The ring is not borrowed, so Vulkan's last turn is over even if it has not been dropped yet.
+        // No turn borrows the ring now, so Vulkan's last turn is over even if it has not been dropped yet.
         self.turns.with(Turns::skip_vulkans);
         self.turns.with(|turns| turns.ready_for(turn_kind))
     }
 
-    /// Waits until both sides have finished all that they were given.
+    /// Waits until both sides have finished all their queued work.
     pub fn synchronize(&self) -> Result<()> {
         self.wait_for_stream()?;
         self.wait_for_vulkan("Vulkan to finish with a ring")
     }
 
-    /// Waits for its last signal too, which a bridge gives a moment later.
+    /// Waits for the stream's work and also for its last signal, which a bridge gives a moment later.
     fn wait_for_stream(&self) -> Result<()> {
         let last = self.turns.with(|turns| turns.last_from_stream());
         self.stream.synchronize()?;
         self.signals.wait_for_bridge(last, &self.stream)
     }
 
-    /// If the stream has faulted, this gives its error and not a timeout.
+    /// Waits for Vulkan's submitted turns. If the stream has faulted, returns the stream's error and not a timeout.
     fn wait_for_vulkan(&self, what: &str) -> Result<()> {
         let last = self.turns.with(|turns| turns.submitted());
         wait_on_host(self.signals.finished(), &self.stream, last, what)

@@ -1,4 +1,4 @@
-//! Reading or writing a whole slot from the host, in Vulkan's turn. It is for tests and tools, and no frame does it.
+//! Reading or writing a whole slot from the host, in Vulkan's turn. This is for tests and tools, not for every frame.
 
 use bytemuck::Pod;
 
@@ -6,7 +6,7 @@ use super::VulkanTurn;
 use crate::{Error, ErrorKind, Result, vulkan};
 
 impl<T: Pod, K> VulkanTurn<'_, T, K> {
-    /// Has Vulkan copy the slot to the host, and waits for that. An image's rows come with no gaps.
+    /// Has Vulkan copy the slot to the host, and waits for the copy. An image's rows are returned tightly packed.
     pub fn read(self) -> Result<Vec<T>> {
         let mut data = crate::util::zeros(self.slot.len())?;
         let host = self.host_buffer()?;
@@ -17,7 +17,7 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
         Ok(data)
     }
 
-    /// Has Vulkan copy `data`, which is as long as the slot, into it, and waits for that.
+    /// Has Vulkan copy `data` into the slot, and waits for the copy. `data` must be as long as the slot.
     pub fn write(self, data: &[T]) -> Result<()> {
         let len = self.slot.len();
         if data.len() != len {
@@ -37,7 +37,7 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
     }
 
     fn copy(self, host: vulkan::Buffer, to_host: bool) -> Result<vulkan::Buffer> {
-        // In the bridge's mode, a stream that has faulted or stalled shows here, before anything has been submitted.
+        // In the bridge mode, this reports a faulted or stalled stream before anything has been submitted.
         self.prepare_to_present()?;
         let device = &self.slot.device;
         // SAFETY: the commands use the slot between `acquire` and `release`. The ring keeps the slot until they have run,

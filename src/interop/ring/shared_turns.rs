@@ -8,7 +8,7 @@ use super::turns::{Side, Taken, TurnKind, Turns};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
-/// Nothing announces that a frame has finished on the device, so a wait for one looks this often.
+/// How often a wait polls for a frame to finish on the device, since nothing notifies the host of that.
 const LOOK_AGAIN: Duration = Duration::from_micros(200);
 
 pub(super) struct SharedTurns {
@@ -18,7 +18,7 @@ pub(super) struct SharedTurns {
 
 struct State {
     turns: Turns,
-    /// For each side, how its half has gone, if it has.
+    /// For each side whose half is gone, the reason: "has been dropped" or "has panicked".
     gone: [Option<&'static str>; 2],
     waiting: usize,
 }
@@ -28,12 +28,12 @@ impl SharedTurns {
         Self { state: Mutex::new(State { turns, gone: [None; 2], waiting: 0 }), changed: Condvar::new() }
     }
 
-    /// Calls `action` under the lock, so it must not block. It wakes nobody.
+    /// Calls `action` under the lock, and wakes no waiting thread. `action` must not block.
     pub fn with<R>(&self, action: impl FnOnce(&mut Turns) -> R) -> R {
         action(&mut lock(&self.state).turns)
     }
 
-    /// The same for a change that the other side may be waiting for.
+    /// Calls `change` under the lock, and wakes the other side, which may be waiting for that change.
     pub fn with_and_notify(&self, change: impl FnOnce(&mut Turns)) {
         self.announce(|state| change(&mut state.turns));
     }
@@ -60,7 +60,7 @@ impl SharedTurns {
     pub fn take(&self, turn_kind: TurnKind, timeout: Duration, signals: &Signals) -> Result<Option<Taken>> {
         let (start, mut state) = (Instant::now(), lock(&self.state));
         loop {
-            // What the other side wrote before it went is still worth having.
+            // Report a disconnection only once the frames that the other side left behind have been taken.
             if let Some(how) = state.gone.into_iter().flatten().next().filter(|_| !state.turns.has_news_for(turn_kind))
             {
                 let half = if state.gone[Side::Stream as usize].is_some() { "stream" } else { "Vulkan" };

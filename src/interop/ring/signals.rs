@@ -15,25 +15,26 @@ use crate::{Context, Result, SemaphoreKind, SharedSemaphore, SyncMode};
 pub(super) struct Signals {
     pub mode: SyncMode,
     semaphores: Semaphores,
-    /// A plain timeline that Vulkan signals too, if its own signal cannot be followed: the host cannot see a binary
-    /// semaphore, and the validation layer takes work for pending even after a wait on an exported timeline.
+    /// A plain timeline that Vulkan also signals when the host cannot track the shared semaphore. The host cannot see a binary
+    /// semaphore, and the validation layer treats work as pending even after a wait on an exported timeline.
     pub extra: Option<vulkan::Semaphore>,
-    /// For each slot, a mark at the end of the stream's last turn, where the host must know of that and cannot see it.
+    /// For each slot, an event recorded at the end of the stream's last turn. Empty except for `NewestFrame` with binary
+    /// semaphores, where the host must know that a turn has finished and cannot see the semaphore.
     pub marks: Vec<Mutex<Event>>,
-    /// The latest value of the stream's that a submit waits for.
+    /// The highest of the stream's signal values that a Vulkan submit waits for.
     pub awaited: AtomicU64,
     stream: Watch,
     device: vulkan::Device,
 }
 
 enum Semaphores {
-    /// They serve every slot.
+    /// One pair of timelines serves every slot.
     Timelines(Pair),
     /// A pair for each slot.
     Binary(Vec<Pair>),
 }
 
-/// Named for who signals.
+/// A semaphore for each direction, named for the side that signals it.
 struct Pair {
     stream: SharedSemaphore,
     vulkan: SharedSemaphore,
@@ -75,7 +76,7 @@ impl Signals {
         }
     }
 
-    /// The semaphore that carries `signal`. A binary one cannot carry a signal that nothing will use up.
+    /// Returns the semaphore that carries `signal`. `None` in the binary mode if no wait would consume the signal.
     pub fn carrying(&self, signal: Signal) -> Option<&SharedSemaphore> {
         (signal.awaited || self.mode != SyncMode::Binary).then(|| self.semaphore(signal.from, signal.slot))
     }
@@ -85,7 +86,7 @@ impl Signals {
         self.extra.as_ref().unwrap_or(self.semaphore(Side::Vulkan, 0).vulkan())
     }
 
-    /// Whether a signal has happened. One of the stream's must be its latest for that slot.
+    /// Whether `signal` has happened. If it is from the stream, it must be the stream's latest for that slot.
     pub fn has_arrived(&self, signal: Signal) -> Result<bool> {
         match (signal.from, self.marks.get(signal.slot)) {
             (Side::Vulkan, _) => Ok(self.finished().value()? >= signal.value),
@@ -112,8 +113,8 @@ impl Signals {
         })
     }
 
-    /// Gives any of the stream's signals up to `value` that did not arrive, as after a fault. Vulkan is waiting for them.
-    /// Nothing can do that for a binary semaphore.
+    /// Signals the stream's timeline up to `value` from the host. Vulkan may be waiting for signals that never arrived, as after
+    /// a fault. Does nothing for binary semaphores, which the host cannot signal.
     ///
     /// # Safety
     /// The work on the stream that signals `value` has run, or never will.

@@ -6,7 +6,7 @@
 //! HIP's buffer  ⇄  staging  ⇄  Vulkan's buffer  ⇄  Vulkan's image
 //! ```
 //!
-//! With no staging, HIP's buffer is the next link's own memory.
+//! With no staging, HIP's buffer maps the memory of the next link in the chain.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use crate::interop::image::ImageRows;
 use crate::{ImagePath, Result, vulkan};
 
 pub(crate) struct Slot<T> {
-    /// The same memory as wgpu knows it, once that has been asked for.
+    /// The wgpu buffer or texture that wraps this slot, made on first request.
     #[cfg_attr(not(any(feature = "wgpu-30", feature = "wgpu-31")), expect(dead_code))]
     pub wrapped: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
     pub hip: hip::Buffer<T>,
@@ -54,7 +54,7 @@ impl<T: Pod> Slot<T> {
     }
 
     /// # Safety
-    /// `commands` is recording, outside a render pass, for the device's queue family. They run after the stream's work.
+    /// `commands` is recording, outside a render pass, for the device's queue family, and runs after the stream's work.
     pub unsafe fn vulkan_acquire(&self, commands: vk::CommandBuffer) {
         let copies = self.flow.reaches_vulkan();
         // SAFETY: the caller's promise. Between turns an image is in the layout `GENERAL`.
@@ -116,13 +116,13 @@ impl<T: Pod> Slot<T> {
     }
 }
 
-/// What it is.
+/// Accessors.
 impl<T: Pod> Slot<T> {
     pub fn slice(&self) -> Slice<'_, T> {
         Slice::from(&self.hip).skip(self.image.as_ref().map_or(0, |rows| rows.start))
     }
 
-    /// How many elements it holds, without an image's gaps.
+    /// How many elements the slot holds, not counting the padding between an image's rows.
     pub fn len(&self) -> usize {
         self.image.as_ref().map_or(self.hip.len(), |rows| rows.row * rows.desc.size[1] as usize)
     }

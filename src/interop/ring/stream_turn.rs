@@ -27,7 +27,7 @@ use crate::{ErrorKind, Result};
 /// # }
 /// ```
 ///
-/// It cannot be handed over twice:
+/// A turn cannot be handed over twice:
 ///
 /// ```compile_fail,E0382
 /// # fn f(ring: &mut vkhip::Ring<u32>) -> vkhip::Result<()> {
@@ -37,7 +37,7 @@ use crate::{ErrorKind, Result};
 /// # }
 /// ```
 ///
-/// Vulkan cannot have a turn in the middle of it:
+/// Vulkan cannot take a turn in the middle of the stream's:
 ///
 /// ```compile_fail,E0499
 /// # fn f(ring: &mut vkhip::Ring<u32>) -> vkhip::Result<()> {
@@ -47,7 +47,7 @@ use crate::{ErrorKind, Result};
 /// # }
 /// ```
 ///
-/// And the ring cannot be freed under it:
+/// The ring cannot be dropped during a turn:
 ///
 /// ```compile_fail,E0505
 /// # fn f(mut ring: vkhip::Ring<u32>) -> vkhip::Result<()> {
@@ -64,7 +64,7 @@ pub struct StreamTurn<'a, T: Pod, K = Buffers> {
 }
 
 impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
-    /// Takes the next slot, and has the stream wait for it. `None` if the host would wait for longer than `timeout`.
+    /// Takes the next slot, and has the stream wait for it. Returns `None` if the host would wait for longer than `timeout`.
     ///
     /// The ring or the half stays mutably borrowed for `'a`, so this is the stream's only turn.
     pub(super) fn begin(ring: &'a Ring<T, K>, timeout: Duration, of_a_half: bool) -> Result<Option<Self>> {
@@ -126,7 +126,7 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
         unsafe { slot.stream_release(stream) }?;
         slot.hip.set_held_by(stream, false);
 
-        // The mark comes first, since a signal cannot be taken back if it fails.
+        // Record the event first: if that failed after the signal, the signal could not be taken back.
         if let Some(mark) = signals.marks.get(self.index()) {
             lock(mark).record(stream)?;
         }

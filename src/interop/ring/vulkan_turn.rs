@@ -21,7 +21,7 @@ use crate::{Error, Result, SyncMode};
 /// Dropping it passes the slot on untouched. But a dropped turn does not start a [round trip](crate::Flow::RoundTrip),
 /// and does not count as a [newest frame](crate::Policy::NewestFrame).
 ///
-/// It cannot be submitted twice:
+/// A turn cannot be submitted twice:
 ///
 /// ```compile_fail,E0382
 /// # fn f(ring: &mut vkhip::Ring<u32>) -> vkhip::Result<()> {
@@ -38,10 +38,10 @@ pub struct VulkanTurn<'a, T: Pod, K = Buffers> {
     _skip: Option<SkipOnDrop>,
 }
 
-/// Tells the other half at once of a turn that was not submitted. A whole ring finds that out when it is next used.
+/// When dropped, tells the other half that a turn was not submitted. An unsplit ring finds that out when it is next used.
 ///
-/// It has no lifetime, so that a turn borrows its ring only until its last use. It may therefore be dropped after a later
-/// turn has begun, and holds its own turn's ticket to tell.
+/// This guard has no lifetime, so that a turn borrows its ring only until its last use. The guard may therefore be dropped after
+/// a later turn has begun, and compares `ticket` to detect that.
 struct SkipOnDrop {
     turns: Arc<SharedTurns>,
     ticket: u64,
@@ -61,26 +61,26 @@ impl Drop for SkipOnDrop {
 }
 
 impl<T: Pod> VulkanTurn<'_, T> {
-    /// The slot.
+    /// The slot's buffer.
     pub fn buffer(&self) -> vk::Buffer {
         self.slot.buffer().raw()
     }
 }
 
 impl<T: Pod> VulkanTurn<'_, T, Images> {
-    /// The slot. Between `acquire` and `release` it is in its [layout](crate::ImageDesc::layout).
+    /// The slot's image. Between `acquire` and `release` it is in its [layout](crate::ImageDesc::layout).
     pub fn image(&self) -> vk::Image {
         self.slot.image().image.raw()
     }
 
-    /// A view of all of it, or null if it is only for transfers.
+    /// A view of the whole image, or null if the image is only for transfers.
     pub fn view(&self) -> vk::ImageView {
         self.slot.image().image.view()
     }
 }
 
 impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
-    /// Takes the next slot. `None` if there is none within `timeout`.
+    /// Takes the next slot. Returns `None` if there is none within `timeout`.
     ///
     /// The ring or the half stays mutably borrowed for `'a`, so this is Vulkan's only turn.
     pub(super) fn begin(
@@ -92,10 +92,10 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
         if turn_kind == TurnKind::Return && ring.flow != Flow::RoundTrip {
             return Err(Error::invalid("this ring has no return turns", "make it with `Flow::RoundTrip`"));
         }
-        // Its last turn may have been forgotten.
+        // End Vulkan's previous turn, in case it was leaked with `mem::forget`.
         ring.turns.with_and_notify(Turns::skip_vulkans);
         if ring.turns.has_left(Side::Stream) {
-            // A frame that the stream left behind is still awaited, and after a fault would be for ever.
+            // Vulkan would still wait for a frame that the stream left behind, and would wait for ever if the stream has faulted.
             ring.stream.check_alive()?;
         }
         let Some(turn) = ring.turns.take(turn_kind, timeout, &ring.signals)? else { return Ok(None) };
@@ -175,12 +175,12 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     fn waits_for(&self) -> Option<Signal> {
         match self.ring.turns.with(|turns| turns.next_step(self.turn)) {
             Some(Step::Wait(signal)) => Some(signal),
-            // The stream takes all of a slot's steps before it hands that over.
+            // The stream takes all of a slot's steps before it hands the slot over, so `Synchronize` is never left for Vulkan.
             Some(Step::Synchronize) | None => None,
         }
     }
 
-    /// Ends the turn, if `submit` succeeds.
+    /// Calls `submit` with the ring's waits and signals, and ends the turn if it succeeds.
     pub(crate) fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
         let Ring { turns, signals, .. } = self.ring;
         let (awaited, done) = (self.waits_for(), turns.with(|turns| turns.signal_of(self.turn)));

@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 
 use crate::util::lock;
 
-/// Drivers print too, so an answer starts with this. With nothing after it, it means "still working".
+/// The prefix that tells an answer from whatever the drivers print. With nothing after it, it means "still working".
 const MARK: &str = "vkhip answers: ";
 
 static RUNNING: Mutex<Vec<std::process::Child>> = Mutex::new(Vec::new());
 
-/// Kills every [`Child`], and lets no other start. It is for a signal's handler, just before the process exits.
+/// Kills every [`Child`], and stops new ones from starting. Call it from a signal handler, just before the process exits.
 pub fn end_every_child() {
     let mut children = lock(&RUNNING);
     children.iter_mut().for_each(|child| _ = child.kill().and_then(|()| child.wait()));
@@ -26,7 +26,7 @@ pub fn end_every_child() {
 /// Exits without the drivers' exit handlers, which may crash or hang while another thread is calling them.
 pub fn exit_now(status: i32) -> ! {
     #[cfg(unix)]
-    // SAFETY: it takes any status, and touches nothing of the process's.
+    // SAFETY: `_exit` takes any status, and touches none of the process's state.
     unsafe {
         libc::_exit(status)
     }
@@ -36,7 +36,7 @@ pub fn exit_now(status: i32) -> ! {
             fn GetCurrentProcess() -> isize;
             fn TerminateProcess(process: isize, status: u32) -> i32;
         }
-        // SAFETY: they are kernel32's, take any status, and touch nothing of the process's.
+        // SAFETY: both functions are kernel32's, accept any status, and touch none of the process's state.
         unsafe { TerminateProcess(GetCurrentProcess(), status as u32) };
         std::process::exit(status)
     }
@@ -54,7 +54,7 @@ pub struct Child {
 }
 
 impl Child {
-    /// Runs `command`, with its standard input and outputs taken over.
+    /// Starts `command`, with its standard input, output and error piped to this process.
     pub fn start(command: &mut Command) -> Result<Self, String> {
         let mut start = || {
             let (output, writer) = std::io::pipe()?;
@@ -68,7 +68,7 @@ impl Child {
             std::thread::Builder::new().spawn(read)?;
             let mut children = lock(&RUNNING);
             let child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn();
-            // The pipe ends only once the command has let go of it too.
+            // `command` holds the pipe's write end too. Release it, or the reader would never see the end of the output.
             command.stdout(Stdio::null()).stderr(Stdio::null());
             let mut child = child?;
             let started = Self { id: child.id(), input: child.stdin.take(), lines };
@@ -78,9 +78,9 @@ impl Child {
         start().map_err(|error| format!("could not start: {error}"))
     }
 
-    /// Sends one line, and gives the answer, unless the child crashes, fails, or shows no sign of life for `timeout`.
+    /// Sends one line and returns the answer. Fails if the child crashes, fails, or shows no sign of life for `timeout`.
     pub fn ask(&mut self, request: &str, timeout: Duration) -> Result<String, String> {
-        // If it has died already, its output says how.
+        // Ignore a failed write: if the child has died already, its output says how.
         let _ = self.input.as_mut().map(|input| writeln!(input, "{request}"));
         let (mut last_sign, mut last_words) = (Instant::now(), None);
         loop {
@@ -122,13 +122,13 @@ impl Drop for Child {
     }
 }
 
-/// A crash is one of a child's answers, so it must leave no core dump, and open no dialogue that reports it.
+/// Turns off core dumps and crash dialogues, since a crash is an expected outcome for a child.
 fn crash_quietly() {
     #[cfg(unix)]
     // SAFETY: both calls only change this process's own settings.
     unsafe {
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-        // That limit does not hold where dumps go to a program, such as systemd's or Ubuntu's.
+        // `RLIMIT_CORE` does not apply when dumps are piped to a program, such as systemd's or Ubuntu's.
         #[cfg(target_os = "linux")]
         libc::prctl(libc::PR_SET_DUMPABLE, 0 as libc::c_ulong);
     }
@@ -143,7 +143,7 @@ fn crash_quietly() {
     }
 }
 
-/// The child's side: its parent's requests. From now on this process exits as soon as its parent goes.
+/// In the child: returns a channel of the parent's requests. From now on this process exits as soon as its parent does.
 pub fn requests() -> Receiver<String> {
     crash_quietly();
     let (sender, requests) = mpsc::channel();
@@ -154,7 +154,7 @@ pub fn requests() -> Receiver<String> {
     requests
 }
 
-/// The child's side: one line of answer. An empty one asks for more time.
+/// In the child: sends the parent one line as its answer. An empty answer asks for more time.
 pub fn answer(text: &str) {
     let _ = writeln!(std::io::stdout(), "{MARK}{text}");
 }

@@ -21,14 +21,14 @@ mod stamps;
 use std::process::Command;
 use std::time::Duration;
 
-// For the application, which uses only what is public. They are no part of the API.
+// Exported for the application, which can use only public items. These are not part of the API.
 #[doc(hidden)]
 pub use child::{Child, answer, end_every_child, exit_now, requests};
 
 use crate::hip::{self, Backend, Support};
 use crate::{Context, ContextDesc, Error, ErrorKind, Hint, Link, Result, SyncMode, vulkan};
 
-/// Set in a child that is to [`serve`].
+/// The environment variable that tells a child to [`serve`] a trial.
 const VARIABLE: &str = "VKHIP_TRIAL";
 const PASSED: &str = "passed";
 
@@ -39,9 +39,9 @@ impl Context {
     /// likely to work are tried, the best first, and [`skipped`](Self::skipped) says which failed. Where there is no doubt,
     /// no process is started.
     ///
-    /// `command` is a program that calls [`serve`]. Within the time `timeout`, it must pass numbered frames both ways.
+    /// `command` is a program that calls [`serve`]. It must pass numbered frames both ways within `timeout`.
     ///
-    /// Its answer is believed, so it must see the same drivers as this process: your own program is the safe choice.
+    /// The child's answer is trusted, so it must see the same drivers as this process: your own program is the safe choice.
     pub fn try_semaphores(&mut self, wanted: Option<SyncMode>, command: &mut Command, timeout: Duration) -> Result<()> {
         for &mode in SyncMode::ALL.iter().filter(|&&mode| wanted.is_none_or(|wanted| wanted == mode)) {
             let Some(kind) = mode.imports().filter(|_| self.link() == Link::SameGpu) else { continue };
@@ -52,7 +52,7 @@ impl Context {
             }
             match run(command, &request(self.hip().info(), self.vulkan().info(), mode), timeout) {
                 Ok(()) => {
-                    // SAFETY: a child has passed stamped frames both ways with them.
+                    // SAFETY: a child has passed numbered frames both ways with this kind of semaphore.
                     unsafe { self.trust_semaphores(kind) };
                     break;
                 }
@@ -70,10 +70,10 @@ impl Context {
     }
 }
 
-/// The parent's side. An error follows "a child process".
+/// Runs one trial from the parent. The error is a phrase that follows the words "a child process".
 fn run(command: &mut Command, request: &str, timeout: Duration) -> Result<(), String> {
     if std::env::var_os(VARIABLE).is_some() {
-        // Or else each child would start another.
+        // This process is itself a trial that did not call `serve`. Exit, or each child would start another.
         eprintln!("error: its program did not call `vkhip::trial::serve`");
         exit_now(1);
     }
@@ -83,7 +83,7 @@ fn run(command: &mut Command, request: &str, timeout: Duration) -> Result<(), St
     }
 }
 
-/// Names a pair of devices and a mode, in a way that holds in another process.
+/// Returns a string that identifies a pair of devices and a mode, and is the same in another process.
 fn request(hip: &hip::DeviceInfo, vulkan: &vulkan::DeviceInfo, mode: SyncMode) -> String {
     format!("{} {} {:?} {:?} {mode}", hip.backend, hip.index, vulkan.identity, vulkan.driver)
 }

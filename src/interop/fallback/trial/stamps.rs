@@ -1,4 +1,5 @@
-//! Stamped frames, there and back. A missing wait shows only if the side that is waited for is slow, so each is in turn.
+//! Tests semaphores by passing numbered frames to Vulkan and back. A missing wait shows only if the side that is waited for is
+//! slow, so each side is delayed in alternate frames.
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ const HALF: usize = 256;
 const FRAMES: u32 = 8;
 const DELAY: Duration = Duration::from_millis(15);
 
-/// `mode` is one that imports semaphores, so that no turn waits on the host.
+/// Passes the frames and checks each. `mode` must import semaphores, so that no turn waits on the host.
 pub fn both_ways(context: &Context, mode: SyncMode) -> Result<()> {
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
     // Staged memory, so that only the semaphores are on trial.
@@ -33,7 +34,7 @@ pub fn both_ways(context: &Context, mode: SyncMode) -> Result<()> {
 
         let slot = ring.vulkan_buffers().next().unwrap_or_default();
         let commands = crate::vulkan::Commands::new(device, 1)?;
-        // SAFETY: the copy is within the slot, between `acquire` and `release`, and all that it uses waits for the queue.
+        // SAFETY: the copy is within the slot, between `acquire` and `release`. What it uses waits for the queue on drop.
         unsafe {
             device.record(commands[0], |commands| {
                 ring.acquire(0, commands);
@@ -54,7 +55,7 @@ pub fn both_ways(context: &Context, mode: SyncMode) -> Result<()> {
         stream.copy(&seen, turn.slice().slice(HALF..)?)?;
         if slow_vulkan {
             std::thread::sleep(DELAY);
-            // SAFETY: only this signals it, in rising order.
+            // SAFETY: only this line signals `delay`, in rising order.
             unsafe { delay.signal(stamp.into()) }?;
         }
         if stream.download(&seen)? != [stamp; HALF] {

@@ -1,4 +1,4 @@
-//! Every frame: the slots go round in order, and each lane takes them as they come.
+//! `Policy::EveryFrame`: the slots go round in order, and each kind of turn takes them as they come.
 
 use super::TurnKind;
 use crate::Flow;
@@ -6,7 +6,7 @@ use crate::Flow;
 pub(super) struct Every {
     slots: usize,
     flow: Flow,
-    /// For each lane: how many slots have come to it, and how many it has passed on.
+    /// For each `TurnKind`: how many slots have come to it (`came`), and how many it has passed on (`went`).
     came: [usize; 3],
     went: [usize; 3],
 }
@@ -48,8 +48,8 @@ impl Every {
 
     /// Ends a turn that queued nothing.
     pub fn skip(&mut self, turn_kind: TurnKind) {
-        // A round that was never started stays where it is. The stream would have no signal to wait for, since the slot's
-        // last return gave none.
+        // A slot whose round trip was never started stays with Vulkan. The stream would have no signal to wait for, since the
+        // slot's last return turn gave none that is awaited.
         if (turn_kind, self.flow) != (TurnKind::Vulkan, Flow::RoundTrip) {
             self.pass_on(turn_kind);
         }

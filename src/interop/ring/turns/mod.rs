@@ -43,7 +43,7 @@ pub(super) struct Signal {
     pub slot: usize,
     /// Each side numbers its signals from 1.
     pub value: u64,
-    /// Whether the slot's next user waits for it. If not, a binary semaphore must be left alone.
+    /// Whether the slot's next user waits for this signal. If not, a binary semaphore must not be signalled.
     pub awaited: bool,
 }
 
@@ -53,8 +53,8 @@ pub(super) enum Step {
     Wait(Signal),
     /// The host waits for the stream.
     ///
-    /// After a dropped Vulkan turn the stream waits for its own binary signal. That has to be used up before Vulkan waits
-    /// again: its queue could get there first, and take the signal from under the stream.
+    /// After a dropped Vulkan turn the stream waits for its own binary signal. That wait must have run before Vulkan waits on the
+    /// same semaphore, or Vulkan's queue could get there first and consume the signal.
     Synchronize,
 }
 
@@ -74,11 +74,11 @@ enum Order {
 
 pub(super) struct Turns {
     order: Order,
-    /// For each slot.
+    /// For each slot, what must be done before it is used again.
     next_steps: Vec<Option<Step>>,
-    /// Whether each signal is used up by one wait.
+    /// Whether the semaphores are binary, so that each signal is consumed by one wait.
     binary: bool,
-    /// For each side: the turn that it is in, and how many signals it has given.
+    /// For each side: the turn that it is in (`taken`), and how many signals it has given (`given`).
     taken: [Option<Taken>; 2],
     given: [u64; 2],
     ticket: u64,
@@ -109,7 +109,7 @@ impl Turns {
         }
     }
 
-    /// The value that Vulkan signals last. Once that is reached, nothing of Vulkan's uses the ring.
+    /// The value of Vulkan's last submitted signal. Once that is reached, no Vulkan work uses the ring.
     pub fn submitted(&self) -> u64 {
         self.given[Side::Vulkan as usize]
     }
@@ -142,14 +142,14 @@ impl Turns {
 
     /// What `turn` must do next before it uses its slot. For Vulkan that is at most one wait, which goes in its submit.
     pub fn next_step(&self, turn: Taken) -> Option<Step> {
-        // A side's work comes after its own signal anyway. Only a binary one needs a wait, to use it up.
+        // A side's work is already ordered after its own signal. Only a binary signal needs a wait, to consume it.
         self.next_steps[turn.slot].filter(|&step| self.binary || !is_own(step, turn))
     }
 
-    /// Notes that the stream has taken that step.
+    /// Notes that the stream has taken the step that `next_step` returned.
     pub fn step_taken(&mut self, turn: Taken) {
         let step = &mut self.next_steps[turn.slot];
-        // With the other policy Vulkan waits only for a frame that has finished, so it cannot take an earlier signal.
+        // Under `NewestFrame` Vulkan waits only for a frame that has finished, so it cannot consume an earlier signal.
         let may_be_taken = matches!(self.order, Order::Every(_)) && step.is_some_and(|step| is_own(step, turn));
         *step = may_be_taken.then_some(Step::Synchronize);
     }

@@ -1,4 +1,4 @@
-//! Newest frame: each side gets only a slot that the other is seen to have finished with, so neither waits for the other.
+//! `Policy::NewestFrame`: a side gets only a slot that the other is known to have finished with, so neither waits for the other.
 //!
 //! The consumer keeps one slot, and may still be finishing with the one before. So of three slots the producer has at
 //! least one.
@@ -8,12 +8,12 @@ use crate::{Flow, Result};
 
 pub(super) struct Newest {
     pub producer: Side,
-    /// For each slot: the signals that ended the producer's last turn with it, and the consumer's since.
+    /// For each slot: the signal that ended the producer's last turn (`written`), and the consumer's last turn since (`read`).
     written: Vec<Option<Signal>>,
     read: Vec<Option<Signal>>,
     /// The consumer's slot.
     current: Option<usize>,
-    /// The frame of the consumer's last turn that ended in a signal.
+    /// The producer's signal for the frame that the consumer last read, in a turn that ended in a signal.
     last_read: Option<Signal>,
 }
 
@@ -31,7 +31,7 @@ impl Newest {
         side != self.producer && self.unseen().any(|frame| Some(frame.slot) != producers)
     }
 
-    /// A slot for `side`, and whether it has read that frame before. `others` is the slot of the other side's turn.
+    /// Returns a slot for `side`, and whether `side` has read that frame before. `others` is the slot that the other side holds.
     pub fn choose(
         &mut self,
         side: Side,
@@ -41,7 +41,7 @@ impl Newest {
         if side == self.producer {
             return Ok(self.slot_to_write(arrived)?.map(|slot| (slot, false)));
         }
-        // Leaving a slot while it is still finishing with another could leave the producer with none.
+        // If the consumer moved on while still finishing with two slots, the producer could be left with none.
         if self.slots_left_to_producer(&arrived)?.len() > 1 || self.finished_with_current(&arrived)? {
             self.current = self.newest_finished(others, &arrived)?.map(|frame| frame.slot).or(self.current);
         }
@@ -64,8 +64,8 @@ impl Newest {
         let oldest_wanted =
             self.newest_finished(None, &arrived)?.map_or(self.current_number() + 1, |frame| frame.value);
         let spent = slots.iter().find(|&&slot| self.number_in(slot) < oldest_wanted);
-        // Otherwise it replaces its own latest frame. The earlier ones finish first, and are left for the consumer, who
-        // would get nothing from a producer that is queued far ahead in every slot.
+        // With no stale slot, the producer overwrites its own latest frame. The earlier frames finish first, so they are left for
+        // the consumer, which would otherwise get nothing from a producer that is queued far ahead in every slot.
         Ok(spent.or(slots.iter().max_by_key(|&&slot| self.number_in(slot))).copied())
     }
 

@@ -1,4 +1,4 @@
-//! The turns against a model of two queues, with seeded random sequences of calls, failures and schedules.
+//! Tests `Turns` against a model of two queues, with seeded random sequences of calls, failures and schedules.
 //!
 //! The model knows nothing of steps or policies' rules. It has semaphores as Vulkan defines them, and requires that each
 //! slot is used in the order in which the host gave it out, and that both queues can always finish. The two sides hold
@@ -13,7 +13,7 @@ use super::*;
 #[derive(Clone, Copy, Debug)]
 enum Work {
     Wait(Signal),
-    /// With how many uses of the slot the host had queued before this one.
+    /// A use of `slot`. `after` is how many uses of that slot the host had queued before this one.
     Use {
         slot: usize,
         after: usize,
@@ -35,9 +35,9 @@ struct Model {
     flags: HashMap<(usize, usize), bool>,
     uses_queued: Vec<usize>,
     uses_run: Vec<usize>,
-    /// With every frame: the slots that each lane can take, the next first.
+    /// Under `EveryFrame`: the slots that each kind of turn can take, the next first.
     turn_kinds: [VecDeque<usize>; 3],
-    /// With the newest: the producer's signal for each slot, and the consumer's last frame.
+    /// Under `NewestFrame`: the producer's signal for each slot (`frames`), and the consumer's last frame (`seen`).
     frames: Vec<u64>,
     seen: u64,
 }
@@ -159,7 +159,7 @@ impl Model {
         self.held[side as usize] = Some(turn);
     }
 
-    /// If it does not succeed, the stream keeps its slot, and Vulkan's turn is skipped.
+    /// Ends `side`'s turn. On failure the stream keeps its slot, whereas Vulkan's turn is skipped.
     fn end(&mut self, side: Side, succeeds: bool) {
         let Some(turn) = self.held[side as usize].take() else { return };
         if succeeds {
@@ -201,7 +201,7 @@ impl Model {
         self.end(turn_kind.side(), true);
     }
 
-    /// Makes 400 random calls, and gives how many uses of slots they led to.
+    /// Makes 400 random calls, and returns how many uses of slots they led to.
     fn play(&mut self) -> usize {
         // Either side may be much slower than the other, and than the host.
         let speeds = [Side::Stream, Side::Vulkan].map(|side| (side, self.random.usize(1..6)));
@@ -220,7 +220,7 @@ impl Model {
             if self.policy == Policy::EveryFrame {
                 assert_eq!(self.turns.ready_for(turn_kind), self.turn_kinds[turn_kind as usize].len());
             }
-            // What a ring waits for before it frees its slots must come after all of Vulkan's work.
+            // The signal that a ring waits for before freeing its slots must come after all of Vulkan's work.
             if let Some(last) = self.queues[Side::Vulkan as usize].back() {
                 assert!(matches!(last, Work::Signal(signal) if signal.value == self.turns.submitted()), "{last:?}");
             }
@@ -273,7 +273,7 @@ fn a_producer_that_stays_twenty_frames_ahead_does_not_starve_the_consumer() {
             model.whole_turn(consumer);
             fresh += usize::from(model.seen > before);
         }
-        // At best it gets one frame in twenty. Half of that is no starving.
+        // At best the consumer gets one frame in twenty. Half of that rate does not count as starving.
         assert!(fresh >= 25 && model.seen > 880, "seed {seed}: {fresh} frames, up to {}", model.seen);
     }
 }
