@@ -9,7 +9,7 @@ use super::shared_memory::SharedMemory;
 use super::{Check, Device, Kept, export};
 use crate::{Error, ExternalMemory, HandleKind, Result};
 
-/// Each use of an image, and the feature that its format needs for that.
+/// Each image usage, and the format feature that it needs.
 const USES: [(Usage, Feature); 5] = [
     (Usage::TRANSFER_SRC, Feature::TRANSFER_SRC),
     (Usage::TRANSFER_DST, Feature::TRANSFER_DST),
@@ -29,14 +29,14 @@ pub struct BareImage {
     size: [u32; 2],
     depth: Option<u32>,
     format: vk::Format,
-    /// It has one or the other.
+    /// Exactly one of `shared` and `private` holds the image's memory.
     shared: Option<SharedMemory>,
     private: Option<PrivateMemory>,
     device: Device,
 }
 
 impl BareImage {
-    /// Makes a linear image of `[width, height]` and exports its memory as `kind`. It also says where the rows lie in that.
+    /// Makes a linear image of `[width, height]` and exports its memory as `kind`. Also returns the rows' layout in that memory.
     pub fn export(
         device: &Device,
         size: [u32; 2],
@@ -57,12 +57,12 @@ impl BareImage {
         Ok((image, exported, rows))
     }
 
-    /// Makes an optimally tiled one that is not shared.
+    /// Makes an optimally tiled image that is not shared.
     pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
         Self::local_with_depth(device, size, None, format, usage)
     }
 
-    /// The same, filled with zeros in the layout `GENERAL`, and 3-D if it has a depth. It waits for the queue.
+    /// Makes an unshared image of zeros in the layout `GENERAL`, 3-D if `depth` is given. Waits for the queue.
     pub(crate) fn zeros(
         device: &Device,
         size: [u32; 2],
@@ -76,7 +76,7 @@ impl BareImage {
         Ok(image)
     }
 
-    /// With a depth it is a 3-D image.
+    /// Makes an optimally tiled image that is not shared, 3-D if `depth` is given.
     fn local_with_depth(
         device: &Device,
         size: [u32; 2],
@@ -95,7 +95,7 @@ impl BareImage {
         Ok(image)
     }
 
-    /// One with no memory yet, and what it needs.
+    /// Creates an image with no memory bound, and returns it with its memory requirements.
     fn create(
         device: &Device,
         size: [u32; 2],
@@ -122,7 +122,7 @@ impl BareImage {
 
         // SAFETY: the device has this format, use, size and handle.
         let raw = unsafe { device.raw().create_image(&info, None) }.check("vkCreateImage")?;
-        // SAFETY: it has just been created.
+        // SAFETY: the image has just been created.
         let needs = unsafe { device.raw().get_image_memory_requirements(raw) };
         Ok((
             Self {
@@ -139,10 +139,10 @@ impl BareImage {
         ))
     }
 
-    /// Gives it its memory, and then its view.
+    /// Binds the image's memory, and then creates its view if `usage` allows one.
     ///
     /// # Safety
-    /// It was created with this use, and keeps the memory, which meets its needs.
+    /// The image was created with `usage` and owns `memory`, which meets its requirements.
     unsafe fn bind(&mut self, memory: vk::DeviceMemory, offset: u64, usage: Usage) -> Result<()> {
         let kind = if self.depth.is_some() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
         let view = vk::ImageViewCreateInfo::default().view_type(kind).subresource_range(WHOLE);
@@ -164,12 +164,12 @@ impl BareImage {
         self.raw
     }
 
-    /// A view of all of it, or null if it is only for transfers.
+    /// A view of the whole image, or null if the image is only for transfers.
     pub fn view(&self) -> vk::ImageView {
         self.view
     }
 
-    /// Its width and height.
+    /// The image's width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
@@ -183,7 +183,7 @@ impl BareImage {
     }
 }
 
-/// Refuses a format, or a use of it, by name.
+/// Returns an error that names the format or the usage, if the device does not support it.
 fn check_format(device: &Device, info: &vk::ImageCreateInfo) -> Result<()> {
     let vk::ImageCreateInfo { format, tiling, usage, .. } = *info;
     // Later formats need extensions or features, and some have several planes.
@@ -196,7 +196,7 @@ fn check_format(device: &Device, info: &vk::ImageCreateInfo) -> Result<()> {
     // SAFETY: the physical device is the instance's, and it is asked only of Vulkan 1.0's formats.
     let has = unsafe { device.instance().raw().get_physical_device_format_properties(device.info().physical, format) };
     let mut needs: Vec<_> = USES.iter().filter(|(one, _)| usage.contains(*one)).map(|&(_, feature)| feature).collect();
-    // Code that uses the image takes these for granted wherever an optimal one has them.
+    // Code that uses the image assumes these features whenever the format has them with optimal tiling, so require them.
     let extras = [
         (Usage::SAMPLED, Feature::SAMPLED_IMAGE_FILTER_LINEAR),
         (Usage::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT_BLEND),
@@ -224,7 +224,7 @@ fn check_size_and_handle(
     let mut external = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(handle);
     let query =
         vk::PhysicalDeviceImageFormatInfo2::default().ty(info.image_type).format(format).tiling(tiling).usage(usage);
-    // NVIDIA refuses every format if this is there with no handle in it.
+    // NVIDIA refuses every format if `external` is chained with an empty handle type.
     let query = if handle.is_empty() { query } else { query.push_next(&mut external) };
     let mut sharing = vk::ExternalImageFormatProperties::default();
     let mut answer = vk::ImageFormatProperties2::default().push_next(&mut sharing);
@@ -250,7 +250,7 @@ fn check_size_and_handle(
 impl Drop for BareImage {
     fn drop(&mut self) {
         let raw = self.device().raw();
-        // SAFETY: whoever submitted work on it has waited for that work. A null view may be destroyed.
+        // SAFETY: whoever submitted work on the image has waited for that work. A null view may be destroyed.
         unsafe {
             raw.destroy_image_view(self.view, None);
             raw.destroy_image(self.raw, None);

@@ -20,10 +20,10 @@ impl Device {
         unsafe { self.raw().cmd_pipeline_barrier(commands, all, all, Default::default(), &[memory], &[], &[]) };
     }
 
-    /// Records a change of layout, between all that uses the image before and after.
+    /// Records a layout transition, ordered after all earlier uses of the image and before all later ones.
     ///
     /// # Safety
-    /// As for [`barrier`](Self::barrier), and the image has one colour layer in layout `from`, or that is `UNDEFINED`.
+    /// As for [`barrier`](Self::barrier). The image has one colour layer, and `from` is its layout or `UNDEFINED`.
     pub(crate) unsafe fn transition(
         &self,
         commands: vk::CommandBuffer,
@@ -60,7 +60,7 @@ impl Device {
 }
 
 impl BareImage {
-    /// Records a barrier that moves it between queue families.
+    /// Records a barrier that transfers the image between queue families.
     ///
     /// # Safety
     /// `commands` is recording, outside a render pass, and the image is in the layout `GENERAL`.
@@ -83,7 +83,7 @@ impl Buffer {
         unsafe { self.barrier(commands, vk::QUEUE_FAMILY_EXTERNAL, self.device().queue_family()) }
     }
 
-    /// Records the barrier that gives it back.
+    /// Records the barrier that gives a shared buffer back to the other API.
     ///
     /// # Safety
     /// As for [`acquire_from_external`](Self::acquire_from_external).

@@ -18,23 +18,23 @@ use crate::{Error, ExternalMemory, HandleKind, Result};
 pub struct Buffer {
     raw: vk::Buffer,
     bytes: u64,
-    /// Where the host sees it, or 0.
+    /// The host address of the buffer's memory, or 0 if the host cannot see it.
     address: usize,
-    /// It has one or the other.
+    /// Exactly one of `shared` and `private` holds the buffer's memory.
     shared: Option<SharedMemory>,
     private: Option<PrivateMemory>,
     device: Device,
 }
 
 impl Buffer {
-    /// Allocates at least one byte of device memory, and exports it as `kind`.
+    /// Allocates `bytes` of device memory, at least one, and exports it as `kind`.
     ///
-    /// For [`HandleKind::HostPointer`] it is host memory, which Vulkan imports; the result is the same.
+    /// For [`HandleKind::HostPointer`] this allocates host memory, which Vulkan imports; the result is used the same way.
     pub fn export(device: &Device, bytes: u64, kind: HandleKind) -> Result<(Self, ExternalMemory)> {
         Self::export_with_margin(device, bytes, 0, kind)
     }
 
-    /// The same, with `margin` more bytes after its end.
+    /// Like [`export`](Self::export), with `margin` spare bytes after the buffer's end.
     pub(crate) fn export_with_margin(
         device: &Device,
         bytes: u64,
@@ -48,7 +48,7 @@ impl Buffer {
         buffer.bind(memory).map(|()| (buffer, exported))
     }
 
-    /// Makes a buffer in the host memory at `address`, of which there are `room` bytes.
+    /// Makes a buffer in the host memory at `address`, where `room` bytes are available.
     ///
     /// # Safety
     /// The memory starts on a [page](super::host_page), and lives as long as `owner`.
@@ -71,7 +71,7 @@ impl Buffer {
         unsafe { self.device.raw().bind_buffer_memory(self.raw, memory.raw, 0) }.check("vkBindBufferMemory")
     }
 
-    /// Vulkan's name for `kind`, if the device can share buffers so.
+    /// Returns Vulkan's handle type for `kind`, or an error if the device cannot share buffers that way.
     fn shareable_as(device: &Device, kind: HandleKind) -> Result<vk::ExternalMemoryHandleTypeFlags> {
         let flag = export::memory_type(device, kind)?;
         let query = vk::PhysicalDeviceExternalBufferInfo::default().usage(device.buffer_usage()).handle_type(flag);
@@ -90,15 +90,15 @@ impl Buffer {
         Ok(flag)
     }
 
-    /// Allocates at least one byte of device memory that is not shared, with unspecified contents.
+    /// Allocates `bytes`, at least one, of device memory that is not shared, with unspecified contents.
     pub fn local(device: &Device, bytes: u64) -> Result<Self> {
         Self::private(device, bytes, MemoryLocation::GpuOnly)
     }
 
-    /// Allocates at least one byte of memory that the host can [read](Self::contents), and fills it with zeros.
+    /// Allocates `bytes`, at least one, of memory that the host can [read](Self::contents), and fills it with zeros.
     pub fn mapped(device: &Device, bytes: u64) -> Result<Self> {
         let buffer = Self::private(device, bytes, MemoryLocation::GpuToCpu)?;
-        // SAFETY: that much is mapped, and nothing else has it yet.
+        // SAFETY: `bytes` bytes are mapped, and nothing else has the buffer yet.
         unsafe { buffer.address().write_bytes(0, bytes as usize) };
         Ok(buffer)
     }
@@ -115,7 +115,7 @@ impl Buffer {
         Ok(buffer)
     }
 
-    /// One with no memory yet, and what it needs.
+    /// Creates a buffer with no memory bound, and returns it with its memory requirements.
     fn create(
         device: &Device,
         bytes: u64,
@@ -130,13 +130,13 @@ impl Buffer {
             ));
         }
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(shared_as);
-        // wgpu takes whole words, and binds an empty slice just past them.
+        // wgpu needs a whole number of 4-byte words, and may bind an empty slice just past the last.
         let room = if device.has_queue_owner() { bytes.next_multiple_of(4) + 4 } else { bytes };
         let info =
             vk::BufferCreateInfo::default().size(room + margin).usage(device.buffer_usage()).push_next(&mut external);
         // SAFETY: the size is not zero, and the driver offers the handle type, if there is one.
         let raw = unsafe { device.raw().create_buffer(&info, None) }.check("vkCreateBuffer")?;
-        // SAFETY: it has just been created.
+        // SAFETY: the buffer has just been created.
         let needs = unsafe { device.raw().get_buffer_memory_requirements(raw) };
         Ok((Self { raw, bytes, address: 0, shared: None, private: None, device: device.clone() }, needs))
     }
@@ -146,20 +146,20 @@ impl Buffer {
         self.raw
     }
 
-    /// Its size.
+    /// The buffer's size in bytes.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
 
-    /// Its bytes, or none if the host cannot see them.
+    /// The buffer's bytes, or an empty slice if the host cannot see them.
     ///
     /// # Safety
-    /// No work writes to it while they are borrowed, and a [barrier](Device::barrier) has followed its last write.
+    /// No work writes to the buffer while the bytes are borrowed, and a [barrier](Device::barrier) has followed its last write.
     pub unsafe fn contents(&self) -> &[u8] {
         if self.address().is_null() {
             return &[];
         }
-        // SAFETY: that much is mapped for as long as the buffer lives, and the caller keeps writers away.
+        // SAFETY: the whole buffer is mapped for as long as it lives, and the caller keeps writers away.
         unsafe { std::slice::from_raw_parts(self.address(), self.bytes as usize) }
     }
 
@@ -167,7 +167,7 @@ impl Buffer {
         &self.device
     }
 
-    /// Where the host sees it, or null.
+    /// The host address of the buffer's memory, or null if the host cannot see it.
     pub(crate) fn address(&self) -> *mut u8 {
         self.address as *mut u8
     }
@@ -175,7 +175,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: whoever submitted work on it has waited for that work.
+        // SAFETY: whoever submitted work on the buffer has waited for that work.
         unsafe { self.device().raw().destroy_buffer(self.raw, None) };
     }
 }

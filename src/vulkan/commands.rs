@@ -7,7 +7,7 @@ use ash::vk;
 use super::{Check, Device, Owned};
 use crate::{Error, Result};
 
-/// Some command buffers for a device's queue, each of which can be recorded again and again. It is a slice of them.
+/// Command buffers for a device's queue, each of which can be recorded many times. Dereferences to a slice of them.
 ///
 /// Dropping it waits for the queue.
 #[derive(Debug)]
@@ -17,7 +17,7 @@ pub struct Commands {
 }
 
 impl Commands {
-    /// Allocates `count` of them, at least one.
+    /// Allocates `count` command buffers, at least one.
     pub fn new(device: &Device, count: usize) -> Result<Self> {
         let Some(count) = u32::try_from(count).ok().filter(|&count| count > 0) else {
             return Err(Error::invalid(format!("cannot allocate {count} command buffers"), "ask for at least one"));
@@ -27,7 +27,7 @@ impl Commands {
         unsafe { device.allocate_commands(*pool, count) }.map(|buffers| Self { buffers, pool })
     }
 
-    /// Their pool.
+    /// The pool that the command buffers came from.
     pub fn pool(&self) -> vk::CommandPool {
         *self.pool
     }
@@ -42,7 +42,7 @@ impl Deref for Commands {
 }
 
 impl Device {
-    /// A pool whose command buffers can be recorded again, and are freed with it.
+    /// Creates a pool whose command buffers can be recorded again, and are freed with it.
     pub(crate) fn command_pool(&self) -> Result<Owned<vk::CommandPool>> {
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
@@ -59,10 +59,10 @@ impl Device {
         unsafe { self.raw().allocate_command_buffers(&info) }.check("vkAllocateCommandBuffers")
     }
 
-    /// Records `commands` afresh with `record`. They may then be submitted again while they are still pending.
+    /// Records `commands` afresh with `record`. The command buffer may then be resubmitted while it is still pending.
     ///
     /// # Safety
-    /// They are one of this device's [`Commands`], are not pending, and no other thread is using their pool.
+    /// `commands` is from one of this device's [`Commands`] and is not pending, and no other thread is using its pool.
     pub unsafe fn record(&self, commands: vk::CommandBuffer, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
         let reusable = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE);
         // SAFETY: the caller's promise.

@@ -6,10 +6,10 @@ use super::image::WHOLE;
 use super::{BareImage, Buffer, Image};
 
 impl BareImage {
-    /// Records discarding its contents, for zeros in the layout `GENERAL`.
+    /// Records commands that discard the image's contents and leave it as zeros in the layout `GENERAL`.
     ///
     /// # Safety
-    /// `commands` is recording, outside a render pass. Vulkan owns the image, which may be transferred to.
+    /// `commands` is recording, outside a render pass. Vulkan owns the image, which has the usage `TRANSFER_DST`.
     pub(crate) unsafe fn start_as_zeros(&self, commands: vk::CommandBuffer) {
         let (device, general) = (self.device(), vk::ImageLayout::GENERAL);
         // SAFETY: the caller's promise.
@@ -20,11 +20,11 @@ impl BareImage {
         }
     }
 
-    /// Records a copy to or from `buffer`, which holds its rows with no gaps, with barriers on both sides.
+    /// Records a copy of the image to or from `buffer`, whose rows are tightly packed, with barriers on both sides.
     ///
     /// # Safety
     /// `commands` is recording, outside a render pass, and the image is in the layout `GENERAL`. Vulkan owns both, and the
-    /// image may be transferred that way.
+    /// image has the transfer usage for that direction.
     pub(crate) unsafe fn copy(&self, commands: vk::CommandBuffer, buffer: &Buffer, to_buffer: bool) {
         let (device, [width, height], general) = (self.device(), self.size(), vk::ImageLayout::GENERAL);
         let extent = vk::Extent3D { width, height, depth: 1 };
@@ -40,11 +40,12 @@ impl BareImage {
         }
     }
 
-    /// Records scaling it over all of `target`, after all earlier commands. It is smoothed if the device can filter its format.
+    /// Records a blit that scales the image over all of `target`, after all earlier commands. Scaling is filtered linearly if the
+    /// device can do that for the format.
     ///
     /// # Safety
-    /// As for [`change_owner`](Self::change_owner). `target` is another image, with this size and layout. The queue can draw, and
-    /// the device can blit both.
+    /// As for [`change_owner`](Self::change_owner). `target` is another image, with the given `size` and `layout`. The queue
+    /// supports graphics, and the device can blit both formats.
     pub(crate) unsafe fn blit_to(
         &self,
         commands: vk::CommandBuffer,
@@ -86,7 +87,7 @@ impl BareImage {
 }
 
 impl Buffer {
-    /// Records a copy of all of `from`, which is as large, with barriers on both sides.
+    /// Records a copy of all of `from` into this buffer, which has the same size, with barriers on both sides.
     ///
     /// # Safety
     /// `commands` is recording, outside a render pass, and Vulkan owns both buffers.

@@ -31,7 +31,7 @@ struct Inner {
     extra_usage: AtomicU32,
     timeout: Timeout,
     validation_lock: ValidationLock,
-    /// Before the instance, since its owner may be what destroys it.
+    /// Declared before `instance` so that it drops first: the instance's owner may be what destroys the device.
     origin: Origin,
     instance: Instance,
 }
@@ -42,7 +42,7 @@ impl Device {
         Self::with_features(instance, info, extensions, Features::default())
     }
 
-    /// The same, with more features.
+    /// Like [`new`](Self::new), and also enables `features`.
     pub fn with_features(
         instance: &Instance,
         info: &DeviceInfo,
@@ -59,7 +59,7 @@ impl Device {
         // SAFETY: the instance has just listed the device.
         let family = unsafe { info::queue_family(instance, info.physical) }.ok_or_else(unknown)?;
 
-        // SAFETY: the same.
+        // SAFETY: the instance has just listed the device.
         let mut features = unsafe { features.to_enable(instance, &info) }?;
         if let Some(missing) = extensions.iter().find(|name| !info.has_extension(name)) {
             let cause = format!("{:?} lacks {}", info.name, missing.to_string_lossy());
@@ -87,7 +87,7 @@ impl Device {
         };
         let device = Self::from_parts(instance, &info, &raw, (family, queue), &enabled, Origin::Ours);
         if has_addresses {
-            // SAFETY: that is the feature that it needs.
+            // SAFETY: `bufferDeviceAddress`, the feature that this usage needs, is enabled.
             unsafe { device.add_buffer_usage(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS) };
         }
         Ok(device)
@@ -95,8 +95,8 @@ impl Device {
 
     /// Wraps the caller's device, and never destroys it.
     ///
-    /// Create it with its [`sharing_extensions`](DeviceInfo::sharing_extensions). Without one, a ring falls back to staged
-    /// memory or the bridge, and what insists on it gets an error that names it.
+    /// Create the device with its [`sharing_extensions`](DeviceInfo::sharing_extensions). If one is missing, a ring falls back to
+    /// staged memory or the bridge, and a call that requires sharing fails with an error that names the extension.
     ///
     /// # Safety
     /// `device` was created on `info`'s physical device, of `instance`, with the `timelineSemaphore` feature. It outlives
@@ -114,11 +114,11 @@ impl Device {
         Self::from_parts(instance, info, device, (family, queue), &enabled, Origin::Borrowed)
     }
 
-    /// The same, for a device that was created with the extensions `enabled`, and that lives as long as `owner`. That is
-    /// dropped after everything made from this.
+    /// Like [`from_raw`](Self::from_raw), for a device that was created with the extensions `enabled` and that `owner` keeps
+    /// alive. `owner` is dropped after everything made from the wrapper.
     ///
     /// # Safety
-    /// As for [`from_raw`](Self::from_raw), and those two things are true.
+    /// As for [`from_raw`](Self::from_raw). The device has the extensions `enabled`, and lives as long as `owner`.
     pub unsafe fn from_raw_with(
         instance: &Instance,
         info: &DeviceInfo,
@@ -154,12 +154,12 @@ impl Device {
         }))
     }
 
-    /// Whether it was created with this extension, as far as this crate knows.
+    /// Whether the device was created with this extension, as far as this crate knows.
     pub fn has_enabled(&self, extension: &CStr) -> bool {
         self.0.enabled.iter().any(|name| **name == *extension)
     }
 
-    /// Refuses, by its name, an extension that is not enabled.
+    /// Returns an error that names `extension`, if it is not enabled.
     pub(crate) fn require(&self, extension: &CStr) -> Result<()> {
         let name = extension.to_string_lossy();
         match (self.has_enabled(extension), self.info().has_extension(extension)) {
@@ -176,12 +176,12 @@ impl Device {
         self.0.origin.keeps_alive() && self.instance().origin().keeps_alive()
     }
 
-    /// The instance that it belongs to.
+    /// The instance that the device belongs to.
     pub fn instance(&self) -> &Instance {
         &self.0.instance
     }
 
-    /// What it is.
+    /// The physical device's name, identity and other properties.
     pub fn info(&self) -> &DeviceInfo {
         &self.0.info
     }
@@ -191,13 +191,13 @@ impl Device {
         &self.0.raw
     }
 
-    /// Its limits.
+    /// The physical device's limits.
     pub fn limits(&self) -> vk::PhysicalDeviceLimits {
         // SAFETY: the physical device is the instance's.
         unsafe { self.instance().raw().get_physical_device_properties(self.info().physical) }.limits
     }
 
-    /// Whether its queue can draw and blit, and not only compute.
+    /// Whether the device's queue can draw and blit, and not only compute.
     #[cfg(feature = "display")]
     pub(crate) fn can_draw(&self) -> bool {
         // SAFETY: the physical device is the instance's.
@@ -208,16 +208,17 @@ impl Device {
             .is_some_and(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
     }
 
-    /// The family of its queue. Shared buffers are acquired by this family.
+    /// The family of the device's queue. Shared buffers are acquired by this family.
     pub fn queue_family(&self) -> u32 {
         self.0.family
     }
 
-    /// Its queue, locked, since Vulkan lets only one thread use a queue at a time. Writing to the guard changes nothing.
+    /// Locks the device's queue, since Vulkan lets only one thread use a queue at a time. Writing to the guard changes nothing.
     ///
-    /// Hold it briefly. Meanwhile this thread's own submits through this crate fail, and other threads' wait.
+    /// Hold the guard briefly. While it is held, submits through this crate fail on this thread, and wait on other threads.
     ///
-    /// It is an error if this thread holds it already, another does for longer than the [`timeout`](Self::timeout), or it is wgpu's.
+    /// Fails if this thread holds the lock already, if another thread holds it for longer than the [`timeout`](Self::timeout), or
+    /// if the queue belongs to wgpu.
     pub fn try_queue(&self) -> Result<MutexGuard<'_, vk::Queue>> {
         self.0.queue.lock(self.timeout())
     }
@@ -232,8 +233,8 @@ impl Device {
         self.0.timeout.set(timeout);
     }
 
-    /// Gives the buffers made from now on `usage` too, such as `SHADER_DEVICE_ADDRESS`. They have every usage of
-    /// Vulkan 1.0 already.
+    /// Adds `usage`, such as `SHADER_DEVICE_ADDRESS`, to the buffers made from now on. Buffers have every usage of Vulkan 1.0
+    /// already.
     ///
     /// # Safety
     /// The device has the features and extensions that `usage` needs.
@@ -263,7 +264,7 @@ impl Device {
         transfer | shaders | drawing | Usage::from_raw(self.0.extra_usage.load(Ordering::Relaxed))
     }
 
-    /// Waits for all that has been submitted to its queue. Unlike `vkQueueWaitIdle`, it has a timeout.
+    /// Waits for all work submitted to the device's queue. Unlike `vkQueueWaitIdle`, this has a timeout.
     pub fn wait_idle(&self) -> Result<()> {
         self.0.queue.wait_idle(self.raw(), self.validation_lock(), self.timeout())
     }
@@ -273,13 +274,13 @@ impl Device {
         self.0.queue.drain(self.raw(), self.validation_lock(), self.timeout())
     }
 
-    /// From now on, nothing here touches the queue itself.
+    /// Routes this crate's submits and waits through `queue_owner`. From now on the crate never touches the queue directly.
     #[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
     pub(crate) fn set_queue_owner(&self, queue_owner: impl QueueOwner + 'static) {
         self.0.queue.queue_owner.get_or_init(|| Box::new(queue_owner));
     }
 
-    /// Whether its queue is another library's.
+    /// Whether the device's queue belongs to another library, such as wgpu.
     pub(crate) fn has_queue_owner(&self) -> bool {
         self.queue_owner().is_some()
     }
@@ -300,7 +301,7 @@ impl Drop for Inner {
         }
         let drained = self.queue.drain(&self.raw, &self.validation_lock, self.timeout.get());
         if unless_in_use(drained, "the Vulkan device", self.instance.clone()).is_some() {
-            // SAFETY: it is ours and idle or lost, and everything that we made on it held a reference to this.
+            // SAFETY: the device is ours and is idle or lost, and everything that we made on it held a reference to this.
             unsafe { self.raw.destroy_device(None) };
         }
     }

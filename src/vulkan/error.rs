@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// Turns ash's results into errors that name the call: `device.create_image(&info, None).check("vkCreateImage")?`.
 pub trait Check<T> {
-    /// The value, or an error that names `call` and the code.
+    /// Returns the value, or an error that names `call` and the result code.
     fn check(self, call: &str) -> Result<T>;
 }
 

@@ -11,7 +11,7 @@ use ash::{ext, khr, vk};
 use super::{Check, Device, DeviceInfo, Instance};
 use crate::{Error, ExternalHandle, HandleKind, Result};
 
-/// Vulkan's name for memory of this kind, if the device has the extension for it.
+/// Returns Vulkan's memory handle type for `kind`, or an error if its extension is not enabled.
 pub(super) fn memory_type(device: &Device, kind: HandleKind) -> Result<vk::ExternalMemoryHandleTypeFlags> {
     use vk::ExternalMemoryHandleTypeFlags as Type;
     let (extension, flag) = match kind {
@@ -31,7 +31,7 @@ pub(super) fn is_shareable(handle: vk::ExternalMemoryHandleTypeFlags, answer: vk
     })
 }
 
-/// Vulkan's name for a semaphore of this kind, if the device has the extension for it.
+/// Returns Vulkan's semaphore handle type for `kind`, or an error if its extension is not enabled.
 pub(super) fn semaphore_type(device: &Device, kind: HandleKind) -> Result<vk::ExternalSemaphoreHandleTypeFlags> {
     use vk::ExternalSemaphoreHandleTypeFlags as Type;
     let (extension, flag) = match kind {
@@ -45,10 +45,10 @@ pub(super) fn semaphore_type(device: &Device, kind: HandleKind) -> Result<vk::Ex
     device.require(extension).map(|()| flag)
 }
 
-/// The sharing extensions that a device was created with. Vulkan gives an extension's functions only if it was.
+/// Returns the sharing extensions that `device` was created with. Vulkan returns an extension's functions only if it is enabled.
 ///
 /// # Safety
-/// `device` is live, and is of `instance`.
+/// `device` is live, and belongs to `instance`.
 pub(super) unsafe fn enabled_on(instance: &Instance, info: &DeviceInfo, device: &ash::Device) -> Vec<&'static CStr> {
     let functions = [
         (khr::external_memory_fd::NAME, c"vkGetMemoryFdKHR"),
@@ -69,12 +69,12 @@ pub(super) unsafe fn enabled_on(instance: &Instance, info: &DeviceInfo, device: 
 }
 
 impl Device {
-    /// Says why memory cannot be exported as `kind`, if an extension is missing.
+    /// Returns an error if the extension for exporting memory as `kind` is missing.
     pub(crate) fn check_memory_handle(&self, kind: HandleKind) -> Result<()> {
         memory_type(self, kind).map(drop)
     }
 
-    /// The same for a semaphore.
+    /// Returns an error if the extension for exporting a semaphore as `kind` is missing.
     pub(crate) fn check_semaphore_handle(&self, kind: HandleKind) -> Result<()> {
         semaphore_type(self, kind).map(drop)
     }
@@ -123,7 +123,7 @@ pub(super) unsafe fn semaphore(device: &Device, semaphore: vk::Semaphore, kind: 
     }
 }
 
-/// An NT handle is ours to close. A KMT handle is only a name, and must not be closed.
+/// Wraps an exported Windows handle. An NT handle is ours to close. A KMT handle is only a name, and must not be closed.
 ///
 /// # Safety
 /// Vulkan has just exported `handle` as `kind`.

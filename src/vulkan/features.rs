@@ -25,7 +25,7 @@ pub struct Features {
 }
 
 impl Features {
-    /// These and what sharing needs, ready to be chained. It is an error, which names them, if the device lacks any.
+    /// Returns these features plus those that sharing needs, ready to be chained. The error names any that the device lacks.
     ///
     /// # Safety
     /// `info` is one of `instance`'s devices.
@@ -53,7 +53,7 @@ impl Features {
         ))
     }
 
-    /// The names of those that are on. ash has no list of a struct's fields but the one that it prints.
+    /// Returns the names of the features that are on. ash cannot list a struct's fields, so this parses the `Debug` output.
     pub(crate) fn names(&self) -> Vec<String> {
         let name_if_on = |line: &str| {
             let (name, value) = line.trim().trim_end_matches(',').split_once(": ")?;

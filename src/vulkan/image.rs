@@ -1,4 +1,4 @@
-//! An image that Vulkan keeps to itself.
+//! An image that is not shared with the compute side.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ pub(super) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
 pub struct Image(Arc<Kept<BareImage>>);
 
 impl Image {
-    /// Its one layer, for copies.
+    /// The image's only layer, for copies.
     pub const LAYER: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
         aspect_mask: vk::ImageAspectFlags::COLOR,
         mip_level: 0,
@@ -31,8 +31,8 @@ impl Image {
         layer_count: 1,
     };
 
-    /// Makes an image of `[width, height]`, and waits for the queue. Every device has all of its uses for `R8G8B8A8_UNORM`
-    /// and `R16G16B16A16_SFLOAT`.
+    /// Makes an image of `[width, height]`, and waits for the queue. Every device supports all the usages that this needs for
+    /// `R8G8B8A8_UNORM` and `R16G16B16A16_SFLOAT`.
     pub fn new(device: &Device, size: [u32; 2], format: vk::Format) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
         let usage = Usage::STORAGE | Usage::SAMPLED | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC;
@@ -44,20 +44,20 @@ impl Image {
         self.0.raw()
     }
 
-    /// A view of all of it.
+    /// A view of the whole image.
     pub fn view(&self) -> vk::ImageView {
         self.0.view()
     }
 
-    /// Its width and height.
+    /// The image's width and height.
     pub fn size(&self) -> [u32; 2] {
         self.0.size()
     }
 
-    /// Records filling it with red, green, blue and alpha, after all earlier commands.
+    /// Records a clear of the image to `colour` (red, green, blue, alpha), after all earlier commands.
     ///
     /// # Safety
-    /// `commands` is its device's, and is recording outside a render pass. The image lives until they have run.
+    /// `commands` belongs to the image's device, and is recording outside a render pass. The image lives until it has run.
     pub unsafe fn clear(&self, commands: vk::CommandBuffer, colour: [f32; 4]) {
         let (device, colour) = (self.0.device(), vk::ClearColorValue { float32: colour });
         // SAFETY: the caller's promise.
@@ -67,10 +67,11 @@ impl Image {
         }
     }
 
-    /// Records scaling it over all of `target`, after all earlier commands.
+    /// Records a blit that scales the image over all of `target`, after all earlier commands.
     ///
     /// # Safety
-    /// As for [`clear`](Self::clear), of both images. They differ, the queue can draw, and the device can blit their formats.
+    /// As for [`clear`](Self::clear), for both images. The images differ, the queue can draw, and the device can blit their
+    /// formats.
     pub unsafe fn blit_to(&self, commands: vk::CommandBuffer, target: &Image) {
         // SAFETY: the caller's promise.
         unsafe { self.0.blit_to(commands, target.raw(), target.size(), vk::ImageLayout::GENERAL) }
@@ -83,7 +84,7 @@ impl Image {
 }
 
 impl PartialEq for Image {
-    /// Whether they are clones of one image.
+    /// Whether both are clones of one image.
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

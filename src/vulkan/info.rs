@@ -1,4 +1,4 @@
-//! What a Vulkan device is, and which extensions sharing needs of it.
+//! A Vulkan device's properties, and the extensions that sharing needs.
 
 use std::ffi::{CStr, CString};
 
@@ -13,19 +13,19 @@ use crate::{Error, Identity, PciAddress, Result};
 pub struct DeviceInfo {
     /// The device itself.
     pub physical: vk::PhysicalDevice,
-    /// What its driver calls it.
+    /// The device's name, as its driver reports it.
     pub name: String,
-    /// Its driver's name and version.
+    /// The driver's name and version.
     pub driver: String,
-    /// The version of Vulkan that it has, as `vk::make_api_version` packs it.
+    /// The device's Vulkan version, as `vk::make_api_version` packs it.
     pub api_version: u32,
     /// Discrete, integrated, or software on the CPU.
     pub kind: vk::PhysicalDeviceType,
-    /// Its maker's PCI vendor number.
+    /// The PCI vendor ID.
     pub vendor: u32,
-    /// What pairs it with a compute device.
+    /// The identifiers that pair this device with a compute device.
     pub identity: Identity,
-    /// The size of its largest device-local heap.
+    /// The size of the largest device-local heap.
     pub memory_bytes: u64,
     /// The most that one allocation can hold.
     pub max_allocation_bytes: u64,
@@ -87,23 +87,23 @@ impl DeviceInfo {
         })
     }
 
-    /// Whether it is a program on the CPU, such as lavapipe.
+    /// Whether the device is a software renderer on the CPU, such as lavapipe.
     pub fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
     }
 
-    /// Every device extension that it offers.
+    /// Every extension that the device offers.
     pub fn extensions(&self) -> impl Iterator<Item = &CStr> {
         self.extensions.iter().map(CString::as_c_str)
     }
 
-    /// Whether it offers this device extension.
+    /// Whether the device offers this extension.
     pub fn has_extension(&self, name: &CStr) -> bool {
         self.extensions.iter().any(|known| **known == *name)
     }
 
-    /// The extensions to enable on a device of your own: those for sharing that this one offers. Enable the
-    /// `timelineSemaphore` feature too.
+    /// The sharing extensions that this device offers. If you create the device yourself, enable them and the `timelineSemaphore`
+    /// feature.
     pub fn sharing_extensions(&self) -> Vec<&'static CStr> {
         let handles = match cfg!(windows) {
             true => [khr::external_memory_win32::NAME, khr::external_semaphore_win32::NAME],
@@ -117,7 +117,7 @@ pub(super) fn names(extensions: &[vk::ExtensionProperties]) -> Vec<CString> {
     extensions.iter().filter_map(|entry| Some(entry.extension_name_as_c_str().ok()?.into())).collect()
 }
 
-/// A family that can compute, and if possible draw, since blits and presenting need that.
+/// Returns a queue family that can compute and, if possible, draw, since blits and presenting need graphics.
 ///
 /// # Safety
 /// `physical` is one of `instance`'s devices.

@@ -27,11 +27,11 @@ struct Inner {
     origin: Origin,
 }
 
-/// Whose an instance or a device is.
+/// Who owns an instance or a device.
 pub(super) enum Origin {
     Ours,
     Borrowed,
-    /// The caller's, with what keeps it alive. The mutex keeps the wrapper `UnwindSafe`, whatever that is.
+    /// The caller's, with an owner that keeps it alive. The mutex keeps the wrapper `UnwindSafe`, whatever the owner's type.
     Kept {
         _owner: Mutex<Box<dyn Any + Send + Sync>>,
     },
@@ -66,7 +66,7 @@ impl Instance {
         Self::with(&[], None)
     }
 
-    /// Creates a Vulkan 1.2 instance with `extensions`, and with validation if there is a counter for it.
+    /// Creates a Vulkan 1.2 instance with `extensions`, and with the validation layer if `validation` is given.
     pub fn with(extensions: &[&CStr], validation: Option<&Validation>) -> Result<Self> {
         let entry = loader()?;
         let enabled: Vec<CString> = extensions.iter().map(|&name| name.into()).collect();
@@ -80,7 +80,7 @@ impl Instance {
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         if let Some(messenger) = &mut messenger {
             extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
-            // This messenger hears only the creation and destruction of the instance; the one below hears the rest.
+            // This messenger covers only the creation and destruction of the instance; the one below covers the rest.
             info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(messenger);
         }
         // SAFETY: all that `info` points to is alive, and `Inner` keeps the messenger's counter.
@@ -130,11 +130,11 @@ impl Instance {
         Self::borrow(entry, instance, &[], Origin::Borrowed)
     }
 
-    /// The same, for an instance that was created with the extensions `enabled`, and that lives as long as `owner`. That is
-    /// dropped after everything made from this.
+    /// Like [`from_raw`](Self::from_raw), for an instance that was created with the extensions `enabled` and that `owner` keeps
+    /// alive. `owner` is dropped after everything made from the wrapper.
     ///
     /// # Safety
-    /// As for [`from_raw`](Self::from_raw), and those two things are true.
+    /// As for [`from_raw`](Self::from_raw). The instance has the extensions `enabled`, and lives as long as `owner`.
     pub unsafe fn from_raw_with(
         entry: &ash::Entry,
         instance: &ash::Instance,
@@ -157,12 +157,12 @@ impl Instance {
 
     /// The extensions that an instance can be created with.
     pub(crate) fn offered_extensions() -> Result<Vec<CString>> {
-        // SAFETY: it needs nothing but the loader.
+        // SAFETY: the call needs nothing but the loader.
         let listed = unsafe { loader()?.enumerate_instance_extension_properties(None) };
         Ok(super::info::names(&listed.check("vkEnumerateInstanceExtensionProperties")?))
     }
 
-    /// Whether it was created with this extension, as far as this crate knows.
+    /// Whether the instance was created with this extension, as far as this crate knows.
     pub fn has_enabled(&self, extension: &CStr) -> bool {
         self.0.enabled.iter().any(|name| **name == *extension)
     }
@@ -190,7 +190,7 @@ impl Instance {
         let all = unsafe { self.raw().enumerate_physical_devices() }.check("vkEnumeratePhysicalDevices");
         let (mut usable, mut first_refusal) = (Vec::new(), None);
         for physical in all.map_err(|error| none(error.cause().to_owned()))? {
-            // SAFETY: the instance has just listed it.
+            // SAFETY: the instance has just listed the device.
             match unsafe { DeviceInfo::query(self, physical) } {
                 Ok(info) => usable.push(info),
                 Err(error) => _ = first_refusal.get_or_insert(error.cause().to_owned()),
@@ -209,7 +209,7 @@ impl Drop for Inner {
         if !matches!(self.origin, Origin::Ours) {
             return;
         }
-        // SAFETY: both are ours, and every device held a reference to this.
+        // SAFETY: the messenger and the instance are ours, and every device held a reference to this.
         unsafe {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {
                 debug_utils::Instance::new(&self.entry, &self.raw).destroy_debug_utils_messenger(self.messenger, None);

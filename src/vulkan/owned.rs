@@ -7,18 +7,18 @@ use ash::vk;
 use super::Device;
 use crate::freeing::unless_in_use;
 
-/// A value that is dropped once all that has been submitted to its device's queue has run, so things may go in any order.
-/// If that wait fails it is leaked, with a warning in the log.
+/// Holds a value, and drops it only once all work submitted to the device's queue has run, so objects may be dropped in any
+/// order. If that wait fails the value is leaked, with a warning in the log.
 ///
-/// Dropping it waits for the whole queue, so do not drop one in every frame.
+/// Dropping a `Kept` waits for the whole queue, so do not drop one in every frame.
 #[derive(Debug)]
 pub struct Kept<T> {
     device: Device,
-    /// `Drop` takes it.
+    /// `None` only once `Drop` has taken the value.
     value: Option<T>,
 }
 
-/// A raw handle that is destroyed by the rule of [`Kept`].
+/// A raw handle that is destroyed once the queue has finished with it, as a [`Kept`] value is.
 #[derive(Debug)]
 pub struct Owned<H: Destroy>(Kept<Destroyer<H>>);
 
@@ -31,7 +31,7 @@ struct Destroyer<H: Destroy> {
 /// A kind of handle that can be [`Owned`].
 pub trait Destroy: Copy {
     /// # Safety
-    /// It is `device`'s, and is no longer in use.
+    /// The handle belongs to `device`, and is no longer in use.
     unsafe fn destroy(self, device: &ash::Device);
 }
 
@@ -41,10 +41,10 @@ impl Device {
         Kept { device: self.clone(), value: Some(value) }
     }
 
-    /// Takes charge of a raw handle.
+    /// Takes ownership of a raw handle, to destroy it once the queue has finished with it.
     ///
     /// # Safety
-    /// It is this device's, no other queue uses it, and nothing else destroys it.
+    /// The handle belongs to this device, no other queue uses it, and nothing else destroys it.
     pub unsafe fn own<H: Destroy>(&self, handle: H) -> Owned<H> {
         Owned(self.keep(Destroyer { device: self.clone(), handle }))
     }
@@ -59,7 +59,7 @@ impl<T> Drop for Kept<T> {
 
 impl<H: Destroy> Drop for Destroyer<H> {
     fn drop(&mut self) {
-        // SAFETY: `own` was promised that it is this device's, and `Kept` has waited for the queue.
+        // SAFETY: the caller of `own` promised that the handle is this device's, and `Kept` has waited for the queue.
         unsafe { self.handle.destroy(self.device.raw()) };
     }
 }

@@ -10,8 +10,8 @@ use super::Device;
 use crate::util::lock;
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// A device's allocator, and whether its memory has device addresses. It lives as long as its allocations, so its blocks
-/// never outlive a device that is the caller's.
+/// A device's allocator, and whether its memory has device addresses. Only its allocations keep the allocator alive, so its
+/// blocks never outlive a device borrowed from the caller.
 #[derive(Default)]
 pub(super) struct Pool(Mutex<(Weak<Mutex<Allocator>>, bool)>);
 
@@ -46,7 +46,7 @@ impl Pool {
             physical_device: device.info().physical,
             debug_settings: Default::default(),
             buffer_device_address,
-            // Its default blocks are of 256 MiB, and the GPU's memory is mostly for the compute side.
+            // Use small blocks: the default is 256 MiB, and the GPU's memory is mostly for the compute side.
             allocation_sizes: AllocationSizes::new(16 << 20, 4 << 20),
         });
         let allocator = Arc::new(Mutex::new(allocator.map_err(failed)?));

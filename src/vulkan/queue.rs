@@ -16,13 +16,13 @@ use crate::{Error, Result};
 /// How often a wait before freeing asks whether the queue needs a [`Rescue`].
 const RESCUE_INTERVAL: Duration = Duration::from_millis(10);
 
-/// Something whose signals the queue waits for, and which may die before it has given them.
+/// A source of signals that the queue waits for, such as a stream, which may fail before it has given them.
 pub(crate) trait Rescue: Send + Sync {
     /// Gives from the host any signal that is known never to come, so that the queue can empty and things be freed.
     fn rescue(&self);
 }
 
-/// A library that owns the queue, and submits to it under a lock of its own. So we must go through it.
+/// A library that owns the queue and submits to it under its own lock, so that our work must go through that library.
 pub(crate) trait QueueOwner: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn name(&self) -> &'static str;
     /// Submits what `record` records.
@@ -33,10 +33,10 @@ pub(crate) trait QueueOwner: Send + Sync + UnwindSafe + RefUnwindSafe {
 
 pub(super) struct Queue {
     pub queue_owner: OnceLock<Box<dyn QueueOwner>>,
-    /// Callers can write through the lock's guard, so the handle that counts is kept outside it.
+    /// The real handle. Callers can write through the lock's guard, so the copy in `lock` is reset from this one.
     raw: vk::Queue,
     lock: Mutex<vk::Queue>,
-    /// The thread that last took the lock. It is locked while that is tried.
+    /// The thread that last took `lock`. This mutex is held during each attempt to take `lock`.
     holder: Mutex<Option<ThreadId>>,
     drain: Drain,
     rescuers: Mutex<Vec<Weak<dyn Rescue>>>,
@@ -54,7 +54,7 @@ impl Queue {
         }
     }
 
-    /// Locks it, and waits for that for at most `timeout`.
+    /// Locks the queue, waiting for at most `timeout`.
     pub fn lock(&self, timeout: Duration) -> Result<MutexGuard<'_, vk::Queue>> {
         if let Some(name) = self.queue_owner.get().map(|queue_owner| queue_owner.name()) {
             return Err(Error::invalid(
@@ -129,7 +129,7 @@ impl Queue {
                 {
                     Err(vk::Result::TIMEOUT) if start.elapsed() < timeout => meanwhile(),
                     Err(vk::Result::TIMEOUT) => break Err(Error::timeout("the Vulkan queue", timeout)),
-                    // The fence can be freed only after a wait that works, so that is worth a second try.
+                    // The fence can be destroyed only after a successful wait, so retry once.
                     Err(_) if failures == 0 => failures += 1,
                     result => break result.check("vkWaitForFences"),
                 }

@@ -17,7 +17,7 @@ pub struct Semaphore {
     device: Device,
     raw: vk::Semaphore,
     kind: SemaphoreKind,
-    /// Makes looking at the value and raising it one step.
+    /// Held while `signal` reads the value and raises it, to make the two atomic.
     signalling: Mutex<()>,
 }
 
@@ -55,7 +55,7 @@ impl Semaphore {
         }
         let mut exported = vk::ExportSemaphoreCreateInfo::default().handle_types(flag);
         let semaphore = Self::create(device, kind, vk::SemaphoreCreateInfo::default().push_next(&mut exported))?;
-        // SAFETY: it has just been created to be exported so.
+        // SAFETY: the semaphore has just been created for export as this kind of handle.
         unsafe { export::semaphore(device, semaphore.raw, handle) }.map(|handle| (semaphore, handle))
     }
 
@@ -79,12 +79,12 @@ impl Semaphore {
     /// A timeline's value now.
     pub fn value(&self) -> Result<u64> {
         let _entered = self.device.validation_lock().enter();
-        // SAFETY: it is a live timeline.
+        // SAFETY: the semaphore is a live timeline.
         unsafe { self.timeline()?.get_semaphore_counter_value(self.raw) }.check("vkGetSemaphoreCounterValue")
     }
 
     /// Waits on the host until a timeline reaches `value`, for at most the device's [`timeout`](Device::timeout).
-    /// `what` is what that stands for, for the error.
+    /// `what` describes what is being waited for, and goes in the timeout's error.
     pub fn wait(&self, value: u64, what: &str) -> Result<()> {
         let timeout = self.device.timeout();
         if self.reaches(value, timeout)? { Ok(()) } else { Err(Error::timeout(what, timeout)) }
@@ -95,14 +95,14 @@ impl Semaphore {
         let (semaphores, values) = ([self.raw], [value]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         let raw = self.timeline()?;
-        // SAFETY: it is a live timeline.
+        // SAFETY: the semaphore is a live timeline.
         match self.device.validation_lock().wait(timeout, |limit| unsafe { raw.wait_semaphores(&info, limit) }) {
             Err(vk::Result::TIMEOUT) => Ok(false),
             result => result.check("vkWaitSemaphores").map(|()| true),
         }
     }
 
-    /// Raises a timeline to `value` from the host, unless it is there already. `vkSignalSemaphore`.
+    /// Raises a timeline to `value` from the host with `vkSignalSemaphore`, unless it is there already.
     ///
     /// # Safety
     /// No submitted signal of `value` or less is still to come.
@@ -113,7 +113,7 @@ impl Semaphore {
         }
         let _entered = self.device.validation_lock().enter();
         let info = vk::SemaphoreSignalInfo::default().semaphore(self.raw).value(value);
-        // SAFETY: it is a live timeline below `value`, and the caller vouches for pending signals.
+        // SAFETY: the semaphore is a live timeline below `value`, and the caller vouches for pending signals.
         unsafe { self.device.raw().signal_semaphore(&info) }.check("vkSignalSemaphore")
     }
 
@@ -127,7 +127,7 @@ impl Semaphore {
 
 impl Drop for Semaphore {
     fn drop(&mut self) {
-        // SAFETY: whoever submitted work that uses it has waited for that work.
+        // SAFETY: whoever submitted work that uses the semaphore has waited for that work.
         unsafe { self.device.raw().destroy_semaphore(self.raw, None) };
     }
 }

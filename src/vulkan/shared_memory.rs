@@ -1,4 +1,4 @@
-//! Memory that can be exported. An allocator that pools memory cannot give that, so it is allocated by hand.
+//! Memory that can be exported. A pooling allocator cannot provide it, so it is allocated directly.
 
 use std::alloc::Layout;
 use std::any::Any;
@@ -17,11 +17,11 @@ pub(super) struct SharedMemory {
     pub raw: vk::DeviceMemory,
     /// For the CPU back end: the address of the host's memory, which Vulkan imported.
     pub host: Option<(usize, Layout)>,
-    /// What owns the host's memory, if that is another's.
+    /// Keeps imported host memory alive, if someone else allocated it.
     _owner: Option<AssertUnwindSafe<Arc<dyn Any + Send + Sync>>>,
 }
 
-/// What the address and the size of imported host memory are multiples of.
+/// Returns the alignment that the address and the size of imported host memory must have.
 pub(crate) fn host_page(device: &Device) -> u64 {
     let mut limits = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
     if device.has_enabled(ash::ext::external_memory_host::NAME) {
@@ -33,7 +33,7 @@ pub(crate) fn host_page(device: &Device) -> u64 {
 }
 
 impl SharedMemory {
-    /// Allocates it for the buffer or image in `dedicated`, and exports it as `kind`.
+    /// Allocates memory for the buffer or image in `dedicated`, and exports it as `kind`.
     pub fn export(
         device: &Device,
         needs: vk::MemoryRequirements,
@@ -49,12 +49,12 @@ impl SharedMemory {
         let mut exportable = vk::ExportMemoryAllocateInfo::default().handle_types(export::memory_type(device, kind)?);
         let info = vk::MemoryAllocateInfo::default().push_next(&mut dedicated).push_next(&mut exportable);
         memory.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL, info)?;
-        // SAFETY: it has just been allocated to be exported so.
+        // SAFETY: the memory has just been allocated for export as `kind`.
         let handle = unsafe { export::memory(device, memory.raw, kind) }?;
         Ok((memory, ExternalMemory { handle, allocation_bytes: needs.size, dedicated: true }))
     }
 
-    /// Imports the host memory at `address`, of which there are `room` bytes.
+    /// Imports the host memory at `address`, where `room` bytes are available.
     ///
     /// # Safety
     /// The device has `VK_EXT_external_memory_host` enabled. The memory starts on a [page](host_page), and lives as long as `owner`.

@@ -43,7 +43,7 @@ impl Lists {
 }
 
 impl Device {
-    /// Submits `commands`, with up to eight waits, which hold back every stage, and eight signals. `vkQueueSubmit`.
+    /// Calls `vkQueueSubmit` with `commands`, up to eight waits and up to eight signals. The waits hold back every stage.
     ///
     /// # Safety
     /// The submit is valid, and all that it uses lives until it has run.
@@ -68,7 +68,7 @@ impl Device {
         unsafe { self.raw().queue_submit(*self.try_queue()?, &[info], vk::Fence::null()) }.check("vkQueueSubmit")
     }
 
-    /// Submits what `record` records, with no semaphores, and waits until the queue is idle. It works on any device.
+    /// Submits what `record` records, with no semaphores, and waits until the queue is idle. Works on wgpu's queue too.
     ///
     /// # Safety
     /// The commands are valid, and all that they use is [kept](Self::keep).
@@ -84,8 +84,8 @@ impl Device {
     /// returns is passed to `submit`. This is for setting up and reading back, not for frames.
     ///
     /// # Safety
-    /// The commands are valid. All that they use lives until this returns, and for good if it returns a timeout.
-    /// That is the error's kind whenever they may still be running, whatever made the wait fail.
+    /// The commands are valid. All that they use lives until this returns, and for ever if it returns `ErrorKind::Timeout`. The
+    /// error has that kind whenever the commands may still be running, whatever made the wait fail.
     pub unsafe fn run_once<T>(
         &self,
         record: impl FnOnce(vk::CommandBuffer) -> T,

@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ash::vk;
 
 pub(super) const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-/// Older layers advise against copying an image in the layout `GENERAL`, in which an [`Image`](super::Image) always is.
+/// The ID of a warning to ignore: older layers advise against copying an image in the layout `GENERAL`, and an
+/// [`Image`](super::Image) is always in that layout.
 const GENERAL_LAYOUT_HINT: &CStr = c"UNASSIGNED-CoreValidation-DrawState-InvalidImageLayout";
 
 /// Counts the validation layer's warnings and errors, which also go to the log.

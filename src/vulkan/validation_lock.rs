@@ -1,8 +1,8 @@
 //! Keeps the host's waits and signals apart while the validation layer is loaded.
 //!
-//! The layer (1.3.239, at least) notes a finished wait under a lock that it also needs to note a host's signal. If the
-//! queue runs between a signal and its note, the two calls deadlock for ten seconds, and the layer reports its own bug.
-//! So with the layer a wait is a series of polls, none of which overlaps a signal. Without it, this does nothing.
+//! The layer (1.3.239, at least) records a finished wait under a lock that it also needs to record a host's signal. If the queue
+//! runs between a signal and its recording, the two calls deadlock for ten seconds, and the layer reports its own bug. So with
+//! the layer a wait is a series of polls, none of which overlaps a signal. Without it, this lock does nothing.
 
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! A 3-D image that Vulkan keeps to itself.
+//! A 3-D image that is not shared with the compute side.
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
@@ -12,12 +12,12 @@ use crate::Result;
 pub struct Volume(Kept<BareImage>);
 
 impl Volume {
-    /// Makes one with `side` texels each way, and waits for the queue.
+    /// Makes a volume with `side` texels along each axis, and waits for the queue.
     pub fn new(device: &Device, side: u32, format: vk::Format) -> Result<Self> {
         BareImage::zeros(device, [side; 2], Some(side), format, Usage::STORAGE | Usage::SAMPLED).map(Self)
     }
 
-    /// A view of all of it.
+    /// A view of the whole volume.
     pub fn view(&self) -> vk::ImageView {
         self.0.view()
     }
