@@ -11,7 +11,7 @@ pub(super) fn not_vulkan() -> Error {
     )
 }
 
-/// Outside a browser, wgpu's futures are ready when they are made.
+/// Returns a future's value without blocking. Outside a browser, wgpu's futures are ready as soon as they are made.
 pub(super) fn at_once<T>(future: impl Future<Output = T>) -> Result<T> {
     match std::pin::pin!(future).poll(&mut std::task::Context::from_waker(std::task::Waker::noop())) {
         std::task::Poll::Ready(value) => Ok(value),
@@ -19,13 +19,13 @@ pub(super) fn at_once<T>(future: impl Future<Output = T>) -> Result<T> {
     }
 }
 
-/// Gives what wgpu objects to during `calls` as an error. By default it would panic.
+/// Runs `calls`, and returns any error that wgpu raises meanwhile. By default wgpu would panic.
 pub(super) fn caught<T>(device: &Device, calls: impl FnOnce() -> T) -> Result<T> {
     use api::ErrorFilter::{Internal, OutOfMemory, Validation};
     let kinds =
         [(Internal, ErrorKind::Call), (OutOfMemory, ErrorKind::OutOfMemory), (Validation, ErrorKind::InvalidArgument)];
     let scopes = kinds.map(|(filter, kind)| (device.push_error_scope(filter), kind));
-    // It panics whatever the scopes if the device has been lost.
+    // If the device has been lost, wgpu panics despite the error scopes.
     let mut result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(calls)).map_err(|_| lost());
     for (scope, kind) in scopes.into_iter().rev() {
         if let Ok(Some(error)) = at_once(scope.pop()) {

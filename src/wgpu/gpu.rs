@@ -19,8 +19,8 @@ use crate::{Context, ContextDesc, Error, Result, Survey};
 /// may be outside the turn. Never end a pass on a slot with `StoreOp::Discard`: wgpu cannot clear a texture that it did
 /// not create, and loses its device.
 ///
-/// Only wgpu may submit to its Vulkan queue. So on this context, whatever would submit to it directly returns an
-/// error: [`VulkanTurn::read`](crate::VulkanTurn::read) and `write`, and the module `display`.
+/// Only wgpu may submit to its Vulkan queue. So on this context, anything that would submit directly returns an error:
+/// [`VulkanTurn::read`](crate::VulkanTurn::read) and `write`, and the module `display`.
 ///
 /// On the CPU back end slots are always staged. If they were shared, use outside a turn would be a data race with the
 /// stream's thread.
@@ -28,7 +28,8 @@ use crate::{Context, ContextDesc, Error, Result, Survey};
 pub struct Gpu {
     pub(super) context: Context,
     pub(super) device: Device,
-    /// Our queue owner has only a weak reference. wgpu's queue keeps our slots while they are in use, and they keep that.
+    /// Our `QueueOwner` holds only a weak reference, to avoid a cycle: wgpu's queue keeps our slots alive while they are in use,
+    /// and the slots keep the `QueueOwner` alive.
     pub(super) queue: Arc<Queue>,
     opened: Option<(Instance, Adapter)>,
 }
@@ -51,7 +52,7 @@ impl Gpu {
         Backend::preload(&desc.backends);
         let from_variables = InstanceDescriptor::new_without_display_handle_from_env();
         let instance = Instance::new(InstanceDescriptor { backends: Backends::VULKAN, ..from_variables });
-        // SAFETY: it is only read, and the clone keeps it alive.
+        // SAFETY: the HAL instance is only read, and the clone keeps it alive.
         let ours = unsafe {
             borrow_instance(instance.as_hal::<Vulkan>().ok_or_else(not_vulkan)?.shared_instance(), instance.clone())
         }?;

@@ -1,4 +1,4 @@
-//! Creating a wgpu device that can share, and seeing one as a Vulkan device of ours.
+//! Creating a wgpu device that can share, and wrapping a wgpu device as a `vulkan::Device`.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::errors::not_vulkan;
 use super::queue_owner;
 use crate::{Error, Result, vulkan};
 
-/// Creates a device on the adapter that is `info`, with the extensions that sharing needs.
+/// Creates a device on the adapter that matches `info`, with the extensions that sharing needs.
 pub(super) fn open_sharing(
     adapters: &[Adapter],
     info: &vulkan::DeviceInfo,
@@ -62,7 +62,7 @@ pub(super) unsafe fn borrow_instance(
 }
 
 pub(super) fn borrow_device(device: &Device, queue: &Queue) -> Result<(vulkan::Device, Arc<Queue>)> {
-    // SAFETY: a clone of wgpu's device keeps that and its instance alive, and wgpu enables timelines on any device with
+    // SAFETY: a clone of wgpu's device keeps the device and its instance alive, and wgpu enables timelines on any device with
     // Vulkan 1.2. With a queue owner, nothing of ours touches the queue.
     unsafe {
         let (hal, hal_queue) = device.as_hal::<Vulkan>().zip(queue.as_hal::<Vulkan>()).ok_or_else(not_vulkan)?;

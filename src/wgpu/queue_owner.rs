@@ -17,7 +17,7 @@ pub(super) struct Wgpu {
     pub queue: Weak<Queue>,
 }
 
-/// One encoder cannot hold both raw commands and wgpu's, so ours get their own.
+/// Records raw Vulkan commands in an encoder of their own, since one encoder cannot hold both raw commands and wgpu's.
 pub(super) fn raw_commands(device: &Device, record: impl FnOnce(vk::CommandBuffer)) -> CommandBuffer {
     let mut encoder = device.create_command_encoder(&api::CommandEncoderDescriptor { label: Some("vkhip") });
     // SAFETY: `record` leaves the command buffer recording. If there is none, wgpu reports why when it is submitted.
@@ -25,7 +25,7 @@ pub(super) fn raw_commands(device: &Device, record: impl FnOnce(vk::CommandBuffe
     encoder.finish()
 }
 
-// It has no state of its own for a panic to leave half changed.
+// `Wgpu` has no state of its own for a panic to leave half changed.
 impl UnwindSafe for Wgpu {}
 impl RefUnwindSafe for Wgpu {}
 
@@ -41,7 +41,7 @@ impl QueueOwner for Wgpu {
     }
 
     fn wait_idle(&self, timeout: Duration) -> Result<()> {
-        // This also runs the program's callbacks. A panic may be theirs, so it does not show that the work has stopped.
+        // `poll` also runs the program's callbacks. A panic may come from one, so it does not show that work has stopped.
         let wait = || self.device.poll(PollType::Wait { submission_index: None, timeout: Some(timeout) });
         match catch_unwind(AssertUnwindSafe(wait)) {
             Ok(polled) => polled.map(drop).map_err(|_| Error::timeout("wgpu's queue", timeout)),

@@ -11,7 +11,7 @@ use super::errors::{caught, not_vulkan};
 use crate::interop::Slot;
 use crate::{Error, ImageDesc, ImageRing, Result, Ring};
 
-/// The state that wgpu has a texture in between turns. It is one whose layout is `GENERAL`, as ours is then.
+/// The wgpu state of a texture between turns. Its Vulkan layout is `GENERAL`, which is the slot's layout between turns.
 pub(super) const BETWEEN_TURNS: TextureUses = TextureUses::STORAGE_READ_WRITE;
 
 const USAGES: [(TextureUsages, vk::ImageUsageFlags); 5] = [
@@ -83,7 +83,7 @@ impl Gpu {
         Err(Error::invalid("the ring belongs to another Vulkan device", "make it with `Gpu::context`"))
     }
 
-    /// A slot is wrapped once, since wgpu must have one idea of its layout.
+    /// Returns the slot's wgpu object, made on first use. A slot is wrapped only once, so that wgpu tracks one layout for it.
     fn wrap<T: Pod, H: Clone + Send + Sync + 'static>(
         &self,
         slot: &Slot<T>,
@@ -111,8 +111,8 @@ impl Gpu {
         let usage =
             drawing | BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let desc = api::BufferDescriptor { label: Some("a ring's slot"), size, usage, mapped_at_creation: false };
-        // SAFETY: it is this device's, with those uses. It started as zeros, with a word to spare after that size. wgpu keeps
-        // it by the callback, and does not free it.
+        // SAFETY: the buffer is this device's, with those usages. It started as zeros, with a word to spare after `size`. wgpu
+        // keeps it alive through the callback, and does not free it.
         Ok(unsafe {
             let hal = hal::vulkan::Buffer::from_raw_externally_owned(ours.raw(), Box::new(move || drop(ours)));
             self.device.create_buffer_from_hal::<Vulkan>(hal, &desc)
@@ -157,8 +157,8 @@ impl Gpu {
             view_formats: Vec::new(),
         });
         let kept = image.clone();
-        // SAFETY: it is this device's, is as described, and is in that state's layout. wgpu keeps it by the callback, and
-        // does not free it. It started as zeros, so wgpu is told that it need not clear it.
+        // SAFETY: the image is this device's, is as described, and is in the layout of `BETWEEN_TURNS`. wgpu keeps it alive
+        // through the callback, and does not free it. It started as zeros, so wgpu is told that it need not clear it.
         unsafe {
             let device = self.device.as_hal::<Vulkan>().ok_or_else(not_vulkan)?;
             let hal = device.texture_from_raw(

@@ -24,7 +24,7 @@ pub trait VulkanTurns {
     fn list(&self) -> List<'_>;
 }
 
-/// It cannot be named outside the crate, which seals [`VulkanTurns`].
+/// The turns to submit. This type cannot be named outside the crate, which seals [`VulkanTurns`].
 pub struct List<'a>(Vec<&'a dyn AnyTurn>);
 
 impl<T: Pod, K> VulkanTurns for VulkanTurn<'_, T, K> {
@@ -39,7 +39,7 @@ impl<A: VulkanTurns, B: VulkanTurns> VulkanTurns for (A, B) {
     }
 }
 
-/// A turn without its types.
+/// A `VulkanTurn` with its type parameters erased.
 trait AnyTurn {
     fn device(&self) -> &vulkan::Device;
     fn texture(&self) -> Option<&Texture>;
@@ -60,7 +60,8 @@ impl<T: Pod, K> AnyTurn for VulkanTurn<'_, T, K> {
         self.slot.wrapped.get()?.downcast_ref()
     }
 
-    /// wgpu orders its submits with binary semaphores, which like a present must not depend on a signal from the host.
+    /// Waits for the bridge, if any. wgpu orders its submits with binary semaphores, which, like a present, must not depend on a
+    /// host signal that is still to come.
     fn before(&self) -> Result<()> {
         self.prepare_to_present()
     }
@@ -117,7 +118,7 @@ impl Gpu {
         turns.iter().try_for_each(|turn| turn.after()).and(verdict)
     }
 
-    /// Has wgpu put the textures in the state that they have between turns. Before a turn that is needed only if one was
+    /// Records wgpu's transition of the textures to `BETWEEN_TURNS`. At the start of a turn this is needed only if a texture was
     /// used out of turn.
     fn settle(&self, textures: &[&Texture]) -> Option<CommandBuffer> {
         textures.first()?;
@@ -128,7 +129,7 @@ impl Gpu {
         Some(encoder.finish())
     }
 
-    /// Fails only if nothing took the signals.
+    /// Attaches `waits` to wgpu's queue, calls `submit`, then attaches `signals`. Fails only if no submit took the signals.
     ///
     /// # Safety
     /// The points are valid for a submit, and their semaphores live until the signals have happened.

@@ -5,11 +5,11 @@
 
 #![allow(clippy::duplicate_mod)]
 
-// This is all that differs between the versions.
+// These two macros are all that differs between the wgpu versions.
 macro_rules! texture_descriptor {
     ($module:ident::$type:ident { $($fields:tt)* }) => { $module::$type { $($fields)* } };
 }
-/// The texture has been initialised.
+/// Wraps a HAL texture that is already initialised.
 macro_rules! create_texture_from_hal {
     ($device:expr, $($argument:expr),*) => { $device.create_texture_from_hal::<Vulkan>($($argument),*) };
 }

@@ -24,11 +24,11 @@
 //! # Ok::<(), vkhip::Error>(())
 //! ```
 
-// This is all that differs between the versions.
+// These two macros are all that differs between the wgpu versions.
 macro_rules! texture_descriptor {
     ($module:ident::$type:ident { $($fields:tt)* }) => { $module::$type { $($fields)* texture_binding_view_dimension: None } };
 }
-/// The texture has been initialised.
+/// Wraps a HAL texture that is already initialised.
 macro_rules! create_texture_from_hal {
     ($device:expr, $($argument:expr),*) => { $device.create_texture_from_hal::<Vulkan>($($argument),*, true) };
 }
