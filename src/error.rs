@@ -21,11 +21,11 @@ pub struct Error {
     kind: ErrorKind,
     cause: String,
     help: Cow<'static, str>,
-    /// With where its words start in the help, which they end.
+    /// The hint, and the byte in `help` at which its wording starts. The wording runs to the end of `help`.
     hint: Option<(Hint, u16)>,
 }
 
-/// It is what `main` and `unwrap` print, so it is as easy to read as the message.
+/// `main` and `unwrap` print errors with `Debug`, so this form is as easy to read as `Display`'s.
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{} ({:?})\nhelp: {}", self.cause, self.kind, self.help)
@@ -68,7 +68,7 @@ pub enum ErrorKind {
     Disconnected,
 }
 
-/// A cure that many errors share. The help words it as a Rust call, and a program may word it as one of its own options.
+/// A remedy that many errors share. The help text words it as a Rust call; a program may reword it as one of its options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Hint {
@@ -127,7 +127,7 @@ impl Error {
         Self { kind, cause: cause.into(), help: help.into(), hint: None }
     }
 
-    /// One whose help is `lead`, which may be empty, and then a hint.
+    /// Makes an error whose help text is `lead`, which may be empty, followed by `hint`.
     pub(crate) fn hinting(kind: ErrorKind, cause: impl Into<String>, lead: &str, hint: Hint) -> Self {
         Self { kind, cause: cause.into(), help: format!("{lead}{hint}").into(), hint: Some((hint, lead.len() as u16)) }
     }
@@ -147,12 +147,12 @@ impl Error {
         &self.help
     }
 
-    /// The hint that its help ends in, if it has one, and the words that lead up to that.
+    /// If the help text ends in a hint, returns the text before the hint, and the hint.
     pub fn hint(&self) -> Option<(&str, Hint)> {
         self.hint.map(|(hint, start)| (&self.help[..start.into()], hint))
     }
 
-    /// Puts what was being done in front of the cause.
+    /// Prefixes the cause with `doing`, the operation that failed.
     pub fn context(mut self, doing: impl Display) -> Self {
         self.cause = format!("{doing}: {}", self.cause);
         self
@@ -205,7 +205,7 @@ impl Error {
         Self::new(ErrorKind::Unsupported, cause, help)
     }
 
-    /// Something that this device or display cannot do, and the way round that.
+    /// Makes an `Unsupported` error for something that this device or display cannot do, with a hint at the alternative.
     pub(crate) fn refusal(cause: impl Into<String>, other_way: Hint) -> Self {
         Self::hinting(ErrorKind::Unsupported, cause, "", other_way)
     }

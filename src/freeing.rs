@@ -1,7 +1,7 @@
-//! The one rule for freeing, on both sides and on every path.
+//! The rule for freeing resources, which both Vulkan and the compute side follow on every path.
 //!
-//! A thing is freed only after a wait has shown that no work can touch it: the wait succeeded, or the device is lost.
-//! Any other failure shows nothing, be it a timeout or a lack of memory for a fence. The thing is then leaked, with a
+//! A resource is freed only after a wait has shown that no work can touch it: the wait succeeded, or the device is lost.
+//! Any other failure, such as a timeout or no memory for a fence, proves nothing. The resource is then leaked, with a
 //! warning in the log.
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use crate::{ErrorKind, Result};
 
-/// How long a queue that is known to be stuck is waited for.
+/// The timeout for a queue that is already known to be stuck.
 const BRIEFLY: Duration = Duration::from_millis(50);
 
-/// Applies the rule to the waits for one stream or Vulkan queue.
+/// Applies this module's rule to the waits for one stream or Vulkan queue.
 #[derive(Default)]
 pub(crate) struct Drain {
     /// Set when a wait took the whole timeout. Dropping a dozen objects then costs one timeout, not a dozen.
@@ -20,7 +20,7 @@ pub(crate) struct Drain {
 }
 
 impl Drain {
-    /// Takes note of how a wait with the whole timeout ended, and passes that on.
+    /// Records whether a wait with the full timeout timed out, and returns its result unchanged.
     pub fn note<T>(&self, waited: Result<T>) -> Result<T> {
         self.stuck.store(waited.as_ref().is_err_and(|error| error.kind() == ErrorKind::Timeout), Ordering::Relaxed);
         waited
@@ -31,16 +31,16 @@ impl Drain {
         self.attempt(timeout, |timeout| has_stopped(wait(timeout)))
     }
 
-    /// Calls `wait` with as much of `timeout` as is worth waiting.
+    /// Calls `wait` with `timeout`, or with a short timeout if the queue is stuck. Retries once on any error but a timeout.
     pub fn attempt<T>(&self, timeout: Duration, wait: impl Fn(Duration) -> Result<T>) -> Result<T> {
         let timeout = if self.stuck.load(Ordering::Relaxed) { timeout.min(BRIEFLY) } else { timeout };
         let attempt = || self.note(wait(timeout));
-        // Waiting takes calls that can fail by themselves, and a leak is worth a second try.
+        // The calls that make up a wait can themselves fail, and a second try may avoid a leak.
         attempt().or_else(|error| if error.kind() == ErrorKind::Timeout { Err(error) } else { attempt() })
     }
 }
 
-/// Counts a device that is lost, or has shut down, as one whose work is over.
+/// Turns a wait's `DeviceLost` or `ShutDown` error into success, since such a device runs no more work.
 pub(crate) fn has_stopped(waited: Result<()>) -> Result<()> {
     match waited {
         Err(error) if matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::ShutDown) => Ok(()),
@@ -48,7 +48,7 @@ pub(crate) fn has_stopped(waited: Result<()>) -> Result<()> {
     }
 }
 
-/// Gives `thing` back to be freed if the work on it was `drained`, and otherwise leaks it.
+/// Returns `thing`, to be freed, if the wait `drained` succeeded. Otherwise leaks it and logs a warning.
 pub(crate) fn unless_in_use<T>(drained: Result<()>, what: &str, thing: T) -> Option<T> {
     match drained {
         Ok(()) => Some(thing),

@@ -14,7 +14,7 @@ pub enum HandleKind {
     HostPointer,
 }
 
-/// A handle that Vulkan exported. Dropping it closes it, if it is of a kind that is closed.
+/// A handle that Vulkan exported. Dropping it closes a file descriptor or an NT handle; the other kinds need no closing.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum ExternalHandle {
@@ -31,14 +31,14 @@ pub enum ExternalHandle {
     HostPointer(usize),
 }
 
-/// Memory as Vulkan exported it, with the two facts that an import must repeat.
+/// Memory that Vulkan exported, with the size and the dedicated flag that an import must match.
 #[derive(Debug)]
 pub struct ExternalMemory {
     /// The handle to the allocation.
     pub handle: ExternalHandle,
     /// The size of the whole *allocation*, which may be more than the buffer's.
     pub allocation_bytes: u64,
-    /// Whether it was allocated with `VkMemoryDedicatedAllocateInfo`.
+    /// Whether the memory was allocated with `VkMemoryDedicatedAllocateInfo`.
     pub dedicated: bool,
 }
 

@@ -9,17 +9,17 @@ use crate::Error;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Identity {
-    /// Vulkan's `deviceUUID`, or one known to equal it. CUDA's does; HIP's does not, so it is left out.
+    /// Vulkan's `deviceUUID`, or a UUID known to equal it. CUDA's equals it; HIP's does not, so this is `None` for HIP.
     pub uuid: Option<[u8; 16]>,
     /// Windows' identifier of the adapter.
     pub luid: Option<[u8; 8]>,
-    /// Where the card sits.
+    /// The card's address on the PCI bus.
     pub pci: Option<PciAddress>,
 }
 
 impl Identity {
-    /// Whether both name the same device. The most exact identifier that both have decides: partitions of one card
-    /// share a PCI address but no memory.
+    /// Whether both identities name the same device. The most exact identifier that both have decides, because partitions of one
+    /// card share a PCI address but no memory.
     pub fn matches(&self, other: &Identity) -> bool {
         fn same<T: PartialEq>(a: Option<T>, b: Option<T>) -> Option<bool> {
             Some(a? == b?)

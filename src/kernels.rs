@@ -5,7 +5,8 @@
 use vkhip::Result;
 use vkhip::hip::{HostKernel, Kernel, Launch, Module, Stream};
 
-/// A file's kernels in both forms. The build writes one for each file, with a struct for each kernel's arguments.
+/// One file's kernels, as source text and as host functions. The build generates one for each file, along with a struct for each
+/// kernel's arguments.
 pub struct Source {
     pub name: &'static str,
     pub text: &'static str,
@@ -13,11 +14,11 @@ pub struct Source {
 }
 
 pub trait Arguments: Copy {
-    /// The kernel's place in its source.
+    /// The kernel's index in its `Source`.
     const INDEX: usize;
 }
 
-/// The twin of the struct that `KERNEL` declares.
+/// The Rust mirror of the struct that the `KERNEL` macro declares.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Cells<A> {
@@ -52,7 +53,7 @@ impl Kernels {
         unsafe { self.launch_on(&self.stream, sides, arguments) }
     }
 
-    /// The same on another stream, such as a graph's.
+    /// Like [`launch`](Self::launch), but on another stream, such as one that is capturing a graph.
     ///
     /// # Safety
     /// As for [`launch`](Self::launch). The buffers outlive the graph's last launch.

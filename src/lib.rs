@@ -65,13 +65,13 @@
 //! exception is a wait inside the driver, which [`hip`] describes.
 //!
 //! **Fallbacks are reported.** If you leave a choice open, such as the sync mode, the best that works is taken, and the
-//! object's `skipped` or `fallback_reason` method says what was passed over. If you make the choice, you get that or an
+//! object's `skipped` or `fallback_reason` method says what was passed over. If you make the choice, you get what you chose or an
 //! error.
 //!
 //! **Nothing that may crash a driver is tried in your process.** Each driver's quirks are data in [`hip::DeviceInfo`],
 //! and the code asks what a device can do, never who made it.
 
-// `kernels` and the code that the build generates name the library as the application does.
+// `kernels` and the generated code refer to this crate as `vkhip`, as the application does.
 #[cfg(feature = "viewer")]
 extern crate self as vkhip;
 

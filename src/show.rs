@@ -1,4 +1,4 @@
-//! Showing a ring's slot in a frame. It is here because `display` knows nothing of rings, nor `interop` of frames.
+//! Showing a ring's slot in a frame. This is its own module because `display` knows nothing of rings, nor `interop` of frames.
 
 use std::any::{TypeId, type_name};
 
@@ -32,7 +32,7 @@ impl<T: Pod> VulkanTurn<'_, T> {
 impl<T: Pod> VulkanTurn<'_, T, Images> {
     /// Stretches the slot over the whole of `frame`, and ends the turn. It needs the Cargo feature `display`.
     ///
-    /// The image has four channels, which are no integers. Their values are shown as they are, so encode colours as sRGB.
+    /// The image must have four channels and a non-integer format. Values are shown unchanged, so encode colours as sRGB.
     pub fn show(self, frame: &mut Frame) -> Result<()> {
         let (slot, rows) = (self.slot, self.slot.image());
         let ([width, height], general) = (rows.desc.size, vk::ImageLayout::GENERAL);
@@ -50,8 +50,8 @@ impl<T: Pod> VulkanTurn<'_, T, Images> {
 }
 
 impl<T: Pod, K> VulkanTurn<'_, T, K> {
-    /// Neither a buffer nor every linear image can be stretched, so `fill` first copies the slot to an image that can. If
-    /// nothing needs stretching or converting, that is the frame's own.
+    /// Has `fill` copy the slot to a scratch image, and blits that to the frame: buffers and some linear images cannot be
+    /// blitted. If no scaling or conversion is needed, `fill` copies straight to the frame's image.
     fn show_copy(
         self,
         frame: &mut Frame,
@@ -90,7 +90,7 @@ impl<T: Pod, K> VulkanTurn<'_, T, K> {
 fn pixel_of<T: Pod>() -> Result<(Format, usize)> {
     let element = TypeId::of::<T>();
     let bytes = [TypeId::of::<[u8; 4]>(), TypeId::of::<u8>(), TypeId::of::<u32>(), TypeId::of::<i32>()];
-    // A struct of four bytes that may lie at any address holds no float.
+    // A four-byte struct with an alignment of 1 holds no float, so treat it as four bytes of RGBA.
     let is_a_struct_of_bytes = (size_of::<T>(), align_of::<T>()) == (4, 1);
     if bytes.contains(&element) || is_a_struct_of_bytes {
         Ok((Format::R8G8B8A8_UNORM, 4))
@@ -104,7 +104,7 @@ fn pixel_of<T: Pod>() -> Result<(Format, usize)> {
     }
 }
 
-/// A blit would decode an sRGB format, and a frame wants those bytes as they are.
+/// Returns the format to blit an image as. sRGB becomes UNORM: a blit would decode it, and a frame wants the raw bytes.
 fn shown_as(format: Format) -> Result<Format> {
     match format {
         Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB => Ok(Format::R8G8B8A8_UNORM),

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use crate::{Error, ErrorKind, Result};
 
-/// Locks `mutex`, poisoned or not. No lock in this crate guards a state that a panic could leave half made.
+/// Locks `mutex`, poisoned or not. No lock in this crate guards state that a panic could leave inconsistent.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The same, unless it is locked already.
+/// Locks `mutex`, poisoned or not. Returns `None` if it is locked already.
 pub(crate) fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
     match mutex.try_lock() {
         Ok(guard) => Some(guard),
@@ -20,7 +20,7 @@ pub(crate) fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
     }
 }
 
-/// The same, unless that takes longer than `timeout`.
+/// Locks `mutex`, poisoned or not. Returns `None` if that takes longer than `timeout`.
 pub(crate) fn lock_within<T>(mutex: &Mutex<T>, timeout: Duration) -> Option<MutexGuard<'_, T>> {
     let mut held = None;
     let _ = poll(timeout, || {
@@ -30,12 +30,12 @@ pub(crate) fn lock_within<T>(mutex: &Mutex<T>, timeout: Duration) -> Option<Mute
     held
 }
 
-/// Asks `done` until it says yes or the time is up: eagerly at first, since most waits are short, then ever less often.
+/// Polls `done` until it returns true or `timeout` passes. Spins at first, since most waits are short, then backs off.
 pub(crate) fn poll(timeout: Duration, done: impl FnMut() -> Result<bool>) -> Result<bool> {
     poll_eagerly_for(Duration::from_millis(2), timeout, done)
 }
 
-/// The same with a sleep between any two tries. It is for a wait in every frame, which would otherwise keep a core busy.
+/// Like `poll`, but always sleeps between tries. Use it for a wait in every frame, where spinning would keep a core busy.
 pub(crate) fn poll_gently(timeout: Duration, done: impl FnMut() -> Result<bool>) -> Result<bool> {
     poll_eagerly_for(Duration::ZERO, timeout, done)
 }
@@ -56,7 +56,7 @@ fn poll_eagerly_for(eager: Duration, timeout: Duration, mut done: impl FnMut() -
 pub(crate) struct Timeout(AtomicU64);
 
 impl Timeout {
-    /// A CPU can take a minute over work that a GPU does in milliseconds.
+    /// Makes the default timeout, which is longer on a CPU: that can take a minute over a GPU's milliseconds of work.
     pub fn new(on_cpu: bool) -> Self {
         Self(AtomicU64::new(nanoseconds(Duration::from_secs(if on_cpu { 300 } else { 20 }))))
     }
@@ -74,7 +74,7 @@ pub(crate) fn nanoseconds(duration: Duration) -> u64 {
     u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
 }
 
-/// The size of `len` elements of `T`, unless no allocation could be that large.
+/// Returns the size in bytes of `len` elements of `T`, or an error if no allocation could be that large.
 pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
     len.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize / 2).ok_or_else(|| {
         Error::invalid(
@@ -84,12 +84,12 @@ pub(crate) fn bytes_of<T>(len: usize) -> Result<usize> {
     })
 }
 
-/// `len` zeros, or an error where `vec!` would abort.
+/// Allocates `len` zeros. Returns an error where `vec!` would abort.
 pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| no_room(len))
 }
 
-/// A copy, or an error where `to_vec` would abort.
+/// Copies `data` into a vector. Returns an error where `to_vec` would abort.
 pub(crate) fn duplicate<T: bytemuck::Pod>(data: &[T]) -> Result<Vec<T>> {
     let mut copy = Vec::new();
     copy.try_reserve_exact(data.len()).map_err(|_| no_room(data.len()))?;
