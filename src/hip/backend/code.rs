@@ -1,4 +1,4 @@
-//! Telling what kind of GPU code some bytes are, and whether they are all there.
+//! Identifying the format of GPU code, and checking that it is not truncated.
 //!
 //! Both drivers take code by a pointer with no length, and trust the sizes inside it. A file that was cut short would
 //! have them read past its end.
@@ -20,12 +20,12 @@ const CUDA_SECTIONS_WITHOUT_DATA: [u32; 2] = [0x7000_0007, 0x7000_000a];
 pub(super) enum Format {
     /// An ELF file for one AMD card.
     CodeObject,
-    /// Code objects for several.
+    /// Code objects for several AMD cards.
     Bundle,
     CompressedBundle,
     /// An ELF file for one NVIDIA card.
     Cubin,
-    /// Cubins and PTX for several.
+    /// Cubins and PTX for several NVIDIA cards.
     Fatbin,
     Ptx,
 }
@@ -65,14 +65,14 @@ fn whole_elf(code: &[u8]) -> Result<&Elf, String> {
     Ok(elf)
 }
 
-/// `bytes` bytes of `code`, from `start`.
+/// Returns `bytes` bytes of `code` from offset `start`, or an error if `code` is too short.
 pub(super) fn part(code: &[u8], start: u64, bytes: u64) -> Result<&[u8]> {
     let end = start.saturating_add(bytes);
     code.get(start as usize..end as usize)
         .ok_or_else(|| damaged(format!("it has {} bytes, and its tables reach to {end}", code.len())))
 }
 
-/// The little-endian number in `bytes` bytes of `code`, from `start`.
+/// Reads a little-endian number of `bytes` bytes at offset `start` of `code`.
 pub(super) fn number(code: &[u8], start: u64, bytes: u64) -> Result<u64> {
     Ok(part(code, start, bytes)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
 }

@@ -1,4 +1,4 @@
-//! The contract between the safe types and a back end: one trait, shaped like HIP, a method a call.
+//! The contract between the safe types and a back end: one trait, shaped like HIP, with one method for each call.
 //!
 //! `amd` passes each call straight through, `nvidia` translates it to CUDA's driver API, and `cpu` does the work on a
 //! thread. Each folder has the same files: `mod.rs` (devices), `runtime.rs`, `blas.rs` and, for GPUs, `compiler.rs`,
@@ -19,7 +19,7 @@ use super::{Backend, DeviceInfo, HostKernel, Launch, Library, Place};
 use crate::util::{lock, poll};
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
-/// Loads a back end's runtime. It keeps its error for whoever asks for its devices.
+/// Loads a back end's runtime. An error is kept, and reported when the back end's devices are listed.
 pub(crate) fn load(backend: Backend) {
     match backend {
         Backend::Amd => drop(amd::load()),
@@ -28,7 +28,7 @@ pub(crate) fn load(backend: Backend) {
     }
 }
 
-/// A runtime's devices are fixed once it has started, so it is asked only until it has answered.
+/// Lists a back end's devices. They are fixed once the runtime has started, so the first successful answer is cached.
 pub(crate) fn devices(backend: Backend) -> Result<Vec<DeviceInfo>> {
     static LISTED: Mutex<Vec<DeviceInfo>> = Mutex::new(Vec::new());
     let mut listed = lock(&LISTED);
@@ -42,7 +42,7 @@ pub(crate) fn devices(backend: Backend) -> Result<Vec<DeviceInfo>> {
     Ok(listed.iter().filter(|device| device.backend == backend).cloned().collect())
 }
 
-/// The runtime has started.
+/// Returns the index of the device whose memory holds `address`. The runtime must have started.
 pub(crate) fn device_of(backend: Backend, address: Address) -> Result<u32> {
     let index = match backend {
         Backend::Amd => amd::device_of(address)?,
@@ -101,21 +101,21 @@ pub(crate) enum Word {
 /// Imported memory or an imported semaphore.
 pub(crate) struct Import {
     pub handle: Handle,
-    /// Where memory is mapped.
+    /// The address at which imported memory is mapped. 0 for a semaphore.
     pub address: Address,
     /// The operating system's handle, if the runtime did not take it over. It is closed after the import is destroyed.
     pub _kept: Option<ExternalHandle>,
 }
 
-/// What a compiler made.
+/// A compiler's output.
 #[derive(Debug)]
 pub(crate) struct Compiled {
     pub code: Vec<u8>,
-    /// The symbol of each of the program's instances.
+    /// The symbol of each of the program's template instances.
     pub symbols: Vec<String>,
 }
 
-/// A launch's arguments: the fields of a C struct of this many bytes.
+/// A launch's arguments: pointers to the fields of a C struct that is `bytes` long.
 #[derive(Clone, Copy)]
 pub(crate) struct Parameters<'a> {
     pub pointers: &'a [*const c_void],
@@ -123,7 +123,7 @@ pub(crate) struct Parameters<'a> {
 }
 
 impl Parameters<'_> {
-    /// The vendors' `kernelParams`, which they only read.
+    /// Returns the list as the vendors' `kernelParams`, which they only read.
     fn list(&self) -> *mut *mut c_void {
         if self.pointers.is_empty() { std::ptr::null_mut() } else { self.pointers.as_ptr().cast_mut().cast() }
     }
@@ -131,7 +131,7 @@ impl Parameters<'_> {
 
 pub(crate) type HostFn = Box<dyn FnOnce() + Send>;
 
-/// One stream's hold on a handle of the matmul library. Dropping it calls no driver, and lets another stream have that.
+/// One stream's exclusive use of a matmul library handle. Dropping it calls no driver, and frees the handle for another stream.
 pub(crate) struct Lease {
     handle: Handle,
     spare: Arc<Mutex<Vec<Handle>>>,
@@ -149,30 +149,30 @@ impl Drop for Lease {
     }
 }
 
-/// One device of one back end. Each call selects the device, and puts the calling thread's own selection back.
+/// One device of one back end. Each call selects the device, and then restores the calling thread's previous selection.
 ///
 /// # Safety
 /// This holds for every `unsafe` method. A handle came from this device, is of the right sort, and has not been
 /// destroyed. A range of addresses is not empty, and stays allocated until the queued work has run. Whatever is
 /// destroyed or freed has no work left that uses it, and is not used again.
 pub(crate) trait Runtime: Send + Sync {
-    /// Frees what the back end itself holds. It is the last call, and may wait for the whole GPU.
+    /// Frees what the back end itself holds. This must be the last call, and may wait for the whole GPU.
     fn close(&self) -> Result<()>;
 
     fn free_memory(&self) -> Result<u64>;
     fn malloc(&self, bytes: usize, place: Place) -> Result<Address>;
-    /// It may wait for the whole GPU, as may `module_unload`, `destroy_memory` and `destroy_semaphore`.
+    /// Frees an allocation. This may wait for the whole GPU, as may `module_unload`, `destroy_memory` and `destroy_semaphore`.
     unsafe fn free(&self, address: Address, bytes: usize, place: Place) -> Result<()>;
-    /// Frees device memory without waiting for any stream, if the back end can. It says whether it did.
+    /// Frees device memory without waiting for any stream, if the back end can. Returns whether it did.
     unsafe fn free_at_once(&self, _address: Address) -> bool {
         false
     }
-    /// The two ranges do not overlap.
+    /// Queues a copy. The two ranges must not overlap.
     unsafe fn memcpy(&self, stream: Handle, to: Address, from: Address, bytes: usize) -> Result<()>;
     unsafe fn memcpy_2d(&self, stream: Handle, copy: Copy2d) -> Result<()>;
-    /// `to` is aligned to the word, and `count` counts words.
+    /// Queues a fill of `count` words. `to` must be aligned to the word.
     unsafe fn memset(&self, stream: Handle, to: Address, word: Word, count: usize) -> Result<()>;
-    /// The range is managed memory.
+    /// Queues a prefetch. The range must be managed memory.
     unsafe fn prefetch(&self, stream: Handle, address: Address, bytes: usize, to_host: bool) -> Result<()>;
 
     fn stream_create(&self) -> Result<Handle>;
@@ -180,9 +180,9 @@ pub(crate) trait Runtime: Send + Sync {
     /// Whether all the queued work has run.
     unsafe fn stream_query(&self, stream: Handle) -> Result<bool>;
     unsafe fn stream_wait_event(&self, stream: Handle, event: Handle) -> Result<()>;
-    /// `function` does not unwind, and does not call the back end.
+    /// Queues a host function, which must not unwind or call the back end.
     unsafe fn launch_host_fn(&self, stream: Handle, function: HostFn) -> Result<()>;
-    /// The panic of a host kernel, once. A GPU's faults come back from its other calls instead.
+    /// Takes a host kernel's panic, if there was one. A GPU's faults are returned by its other calls instead.
     unsafe fn take_panic(&self, _stream: Handle) -> Option<Error> {
         None
     }
@@ -196,9 +196,9 @@ pub(crate) trait Runtime: Send + Sync {
     unsafe fn event_destroy(&self, event: Handle) -> Result<()>;
     unsafe fn event_record(&self, event: Handle, stream: Handle) -> Result<()>;
     unsafe fn event_query(&self, event: Handle) -> Result<bool>;
-    /// Both events are timed and complete. In milliseconds.
+    /// Returns the milliseconds between two events, which must both be timed and complete.
     unsafe fn event_elapsed(&self, start: Handle, end: Handle) -> Result<f32>;
-    /// Whether the event completed in time. The vendors' own waits have no timeout, so this polls.
+    /// Waits for the event, and returns whether it completed in time. The vendors' own waits have no timeout, so this polls.
     unsafe fn event_wait(&self, event: Handle, timeout: Duration) -> Result<bool> {
         // SAFETY: the caller's promise covers `event_query` too.
         poll(timeout, || unsafe { self.event_query(event) })
@@ -207,11 +207,11 @@ pub(crate) trait Runtime: Send + Sync {
     fn captures_cooperative_launches(&self) -> bool {
         true
     }
-    /// Whether work on another library's stream would go into a graph, or spoil one.
+    /// Whether work on another library's stream would be captured into a graph, or would invalidate a capture.
     unsafe fn is_capturing(&self, _stream: Handle) -> Result<bool> {
         Ok(false)
     }
-    /// By default, a query or an allocation on any thread spoils another library's capture. This exempts the calling thread.
+    /// By default, a query or an allocation on any thread invalidates another library's capture. This exempts the calling thread.
     fn ignore_other_captures(&self) -> Result<()> {
         Ok(())
     }
@@ -221,40 +221,41 @@ pub(crate) trait Runtime: Send + Sync {
     unsafe fn graph_launch(&self, graph: Handle, stream: Handle) -> Result<()>;
     unsafe fn graph_destroy(&self, graph: Handle) -> Result<()>;
 
-    /// The library that compiles kernels, loading it if need be.
+    /// Returns the library that compiles kernels, loading it if need be.
     fn compiler(&self) -> Result<Library>;
     fn compile(&self, program: &Program) -> Result<Compiled>;
-    /// Checks that `code` is whole and for this card, and loads a copy. What that cannot check is as a compiler made it.
+    /// Checks that `code` is complete and for this card, and loads a copy. Beyond those checks, `code` must be as a
+    /// compiler made it.
     unsafe fn module_load(&self, code: &[u8]) -> Result<Handle>;
     unsafe fn module_unload(&self, module: Handle) -> Result<()>;
-    /// The symbols of its kernels, if they can be listed.
+    /// Returns the symbols of the module's kernels, if they can be listed.
     unsafe fn kernel_symbols(&self, module: Handle) -> Result<Option<Vec<String>>>;
-    /// The kernel, and the size of each of its parameters if that can be found out.
+    /// Looks up a kernel, and the size of each of its parameters if that can be found out.
     unsafe fn module_kernel(&self, module: Handle, symbol: &CStr) -> Result<(Handle, Option<Vec<usize>>)>;
     /// A variable's address and size.
     unsafe fn module_global(&self, module: Handle, symbol: &CStr) -> Result<(Address, usize)>;
-    /// There is a pointer for each of the kernel's parameters. The values are copied before this returns.
+    /// Queues a kernel. `parameters` must have a pointer for each of its parameters. The values are copied before this returns.
     unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()>;
     unsafe fn launch_on_host(&self, _stream: Handle, _: HostKernel, _: &Launch, _: Parameters) -> Result<()> {
         Err(no_host_kernels())
     }
 
-    /// Imports the allocation and maps its first `bytes` bytes. It outlives the import.
+    /// Imports the allocation and maps its first `bytes` bytes. The allocation must outlive the import.
     unsafe fn import_memory(&self, memory: ExternalMemory, bytes: usize) -> Result<Import>;
     unsafe fn destroy_memory(&self, import: &Import) -> Result<()>;
-    /// The handle is a semaphore of that kind, on this device, and this driver is known to survive the call.
+    /// Imports a semaphore. `handle` must be one of that kind on this device, and the driver must be known to survive the call.
     unsafe fn import_semaphore(&self, handle: ExternalHandle, kind: SemaphoreKind) -> Result<Import>;
     unsafe fn signal_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()>;
     unsafe fn wait_semaphore(&self, stream: Handle, semaphore: Handle, value: u64) -> Result<()>;
     unsafe fn destroy_semaphore(&self, import: &Import) -> Result<()>;
 
-    /// The matmul library, loading it if need be.
+    /// Returns the matmul library, loading it if need be.
     fn blas(&self) -> Result<Library>;
-    /// A handle for one stream, if the library has been loaded and its handles cannot serve two streams at once.
+    /// Leases a matmul library handle for one stream. `None` if the library is not loaded, or if streams can share a handle.
     fn lease_blas(&self) -> Result<Option<Lease>> {
         Ok(None)
     }
-    /// Asks the library how it would compute `problem`, none of whose sizes but `k` is zero.
+    /// Asks the matmul library how it would compute `problem`. Of the problem's sizes, only `k` may be zero.
     fn plan(&self, problem: &Problem) -> Result<Box<dyn Plan>>;
 }
 
@@ -268,13 +269,13 @@ pub(crate) struct Arguments {
     pub c: Address,
     pub bias: Address,
     pub workspace: Address,
-    /// The stream's own handle of the library, from [`Runtime::lease_blas`].
+    /// The stream's own matmul library handle, from [`Runtime::lease_blas`].
     pub library: Option<Handle>,
 }
 
-/// A matmul library's ways of computing one problem. It does not outlive the runtime that made it.
+/// A matmul library's algorithms for one problem. A plan must not outlive the runtime that made it.
 pub(crate) trait Plan: Send + Sync {
-    /// The best guess first. Never empty.
+    /// Returns the algorithms, the library's best guess first. The list is never empty.
     fn candidates(&self) -> &[Candidate];
     /// # Safety
     /// As for [`Runtime`]. The operands are as large and as aligned as the problem says, `c` overlaps none of the
@@ -312,7 +313,7 @@ fn no_algorithm(library: &str) -> Error {
     Error::refusal(format!("{library} has no algorithm for this matmul on this device"), crate::Hint::UseBuiltinMatmul)
 }
 
-/// A matmul library's failure is its own, and no fault of the driver's.
+/// Rewords a matmul library's error so that its help points at the library, and not at the driver.
 fn matmul_error(library: &str, error: Error) -> Error {
     match error.kind() {
         ErrorKind::Call => {
@@ -328,7 +329,7 @@ fn wrong_handle(handle: &ExternalHandle) -> Error {
     Error::unsupported(format!("this device cannot import {handle:?}"), "export a kind that its `DeviceInfo` lists")
 }
 
-/// The value that a runtime wrote through the pointer given to `create`.
+/// Calls `create` with a pointer to an out parameter, and returns the value that was written there.
 fn out_param<T: Default>(create: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
     let mut value = T::default();
     create(&mut value)?;

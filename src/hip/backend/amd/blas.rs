@@ -1,4 +1,4 @@
-//! hipBLASLt's plans. It looks like cuBLASLt and differs in nearly every number, so the two files share no code.
+//! Matmul plans on hipBLASLt. Its API resembles cuBLASLt's but nearly every constant differs, so the two files share no code.
 
 use std::ptr::null_mut;
 use std::sync::Mutex;
@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Result};
 
 pub(super) struct LtPlan {
     context: Context,
-    /// Locked from setting the bias pointer until the matmul is queued.
+    /// The matmul descriptor, locked from setting the bias pointer until the matmul is queued.
     desc: Mutex<Handle>,
     /// hipBLASLt's A, B and C, which are our B, A and C.
     layouts: [Handle; 3],
@@ -33,7 +33,7 @@ impl Session {
     pub fn plan(&self, problem: &Problem) -> Result<LtPlan> {
         let (api, handle, _current) = (self.context.api, self.planner, self.context.current()?);
         let none = Handle::new(null_mut::<()>());
-        // Made empty and filled in, so that its `Drop` cleans up after a failure half way.
+        // The plan starts empty and is filled in, so that its `Drop` cleans up after a failure half way.
         let mut plan = LtPlan {
             context: self.context,
             desc: Mutex::new(none),
@@ -96,7 +96,7 @@ impl Session {
         };
         for result in results.iter().take(count as usize).filter(|result| result.state == HIPBLAS_STATUS_SUCCESS) {
             plan.algorithms.push(result.algo);
-            // hipBLASLt has a field for the waves, and may leave it unset.
+            // hipBLASLt may leave `wavesCount` unset.
             let waves = Some(result.wavesCount).filter(|&waves| waves > 0.0);
             plan.candidates.push(Candidate { workspace_bytes: result.workspaceSize, waves });
         }
@@ -115,7 +115,7 @@ impl Plan for LtPlan {
         let handle = library.ok_or_else(|| Error::invalid("the stream has no hipBLASLt handle", "report this"))?;
         let [first, second, output] = self.layouts.map(Handle::get);
         let desc = lock(&self.desc);
-        // SAFETY: the caller's operands fit the layouts. The factors and the bias pointer are read before it returns.
+        // SAFETY: the caller's operands fit the layouts. alpha, beta and the bias pointer are read before the call returns.
         unsafe {
             if bias != 0 {
                 let attribute = HIPBLASLT_MATMUL_DESC_BIAS_POINTER;

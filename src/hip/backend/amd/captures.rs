@@ -1,7 +1,7 @@
 //! Keeping graph captures and `hipblasLtCreate` apart.
 //!
-//! That call clears memory with a blocking `hipMemset`, which HIP refuses while any stream of the process is being
-//! captured, even in the relaxed mode. hipBLASLt then exits the process.
+//! `hipblasLtCreate` clears memory with a blocking `hipMemset`, which HIP refuses while any stream of the process is
+//! being captured, even in the relaxed mode. hipBLASLt then exits the process.
 
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::util::lock;
 use crate::{Error, Result};
 
-/// A capture only records calls, so this is long enough for any.
+/// How long to wait for other threads' captures to end. A capture only records calls, so this is long enough for any.
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// The thread of each capture that is under way.
@@ -31,7 +31,7 @@ pub fn ended() {
     ENDED.notify_all();
 }
 
-/// Makes `call` while this crate captures nothing.
+/// Runs `call` while this crate has no capture under way, waiting for other threads' captures to end.
 pub fn while_none<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     let capturing = lock(&CAPTURING);
     if capturing.contains(&thread::current().id()) {

@@ -17,7 +17,8 @@ pub(super) struct Compiler {
     pub library: Library,
 }
 
-/// Any version will do. Where there are several, the runtime's own is the likeliest to make code that it loads.
+/// Returns hipRTC's file names, best first. Any version will do, but the runtime's own is the likeliest to produce code
+/// that the runtime loads.
 fn names(runtime: Option<i32>, windows: bool) -> Vec<String> {
     let majors = runtime.into_iter().chain([7, 6, 8, 9]);
     if windows {
@@ -43,7 +44,7 @@ pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
 }
 
 impl Compiler {
-    /// `architecture` is a `gcnArchName`, such as `gfx90a:sramecc+:xnack-`.
+    /// Compiles `source` for `architecture`, which is a `gcnArchName` such as `gfx90a:sramecc+:xnack-`.
     pub fn compile(&self, source: &Program, architecture: &str) -> Result<Compiled> {
         let api = &self.api;
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
@@ -84,7 +85,8 @@ impl Compiler {
     }
 }
 
-/// hipRTC writes the source to a file of the name that it is given, so a path with `..` would overwrite a user's file.
+/// Strips the folders from `name`. hipRTC writes the source to a file of that name, so a path with `..` would overwrite
+/// a user's file.
 fn file_name(name: &CStr) -> CString {
     let last_part = Path::new(name.to_str().unwrap_or_default()).file_name();
     last_part.and_then(|part| CString::new(part.as_encoded_bytes()).ok()).unwrap_or_else(|| c"source.hip".into())

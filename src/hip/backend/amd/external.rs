@@ -49,8 +49,8 @@ pub(super) unsafe fn import_memory(api: &Api, memory: ExternalMemory, bytes: usi
 /// # Safety
 /// As for `Runtime::destroy_memory`.
 pub(super) unsafe fn destroy_memory(api: &Api, import: &Import) -> Result<()> {
-    // SAFETY: the caller has finished with both. The mapping holds a reference of its own, so destroying the import
-    // alone would leak the memory.
+    // SAFETY: the caller has finished with the mapping and the import. The mapping holds a reference of its own, so
+    // destroying the import alone would leak the memory.
     unsafe { call!(api, hipFree(import.address as _)).and(call!(api, hipDestroyExternalMemory(import.handle.get()))) }
 }
 
@@ -92,8 +92,8 @@ pub(super) unsafe fn import_semaphore(api: &Api, handle: ExternalHandle, kind: S
 
 /// Runs `import`, and gives `handle` back if it is still ours to close.
 ///
-/// CUDA takes over an imported descriptor, and HIP does not. A later HIP may follow CUDA, and closing a descriptor
-/// twice can close someone else's, so we look at whether the number still names the same file.
+/// CUDA takes ownership of an imported file descriptor, and HIP does not. A later HIP may follow CUDA, and closing a
+/// descriptor twice can close someone else's, so we check whether the descriptor still refers to the same file.
 fn lend<R>(handle: ExternalHandle, import: impl FnOnce() -> R) -> (R, Option<ExternalHandle>) {
     let before = file_behind(&handle);
     let result = import();

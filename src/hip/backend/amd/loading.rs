@@ -1,4 +1,4 @@
-//! What hipcc and hipRTC make: picking this card's code object, and reading what it says of its kernels.
+//! Reading the output of hipcc and hipRTC: picking this card's code object, and reading its kernels' metadata.
 //!
 //! HIP has no call that describes a kernel, and some versions end the process on code for another card.
 
@@ -15,20 +15,20 @@ const NT_AMDGPU_METADATA: u32 = 32;
 /// Code that is ready for `hipModuleLoadData`.
 #[derive(Debug)]
 pub(super) struct Loadable {
-    /// HIP points into it rather than copying it.
+    /// The code must outlive the module, because HIP points into it rather than copying it.
     pub code: Vec<u8>,
-    /// Each kernel's symbol and the sizes of its parameters. `None` where HIP does the choosing.
+    /// Each kernel's symbol and the sizes of its parameters. `None` if HIP picks the code object from a bundle itself.
     pub kernels: Option<Vec<(String, Vec<usize>)>>,
 }
 
 impl Loadable {
-    /// `card` is a `gcnArchName`.
+    /// Checks `code` and picks the part that runs on `card`, which is a `gcnArchName`.
     pub fn new(code: &[u8], card: &str) -> Result<Self> {
         match code::format_of(code)? {
             Format::CodeObject => Self::of_code_object(code, card),
             Format::Bundle => Self::of_bundle(code, card),
             Format::CompressedBundle => {
-                // Its length follows the magic, the version and the method. The first version has none.
+                // The bundle's length follows the magic, the version and the compression method. Version 1 stores no length.
                 let (length, header_bytes) = match number(code, 4, 2)? {
                     2 => (number(code, 8, 4)?, 24),
                     3 => (number(code, 8, 8)?, 32),
@@ -58,7 +58,8 @@ impl Loadable {
         })
     }
 
-    /// After the magic comes a count, and for each entry its offset, its size, and its name's size and text.
+    /// Picks this card's code object from an offload bundle. After the magic comes an entry count, then for each entry
+    /// its offset, its size, its name's length and its name.
     fn of_bundle(bundle: &[u8], card: &str) -> Result<Self> {
         let mut at = BUNDLE_MAGIC.len() as u64 + 8;
         let mut entries = Vec::new();
@@ -95,7 +96,7 @@ fn metadata(code: &[u8]) -> Option<Value> {
 }
 
 fn describe(kernel: &Value) -> Option<(String, Vec<usize>)> {
-    // The runtime fills in the hidden ones, such as the size of the grid.
+    // Hidden parameters, such as the size of the grid, are filled in by the runtime.
     let is_declared =
         |parameter: &&Value| !parameter[".value_kind"].as_str().is_some_and(|kind| kind.starts_with("hidden"));
     let size = |parameter: &Value| parameter[".size"].as_u64().map(|size| size as usize);
@@ -107,21 +108,23 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// `gfx90a:xnack-`, of `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`.
+/// Strips the target triple: `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-` becomes `gfx90a:xnack-`.
 fn without_triple(name: &str) -> &str {
     name.find("-gfx").map_or(name, |dash| &name[dash + 1..])
 }
 
-/// A target is a processor and the features that must be on or off. One that it does not name may be either.
+/// Whether code for `target` runs on `card`. A target is a processor and the features that must be on or off. A feature
+/// that it does not name may be either.
 fn runs_on(target: &str, card: &str) -> bool {
     target.split(':').all(|needed| card.split(':').any(|has| has == needed))
 }
 
-/// For SPIR-V, or a family's target such as `gfx10-3-generic`. Only HIP knows which of the family's cards that runs on.
+/// Whether `target` is SPIR-V, or the generic target of `card`'s family, such as `gfx10-3-generic`. Only HIP knows
+/// which of the family's cards such code runs on.
 fn may_run_on(target: &str, card: &str) -> bool {
     let is_one_of = |processors: &[&str]| processors.iter().any(|processor| card.starts_with(processor));
     match target.split_once("-generic") {
-        // These two families do not follow from their names.
+        // The members of these two families cannot be told from the family's name.
         Some(("gfx9", _)) => is_one_of(&["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"]),
         Some(("gfx9-4", _)) => is_one_of(&["gfx94", "gfx95"]),
         Some((family, _)) => card.starts_with(&family.replace('-', "")),

@@ -29,9 +29,9 @@ pub(super) struct Amd {
     hip: &'static Hip,
     index: i32,
     architecture: String,
-    /// The library once it has been opened, or why it does not serve this card.
+    /// The hipBLASLt session once it has been opened, or why hipBLASLt does not support this card.
     blas: Mutex<Option<Result<Arc<session::Session>>>>,
-    /// All that were opened, of use or not. Closing one waits for the GPU, so that is left until the device closes.
+    /// Every session that was opened, usable or not. Closing one waits for the GPU, so they stay open until the device closes.
     sessions: Mutex<Vec<Arc<session::Session>>>,
     /// Each loaded module's code.
     code: Mutex<Vec<(Handle, loading::Loadable)>>,
@@ -41,7 +41,7 @@ pub(super) struct Hip {
     api: Api,
     library: Library,
     path: PathBuf,
-    /// Major and minor. Without a device it does not say.
+    /// The major and minor version. `None` without a device, since HIP then does not report it.
     version: Option<(i32, i32)>,
 }
 
@@ -60,16 +60,16 @@ impl Amd {
         Ok(device)
     }
 
-    /// Makes this the calling thread's device for a while. Every HIP call works on that.
+    /// Makes this the calling thread's current device until the guard is dropped. Every HIP call acts on the current device.
     fn current(&self) -> Result<Current> {
         Current::select(&self.hip.api, self.index)
     }
 }
 
-/// The runtime, with our device selected on this thread. Dropping it puts the thread's own back.
+/// A guard that gives access to the runtime with our device selected. Dropping it restores the thread's previous device.
 struct Current {
     api: &'static Api,
-    /// Unless that is ours too.
+    /// The thread's previous device, or `None` if ours was selected already.
     theirs: Option<i32>,
 }
 
@@ -103,11 +103,11 @@ impl Drop for Current {
     }
 }
 
-/// The runtime, which stays loaded for good: its threads outlive any one device.
+/// Loads the HIP runtime once. It is never unloaded, because its threads outlive any one device.
 pub(super) fn load() -> Result<&'static Hip> {
     static HIP: OnceLock<Result<Hip>> = OnceLock::new();
     let open = || {
-        // Any version that is in a folder will do, if only to say that it is too old. The system's loader needs a name.
+        // The pattern finds any version in a folder, if only to report it as too old. The system's loader needs exact names.
         let names = match cfg!(windows) {
             true => ["amdhip64_*.dll", "amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"],
             false => ["libamdhip64.so.*", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so"],
@@ -126,7 +126,7 @@ pub(super) fn load() -> Result<&'static Hip> {
         // SAFETY: it writes one int.
         let number = out_param(|version| unsafe { call!(&api, hipRuntimeGetVersion(version)) });
         let version = number.as_ref().ok().map(|number| (number / 10_000_000, number / 100_000 % 100));
-        // Without a device the version call itself fails, but 5 also gives itself away by lacking this symbol.
+        // Without a device the version call fails, but HIP 5 can still be recognised by its lack of this symbol.
         if api.hipGetDevicePropertiesR0600.is_err() || version.is_some_and(|version| version < (6, 1)) {
             let cause = format!("the HIP runtime at {} is too old", found.path.display());
             std::mem::forget(api); // It may have started threads.
@@ -158,7 +158,7 @@ pub(super) fn device_of(address: u64) -> Result<i32> {
 }
 
 fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
-    // SAFETY: it fills the struct of the version that is in its name.
+    // SAFETY: the call fills the R0600 version of the struct, which is the one that it is given.
     let properties =
         out_param(|properties| unsafe { call!(&hip.api, hipGetDevicePropertiesR0600(properties, index)) })?;
     let mut pci = [0; 64];
@@ -170,11 +170,11 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
         (
             Support::No("HIP refuses to import timeline semaphores"),
             Support::Likely("HIP on Windows imports binary semaphores, but its signals may never arrive"),
-            // AMD's own sample shares memory by the first.
+            // KMT handles come first because AMD's own sample shares memory with them.
             &[HandleKind::OpaqueWin32Kmt, HandleKind::OpaqueWin32],
         )
     } else {
-        // Some versions crash on the import.
+        // Some versions of ROCm crash when they import a semaphore.
         let none = Support::Doubtful("ROCm on Linux has no external semaphores");
         (none, none, &[HandleKind::OpaqueFd])
     };
@@ -204,7 +204,8 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
         compiles_kernels: true,
         has_shipped_code: false,
         has_slow_f32_library: is_rdna_3 || is_rdna_4,
-        // From ROCm 7.2, hipBLASLt's kernels for 16-bit inputs load whole tiles there. Overruns of 10 KB have been reported.
+        // From ROCm 7.2, hipBLASLt's kernels for 16-bit inputs load whole tiles on RDNA 4, past the end of an operand.
+        // Overruns of 10 KB have been reported.
         margin_bytes: if is_rdna_4 { 64 << 10 } else { 0 },
     })
 }

@@ -1,4 +1,4 @@
-//! Why HIP sees no GPU: it gives one code for every cause.
+//! Working out why HIP sees no GPU, since HIP returns the same error code for every cause.
 
 use std::io;
 use std::path::Path;
@@ -7,7 +7,7 @@ use crate::{Error, ErrorKind};
 
 /// How HIP reaches the driver.
 enum Door {
-    /// With the reason why `/dev/kfd` does not open, if it does not.
+    /// Through `/dev/kfd`. Holds the error from opening that file, if there is one.
     Linux(Option<io::ErrorKind>),
     Wsl,
     Windows,

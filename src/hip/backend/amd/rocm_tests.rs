@@ -1,4 +1,4 @@
-//! Checks against AMD's real libraries, which need no GPU. `scripts/amd` and `.ci/run` fetch them and run these.
+//! Checks against AMD's real libraries, which need no GPU. `scripts/amd` and `.ci/run` fetch the libraries and run these tests.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::sys::{hip, hipblaslt, hiprtc};
 
 #[track_caller]
 fn assert_has(file: &Path, symbols: &[&str]) {
-    // SAFETY: it is open already, and its symbols are only looked up.
+    // SAFETY: the library is loaded already, and its symbols are only looked up.
     unsafe {
         let opened = libloading::Library::new(file).unwrap();
         let missing: Vec<_> =
@@ -48,7 +48,7 @@ fn real_rocm_compiles_every_kernel_for_five_architectures() {
         "each scene's, and the viewer's"
     );
 
-    // Between them, these have every type, layout, epilogue and tile.
+    // Together, these cases cover every type, layout, epilogue and tile.
     let plain = MatmulDesc::new(1, 1, 1);
     let kinds = [
         (plain, DataType::F32, DataType::F32),

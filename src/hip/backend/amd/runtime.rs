@@ -18,7 +18,7 @@ use crate::util::lock;
 use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
 impl Amd {
-    /// HIP finds an object's device from the object, so a failure to select the device is no reason to leak.
+    /// Selects the device if possible. HIP finds an object's device from the object, so a failure to select is no reason to leak.
     fn for_freeing(&self) -> Current {
         self.current().unwrap_or(Current { api: &self.hip.api, theirs: None })
     }
@@ -35,7 +35,7 @@ impl Amd {
 impl Runtime for Amd {
     fn close(&self) -> Result<()> {
         let _current = self.for_freeing();
-        // SAFETY: this is the last call.
+        // SAFETY: `close` is the last call on this runtime, so no session is used again.
         lock(&self.sessions).drain(..).try_for_each(|session| unsafe { session.close() })
     }
 
@@ -58,7 +58,7 @@ impl Runtime for Amd {
     }
 
     unsafe fn free(&self, address: Address, _: usize, place: Place) -> Result<()> {
-        // SAFETY: the caller's allocation is idle, and goes back by the call that matches `malloc`'s.
+        // SAFETY: the caller's allocation is idle, and is freed by the call that matches the one that allocated it.
         unsafe {
             match place {
                 Place::Pinned => call!(self.for_freeing(), hipHostFree(address as _)),
@@ -139,7 +139,7 @@ impl Runtime for Amd {
         })
     }
 
-    /// From 6.2, `hipEventQuery` reads the event's stream without checking that it lives.
+    /// From HIP 6.2, `hipEventQuery` reads the event's stream without checking that the stream still exists.
     fn events_outlive_streams(&self) -> bool {
         false
     }
@@ -170,7 +170,7 @@ impl Runtime for Amd {
         out_param(|time| unsafe { call!(self.current()?, hipEventElapsedTime(time, start.get(), end.get())) })
     }
 
-    /// 6.4 runs one at once, and leaves it out of the graph. 7.2 captures it.
+    /// HIP 6.4 runs a cooperative launch at once and leaves it out of the graph. HIP 7.2 captures it.
     fn captures_cooperative_launches(&self) -> bool {
         self.hip.version >= Some((7, 2))
     }
@@ -179,7 +179,7 @@ impl Runtime for Amd {
         let (api, mut status) = (self.current()?, hipStreamCaptureStatusNone);
         // SAFETY: the caller's stream is live, and it writes one status.
         let code = unsafe { call_unchecked!(api, hipStreamIsCapturing(stream.get(), &mut status)) }?;
-        // That is what the default stream says while one that it would wait for is being captured.
+        // The default stream returns this error while a stream that it would wait for is being captured.
         Ok(code == hipErrorStreamCaptureImplicit
             || api.check("hipStreamIsCapturing", code).map(|()| status != hipStreamCaptureStatusNone)?)
     }
@@ -191,7 +191,7 @@ impl Runtime for Amd {
     }
 
     unsafe fn begin_capture(&self, stream: Handle) -> Result<()> {
-        // SAFETY: the caller's stream is live. In the relaxed mode other threads may still allocate, but `captures` has a limit.
+        // SAFETY: the caller's stream is live. The relaxed mode lets other threads allocate; see `captures` for the exception.
         captures::begin(|| unsafe {
             call!(self.current()?, hipStreamBeginCapture(stream.get(), hipStreamCaptureModeRelaxed))
         })
@@ -199,7 +199,7 @@ impl Runtime for Amd {
 
     unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
         let api = self.for_freeing();
-        // SAFETY: the caller's stream is live. An instance does not need the graph that it was made from.
+        // SAFETY: the caller's stream is live. An executable graph does not need the graph that it was instantiated from.
         unsafe {
             let graph = out_param(|graph| call!(api, hipStreamEndCapture(stream.get(), graph)));
             captures::ended();

@@ -1,7 +1,7 @@
-//! Opening hipBLASLt: finding it, making sure that it serves the card, and its handles.
+//! Opening hipBLASLt: finding the library, checking that it supports the card, and managing its handles.
 //!
-//! Creating or destroying a handle exits the process if a HIP call inside it fails, so each is made only once HIP has
-//! been seen to answer.
+//! hipBLASLt exits the process if a HIP call fails while it creates or destroys a handle. So both are done only after a
+//! test call to HIP has succeeded.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -16,13 +16,13 @@ use crate::sys::{self, Role, Search, Vendor, call};
 use crate::util::lock;
 use crate::{Error, ErrorKind, Result};
 
-/// More than a handle allocates, which is 25 MiB in 7.1.
+/// The free memory required before creating a handle. A handle allocates less: 25 MiB in ROCm 7.1.
 const ROOM_FOR_A_HANDLE: usize = 64 << 20;
 
 pub(super) fn load(hip: &Hip) -> Result<&'static (Api, PathBuf)> {
     static LIBRARY: OnceLock<Result<(Api, PathBuf)>> = OnceLock::new();
     let open = || {
-        // Its number says nothing of the runtime's: Debian pairs HIP 6 with .so.1, and AMD with .so.0.
+        // hipBLASLt's soname says nothing of the runtime's version: Debian pairs HIP 6 with .so.1, and AMD with .so.0.
         let names: &[_] = match cfg!(windows) {
             true => &["hipblaslt.dll", "libhipblaslt.dll"],
             false => &["libhipblaslt.so.1", "libhipblaslt.so.0", "libhipblaslt.so.2", "libhipblaslt.so"],
@@ -52,7 +52,7 @@ impl Context {
         Current::select(&self.hip.api, self.device)
     }
 
-    /// From HIP 7, this fails as every call does once a kernel has faulted.
+    /// Returns the free bytes. Also a health check: from HIP 7 it fails, as every call does, once a kernel has faulted.
     fn free_memory(&self) -> Result<usize> {
         // SAFETY: it writes two sizes.
         out_param(|free| unsafe { call!(self.current()?, hipMemGetInfo(free, &mut 0)) })
@@ -73,14 +73,14 @@ impl Context {
 /// A device's hipBLASLt handles. Each holds scratch memory, so each stream that multiplies leases one of its own.
 pub(super) struct Session {
     pub context: Context,
-    /// The first, which also makes the plans. That uses no scratch memory.
+    /// The first handle, which also makes the plans. Planning uses no scratch memory, so a stream may lease this handle too.
     pub planner: Handle,
     spare: Arc<Mutex<Vec<Handle>>>,
     pub library: Library,
 }
 
 impl Amd {
-    /// hipBLASLt, if it is open.
+    /// Returns the hipBLASLt session if it is open already.
     pub(super) fn open_session(&self) -> Option<Arc<Session>> {
         lock(&self.blas).clone()?.ok()
     }
@@ -89,7 +89,7 @@ impl Amd {
         if let Some(known) = lock(&self.blas).clone() {
             return known;
         }
-        // It has no kernels for RDNA 1 and 2, and some versions abort on finding none.
+        // hipBLASLt has no kernels for RDNA 1 and 2, and some versions abort on finding none.
         if self.architecture.starts_with("gfx10") {
             return Err(does_not_serve(&self.architecture));
         }
@@ -114,14 +114,14 @@ impl Session {
         Ok(Self { context, planner, spare: Arc::new(Mutex::new(vec![planner])), library })
     }
 
-    /// Each build has kernels for a few architectures only.
+    /// Whether this hipBLASLt has kernels for `architecture`. Each build covers only a few.
     fn serves(&self, architecture: &str) -> bool {
-        // With none, the hipBLASLt of ROCm 6.2 crashes at the first plan.
+        // With no kernels for the card, the hipBLASLt of ROCm 6.2 crashes at the first plan.
         let would_crash = matches!(self.library.version.as_deref(), Some("0.8" | "0.9"));
         if would_crash && !self.library.path.iter().any(|library| has_kernel_file(library, architecture)) {
             return false;
         }
-        // Later ones call it an invalid value. Whatever else is wrong, a real plan will say so.
+        // Later versions report missing kernels as an invalid value. Any other failure is left for a real plan to report.
         let lacks = |input| {
             let plan =
                 Problem::new(&MatmulDesc::new(64, 64, 64), input, DataType::F32).and_then(|small| self.plan(&small));
@@ -136,10 +136,10 @@ impl Session {
         Ok(Lease { handle, spare: self.spare.clone() })
     }
 
-    /// If HIP does not answer, the handles are leaked.
+    /// Destroys the handles, or leaks them if HIP no longer responds.
     ///
     /// # Safety
-    /// It is not used again, and every lease has ended.
+    /// The session is not used again, and every lease has ended.
     pub unsafe fn close(&self) -> Result<()> {
         self.context.free_memory().or_else(|_| self.context.free_memory())?;
         // SAFETY: the caller's promise.
@@ -153,7 +153,7 @@ fn does_not_serve(architecture: &str) -> Error {
     Error::refusal(format!("hipBLASLt does not serve {architecture}"), Hint::UseBuiltinMatmul)
 }
 
-/// Looks where the hipBLASLt of ROCm 6.2 would. Later versions name their files in other ways.
+/// Whether a kernel file for `architecture` is where the hipBLASLt of ROCm 6.2 looks. Later versions name their files differently.
 fn has_kernel_file(library: &Path, architecture: &str) -> bool {
     let processor = architecture.split(':').next().unwrap_or_default();
     let folders = match std::env::var_os("HIPBLASLT_TENSILE_LIBPATH") {

@@ -1,4 +1,4 @@
-//! Matmul by the `gemm` crate. Short types are widened first, so products and sums are f32's, as on a GPU.
+//! Matmul by the `gemm` crate. 16-bit types are widened first, so products and sums are in f32, as on a GPU.
 
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
@@ -30,7 +30,7 @@ impl Plan for GemmPlan {
     }
 }
 
-/// One matrix of a batch as f32: where it lies if it is f32 already, or else a packed copy.
+/// One matrix of a batch as f32: the matrix itself if it is f32 already, or else a packed copy.
 struct Wide {
     pointer: *mut f32,
     ld: usize,
@@ -78,9 +78,9 @@ unsafe fn multiply(problem: &Problem, arguments: Arguments, index: usize) {
         let (a, b) = (Wide::new(&problem.a, arguments.a, index), Wide::new(&problem.b, arguments.b, index));
         let c = Wide::new(&problem.c, arguments.c, index);
         let ((a_columns, a_rows), (b_columns, b_rows)) = (a.strides(&problem.a), b.strides(&problem.b));
-        // gemm's names for the factors are the other way round. With beta 0, C is not read, so it may hold NaN.
+        // gemm swaps the names of alpha and beta. With beta 0, C is not read, so it may hold NaN.
         let (read_c, beta, alpha) = (arguments.beta != 0.0, arguments.beta, arguments.alpha);
-        // It is fastest on a column-major C, so it is asked for Cᵀ = Bᵀ Aᵀ.
+        // gemm is fastest on a column-major C, so it is asked for Cᵀ = Bᵀ Aᵀ.
         #[rustfmt::skip]
         gemm_f32::gemm::f32::get_gemm_fn()(
             n, m, k, c.pointer, c.ld as isize, 1, read_c, b.pointer, b_rows, b_columns, a.pointer, a_rows, a_columns,

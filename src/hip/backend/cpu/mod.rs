@@ -22,10 +22,10 @@ pub(super) struct Cpu {
     cores: Cores,
 }
 
-/// The threads that compute. They are our own, so a caller's rayon tasks may wait for a stream.
+/// The thread pool that runs the work. It is not rayon's global pool, so a caller's rayon tasks may wait for a stream.
 ///
-/// One stream has them at a time. Two that race on a buffer then give a jumbled result, as on a GPU, rather than
-/// undefined behaviour.
+/// One stream holds the pool at a time. Two streams that race on a buffer then give a jumbled result, as on a GPU,
+/// rather than undefined behaviour.
 type Cores = Arc<Mutex<rayon::ThreadPool>>;
 
 impl Cpu {

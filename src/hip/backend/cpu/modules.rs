@@ -58,7 +58,7 @@ pub unsafe fn load(code: &[u8]) -> Result<Handle> {
 }
 
 /// # Safety
-/// Here and below, a module came from [`load`] and is still loaded.
+/// Here and in the functions below, `module` came from [`load`] and is still loaded.
 pub unsafe fn unload(module: Handle) {
     // SAFETY: the caller's promise.
     drop(unsafe { unbox::<cxx::Library>(module) });
@@ -80,7 +80,7 @@ pub unsafe fn global(module: Handle, symbol: &CStr) -> Result<(Address, usize)> 
     unsafe { borrow::<cxx::Library>(module) }.variable(symbol).ok_or_else(not_found)
 }
 
-/// The work of a launch. A failed `assert` unwinds out of it, as a host kernel's panic does.
+/// Returns a closure that runs a launch. A failed `assert` unwinds out of it, as a host kernel's panic does.
 ///
 /// # Safety
 /// As for [`Runtime::launch`](crate::hip::backend::Runtime::launch), whenever the work is run.

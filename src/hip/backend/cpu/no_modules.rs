@@ -1,4 +1,4 @@
-//! Takes the place of `modules.rs` where the CPU back end compiles nothing. With no module, only the first two are reached.
+//! Replaces `modules.rs` where the CPU back end cannot compile. No module can exist, so only `compiler` and `compile` are reached.
 
 use std::ffi::CStr;
 

@@ -24,7 +24,7 @@ use crate::{Error, ErrorKind, ExternalHandle, ExternalMemory, Result, SemaphoreK
 type Event = Mutex<Arc<Mark>>;
 type Graph = Vec<Work>;
 
-/// As aligned as a GPU's allocations.
+/// Returns a layout of `bytes` bytes, aligned as a GPU's allocations are.
 fn layout(bytes: usize) -> Option<Layout> {
     Layout::from_size_align(bytes.max(1), 256).ok()
 }
@@ -59,7 +59,7 @@ impl Runtime for Cpu {
     }
 
     unsafe fn memcpy(&self, stream: Handle, to: Address, from: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the caller keeps both ranges allocated, and they are apart.
+        // SAFETY: the caller keeps both ranges allocated, and they do not overlap.
         unsafe { queue(&self.cores, stream, move || std::ptr::copy_nonoverlapping(from as *const u8, to as _, bytes)) }
     }
 
@@ -109,7 +109,7 @@ impl Runtime for Cpu {
     unsafe fn stream_wait_event(&self, stream: Handle, event: Handle) -> Result<()> {
         // SAFETY: the caller's handles are live.
         let (worker, mark) = unsafe { (borrow::<Worker>(stream), lock(borrow::<Event>(event)).clone()) };
-        // The stream waits, not the host, so this has no timeout; the host's wait for the stream has.
+        // The stream waits, not the host, so this wait has no timeout. The host's wait for the stream has one.
         worker.queue_once(move || while mark.wait(Duration::from_secs(3600)).is_none() {});
         Ok(())
     }
@@ -287,7 +287,7 @@ impl Runtime for Cpu {
     }
 }
 
-/// Cuts a launch into a few boxes a core, along its outermost axis that has more than one thread.
+/// Splits a launch into a few ranges of threads per core, along its outermost axis that has more than one thread.
 fn split(launch: &Launch) -> Vec<Threads> {
     let end = [0, 1, 2].map(|axis| launch.grid[axis] * launch.block[axis]);
     let axis = (0..3).rfind(|&axis| end[axis] > 1).unwrap_or(0);

@@ -41,7 +41,7 @@ impl Worker {
         let _ = self.thread.join();
     }
 
-    /// Queues work, or captures it.
+    /// Queues work, or adds it to the graph that is being captured.
     pub fn queue(&self, work: Work) {
         match &mut *lock(&self.capture) {
             Some(graph) => graph.push(work),
@@ -60,7 +60,7 @@ impl Worker {
         });
     }
 
-    /// Sets `mark` after all that is queued. It does not count as work, so whoever it wakes finds the stream idle.
+    /// Sets `mark` after all the queued work. A mark does not count as work, so a thread that it wakes finds the stream idle.
     pub fn queue_mark(&self, mark: Arc<Mark>) {
         self.send(move || {
             *lock(&mark.time) = Some(Instant::now());
@@ -90,7 +90,7 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    /// When the stream passed the mark, if it does so within `timeout`.
+    /// Waits for the stream to pass the mark and returns when it did, or `None` after `timeout`.
     pub fn wait(&self, timeout: Duration) -> Option<Instant> {
         let waited = self.set.wait_timeout_while(lock(&self.time), timeout, |time| time.is_none());
         *waited.unwrap_or_else(PoisonError::into_inner).0

@@ -1,4 +1,4 @@
-//! cuBLASLt. It looks like hipBLASLt and differs in nearly every number, so the two files share no code.
+//! Matmul plans on cuBLASLt. Its API resembles hipBLASLt's but nearly every constant differs, so the two files share no code.
 
 use std::ptr::null_mut;
 use std::sync::{Mutex, OnceLock};
@@ -28,7 +28,7 @@ fn load(toolkits: Toolkits) -> Result<&'static (Api, Library)> {
         let found = search.open("cublasLtCreate")?;
         // SAFETY: it is cuBLASLt, so its symbols have the types that its header gave the bindings.
         let api = unsafe { Api::from_library(found.library) }.map_err(|_| sys::missing_symbol("symbol table"))?;
-        // SAFETY: it takes nothing.
+        // SAFETY: the call takes no arguments.
         let number = unsafe { call_unchecked!(api, cublasLtGetVersion()) }.ok();
         let version = number.map(|number| format!("{}.{}", number / 10_000, number / 100 % 100));
         Ok((api, Library { name: "cuBLASLt", version, path: Some(found.path) }))
@@ -46,7 +46,7 @@ pub(super) struct Session {
 }
 
 impl Nvidia {
-    /// A failure is not remembered, since it may have been a passing lack of memory.
+    /// Opens cuBLASLt on first use. A failure is not cached, since it may have been a temporary lack of memory.
     pub(super) fn session(&self) -> Result<Session> {
         let mut session = lock(&self.blas);
         if let Some(open) = *session {
@@ -62,7 +62,7 @@ impl Nvidia {
 
 impl Session {
     /// # Safety
-    /// It is not used again.
+    /// The session is not used again.
     pub unsafe fn close(&self) -> Result<()> {
         let _current = self.context.current()?;
         // SAFETY: the caller's promise.
@@ -74,7 +74,7 @@ pub(super) struct LtPlan {
     api: &'static Api,
     context: Context,
     handle: Handle,
-    /// Locked from setting the bias pointer until the matmul is queued.
+    /// The matmul descriptor, locked from setting the bias pointer until the matmul is queued.
     desc: Mutex<Handle>,
     /// cuBLASLt's A, B and C, which are our B, A and C.
     layouts: [Handle; 3],
@@ -93,7 +93,7 @@ fn data_type(data_type: DataType) -> cudaDataType {
 impl Session {
     pub fn plan(&self, problem: &Problem) -> Result<LtPlan> {
         let Self { api, context, handle, .. } = *self;
-        // cuBLASLt would call this an invalid value.
+        // cuBLASLt would report a bias of another type only as an invalid value.
         if problem.bias.is_some_and(|bias| bias != problem.c.data_type) {
             let cause = "cuBLASLt takes only a bias of the result's type";
             return Err(Error::hinting(
@@ -105,7 +105,7 @@ impl Session {
         }
         let _current = context.current()?;
         let none = Handle::new(null_mut::<()>());
-        // Made empty and filled in, so that its `Drop` cleans up after a failure half way.
+        // The plan starts empty and is filled in, so that its `Drop` cleans up after a failure half way.
         let mut plan = LtPlan {
             api,
             context,
@@ -132,7 +132,7 @@ impl Session {
             Some((CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue)),
             problem.bias.map(|bias| (CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, data_type(bias))),
         ];
-        // Unless told otherwise, the heuristic assumes that every matrix starts on 256 bytes.
+        // Unless told otherwise, the heuristic assumes that every matrix is aligned to 256 bytes.
         let alignments = [
             (CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, matrices[0].alignment as u32),
             (CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, matrices[1].alignment as u32),
@@ -150,7 +150,7 @@ impl Session {
                 call!(api, cublasLtMatmulDescSetAttribute(desc, attribute, (&raw const value).cast(), 4))?;
             }
             if let Some(bias) = problem.bias_matrix() {
-                // The heuristic takes the bias's alignment from this pointer, and does not follow it.
+                // The heuristic takes the bias's alignment from this pointer, and does not dereference it.
                 let (attribute, pointer) = (CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias.alignment as u64);
                 call!(api, cublasLtMatmulDescSetAttribute(desc, attribute, (&raw const pointer).cast(), 8))?;
             }
@@ -200,7 +200,7 @@ impl Plan for LtPlan {
         let Arguments { alpha, a, b, beta, c, bias, workspace, .. } = arguments;
         let [first, second, output] = self.layouts.map(Handle::get);
         let desc = lock(&self.desc);
-        // SAFETY: the caller's operands fit the layouts. The factors and the bias pointer are read before it returns.
+        // SAFETY: the caller's operands fit the layouts. alpha, beta and the bias pointer are read before the call returns.
         unsafe {
             if bias != 0 {
                 let attribute = CUBLASLT_MATMUL_DESC_BIAS_POINTER;

@@ -69,7 +69,7 @@ impl Compiler {
         self.compile_to(source, target, target == architecture)
     }
 
-    /// It makes a cubin for `target`, or else PTX.
+    /// Compiles for the architecture `target`: to a cubin if `cubin` is set, and otherwise to PTX.
     pub fn compile_to(&self, source: &Program, target: i32, cubin: bool) -> Result<Compiled> {
         let api = &self.api;
         let flag = CString::new(format!("-arch={}_{target}", if cubin { "sm" } else { "compute" })).unwrap_or_default();

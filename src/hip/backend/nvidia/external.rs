@@ -47,7 +47,7 @@ pub(super) unsafe fn import_memory(api: &Api, memory: ExternalMemory, bytes: usi
 /// # Safety
 /// As for `Runtime::destroy_memory`.
 pub(super) unsafe fn destroy_memory(api: &Api, import: &Import) -> Result<()> {
-    // SAFETY: the caller has finished with both. The mapping is freed apart from the import, and before it.
+    // SAFETY: the caller has finished with the mapping and the import. The mapping is freed separately, and first.
     unsafe { call!(api, cuMemFree_v2(import.address)).and(call!(api, cuDestroyExternalMemory(import.handle.get()))) }
 }
 
@@ -86,8 +86,8 @@ pub(super) unsafe fn import_semaphore(api: &Api, handle: ExternalHandle, kind: S
     Ok(Import { handle: Handle::new(import), address: 0, _kept: after_import(handle) })
 }
 
-/// A descriptor belongs to CUDA once an import succeeds; after a failure it is still ours, and drops as usual.
-/// A Windows handle always stays ours.
+/// Returns `handle` if it is still ours to close after a successful import. CUDA takes ownership of a file descriptor,
+/// but never of a Windows handle. After a failed import a descriptor is still ours, and drops as usual.
 fn after_import(handle: ExternalHandle) -> Option<ExternalHandle> {
     match handle {
         #[cfg(unix)]

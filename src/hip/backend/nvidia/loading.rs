@@ -1,4 +1,4 @@
-//! What nvcc and NVRTC make: loading it, and asking the driver about its kernels.
+//! Loading the output of nvcc and NVRTC, and asking the driver about its kernels.
 
 use std::ptr::null_mut;
 
@@ -14,14 +14,14 @@ pub(super) unsafe fn load(api: &Api, code: &[u8], architecture: i32) -> Result<H
     let card = format!("sm_{architecture}");
     match code::format_of(code)? {
         Format::Cubin => {}
-        // Its header has its own size, and then that of the rest.
+        // A fatbin's header holds the header's own size, and then the size of the rest.
         Format::Fatbin => _ = part(code, number(code, 6, 2)?, number(code, 8, 8)?)?,
         Format::Ptx => check_ptx(&String::from_utf8_lossy(code), architecture)?,
         Format::CodeObject | Format::Bundle | Format::CompressedBundle => {
             return Err(for_another_card("an AMD GPU", &card));
         }
     }
-    // PTX must end in a NUL, and the others start on a multiple of 8.
+    // The code is copied because PTX must end in a NUL, and cubins and fatbins must be aligned to 8 bytes.
     let mut copy = vec![0u64; code.len() / 8 + 1];
     bytemuck::cast_slice_mut(&mut copy)[..code.len()].copy_from_slice(code);
     let mut module = null_mut();
@@ -34,7 +34,8 @@ pub(super) unsafe fn load(api: &Api, code: &[u8], architecture: i32) -> Result<H
     })
 }
 
-/// The driver would call PTX for a newer card invalid. A target with an `a` after its number is for that card alone.
+/// Refuses PTX for a newer card, which the driver would report only as invalid. A target such as `sm_90a`, with an `a`
+/// after its number, runs on that architecture alone.
 fn check_ptx(text: &str, architecture: i32) -> Result<()> {
     let target = text.lines().find_map(|line| line.trim_start().strip_prefix(".target")).unwrap_or_default();
     let target = target.split(',').next().unwrap_or_default().trim();
@@ -71,7 +72,7 @@ pub(super) unsafe fn parameter_sizes(api: &Api, kernel: CUfunction) -> Result<Op
     let mut sizes = Vec::new();
     loop {
         let mut size = 0;
-        // SAFETY: it writes an offset and a size. An index past the last is an error, and the only way to count them.
+        // SAFETY: the call writes an offset and a size. An index past the end fails, which is the only way to count parameters.
         match unsafe { describe(kernel, sizes.len(), &mut 0, &mut size) } {
             CUDA_ERROR_INVALID_VALUE => return Ok(Some(sizes)),
             status => api.check("cuFuncGetParamInfo", status)?,

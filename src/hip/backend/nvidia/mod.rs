@@ -31,17 +31,17 @@ pub(super) struct Nvidia {
     freeing: OnceLock<Option<Handle>>,
 }
 
-/// The major versions of the toolkit's libraries that suit a card and its driver: from 12 up to this one.
+/// The major versions of the toolkit's libraries that suit a card and its driver: from 12 up to `newest`.
 #[derive(Clone, Copy)]
 struct Toolkits {
     newest: i32,
 }
 
-/// A library of the toolkit, for the cards that need version 12 and for the rest. A machine may have both.
+/// Two caches of a toolkit library: one for the cards that need version 12, and one for the rest. A machine may have both.
 type ForEachToolkit<T> = [OnceLock<Result<T>>; 2];
 
 impl Toolkits {
-    /// The newest first.
+    /// Returns a library's file name for each suitable version, the newest first.
     fn names(self, name: impl Fn(i32) -> String) -> Vec<String> {
         (12..=self.newest).rev().map(name).collect()
     }
@@ -64,15 +64,15 @@ pub(super) struct Driver {
     library: Library,
 }
 
-/// The driver, with our context current on this thread. Dropping it puts the thread's own back.
+/// A guard that gives access to the driver with our context current. Dropping it restores the thread's previous context.
 struct Current {
     api: &'static Api,
-    /// Unless that is ours too.
+    /// The thread's previous context, or `None` if ours was current already.
     theirs: Option<CUcontext>,
 }
 
 impl Context {
-    /// Makes this the calling thread's context for a while, as `hipSetDevice` does for a device.
+    /// Makes this the calling thread's context until the guard is dropped, as `hipSetDevice` does for a device.
     fn current(&self) -> Result<Current> {
         let (api, ours) = (&self.driver.api, self.handle.get());
         // SAFETY: it writes one handle.
@@ -96,7 +96,7 @@ impl Deref for Current {
 impl Drop for Current {
     fn drop(&mut self) {
         if let Some(theirs) = self.theirs {
-            // SAFETY: it was current a moment ago. Null leaves the thread with no context, as it was.
+            // SAFETY: that context was current a moment ago. Null leaves the thread with no context, as it was.
             let restored = unsafe { call!(self.api, cuCtxSetCurrent(theirs)) };
             has_stopped(restored).unwrap_or_else(|error| error.log_in_drop("our hold on the thread's CUDA context"));
         }
@@ -124,13 +124,13 @@ impl Nvidia {
         self.context.current()
     }
 
-    /// CUDA 13 has dropped the cards before sm_75.
+    /// Returns the toolkit versions that suit this card. CUDA 13 has dropped the cards before sm_75.
     fn toolkits(&self) -> Toolkits {
         Toolkits { newest: if self.architecture < 75 { 12 } else { self.context.driver.major } }
     }
 }
 
-/// The driver, which stays loaded for good: its threads outlive any one device.
+/// Loads the CUDA driver once. It is never unloaded, because its threads outlive any one device.
 pub(super) fn load() -> Result<&'static Driver> {
     static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
     let open = || {
@@ -157,7 +157,7 @@ pub(super) fn load() -> Result<&'static Driver> {
     DRIVER.get_or_init(open).as_ref().map_err(Error::clone)
 }
 
-/// Names the file that an error came from. The toolkit has a stub of the driver's name, for linking, whose every call fails.
+/// Adds the library's path to an error. The file may be the toolkit's link stub, which has the driver's name and fails every call.
 fn in_the_file(error: Error, file: &Path) -> Error {
     if error.cause().ends_with(&format!("({CUDA_ERROR_STUB_LIBRARY})")) {
         let cause = format!("{} is the CUDA toolkit's stub, and no driver", file.display());

@@ -1,4 +1,4 @@
-//! Memory, streams, events, graphs and launches: the CUDA twin of each HIP call.
+//! Memory, streams, events, graphs and launches: the CUDA equivalent of each HIP call.
 
 use std::ffi::CStr;
 use std::ptr::null_mut;
@@ -23,7 +23,7 @@ impl Nvidia {
 
 impl Runtime for Nvidia {
     fn close(&self) -> Result<()> {
-        // SAFETY: this is the last call. It balances the retain in `open`, and all else in the context has gone.
+        // SAFETY: `close` is the last call. The release balances the retain in `open`, and all else in the context has gone.
         unsafe {
             let blas = lock(&self.blas).map_or(Ok(()), |session| session.close());
             let stream = self.freeing.get().copied().flatten().map_or(Ok(()), |stream| self.stream_destroy(stream));
@@ -53,7 +53,7 @@ impl Runtime for Nvidia {
     }
 
     unsafe fn free(&self, address: Address, _: usize, place: Place) -> Result<()> {
-        // SAFETY: the caller's allocation is idle, and goes back by the call that matches `malloc`'s.
+        // SAFETY: the caller's allocation is idle, and is freed by the call that matches the one that allocated it.
         unsafe {
             match place {
                 Place::Pinned => call!(self.current()?, cuMemFreeHost(address as _)),
@@ -74,7 +74,7 @@ impl Runtime for Nvidia {
             if call!(api, cuMemFreeAsync(address, stream.get())).is_err() {
                 return false;
             }
-            // The memory comes back when its stream is synchronised. Should that have to wait, the next free does it.
+            // The memory is released when this stream is synchronised. If that would block, it is left to the next free.
             if self.stream_query(stream).unwrap_or(false) {
                 call!(api, cuStreamSynchronize(stream.get())).unwrap_or_else(|error| error.log_in_drop("a buffer"));
             }
@@ -180,7 +180,7 @@ impl Runtime for Nvidia {
         let (api, mut status) = (self.current()?, CU_STREAM_CAPTURE_STATUS_NONE);
         // SAFETY: the caller's stream is live, and it writes one status.
         let code = unsafe { call_unchecked!(api, cuStreamIsCapturing(stream.get(), &mut status)) }?;
-        // That is what the default stream says while one that it would wait for is being captured.
+        // The default stream returns this error while a stream that it would wait for is being captured.
         Ok(code == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
             || api.check("cuStreamIsCapturing", code).map(|()| status != CU_STREAM_CAPTURE_STATUS_NONE)?)
     }
@@ -198,7 +198,7 @@ impl Runtime for Nvidia {
 
     unsafe fn end_capture(&self, stream: Handle) -> Result<Handle> {
         let api = self.current()?;
-        // SAFETY: the caller's stream is live. An instance does not need the graph that it was made from.
+        // SAFETY: the caller's stream is live. An executable graph does not need the graph that it was instantiated from.
         unsafe {
             let graph = out_param(|graph| call!(api, cuStreamEndCapture(stream.get(), graph)))?;
             let instance = out_param(|instance| call!(api, cuGraphInstantiateWithFlags(instance, graph, 0)));

@@ -1,7 +1,7 @@
 //! PTX of the demo's own kernels, for a machine with no NVRTC. The driver compiles it for the card.
 //!
-//! `scripts/ptx` makes the file. It is gzip around MessagePack: a map from each header's name to its text, a list of sources, and a
-//! list of their PTX. PTX is used only for the very source and headers that it was made from.
+//! `scripts/ptx` makes `assets/kernels.ptx.gz`, which is gzipped MessagePack: a map from each header's name to its text, a list
+//! of sources, and a list of their PTX. PTX is used only for the exact source and headers that it was made from.
 
 use std::ffi::CString;
 use std::sync::LazyLock;
@@ -11,7 +11,7 @@ use rmpv::Value;
 use crate::hip::backend::Compiled;
 use crate::hip::source::Program;
 
-/// Pascal.
+/// The oldest compute capability that the shipped PTX runs on: Pascal.
 pub(super) const LEAST_ARCHITECTURE: i32 = 60;
 
 static SHIPPED: LazyLock<Value> = LazyLock::new(|| {
@@ -19,7 +19,7 @@ static SHIPPED: LazyLock<Value> = LazyLock::new(|| {
     rmpv::decode::read_value(&mut std::io::BufReader::new(file)).unwrap_or(Value::Nil)
 });
 
-/// Git may have changed the line endings of a source.
+/// Converts a source for comparison, dropping the carriage returns that Git may have added.
 fn text(string: &CString) -> Value {
     string.to_string_lossy().replace('\r', "").into()
 }
@@ -84,7 +84,7 @@ mod tests {
         }
     }
 
-    /// With `VKHIP_REWRITE_PTX` set, it writes the file first.
+    /// With `VKHIP_REWRITE_PTX` set, this test rewrites the file first.
     #[test]
     #[ignore = "needs NVRTC 12.0: run scripts/ptx --check"]
     fn nvrtc_12_0_makes_the_file_that_is_shipped() {

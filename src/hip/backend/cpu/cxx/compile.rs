@@ -1,7 +1,7 @@
 //! From HIP source to a shared library.
 //!
-//! C++ cannot list a file's kernels, so the source is compiled twice. The first time gives an object file, whose symbols name
-//! the kernels. The second time a table of them is appended, from which the compiler deduces each one's parameters. That is
+//! C++ cannot list a file's kernels, so the source is compiled twice. The first pass gives an object file, whose symbols name the
+//! kernels. The second pass appends a table of the kernels, from which the compiler deduces each one's parameters. Its output is
 //! linked without the caller's options, some of which would add code that runs when the library is loaded.
 
 use std::path::{Path, PathBuf};
@@ -15,10 +15,10 @@ use super::MOST_SHARED_BYTES;
 
 const BUILT_IN: &str = concat!(include_str!("threads.h"), include_str!("device.h"), include_str!("math.h"));
 
-/// `__global__` aligns a function to this, which tells it from the others.
+/// `__global__` gives a function this alignment, which is how kernels are told from other functions.
 const KERNEL_ALIGNMENT: u64 = 1024;
 
-/// Like a GPU's compiler, it has no C library's headers. Kernels often read one type's bytes as another's.
+/// As on a GPU, the C library's headers are left out. Strict aliasing is off, since kernels often read one type as another.
 /// `device.h` has the functions that the sanitizers call.
 const OPTIONS: [&str; 9] = [
     "-fwrapv",
@@ -35,22 +35,22 @@ const OPTIONS: [&str; 9] = [
 /// One source file, and all that it is compiled with.
 #[derive(Clone, Default, Hash)]
 pub struct Unit {
-    /// Stands for the file in messages.
+    /// The file name that the compiler's messages show.
     pub name: String,
     pub text: String,
-    /// Each one's name and text. A name climbs one folder at most.
+    /// Each header's name and text. A name has at most one `..`.
     pub headers: Vec<(String, String)>,
     pub options: Vec<String>,
-    /// Instances of templates, such as `fill<float>`. That text is also the kernel's symbol.
+    /// Template instances to compile, such as `fill<float>`. The same text serves as the kernel's symbol.
     pub instances: Vec<String>,
 }
 
 #[derive(Debug)]
 pub enum Failure {
     NoCompiler(io::Error),
-    /// With the compiler's log.
+    /// The compiler rejected the source. Holds the compiler's log.
     Rejected(String),
-    /// Of the temporary files.
+    /// A temporary file could not be written or read.
     Files(io::Error),
 }
 
@@ -64,7 +64,7 @@ pub fn compiler() -> PathBuf {
     std::env::var_os("CXX").filter(|name| !name.is_empty()).unwrap_or("c++".into()).into()
 }
 
-/// As for make, `CXX` may have several words, such as `ccache g++`.
+/// Returns the command that runs the compiler. As in make, `CXX` may have several words, such as `ccache g++`.
 pub fn compiler_command() -> Command {
     let compiler = compiler();
     let text = compiler.to_string_lossy();
@@ -87,7 +87,7 @@ impl Unit {
             fs::write(file, text)?;
         }
         let source = format!("#line 1 {}\n{}\n", quoted(&self.name), self.text);
-        // The instances may use shared memory, so the first pass makes them too.
+        // The template instances may use shared memory, so the first pass compiles them too.
         let instances = self.instances.iter().map(|instance| entry(instance, instance)).collect::<Vec<_>>();
         let first_pass = source.clone() + &table(&instances);
         let object = fs::read(self.object_file(&include, &first_pass, &["-O0", "-ffunction-sections"])?)?;
@@ -95,7 +95,7 @@ impl Unit {
 
         let entries = [instances, entries_of(&kernel_symbols(&object))].concat();
         let whole = source + &table(&entries) + &dynamic_shared_memory(&object);
-        // Without that option, GCC calls a null initialiser for an `extern __shared__` array in a template.
+        // Without `-fno-extern-tls-init`, GCC calls a null initialiser for an `extern __shared__` array in a template.
         let options: &[_] = if is_by_gcc(&object) { &["-O2", "-fno-extern-tls-init"] } else { &["-O2"] };
         refuse_initialisers(&object)?;
         let library = link(&include, &self.object_file(&include, &whole, options)?)?;
@@ -114,7 +114,7 @@ impl Unit {
     }
 }
 
-/// Gives the library's bytes. The start files are left out, since they have constructors.
+/// Links `object` and returns the library's bytes. The start files are left out, since they have constructors.
 fn link(include: &Path, object: &Path) -> Result<Vec<u8>, Failure> {
     let output = include.join("<output>.so");
     let options = ["-shared", "-nostartfiles", "-Wl,-z,defs", "-Wl,--as-needed"];
@@ -122,7 +122,7 @@ fn link(include: &Path, object: &Path) -> Result<Vec<u8>, Failure> {
     Ok(fs::read(output)?)
 }
 
-/// Runs the compiler. If that fails, its log names the files without the folder `include`.
+/// Runs the compiler. On failure, returns its log with the temporary folder `include` stripped from the file names.
 fn run(command: &mut Command, include: &Path) -> Result<(), Failure> {
     let ended = command.output().map_err(Failure::NoCompiler)?;
     if !ended.status.success() {
@@ -137,7 +137,8 @@ fn is_by_gcc(object: &object::File) -> bool {
     String::from_utf8_lossy(comment.unwrap_or_default()).contains("GCC:")
 }
 
-/// A GPU runs no constructors either. Here they would run when the library is loaded, which takes no `unsafe`.
+/// Rejects code that has static constructors or destructors. A GPU runs none, and here they would run on loading the
+/// library, which a caller can do without `unsafe`.
 fn refuse_initialisers(object: &object::File) -> Result<(), Failure> {
     let runs_code =
         |name: &str| [".init", ".fini", ".preinit", ".ctors", ".dtors"].iter().any(|list| name.starts_with(list));
@@ -154,7 +155,7 @@ fn kernel_symbols<'a>(object: &object::File<'a>) -> Vec<&'a str> {
     kernels.filter_map(|kernel| kernel.name().ok()).collect()
 }
 
-/// Names each kernel as the source would. An overload is picked by its parameters.
+/// Returns a table entry for each kernel, named as the source would name it. An overload is picked by its parameters.
 fn entries_of(symbols: &[&str]) -> Vec<String> {
     let expression = |symbol: &str| {
         let name = demangle::name(symbol);
@@ -168,13 +169,14 @@ fn entry(symbol: &str, expression: &str) -> String {
     format!("vkhip_host::entry<{expression}>({}, {expression}),\n", quoted(symbol))
 }
 
-/// It ends with an empty entry.
+/// Returns the C++ source of the kernel table, which ends with an empty entry.
 fn table(entries: &[String]) -> String {
     let head = r#"extern "C" [[gnu::visibility("default")]] const vkhip_host::Entry vkhip_kernels[]"#;
     format!("#line 1 \"<kernels>\"\n{head} = {{\n{}{{}}}};\n", entries.concat())
 }
 
-/// Each `extern __shared__` array is a thread-local variable that nothing defines. This makes them all names of one.
+/// Returns assembly that defines every `extern __shared__` array as an alias of one buffer. Until then each is an
+/// undefined thread-local variable.
 fn dynamic_shared_memory(object: &object::File) -> String {
     let arrays = object.symbols().filter(|symbol| symbol.kind() == SymbolKind::Tls && symbol.is_undefined());
     let labels: String = arrays.filter_map(|array| Some(format!("{}: ", array.name().ok()?))).collect();
@@ -186,7 +188,7 @@ fn dynamic_shared_memory(object: &object::File) -> String {
     format!("asm({});\n", quoted(&lines))
 }
 
-/// As a string literal of C++.
+/// Quotes `text` as a C++ string literal.
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace(char::is_control, " "))
 }

@@ -1,7 +1,7 @@
 //! Running a launch. Each core takes one block after another, and has its own copy of the `__shared__` variables.
 //!
-//! A block's threads run on fibers, which are stacks that a core switches between. A fiber runs thread after thread, until one
-//! of them reaches a barrier. Then a new fiber goes on with the next. So a kernel with no barrier needs just one.
+//! A block's threads run on fibers, which are stacks that a core switches between. A fiber runs one thread after another until a
+//! thread reaches a barrier. A new fiber then starts the next thread. So a kernel with no barrier needs only one fiber.
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
@@ -14,22 +14,23 @@ use rayon::prelude::*;
 
 use super::Kernel;
 
-/// Of a block's `extern __shared__` array, as on AMD's cards.
+/// The largest size of a block's `extern __shared__` array, the same as on AMD's cards.
 pub const MOST_SHARED_BYTES: u32 = 64 << 10;
 
-/// A little more than the most that a GPU gives a thread. Only what is used takes memory.
+/// A fiber's stack size: a little more than the most that a GPU gives a thread. Only the part that is used takes memory.
 const STACK_BYTES: usize = 640 << 10;
 
-/// Each stack is two of the 65,530 mappings that Linux allows a process. So large blocks run on fewer cores.
+/// The limit on a launch's fibers, which makes large blocks run on fewer cores. Each stack takes two of the 65,530
+/// mappings that Linux allows a process.
 const MOST_FIBERS: usize = 16_384;
 
-/// Stacks are slow to make, and are kept.
+/// Stacks are slow to allocate, so they are kept for later launches.
 static SPARE_STACKS: Mutex<Vec<DefaultStack>> = Mutex::new(Vec::new());
 
 /// `run` in `threads.h`, for one kernel.
 pub type RunThreads = unsafe extern "C" fn(block: *const Block, fiber: *const Yielder<(), Pause>);
 
-/// The twin of `Block` in `threads.h`.
+/// Mirrors `Block` in `threads.h`.
 #[repr(C)]
 pub struct Block {
     grid: [u32; 3],
@@ -57,7 +58,8 @@ pub struct Grid {
 
 impl Grid {
     /// # Safety
-    /// `arguments` points at a pointer for each of the kernel's parameters. No side is 0, and a block has 1024 threads at most.
+    /// `arguments` points at a pointer for each of the kernel's parameters. No dimension is 0, and a block has at most
+    /// 1024 threads.
     pub unsafe fn new(
         kernel: &Kernel,
         blocks: [u32; 3],
@@ -75,7 +77,7 @@ impl Grid {
         }
     }
 
-    /// Runs it on rayon's threads. It fails if an `assert` does.
+    /// Runs the launch on rayon's threads. Fails if an `assert` in the kernel fails.
     ///
     /// # Safety
     /// The kernel's library is still loaded, and the kernel is sound with these arguments.
@@ -114,7 +116,7 @@ unsafe fn run_block(run: RunThreads, block: &Block, stacks: &mut Stacks) -> Resu
         let fiber = Fiber::with_stack(stacks.take()?, move |fiber, ()| unsafe { run(address, fiber) });
         waiting.resume(fiber, stacks)?;
     }
-    // The order turns round at each barrier. So a kernel that lacks one goes wrong here, as it may on a GPU.
+    // The threads' order reverses at each barrier, so a kernel with a missing barrier goes wrong here, as it may on a GPU.
     while !waiting.0.is_empty() {
         let mut released = std::mem::take(&mut waiting);
         while let Some(fiber) = released.0.pop() {
@@ -131,12 +133,12 @@ unsafe extern "C" fn pause(fiber: &Yielder<(), Pause>, failure: *const c_char) {
     fiber.suspend(failure.map_or(Pause::AtABarrier, Pause::Failed));
 }
 
-/// The fibers at a barrier. Dropping it abandons them.
+/// The fibers that are waiting at a barrier. Dropping this list abandons them.
 #[derive(Default)]
 struct Waiting(Vec<Fiber>);
 
 impl Waiting {
-    /// Runs `fiber` until it joins them, or ends.
+    /// Runs `fiber` until it ends, or until it reaches a barrier and joins the waiting fibers.
     fn resume(&mut self, mut fiber: Fiber, stacks: &mut Stacks) -> Result<(), String> {
         match fiber.resume(()) {
             CoroutineResult::Return(()) => stacks.0.push(fiber.into_stack()),
@@ -153,7 +155,7 @@ impl Waiting {
 
 impl Drop for Waiting {
     fn drop(&mut self) {
-        // SAFETY: nothing on their stacks needs dropping, and nothing outside points into them.
+        // SAFETY: nothing on the fibers' stacks needs dropping, and nothing outside points into them.
         self.0.iter_mut().for_each(|fiber| unsafe { fiber.force_reset() });
     }
 }

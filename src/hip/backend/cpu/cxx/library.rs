@@ -7,41 +7,41 @@ use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 
 use super::grid::RunThreads;
 
-/// The table that `compile` appends.
+/// The symbol of the kernel table that `compile` appends.
 const TABLE: &str = "vkhip_kernels";
 
-/// The twin of `Entry` in `threads.h`.
+/// Mirrors `Entry` in `threads.h`.
 #[repr(C)]
 struct Entry {
     symbol: *const c_char,
     run: Option<RunThreads>,
-    /// It ends with 0.
+    /// The parameters' sizes, terminated by 0.
     sizes: *const usize,
 }
 
 pub struct Kernel {
     pub symbol: CString,
-    /// The size of each in bytes.
+    /// The size of each parameter in bytes.
     pub parameters: Vec<usize>,
     pub(super) run: RunThreads,
 }
 
 pub struct Library {
     pub kernels: Vec<Kernel>,
-    /// Each one's symbol, address and size.
+    /// Each variable's symbol, address and size.
     variables: Vec<(String, u64, usize)>,
     _loaded: libloading::Library,
 }
 
 impl Library {
-    /// Loads a copy, with variables of its own.
+    /// Loads a fresh copy of the library, with variables of its own.
     ///
     /// # Safety
     /// `code` is what [`Unit::compile`](super::Unit::compile) gave.
     pub unsafe fn load(code: &[u8]) -> io::Result<Self> {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(code)?;
-        // SAFETY: the caller's promise. So it has the table, whose entries are as `threads.h` declares them.
+        // SAFETY: the caller's promise. Such a library has the kernel table, whose entries are as `threads.h` declares them.
         let (loaded, table, kernels) = unsafe {
             let loaded = libloading::Library::new(file.path()).map_err(io::Error::other)?;
             let table = *loaded.get::<*const Entry>(TABLE.as_bytes()).map_err(io::Error::other)?;
@@ -62,10 +62,10 @@ impl Library {
 }
 
 impl Entry {
-    /// `None` at the table's end.
+    /// Returns the kernel that this entry describes, or `None` at the table's end.
     ///
     /// # Safety
-    /// It is in a loaded library's table.
+    /// The entry is in a loaded library's table.
     unsafe fn kernel(&self) -> Option<Kernel> {
         let run = self.run?;
         // SAFETY: an entry with a function has a C string, and a list that ends with 0.
@@ -76,7 +76,7 @@ impl Entry {
     }
 }
 
-/// The variables that may be written. They are hidden from the loader, so each is placed by its distance from the table.
+/// Lists the writable variables. They are hidden from the loader, so each address is computed from that of the kernel table.
 fn variables(code: &[u8], table_address: u64) -> object::Result<Vec<(String, u64, usize)>> {
     let file = object::File::parse(code)?;
     let base = table_address - file.symbol_by_name(TABLE).map_or(0, |table| table.address());

@@ -4,10 +4,10 @@
 //! |---|---|
 //! | `device.h`, `math.h` | what a GPU's compiler has built in |
 //! | `compile.rs` | source to a shared library, with a table of its kernels |
-//! | `library.rs` | loading that |
+//! | `library.rs` | loading that library |
 //! | `grid.rs`, `threads.h` | a launch: blocks on cores, and a block's threads on fibers |
 //!
-//! The tests' stand-in for a GPU includes this folder too, so of the crate it names only its parent's `demangle`.
+//! The tests' stand-in for a GPU includes this folder too, so it may use nothing from the crate but its parent's `demangle`.
 
 mod compile;
 mod grid;
