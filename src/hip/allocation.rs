@@ -1,4 +1,4 @@
-//! The memory behind a buffer: who may use it, who has, and how it is freed.
+//! The memory behind a buffer: which stream may use it, which streams have used it, and how it is freed.
 
 use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,9 +12,9 @@ pub(super) struct Allocation {
     pub address: Address,
     pub bytes: usize,
     pub users: Users,
-    /// `None` if it is empty, or has been freed.
+    /// Where the memory came from. `None` if the allocation is empty or has been freed.
     origin: Option<Origin>,
-    /// The number of the one stream that may use it, or one of the two values below. A ring changes it with each turn.
+    /// The number of the one stream that may use the memory, or `ANY_STREAM` or `NO_STREAM`. A ring changes it with each turn.
     holder: AtomicU64,
 }
 
@@ -37,11 +37,11 @@ impl Allocation {
         self.holder.store(stream.map_or(NO_STREAM, Stream::number), Ordering::SeqCst);
     }
 
-    /// Notes that `stream` uses it, if it may.
+    /// Records `stream` as a user of the memory, or fails if that stream may not use it.
     ///
-    /// A borrow keeps a slot from being used at the wrong time. This also stops the wrong stream, and a graph.
+    /// Rust's borrows keep a ring's slot from being used outside its turn. This check also refuses the wrong stream, and a graph.
     pub fn admit(&self, stream: &Stream) -> Result<()> {
-        // A lent stream has its parent's number, but has not waited for what that has.
+        // An external stream shares its parent's number, but has not waited for the slot as its parent has.
         let is_this_stream = |holder| holder == stream.number() && stream.parent().is_none();
         match self.holder.load(Ordering::SeqCst) {
             holder if holder == ANY_STREAM || is_this_stream(holder) => {
@@ -68,7 +68,7 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         const WHAT: &str = "a buffer";
         let (Some(origin), address, bytes) = (self.origin.take(), self.address, self.bytes) else { return };
-        // With its address, another library may have queued work that only the driver knows of.
+        // Once the address has been given out, another library may have queued work that only the driver knows of.
         let all_users_are_known = !self.users.is_every_stream();
         // SAFETY: this was the last reference, and `release` runs this after the work of every stream that used it.
         self.device.release(WHAT, &self.users, move |device| unsafe {

@@ -1,4 +1,4 @@
-//! What a kernel can be given, and packing a list of it as C would.
+//! The types that can be kernel arguments, and packing an argument list as C lays out a struct.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -11,7 +11,7 @@ use super::buffer::Span;
 use super::{Buffer, Slice};
 use crate::{Error, Result};
 
-/// What every back end allows a kernel's parameters.
+/// The limits on a kernel's parameters that every back end supports.
 pub(super) const MOST_BYTES: usize = 4096;
 pub(super) const MOST_ALIGNMENT: usize = 16;
 
@@ -32,7 +32,7 @@ pub trait Argument {
 #[derive(Clone, Copy, Debug)]
 pub struct ByValue<T>(pub T);
 
-/// It cannot be named outside the crate, which seals [`Argument`].
+/// An argument's bytes or memory. This type cannot be named outside the crate, which seals [`Argument`].
 pub struct Passed<'a>(Way<'a>);
 
 enum Way<'a> {

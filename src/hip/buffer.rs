@@ -27,9 +27,9 @@ pub enum Place {
 
 /// An array of `T` that a device can use. Dropping it waits for the streams that used it, then frees it.
 ///
-/// Work is ordered by streams, not by Rust's borrows, so a shared reference is enough to write to it. If two streams
-/// do so with no [`Event`](super::Event) between them, the contents are unspecified. That is no data race on the
-/// CPU either, where a device runs one piece of work at a time.
+/// Work is ordered by streams, not by Rust's borrows, so a shared reference is enough to write to a buffer. If two
+/// streams write with no [`Event`](super::Event) between them, the contents are unspecified. Even on the CPU back end
+/// that is not a data race, because the device runs one piece of work at a time.
 pub struct Buffer<T> {
     allocation: Arc<Allocation>,
     len: usize,
@@ -68,7 +68,8 @@ impl<T: Pod> Buffer<T> {
 
     /// Wraps `len` elements of another library's memory. `owner` is dropped once this device's streams are done with it.
     ///
-    /// `pointer` need only be aligned to `T`. For a matmul, say so with [`MatmulDesc::alignment`](super::blas::MatmulDesc::alignment).
+    /// `pointer` need only be aligned to `T`. If it has less alignment than a matmul expects, set
+    /// [`MatmulDesc::alignment`](super::blas::MatmulDesc::alignment).
     ///
     /// # Safety
     /// This device can read and write the memory for as long as `owner` lives; on NVIDIA, from its primary context.
@@ -105,7 +106,7 @@ impl<T: Pod> Buffer<T> {
         // SAFETY: the caller's promise.
         let buffer =
             unsafe { Self::import_for(device, memory, len, Owner { value: Box::new(owner), may_linger: false }) }?;
-        // The caller has seen the handle, which on the CPU is the address.
+        // The caller has seen the handle, which on the CPU is the address, so any stream may be using the memory.
         buffer.allocation.users.add_every_stream();
         Ok(buffer)
     }
@@ -129,49 +130,49 @@ impl<T: Pod> Buffer<T> {
         Self { allocation, len, element: PhantomData }
     }
 
-    /// How many elements it holds.
+    /// The number of elements in the buffer.
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether it holds none.
+    /// Whether the buffer has no elements.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    /// A view of some of its elements.
+    /// Returns a view of a range of the buffer's elements.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
         Slice::from(self).slice(range)
     }
 
-    /// Its address, for a kernel's arguments or another library. From now on it counts as used by every stream.
+    /// Returns the address, for a kernel's arguments or another library. From now on the buffer counts as used by every stream.
     pub fn ptr(&self) -> DevicePtr<T> {
         Slice::from(self).ptr()
     }
 
-    /// Its address, for what is not work on any stream.
+    /// Returns the address without recording a user, for uses that are not work on any stream.
     pub(crate) fn address(&self) -> usize {
         self.allocation.address as usize
     }
 
-    /// Its address, for work on `stream` alone.
+    /// Returns the address, and records only `stream` as a user.
     pub(crate) fn address_for(&self, stream: &Stream) -> Address {
         stream.join(&self.allocation.users);
         self.allocation.address
     }
 
-    /// Makes it a ring's slot that no stream holds.
+    /// Marks the buffer as a ring's slot that no stream holds, so that none may use it.
     pub(crate) fn keep_from_streams(&self) {
         self.allocation.set_holder(None);
     }
 
-    /// Lets only `stream` use it, or no longer lets it.
+    /// If `held`, lets only `stream` use the buffer. Otherwise lets no stream use it.
     pub(crate) fn set_held_by(&self, stream: &Stream, held: bool) {
         stream.between_work(|| self.allocation.set_holder(held.then_some(stream)));
     }
 }
 
-/// A range of a [`Buffer`]'s elements. Anything that takes one also takes a `&Buffer`.
+/// A range of a [`Buffer`]'s elements. Anything that takes a slice also takes a `&Buffer`.
 #[derive(Clone, Copy)]
 pub struct Slice<'a, T> {
     span: Span<'a>,
@@ -188,7 +189,7 @@ pub(super) struct Span<'a> {
 }
 
 impl Span<'_> {
-    /// Its first `bytes` bytes.
+    /// Returns the span's first `bytes` bytes.
     pub fn first(self, bytes: usize) -> Self {
         Self { bytes: bytes.min(self.bytes), ..self }
     }
@@ -210,17 +211,17 @@ impl<'a, T: Pod> From<&'a Buffer<T>> for Slice<'a, T> {
 }
 
 impl<'a, T: Pod> Slice<'a, T> {
-    /// How many elements it holds.
+    /// The number of elements in the slice.
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether it holds none.
+    /// Whether the slice has no elements.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    /// A view of some of its elements.
+    /// Returns a view of a range of the slice's elements.
     pub fn slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
         let start = match range.start_bound() {
             Bound::Included(&start) => start as u128,
@@ -243,7 +244,7 @@ impl<'a, T: Pod> Slice<'a, T> {
         Ok(Self { span, len, element: PhantomData })
     }
 
-    /// The same bytes as elements of another type, which must fit them and their address.
+    /// Reinterprets the bytes as elements of `U`. Fails unless they are a whole number of elements, and aligned for `U`.
     pub fn cast<U: Pod>(self) -> Result<Slice<'a, U>> {
         let Span { address, bytes, .. } = self.span;
         if !address.is_multiple_of(align_of::<U>() as u64) || bytes.checked_rem(size_of::<U>()) != Some(0) {
@@ -253,7 +254,7 @@ impl<'a, T: Pod> Slice<'a, T> {
         Ok(Slice { span: self.span, len: bytes / size_of::<U>(), element: PhantomData })
     }
 
-    /// Its address, for a kernel's arguments or another library. From now on its buffer counts as used by every stream.
+    /// Returns the address, for a kernel's arguments or another library. From now on the buffer counts as used by every stream.
     pub fn ptr(&self) -> DevicePtr<T> {
         self.span.allocation.users.add_every_stream();
         DevicePtr(self.span.address, PhantomData)
@@ -264,14 +265,14 @@ impl<'a, T: Pod> Slice<'a, T> {
         Slice { span: self.span, len: self.span.bytes, element: PhantomData }
     }
 
-    /// Its address, for work that is about to be queued on `stream`, if that may use it. No other stream counts as a user.
+    /// Returns the address for work about to be queued on `stream`, if that stream may use the buffer. Records no other user.
     #[cfg(feature = "viewer")]
     pub(crate) fn ptr_for(&self, stream: &Stream) -> Result<DevicePtr<u8>> {
         stream.enqueue([self.span.allocation], |_, _| Ok(()))?;
         Ok(DevicePtr::at(self.span.address))
     }
 
-    /// All but its first `count` elements.
+    /// Returns the slice without its first `count` elements.
     pub(crate) fn skip(self, count: usize) -> Self {
         self.slice(count.min(self.len)..).unwrap_or(self)
     }
@@ -299,12 +300,12 @@ impl<T> DevicePtr<T> {
         self.0
     }
 
-    /// The same address as a pointer. The host may follow it only on the CPU back end, or to pinned or managed memory.
+    /// Returns the address as a raw pointer. The host may dereference it only on the CPU back end, or in pinned or managed memory.
     pub fn as_ptr(self) -> *mut T {
         self.0 as *mut T
     }
 
-    /// The same address, pointing to another type.
+    /// Casts to a pointer to another type, at the same address.
     pub fn cast<U>(self) -> DevicePtr<U> {
         DevicePtr(self.0, PhantomData)
     }
@@ -318,9 +319,9 @@ impl<T> Clone for DevicePtr<T> {
 
 impl<T> Copy for DevicePtr<T> {}
 
-// SAFETY: it is a `u64`, and following it takes `unsafe`.
+// SAFETY: a `DevicePtr` is a `u64`, and dereferencing it takes `unsafe`.
 unsafe impl<T> bytemuck::Zeroable for DevicePtr<T> {}
-// SAFETY: the same.
+// SAFETY: a `DevicePtr` is a transparent `u64`, so any bits are valid, and dereferencing it takes `unsafe`.
 unsafe impl<T: 'static> Pod for DevicePtr<T> {}
 
 impl<T> fmt::Debug for DevicePtr<T> {

@@ -12,13 +12,13 @@ use crate::{Error, Result};
 /// How a 2-D or 3-D array lies in a buffer, in elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pitch {
-    /// From the start of one row to the start of the next.
+    /// Elements from the start of one row to the start of the next.
     pub row: usize,
-    /// From the start of one plane to the start of the next.
+    /// Elements from the start of one plane to the start of the next.
     pub plane: usize,
 }
 
-/// A box of elements to copy. It starts at the start of each side, so slice a buffer to move its corner.
+/// A box of elements to copy. It starts at the first element of source and destination, so slice a buffer to move its corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
     extent: [usize; 3],
@@ -37,7 +37,7 @@ impl Region {
         Self { extent, to, from }
     }
 
-    /// All of both sides, which must be equally long.
+    /// The region that covers all of the destination and the source, whose lengths must be equal.
     fn whole(to: usize, from: usize) -> Result<Self> {
         if to != from {
             return Err(Error::invalid(format!("cannot copy {from} elements to {to}"), "slice the longer side"));
@@ -45,7 +45,7 @@ impl Region {
         Ok(Self::new_2d([to, 1], to, from))
     }
 
-    /// How many elements of the destination and of the source it reaches over, if they have that many.
+    /// Returns how many elements the region spans in the destination and in the source. Fails if `to` or `from` is too few.
     fn reach(&self, to: usize, from: usize) -> Result<[usize; 2]> {
         let [width, height, depth] = self.extent;
         let side = |name: &str, pitch: Pitch, len: usize| {
@@ -70,7 +70,7 @@ impl Region {
     }
 
     /// # Safety
-    /// Both addresses start ranges that `reach` accepted, are apart, and stay allocated until the copy has run.
+    /// Both addresses start ranges that `reach` accepted, which do not overlap and stay allocated until the copy has run.
     unsafe fn queue<T>(&self, runtime: &dyn Runtime, stream: Handle, to: Address, from: Address) -> Result<()> {
         let ([width, height, depth], size) = (self.extent, size_of::<T>());
         if self.extent.contains(&0) || size == 0 {
@@ -92,13 +92,13 @@ impl Region {
 }
 
 impl Stream {
-    /// Queues a copy between buffers of one length, which must not overlap. `hipMemcpyAsync`.
+    /// Queues a copy between buffers of equal length, which must not overlap. `hipMemcpyAsync`.
     pub fn copy<'a, 'b, T: Pod>(&self, to: impl Into<Slice<'a, T>>, from: impl Into<Slice<'b, T>>) -> Result<()> {
         let (to, from) = (to.into(), from.into());
         self.copy_region(to, from, Region::whole(to.len(), from.len())?)
     }
 
-    /// Queues a copy of a region. Neither side may reach into the other, gaps included. `hipMemcpy2DAsync`.
+    /// Queues a copy of a region. Source and destination must not overlap, counting the gaps between rows. `hipMemcpy2DAsync`.
     pub fn copy_region<'a, 'b, T: Pod>(
         &self,
         to: impl Into<Slice<'a, T>>,
@@ -111,19 +111,19 @@ impl Stream {
         if to.overlaps(&from) {
             return Err(Error::invalid("the source and destination of a copy overlap", "copy through a third buffer"));
         }
-        // SAFETY: the region fits both, they are apart, and a buffer is not freed under queued work.
+        // SAFETY: the region fits both buffers, the ranges do not overlap, and a buffer is not freed under queued work.
         self.enqueue([to.allocation, from.allocation], |runtime, stream| unsafe {
             region.queue::<T>(runtime, stream, to.address, from.address)
         })
     }
 
-    /// Copies `from` to a buffer of the same length, after the queued work, and waits for that.
+    /// Copies `from` to a buffer of the same length, after the queued work, and waits for the copy.
     pub fn upload<'a, T: Pod>(&self, to: impl Into<Slice<'a, T>>, from: &[T]) -> Result<()> {
         let to = to.into();
         self.upload_region(to, from, Region::whole(to.len(), from.len())?)
     }
 
-    /// Copies a region of `from` to a buffer, after the queued work, and waits for that.
+    /// Copies a region of `from` to a buffer, after the queued work, and waits for the copy.
     pub fn upload_region<'a, T: Pod>(&self, to: impl Into<Slice<'a, T>>, from: &[T], region: Region) -> Result<()> {
         let to = to.into();
         let [_, read] = region.reach(to.len(), from.len())?;
@@ -137,7 +137,7 @@ impl Stream {
         self.through_host(from.span(), zeros(from.len())?, region, |host, device| (host, device))
     }
 
-    /// Copies a region of a buffer into `to`, after the queued work, and waits for that. The rest of `to` is kept.
+    /// Copies a region of a buffer into `to`, after the queued work, and waits for the copy. The rest of `to` is kept.
     pub fn download_region<'a, T: Pod>(
         &self,
         to: &mut [T],
@@ -188,8 +188,8 @@ impl Stream {
             [a, b] => Word::U16(u16::from_ne_bytes([a, b])),
             _ => Word::U8(bytes[0]),
         };
-        // SAFETY: every range lies within `to`, and each copy's two halves are apart. `width` divides the address and
-        // an element's size, so each word is aligned.
+        // SAFETY: every range lies within `to`, and no copy's source overlaps its destination. `width` divides the
+        // address and an element's size, so each word is aligned.
         self.enqueue([to.allocation], |runtime, stream| unsafe {
             if to.bytes == 0 {
                 return Ok(());

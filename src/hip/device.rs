@@ -19,7 +19,7 @@ pub struct Device(Arc<Inner>);
 
 struct Inner {
     info: DeviceInfo,
-    /// Every stream that may have work on it.
+    /// Every stream that may still have work on this device.
     queues: Mutex<Vec<Arc<Queue>>>,
     streams_made: AtomicU64,
     runtime: Arc<dyn Runtime>,
@@ -31,7 +31,7 @@ struct Inner {
 impl Device {
     /// Opens a device that [`Backend::devices`] listed.
     pub fn open(info: &DeviceInfo) -> Result<Self> {
-        // What the driver can survive is in these fields, so they come from the driver and not from the caller's copy.
+        // The info says which calls the driver can survive, so it is taken from the driver and not from the caller's copy.
         let listed = info.backend.devices()?.into_iter().find(|listed| listed.index == info.index);
         let unknown = || {
             Error::invalid(format!("{} has no device {}", info.backend, info.index), "take it from `Backend::devices`")
@@ -51,7 +51,7 @@ impl Device {
         })))
     }
 
-    /// What it is and what it can do.
+    /// Describes the device and what it can do.
     pub fn info(&self) -> &DeviceInfo {
         &self.0.info
     }
@@ -63,12 +63,12 @@ impl Device {
         runtime.free_memory()
     }
 
-    /// Its matmul library, which this loads.
+    /// Loads the device's matmul library, and describes it.
     pub fn matmul_library(&self) -> Result<Library> {
         self.runtime()?.blas()
     }
 
-    /// Its kernel compiler, which this loads.
+    /// Loads the device's kernel compiler, and describes it.
     pub fn compiler(&self) -> Result<Library> {
         self.runtime()?.compiler()
     }
@@ -83,7 +83,7 @@ impl Device {
         self.0.timeout.set(timeout);
     }
 
-    /// For a thread of ours: its calls no longer spoil a graph that another library is capturing meanwhile.
+    /// Keeps the calling thread's calls from invalidating another library's graph capture. For threads that this crate starts.
     pub(crate) fn ignore_other_captures(&self) -> Result<()> {
         self.runtime()?.ignore_other_captures()
     }
@@ -92,7 +92,7 @@ impl Device {
         host::refuse_inside().map(|()| &self.0.runtime)
     }
 
-    /// Refuses `what`, which belongs to `owner`, unless that is this device.
+    /// Fails unless `owner`, the device that `what` belongs to, is this device.
     pub(crate) fn require_own(&self, what: &str, owner: &Device) -> Result<()> {
         if self == owner {
             return Ok(());
@@ -118,7 +118,7 @@ impl Device {
         self.gpu().add_queue(queue);
     }
 
-    /// The streams whose work may use a thing with these users.
+    /// Returns the streams whose work may still use the object that `users` belongs to.
     pub(super) fn queues_of(&self, users: &Users) -> Vec<Arc<Queue>> {
         let mut queues = lock(&self.0.queues);
         queues.retain(|queue| !queue.is_over());
@@ -127,7 +127,7 @@ impl Device {
 }
 
 impl Drop for Inner {
-    /// Closing the matmul library frees memory, so the runtime goes as memory does.
+    /// Closing the matmul library frees memory, so closing the runtime is deferred until the GPU is idle, like any free.
     fn drop(&mut self) {
         let (runtime, gpu, timeout) = (self.runtime.clone(), self.gpu.clone(), self.timeout.get());
         let close = Free { what: "a compute device", bytes: 0, call: Box::new(move || runtime.close()), owner: None };

@@ -10,8 +10,8 @@ use crate::{Error, Result};
 
 /// A mark in a stream, complete once the work before it has run. `hipEvent_t`.
 ///
-/// It is created on its first record, and from then on belongs to that stream's device. Until then it counts as
-/// complete. It may outlive its stream.
+/// The driver's event is created by the first record, and from then on belongs to that stream's device. Until then the
+/// event counts as complete. An event may outlive its stream.
 #[derive(Default)]
 pub struct Event {
     recorded: Option<Recorded>,
@@ -21,13 +21,13 @@ pub struct Event {
 struct Recorded {
     device: Device,
     handle: Handle,
-    /// The stream that it was last recorded on.
+    /// The stream that the event was last recorded on.
     queue: Arc<Queue>,
 }
 
 impl Recorded {
     fn completes_within(&self, timeout: Duration) -> Result<bool> {
-        // SAFETY: the event is live, and that is its stream.
+        // SAFETY: the event is live, and was last recorded on `queue`.
         unsafe { self.queue.wait_for_event(&**self.device.runtime()?, self.handle, timeout) }
     }
 }
@@ -38,7 +38,7 @@ impl Event {
         Self { recorded: None, untimed: false }
     }
 
-    /// One that only orders work, which costs the device less than noting the time.
+    /// An event that only orders work, which costs the device less than one that records a timestamp.
     pub(crate) const fn untimed() -> Self {
         Self { recorded: None, untimed: true }
     }
@@ -53,7 +53,7 @@ impl Event {
         let (runtime, handle) = stream.uncaptured("an event")?;
         if let Some(recorded) = &mut self.recorded {
             stream.device().require_own("the event", &recorded.device)?;
-            // SAFETY: both are live, and of one device.
+            // SAFETY: the event and the stream are live, and of one device.
             unsafe { runtime.event_record(recorded.handle, handle) }?;
             recorded.queue = stream.queue().clone();
             return Ok(());
@@ -61,11 +61,11 @@ impl Event {
         let (event, device, queue) =
             (runtime.event_create(!self.untimed)?, stream.device().clone(), stream.queue().clone());
         let created = Self { recorded: Some(Recorded { device, handle: event, queue }), untimed: self.untimed };
-        // SAFETY: both are live, and of one device.
+        // SAFETY: the event and the stream are live, and of one device.
         unsafe { runtime.event_record(event, handle) }.map(|()| *self = created)
     }
 
-    /// Records it unless it has been recorded before.
+    /// Records the event unless it has been recorded before.
     pub fn record_once(&mut self, stream: &Stream) -> Result<()> {
         match &self.recorded {
             Some(recorded) => stream.device().require_own("the event", &recorded.device),
@@ -73,22 +73,22 @@ impl Event {
         }
     }
 
-    /// Whether it has been recorded.
+    /// Whether the event has been recorded.
     pub fn is_recorded(&self) -> bool {
         self.recorded.is_some()
     }
 
-    /// Whether its mark is in `stream` itself, so that all new work there comes after it.
+    /// Whether the event was last recorded on `stream`, so that all new work there comes after it.
     pub(super) fn is_on(&self, stream: &Stream) -> bool {
         self.recorded.as_ref().is_some_and(|recorded| Arc::ptr_eq(&recorded.queue, stream.queue()))
     }
 
-    /// Whether it is complete. `hipEventQuery`.
+    /// Whether the event is complete. `hipEventQuery`.
     pub fn query(&self) -> Result<bool> {
         self.recorded.as_ref().map_or(Ok(true), |recorded| recorded.completes_within(Duration::ZERO))
     }
 
-    /// Waits until it is complete, for at most its device's [`timeout`](Device::timeout).
+    /// Waits until the event is complete, for at most its device's [`timeout`](Device::timeout).
     pub fn synchronize(&self) -> Result<()> {
         let Some(recorded) = &self.recorded else { return Ok(()) };
         let timeout = recorded.device.timeout();
@@ -103,7 +103,7 @@ impl Event {
         last.device.require_own("the start event", &first.device)?;
         start.synchronize()?;
         self.synchronize()?;
-        // SAFETY: both are live, timed, complete and of one device.
+        // SAFETY: both events are live, timed, complete and of one device.
         let milliseconds = unsafe { last.device.runtime()?.event_elapsed(first.handle, last.handle) }?;
         Ok(Duration::try_from_secs_f32(milliseconds / 1e3).unwrap_or_default())
     }
@@ -117,13 +117,13 @@ impl Stream {
         self.device().require_own("the event", device)?;
         let mut its_stream_has_gone = false;
         self.enqueue([], |runtime, stream| {
-            // SAFETY: both are live and of one device. So is the event's stream, where the back end reads that.
+            // SAFETY: the event and this stream are live and of one device. The event's stream is live if the back end reads it.
             let wait = || unsafe { runtime.stream_wait_event(stream, *handle) };
             let queued = if runtime.events_outlive_streams() { Some(wait()) } else { queue.while_open(wait) };
             its_stream_has_gone = queued.is_none();
             queued.unwrap_or(Ok(()))
         })?;
-        // This returns at once, unless that was a borrowed stream whose drop gave up waiting for it.
+        // The host's wait returns at once, unless the event's stream was borrowed and its drop gave up waiting for its work.
         if its_stream_has_gone { event.synchronize() } else { Ok(()) }
     }
 }
@@ -131,7 +131,7 @@ impl Stream {
 impl Drop for Event {
     fn drop(&mut self) {
         if let Some(Recorded { device, handle: event, .. }) = self.recorded.take() {
-            // SAFETY: it is not used again, and an event may go while work that refers to it is queued.
+            // SAFETY: the event is not used again, and may be destroyed while work that refers to it is queued.
             let destroy = move |runtime: &dyn Runtime| unsafe { runtime.event_destroy(event) };
             device.release_after("an event", Vec::new(), move |device| device.destroy("an event", destroy));
         }

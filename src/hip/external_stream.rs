@@ -7,18 +7,18 @@ use super::backend::Handle;
 use crate::{Error, Result};
 
 impl Stream {
-    /// Lends `work` another library's `hipStream_t` or `CUstream`, and makes this stream wait for what it queues there.
+    /// Lends `work` another library's `hipStream_t` or `CUstream`, and makes this stream wait for what `work` queues there.
     ///
-    /// Unlike with [`from_raw`](Self::from_raw), the host does not wait, and the other stream is needed only during the
-    /// call. A matmul is the exception: its scratch memory goes at the end of the call, so the host waits for it then.
+    /// Unlike with [`from_raw`](Self::from_raw), the host does not wait, and the other stream is needed only during the call. A
+    /// matmul is the exception: its scratch memory is freed at the end of the call, so the host waits for the matmul then.
     ///
-    /// A ring's slot cannot be used there, since only the ring's own stream has waited for it.
+    /// A ring's slot cannot be used on the external stream, since only the ring's own stream has waited for the slot.
     ///
-    /// It is an error, which spoils nothing, if that stream is being captured into a graph, or if this one is itself lent.
+    /// Fails if `raw` is being captured into a graph, which leaves the capture valid, or if `self` is itself an external stream.
     ///
     /// # Safety
-    /// `raw` is a stream of this device; on NVIDIA, of its primary context. `work` keeps no clone of what it is lent, and
-    /// drops nothing that it has used there.
+    /// `raw` is a stream of this device; on NVIDIA, of its primary context. `work` keeps no clone of the stream that it
+    /// is lent, and drops nothing that it has used on that stream.
     pub unsafe fn with_external_stream<R>(
         &self,
         raw: *mut c_void,
@@ -38,19 +38,19 @@ impl Stream {
                 "do this before or after the capture",
             ));
         }
-        // SAFETY: the caller's promise, and the value is dropped here.
+        // SAFETY: the caller's promise, and `lent` is dropped before this function returns.
         let lent = unsafe { Stream::from_handle(self.device(), Handle::new(raw), true, None, Some(self.clone())) }?;
         let result = work(&lent);
-        // If this fails, dropping the stream waits for it after all.
+        // Makes `self` wait for the lent stream. If that fails, dropping `lent` waits on the host instead.
         lent.owned()?;
         lent.queue().close();
         result
     }
 
-    /// A stream of ours that comes after all of this one's work so far. That is itself, unless it is external.
+    /// Returns a stream of ours that is ordered after this stream's work so far: `self`, or the parent of an external stream.
     pub(super) fn owned(&self) -> Result<&Stream> {
         let Some(parent) = self.parent() else { return Ok(self) };
-        // Always, since its owner may have queued work there too.
+        // The event is always recorded, since the external stream's owner may have queued work there too.
         let mut end = parent.external_done();
         end.record_on(self)?;
         parent.wait_event(&end)?;

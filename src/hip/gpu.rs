@@ -1,8 +1,8 @@
-//! Making a vendor's frees at a time when they will not wait.
+//! Deferring the driver's frees until the GPU is idle, so that they do not block.
 //!
-//! `hipFree`, `cuMemFree` and their kin wait for every stream of the GPU, with no timeout. Another thread cannot do that
-//! waiting for us, since CUDA holds up the whole process's launches meanwhile. So such a call is made while every stream
-//! that this crate knows on that GPU is idle and locked. Until then it is put off.
+//! `hipFree`, `cuMemFree` and similar calls wait for every stream of the GPU, with no timeout. Another thread cannot do
+//! that waiting for us, since CUDA holds up the whole process's launches meanwhile. So such a call is deferred until
+//! every stream that this crate knows on that GPU is idle and locked.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, Weak};
@@ -15,7 +15,7 @@ use crate::freeing::unless_in_use;
 use crate::util::lock;
 use crate::{Error, Result};
 
-/// With more frees than this put off, or an eighth of the memory, the next waits for the GPU after all.
+/// Once more frees than this are deferred, or more than an eighth of the memory, a free waits for the GPU after all.
 const MOST_PUT_OFF: usize = 256;
 
 /// One GPU, which every `Device` that is opened on it shares.
@@ -26,17 +26,17 @@ pub(super) struct Gpu {
     deferred: Mutex<Vec<Free>>,
 }
 
-/// A call that waits for the whole GPU, for a thing that no work uses any more.
+/// A driver call that frees an object which no work uses any more, and that waits for the whole GPU.
 pub(super) struct Free {
     pub what: &'static str,
     pub bytes: usize,
     pub call: Box<dyn FnOnce() -> Result<()> + Send>,
-    /// What must outlive the call.
+    /// A value that must stay alive until the call has been made.
     pub owner: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Free {
-    /// Makes the call, and gives the owner.
+    /// Makes the call, and returns the owner for the caller to drop.
     fn make(self) -> Option<Box<dyn Any + Send + Sync>> {
         (self.call)().unwrap_or_else(|error| error.log_in_drop(self.what));
         self.owner
@@ -74,34 +74,34 @@ impl Gpu {
         self.catch_up(if too_much { timeout } else { Duration::ZERO });
     }
 
-    /// Makes the call once the GPU is idle. If it is not within `timeout`, the call is given back.
+    /// Waits for the GPU to be idle and makes the call. If it is not idle within `timeout`, returns `free` with the error.
     pub fn free_now(&self, free: Free, timeout: Duration) -> Result<(), (Error, Free)> {
         let frees = Mutex::new(vec![free]);
         let made = make_all(&self.streams, &frees, timeout);
         lock(&frees).pop().zip(made.err()).map_or(Ok(()), |(free, error)| Err((error, free)))
     }
 
-    /// Makes the calls that were put off, if there are any and the GPU is idle within `timeout`.
+    /// Makes the deferred calls, if there are any and the GPU is idle within `timeout`.
     pub fn catch_up(&self, timeout: Duration) {
         if !lock(&self.deferred).is_empty() {
-            // If it is not, they stay put off.
+            // If the GPU stays busy, the calls stay deferred.
             let _ = make_all(&self.streams, &self.deferred, timeout);
         }
     }
 }
 
-/// Empties `frees`, in order, if `streams` are idle within `timeout`.
+/// Makes and removes every call in `frees`, in order, if `streams` are idle within `timeout`.
 fn make_all(streams: &Streams, frees: &Mutex<Vec<Free>>, timeout: Duration) -> Result<()> {
     let make = || {
         let frees = std::mem::take(&mut *lock(frees));
         frees.into_iter().map(Free::make).collect::<Vec<_>>()
     };
-    // The owners go once the streams are unlocked, since they may be anything.
+    // The owners are dropped after the streams are unlocked, since their `Drop` may do anything.
     streams.while_idle(timeout, make).map(drop)
 }
 
 impl Drop for Gpu {
-    /// With the last device our own streams have gone. One that was borrowed may still be busy.
+    /// Makes the remaining frees. Our own streams went with the last device, but a borrowed stream may still be busy.
     fn drop(&mut self) {
         const WHAT: &str = "a compute device";
         let (streams, left) = (std::mem::take(&mut self.streams), std::mem::take(&mut self.deferred));

@@ -8,7 +8,7 @@ use super::{Device, Event, Module, Stream, Users};
 use crate::util::lock;
 use crate::{Error, Result};
 
-/// What captured work uses.
+/// The resources that captured work uses, which its graph keeps alive.
 #[derive(Default)]
 pub(super) struct Captured {
     pub buffers: Vec<Arc<Allocation>>,
@@ -18,7 +18,7 @@ pub(super) struct Captured {
 
 /// Work that was captured once and can be queued often. `hipGraphExec_t`.
 ///
-/// It keeps alive the buffers and modules that the work named. It cannot know of a pointer in a kernel's arguments.
+/// A graph keeps alive the buffers and modules that the work named. It cannot see a raw pointer in a kernel's arguments.
 ///
 /// ```
 /// # use vkhip::hip::{Backend, Buffer, Device, Graph, Stream};
@@ -49,7 +49,7 @@ impl Graph {
         let runtime = device.runtime()?;
         // A stream of its own keeps other threads' work out of the graph.
         let stream = Stream::create(device, Some(Captured::default()))?;
-        // It cannot be had once the capture has begun. If it cannot be had now, only a matmul will mind, and say why.
+        // A matmul handle cannot be leased once the capture has begun. A failure here matters only to a matmul, which reports it.
         stream.scratch().lease = runtime.lease_blas().unwrap_or_default();
         // SAFETY: the stream is live.
         unsafe { runtime.begin_capture(Handle::new(stream.raw())) }?;
@@ -106,7 +106,7 @@ impl Drop for Graph {
     fn drop(&mut self) {
         let (handle, uses) = (self.handle, std::mem::take(&mut self.uses));
         self.device.release("a graph", &self.users, move |device| {
-            // SAFETY: it is not used again, and `release` runs this after the work of every stream that launched it.
+            // SAFETY: the graph is not used again, and `release` runs this after the work of every stream that launched it.
             device.destroy("a graph", |runtime| unsafe { runtime.graph_destroy(handle) });
             drop(uses);
         });

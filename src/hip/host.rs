@@ -21,10 +21,10 @@ thread_local! {
 pub(super) struct Helpers(Arc<Mutex<Vec<JoinHandle<()>>>>);
 
 impl Helpers {
-    /// Waits for them, so that they are not left calling a driver while the process exits.
+    /// Waits for the helper threads, so that none is left calling a driver while the process exits.
     pub fn wait(&self, timeout: Duration) {
         let is_done = |helper: &JoinHandle<()>| helper.is_finished() || helper.thread().id() == thread::current().id();
-        // One that takes longer reports its own timeout.
+        // A helper that takes longer reports its own timeout.
         let _ = refuse_inside().and_then(|()| poll(timeout, || Ok(lock(&self.0).iter().all(is_done))));
     }
 
@@ -35,17 +35,18 @@ impl Helpers {
     }
 }
 
-/// Things may be dropped while a thread's own variables are, and that is never inside a host function.
+/// Returns the stream's helpers if this thread is in a host function. A `Drop` may call this while thread-locals are
+/// being destroyed, which never happens inside a host function.
 fn inside() -> Option<Helpers> {
     INSIDE.try_with(|inside| inside.borrow().clone()).ok().flatten()
 }
 
-/// Runs `what`, which is a host function or a host kernel. A panic must not unwind into C, so it becomes an error.
+/// Runs a host function or host kernel, which `what` names. A panic must not unwind into C, so it becomes an error.
 pub(super) fn run(what: &str, helpers: Helpers, function: impl FnOnce()) -> Result<()> {
     let before = INSIDE.replace(Some(helpers));
     let result = catch_unwind(AssertUnwindSafe(function)).map_err(|payload| {
         let error = panic_error(what, &*payload);
-        // The payload may hold a buffer, so it goes while this still counts as inside. Dropping it may panic again.
+        // The payload may hold a buffer, so it is dropped while `INSIDE` is still set. Dropping it may panic again.
         let _ = catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(std::mem::forget);
         error
     });
@@ -53,7 +54,7 @@ pub(super) fn run(what: &str, helpers: Helpers, function: impl FnOnce()) -> Resu
     result
 }
 
-/// HIP and CUDA both forbid calls from a host function, and deadlock on some.
+/// Fails inside a host function. HIP and CUDA both forbid calls from one, and deadlock on some.
 pub(crate) fn refuse_inside() -> Result<()> {
     if inside().is_some() {
         return Err(Error::invalid("a host function called the compute device", "make the call from another thread"));
@@ -61,8 +62,8 @@ pub(crate) fn refuse_inside() -> Result<()> {
     Ok(())
 }
 
-/// Runs the `Drop` of `what`: here, or on a new thread if this is a host function, which can neither call the runtime
-/// nor wait for the stream that it is holding up.
+/// Runs `release`, the `Drop` of `what`, on this thread, or on a new thread if called from a host function. A host
+/// function can neither call the runtime nor wait for the stream that it is holding up.
 pub(crate) fn outside(what: &'static str, release: impl FnOnce() + Send + 'static) {
     let Some(helpers) = inside() else { return release() };
     // Should the thread not start, dropping its closure must free nothing.

@@ -27,14 +27,14 @@ impl Streams {
     /// Makes `call` while no stream has work or can be given any, unless no such moment comes within `timeout`.
     pub fn while_idle<T>(&self, timeout: Duration, call: impl Fn() -> T) -> Result<T> {
         if timeout.is_zero() {
-            // Asking can fail by itself.
+            // The stream query itself can fail, so it gets a second try.
             return self.hold_back(timeout, &call).or_else(|_| self.hold_back(timeout, &call));
         }
         self.drain.attempt(timeout, |timeout| self.keep_trying(timeout, &call))
     }
 
-    /// A stream that is always given more would never be idle, so new work is held back. But the work on one may be
-    /// waiting for a thread that is held back, so they are let go now and then, each time for twice as long a hold.
+    /// Holds back new work until the streams are idle, since a stream that keeps getting work never would be. But queued work may
+    /// be waiting for a thread that is held back, so the streams are released between tries, and each hold is twice as long.
     fn keep_trying<T>(&self, timeout: Duration, call: impl Fn() -> T) -> Result<T> {
         let (start, mut hold) = (Instant::now(), FIRST_HOLD);
         loop {

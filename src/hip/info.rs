@@ -13,12 +13,12 @@ pub enum Backend {
     Amd,
     /// CUDA's driver API, cuBLASLt and NVRTC.
     Nvidia,
-    /// A thread a stream, and the `gemm` crate. It is always there.
+    /// One thread for each stream, and the `gemm` crate. This back end is always available.
     Cpu,
 }
 
 impl Backend {
-    /// Every back end, the most wanted first.
+    /// Every back end, in order of preference.
     pub const ALL: &[Backend] = &[Backend::Amd, Backend::Nvidia, Backend::Cpu];
 
     /// Loads this back end's runtime and lists its devices. Where there are none, the error says why.
@@ -27,7 +27,7 @@ impl Backend {
         super::backend::devices(self)
     }
 
-    /// The index of this back end's device that `address` is in the memory of. It is an error if there is none.
+    /// Returns the index of this back end's device whose memory holds `address`, or an error if there is none.
     pub fn device_of(self, address: u64) -> Result<u32> {
         self.devices()?;
         super::backend::device_of(self, address)
@@ -38,17 +38,17 @@ impl Backend {
     /// A process gets one `libstdc++`, the first that is asked for. ROCm from conda or pip brings a newer one than the
     /// system's Vulkan driver uses, and does not load after it.
     pub fn preload(backends: &[Backend]) {
-        // Each keeps its error for whoever asks for its devices.
+        // A back end that fails to load keeps its error, and reports it when its devices are listed.
         backends.iter().copied().for_each(super::backend::load);
     }
 
-    /// Names the folders that the running Python interpreter imports from, so that the vendors' wheels there are found. It
-    /// comes too late for a library that has been looked for already.
+    /// Names the folders that the running Python interpreter imports from, so that the vendors' wheels there are found.
+    /// This has no effect on a library that has been searched for already.
     pub fn use_wheels_in(folders: Vec<std::path::PathBuf>) {
         *crate::util::lock(&crate::sys::INTERPRETERS_SITES) = folders;
     }
 
-    /// The PCI vendor number of the GPUs that it drives.
+    /// The PCI vendor ID of the GPUs that this back end drives.
     pub fn pci_vendor(self) -> Option<u32> {
         match self {
             Backend::Amd => Some(0x1002),
@@ -72,54 +72,54 @@ impl fmt::Display for Backend {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// The back end that drives it.
+    /// The back end that drives the device.
     pub backend: Backend,
-    /// Its number in that back end, which says nothing about its number in Vulkan.
+    /// The device's index in its back end, which says nothing about its index in Vulkan.
     pub index: u32,
-    /// What its maker calls it.
+    /// The vendor's name for the device.
     pub name: String,
-    /// What kernels are compiled for: `gfx1100`, `sm_90`, `x86_64`.
+    /// The architecture that kernels are compiled for: `gfx1100`, `sm_90`, `x86_64`.
     pub architecture: String,
-    /// What pairs it with a Vulkan device.
+    /// The identifiers that pair the device with a Vulkan device.
     pub identity: Identity,
-    /// All of its memory.
+    /// The device's total memory.
     pub memory_bytes: u64,
-    /// The runtime that reported it.
+    /// The runtime that reported the device.
     pub runtime: Library,
-    /// The handles by which it imports memory, the best first.
+    /// The kinds of handle by which the device imports memory, the best first.
     pub memory_handles: &'static [HandleKind],
-    /// The handles by which it imports semaphores, the best first.
+    /// The kinds of handle by which the device imports semaphores, the best first.
     pub semaphore_handles: &'static [HandleKind],
-    /// Whether it imports timeline semaphores.
+    /// Whether the device imports timeline semaphores.
     pub timeline_semaphores: Support,
-    /// Whether it imports binary semaphores.
+    /// Whether the device imports binary semaphores.
     pub binary_semaphores: Support,
-    /// Whether it has [`Place::Managed`](super::Place::Managed).
+    /// Whether the device has [`Place::Managed`](super::Place::Managed).
     pub managed_memory: bool,
-    /// Whether it can prefetch managed memory.
+    /// Whether the device can prefetch managed memory.
     pub prefetch: bool,
-    /// Whether it has cooperative launches.
+    /// Whether the device has cooperative launches.
     pub cooperative_launch: bool,
     /// Whether a [`Graph`](super::Graph) of matmuls costs little to keep. On AMD each takes a hipBLASLt handle, with its memory.
     pub cheap_graphs: bool,
-    /// Whether its own libraries compile HIP source. If not it is the CPU, which takes [host functions](super::Module::from_host),
-    /// and compiles source only where the system has a C++ compiler.
+    /// Whether the vendor's libraries compile HIP source. False for the CPU, which takes [host
+    /// functions](super::Module::from_host), and compiles source only where the system has a C++ compiler.
     pub compiles_kernels: bool,
-    /// Whether this build has compiled code for the demo's kernels on it, so that they need no compiler.
+    /// Whether this build includes the demo's kernels compiled for this device, so that they need no compiler.
     pub(crate) has_shipped_code: bool,
-    /// Whether its matmul library has only tiny tiles for f32.
+    /// Whether the device's matmul library is slow in f32, for which it has only tiny tiles.
     pub(crate) has_slow_f32_library: bool,
-    /// What is added to each allocation, since its matmul library reads past the end of an operand.
+    /// Padding added to each allocation, for a matmul library that reads past the end of an operand.
     pub(crate) margin_bytes: usize,
 }
 
 impl DeviceInfo {
-    /// Whether it is a GPU, and not the CPU back end.
+    /// Whether the device is a GPU, and not the CPU back end.
     pub fn is_gpu(&self) -> bool {
         self.backend != Backend::Cpu
     }
 
-    /// Whether it imports semaphores of this kind.
+    /// Whether the device imports semaphores of this kind.
     pub fn semaphores(&self, kind: SemaphoreKind) -> Support {
         match kind {
             SemaphoreKind::Timeline => self.timeline_semaphores,
@@ -132,18 +132,18 @@ impl DeviceInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Support {
-    /// It works.
+    /// The feature works.
     Yes,
-    /// It probably works, but may crash or hang, for this reason. It is worth a trial in a child process.
+    /// The feature probably works, but may crash or hang, for the reason given. It is worth a trial in a child process.
     Likely(&'static str),
-    /// It probably fails, and may crash or hang, for this reason.
+    /// The feature probably fails, and may crash or hang, for the reason given.
     Doubtful(&'static str),
-    /// It does not work, for this reason.
+    /// The feature does not work, for the reason given.
     No(&'static str),
 }
 
 impl Support {
-    /// What stands against it, unless it simply works.
+    /// Returns the reason why the feature may not work, or `None` for [`Support::Yes`].
     pub fn objection(self) -> Option<&'static str> {
         match self {
             Support::Yes => None,
@@ -156,11 +156,11 @@ impl Support {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Library {
-    /// What its maker calls it.
+    /// The vendor's name for the library.
     pub name: &'static str,
-    /// Its version, if it tells.
+    /// The library's version, if it reports one.
     pub version: Option<String>,
-    /// Its file, unless it is part of this crate.
+    /// The library's file, unless it is part of this crate.
     pub path: Option<PathBuf>,
 }
 

@@ -3,7 +3,8 @@
 use super::demangle;
 use crate::{Error, Result};
 
-/// `instances` are names with the symbols that the compiler gave them. `symbols` are all the module's kernels, if known.
+/// Returns the symbol of the kernel `name`. `instances` pairs each template instance with the symbol that the compiler
+/// gave it. `symbols` are all the module's kernels, if known.
 pub(super) fn symbol_of<'a>(
     name: &'a str,
     instances: &'a [(String, String)],

@@ -45,7 +45,7 @@ impl Launch {
         Self { cooperative: true, ..self }
     }
 
-    /// The limits that all back ends share, so that what runs on the CPU runs on a GPU.
+    /// Checks the launch against the limits that all back ends share, so that what runs on the CPU runs on a GPU.
     fn check(&self) -> Result<()> {
         let Self { grid, block, .. } = *self;
         let threads: u128 = block.iter().map(|&side| u128::from(side)).product();
@@ -94,9 +94,9 @@ impl Stream {
     /// Queues a kernel whose one parameter is `arguments`.
     ///
     /// # Safety
-    /// `A` is laid out as the kernel's parameter, and the kernel stays within the memory that it is given. That memory
-    /// is this stream's to use now. It belongs to a [`Buffer`](super::Buffer) of this device, or else stays allocated
-    /// until the kernel has run; in a [`Graph`](super::Graph), it stays allocated until the graph's last launch.
+    /// `A` is laid out as the kernel's parameter, and the kernel stays within the memory that it is given. This stream may use
+    /// that memory now. The memory belongs to a [`Buffer`](super::Buffer) of this device, or else stays allocated until the
+    /// kernel has run; in a [`Graph`](super::Graph), it stays allocated until the graph's last launch.
     pub unsafe fn launch<A: Copy>(&self, kernel: &Kernel, launch: Launch, arguments: &A) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.launch_using([], kernel, launch, arguments) }

@@ -37,7 +37,7 @@ struct Inner {
 }
 
 enum Code {
-    /// With the name and the symbol of each [`Source::instance`].
+    /// A module that the back end loaded, and the name and symbol of each [`Source::instance`].
     Loaded(Handle, Vec<(String, String)>),
     Host(Vec<(String, HostKernel)>),
 }
@@ -67,18 +67,18 @@ impl Module {
         Self::compile_with(device, &Source::new(name, source))
     }
 
-    /// The same, with defines, headers, options or template instances.
+    /// Like [`compile`](Self::compile), with defines, headers, options or template instances.
     pub fn compile_with(device: &Device, source: &Source) -> Result<Self> {
         let runtime = device.runtime()?;
         let compile = || match runtime.compile(&source.program(true)?) {
-            // Source may bring its own `half`, say, which clashes with the prelude's.
+            // Retry without the prelude: the source may define its own `half`, say, which clashes with the prelude's.
             Err(error) if error.kind() == ErrorKind::Compile => {
                 runtime.compile(&source.program(false)?).map_err(|_| error)
             }
             result => result,
         };
         let compiled = device.code().get_or_compile(source, compile)?;
-        // SAFETY: a compiler made it.
+        // SAFETY: a compiler made the code.
         let module = unsafe { runtime.module_load(&compiled.code) }?;
         let instances = source.instances.iter().cloned().zip(compiled.symbols.clone()).collect();
         Ok(Self::new(device, Code::Loaded(module, instances)))
@@ -86,7 +86,7 @@ impl Module {
 
     /// Loads what `hipcc --genco` made, or `nvcc` with `--ptx`, `--cubin` or `--fatbin`. `hipModuleLoadData`.
     ///
-    /// Code for another card is an error, and so is a file that is cut short or whose tables do not fit it. Of a
+    /// Code for another card is an error, and so is a file that is cut short or whose tables do not fit it. For a
     /// compressed bundle only the length is checked, and some versions of HIP abort if it has no code for the card.
     ///
     /// # Safety
@@ -114,9 +114,10 @@ impl Module {
         Self(Arc::new(Inner { device: device.clone(), code, users: Users::default() }))
     }
 
-    /// The kernel called `name`: as the source spells it, such as `saxpy` or `physics::step<float>`, or by its symbol.
+    /// Looks up a kernel by its name in the source, such as `saxpy` or `physics::step<float>`, or by its symbol.
     ///
-    /// Before CUDA 12.4 the driver cannot list kernels. There it takes `extern "C"`, [`Source::instance`] or the symbol.
+    /// Before CUDA 12.4 the driver cannot list kernels, so `name` must be an `extern "C"` kernel, a
+    /// [`Source::instance`] or a symbol.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let (entry, parameters) = match &self.0.code {
             Code::Loaded(module, instances) => {
@@ -144,7 +145,7 @@ impl Module {
     /// A `__device__` or `__constant__` variable, as a buffer that keeps the module loaded. `hipModuleGetGlobal`.
     ///
     /// # Safety
-    /// Any values of `T` that you write to it are ones that the module's kernels may be launched with.
+    /// The module's kernels are sound with any values of `T` that you write to the variable.
     pub unsafe fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
         let missing = |cause: &str| {
             let help = "check the name, and that it is declared outside any namespace and is not static";

@@ -1,4 +1,4 @@
-//! A back end's stream, for as long as work may be on it, and waiting for that work with a timeout.
+//! Tracking a back end's stream for as long as it may have work, and waiting for that work with a timeout.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
@@ -13,11 +13,11 @@ use crate::{Error, Result};
 
 /// The part of a stream that outlives the `Stream`, until its work is known to have run.
 pub(super) struct Queue {
-    /// Its number among its device's streams.
+    /// The stream's number among its device's streams.
     pub number: u64,
     /// Locked by whoever queues work or asks the driver about the stream.
     state: Mutex<State>,
-    /// Whether the state is open. Whoever asks about an event holds this, and so does not hold up new work.
+    /// Whether `state` is `Open`. An event query holds this lock instead of `state`'s, so it does not hold up new work.
     is_open: RwLock<bool>,
     drain: Drain,
 }
@@ -25,11 +25,11 @@ pub(super) struct Queue {
 pub(super) enum State {
     /// The handle is valid.
     Open(Arc<dyn Runtime>, Handle),
-    /// A borrowed stream that went back to its owner while busy. A host function sets this after the work on it.
+    /// A borrowed stream that went back to its owner while busy. A host function sets the flag once the work has run.
     Returned(Arc<AtomicBool>),
-    /// One that went back at this moment, and nothing will say when its work has run.
+    /// A borrowed stream that went back to its owner at the given moment, with no way to tell when its work has run.
     Abandoned(Moment),
-    /// Its work has run.
+    /// The stream's work has run, and its handle has been given up.
     Closed,
 }
 
@@ -46,12 +46,12 @@ impl Queue {
         lock(&self.state)
     }
 
-    /// The same, unless that takes longer than `timeout`. A driver makes a caller wait whose stream is full.
+    /// Like [`lock`](Self::lock), but gives up after `timeout`. The lock's holder may be blocked in the driver on a full stream.
     pub fn lock_within(&self, timeout: Duration) -> Option<MutexGuard<'_, State>> {
         lock_within(&self.state, timeout)
     }
 
-    /// Whether the work queued so far ran in time. What other threads queue meanwhile is not waited for.
+    /// Waits for the work queued so far, and returns whether it ran in time. Work that is queued meanwhile is not waited for.
     pub fn wait(&self, timeout: Duration) -> Result<bool> {
         let Some(state) = self.lock_within(timeout) else { return Ok(false) };
         let mark = state.mark()?;
@@ -59,12 +59,12 @@ impl Queue {
         match &mark {
             Mark::Passed => Ok(true),
             Mark::Flag(done) => poll(timeout, || Ok(done.load(SeqCst))),
-            // SAFETY: the event lives as long as the mark, and was recorded here.
+            // SAFETY: the event lives as long as the mark, and was recorded on this stream.
             Mark::Event(runtime, event) => unsafe { self.wait_for_event(&**runtime, *event, timeout) },
         }
     }
 
-    /// Whether an event completed in time. The stream may go meanwhile, or have gone.
+    /// Waits for an event, and returns whether it completed in time. The stream may be destroyed before or during the wait.
     ///
     /// # Safety
     /// The event is live, and was last recorded on this stream.
@@ -85,13 +85,13 @@ impl Queue {
         })
     }
 
-    /// Makes `call` unless the stream has gone, and keeps it from going meanwhile.
+    /// Runs `call` if the stream is still open, and keeps it open meanwhile.
     pub fn while_open<T>(&self, call: impl FnOnce() -> T) -> Option<T> {
         let is_open = self.is_open.read().unwrap_or_else(PoisonError::into_inner);
         is_open.then(call)
     }
 
-    /// Waits for as long as the device's timeout allows, and remembers if that was not enough.
+    /// Waits for the queued work for at most `timeout`, and remembers if the wait timed out.
     pub fn finish(&self, timeout: Duration) -> Result<()> {
         self.drain.note(self.wait_or_fail(timeout))
     }
@@ -105,7 +105,7 @@ impl Queue {
         if self.wait(timeout)? { Ok(()) } else { Err(Error::timeout("the stream", timeout)) }
     }
 
-    /// Whether its work may use a thing with these users.
+    /// Whether this stream's work may use the object that `users` belongs to.
     pub fn may_use(&self, users: &Users) -> bool {
         let gone_before = |state: MutexGuard<State>| matches!(*state, State::Abandoned(at) if !users.existed_at(at));
         users.has(self.number) && !try_lock(&self.state).is_some_and(gone_before)
@@ -130,9 +130,9 @@ impl Queue {
         *state = next;
     }
 
-    /// Gives up the handle of a borrowed stream that may be busy. Its owner may destroy it as soon as this returns.
+    /// Gives up the handle of a borrowed stream that may be busy. Its owner may destroy the stream as soon as this returns.
     ///
-    /// An event could mark the end of the work, but HIP reads an event's stream when it is queried.
+    /// A host function marks the end of the work. An event would not do, since HIP reads an event's stream when it is queried.
     pub fn give_back(&self) {
         let (state, done) = (self.lock(), Arc::new(AtomicBool::new(false)));
         let State::Open(runtime, handle) = &*state else { return };
@@ -145,7 +145,7 @@ impl Queue {
 }
 
 impl State {
-    /// Whether it is known to have work left.
+    /// Whether the stream is known to have work left.
     pub fn is_busy(&self) -> Result<bool> {
         match self {
             // SAFETY: the handle is valid while the state is open.
@@ -187,7 +187,7 @@ enum Mark {
 impl Drop for Mark {
     fn drop(&mut self) {
         if let Mark::Event(runtime, event) = self {
-            // SAFETY: it is not used again, and an event may go while its stream has yet to reach it.
+            // SAFETY: the event is not used again, and may be destroyed before its stream reaches it.
             unsafe { runtime.event_destroy(*event) }.unwrap_or_else(|error| error.log_in_drop("an event"));
         }
     }

@@ -13,12 +13,12 @@ use crate::{ErrorKind, Result};
 /// What keeps an import's Vulkan object alive. It is dropped after the import has been destroyed.
 pub(crate) struct Owner {
     pub value: Box<dyn Any + Send + Sync>,
-    /// Whether it may outlive the import's `Drop`. Not so if someone else may destroy its Vulkan device straight after.
+    /// Whether `value` may outlive the import's `Drop`. False if someone else may destroy the Vulkan device straight afterwards.
     pub may_linger: bool,
 }
 
 impl Device {
-    /// Calls `free` once `users` have run what they hold now. If they will not, it leaks `free` with all that it owns.
+    /// Calls `free` once the streams in `users` have run their queued work. If that wait fails, leaks `free` and all that it owns.
     pub(crate) fn release(&self, what: &'static str, users: &Users, free: impl FnOnce(&Device) + Send + 'static) {
         self.release_after(what, self.queues_of(users), free);
     }
@@ -38,7 +38,7 @@ impl Device {
         });
     }
 
-    /// Calls `allocate`, and again if it ran out of memory, which frees that were put off may have been holding.
+    /// Calls `allocate`. If it runs out of memory, makes the deferred frees and calls it once more.
     pub(crate) fn retry_on_oom<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         allocate().or_else(|error| {
             if error.kind() != ErrorKind::OutOfMemory {
@@ -49,12 +49,12 @@ impl Device {
         })
     }
 
-    /// Makes a call that frees something and waits for nothing.
+    /// Makes a driver call that frees an object without waiting for the GPU, and logs any error.
     pub(super) fn destroy(&self, what: &str, call: impl FnOnce(&dyn Runtime) -> Result<()>) {
         self.runtime().and_then(|runtime| call(&**runtime)).unwrap_or_else(|error| error.log_in_drop(what));
     }
 
-    /// Makes a call that frees `bytes` and waits for the whole GPU, at a time when that is no wait.
+    /// Makes a driver call that frees `bytes` and would wait for the whole GPU, at a time when the GPU is idle.
     pub(super) fn destroy_when_idle(
         &self,
         what: &'static str,

@@ -7,7 +7,7 @@ use super::backend::{Address, Handle, Lease};
 use super::{Buffer, Slice, Stream};
 use crate::Result;
 
-/// What matmuls need beside their operands. They run one after another on a stream, so they can share it.
+/// What matmuls need besides their operands. A stream's matmuls run one after another, so they share one `Scratch`.
 #[derive(Default)]
 pub(super) struct Scratch {
     workspace: Option<Buffer<u8>>,
@@ -17,8 +17,8 @@ pub(super) struct Scratch {
 }
 
 impl Stream {
-    /// Gives `work` a workspace of `bytes` and this stream's handle of the matmul library, if it has one for each stream.
-    /// Other threads are kept off both until the work has been queued.
+    /// Gives `work` a workspace of `bytes` and, if the matmul library needs a handle for each stream, this stream's
+    /// handle. Both stay locked until the work has been queued.
     pub(super) fn with_scratch(
         &self,
         bytes: usize,
@@ -31,7 +31,8 @@ impl Stream {
         }
         *used = true;
         if workspace.as_ref().map_or(0, Buffer::len) < bytes {
-            // The old one goes first, to make room. Its drop waits for an external stream's work only through the parent.
+            // The old workspace is freed first, to make room. Its drop waits only for an external stream's parent, so
+            // the parent must first wait for the external stream.
             self.owned()?;
             *workspace = None;
             *workspace = Some(Buffer::new(self.device(), bytes)?);

@@ -10,7 +10,7 @@ use crate::{ExternalHandle, Result, SemaphoreKind};
 pub struct ExternalSemaphore {
     device: Device,
     handle: Handle,
-    /// `Drop` takes it.
+    /// `None` only once `Drop` has taken the import.
     import: Option<(Import, Owner)>,
     users: Users,
 }
@@ -57,21 +57,22 @@ impl ExternalSemaphore {
     /// ignores `value`, is not signalled already.
     pub unsafe fn signal(&self, stream: &Stream, value: u64) -> Result<()> {
         self.admit(stream)?;
-        // SAFETY: both are live, and of one device.
+        // SAFETY: the semaphore and the stream are live, and of one device.
         stream.enqueue([], |runtime, stream| unsafe { runtime.signal_semaphore(stream, self.handle, value) })
     }
 
-    /// Makes the work queued on `stream` from now on wait. The host does not. `hipWaitExternalSemaphoresAsync`.
+    /// Makes the work queued on `stream` from now on wait for the semaphore. The host does not wait.
+    /// `hipWaitExternalSemaphoresAsync`.
     ///
     /// # Safety
     /// A binary semaphore's signal has been submitted, and no other wait will use it up.
     pub unsafe fn wait(&self, stream: &Stream, value: u64) -> Result<()> {
         self.admit(stream)?;
-        // SAFETY: both are live, and of one device.
+        // SAFETY: the semaphore and the stream are live, and of one device.
         stream.enqueue([], |runtime, stream| unsafe { runtime.wait_semaphore(stream, self.handle, value) })
     }
 
-    /// Notes that `stream` uses it, if it may.
+    /// Records `stream` as a user of the semaphore, or fails if that stream may not use it.
     fn admit(&self, stream: &Stream) -> Result<()> {
         stream.device().require_own("the semaphore", &self.device)?;
         stream.uncaptured("a semaphore")?;
@@ -83,7 +84,7 @@ impl ExternalSemaphore {
 impl Drop for ExternalSemaphore {
     fn drop(&mut self) {
         let Some((import, owner)) = self.import.take() else { return };
-        // SAFETY: it is not used again, and `release` runs this after the work of every stream that used it.
+        // SAFETY: the import is not used again, and `release` runs this after the work of every stream that used it.
         let destroy = move |runtime: &dyn Runtime| unsafe { runtime.destroy_semaphore(&import) };
         let what = "a semaphore";
         self.device.release(what, &self.users, move |device| device.destroy_when_idle(what, 0, Some(owner), destroy));

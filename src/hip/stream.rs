@@ -28,7 +28,7 @@ struct Inner {
     borrowed: bool,
     failure: Failure,
     helpers: host::Helpers,
-    /// Marks the end of an external stream's work, for this to wait for.
+    /// Marks the end of an external stream's work, for this stream to wait for.
     external_done: Mutex<Event>,
     scratch: Mutex<Scratch>,
     /// On the stream that `Graph::capture` makes: what the graph must keep alive, or `None` once the capture is over.
@@ -37,7 +37,7 @@ struct Inner {
     parent: Option<Stream>,
 }
 
-/// A way to wait for a stream's work that does not keep the stream, which may be borrowed.
+/// A way to wait for a stream's work without keeping the `Stream` alive, since it may be borrowed.
 #[derive(Clone)]
 pub(crate) struct Watch {
     device: Device,
@@ -51,14 +51,14 @@ impl Watch {
         self.queue.drain(self.device.timeout())
     }
 
-    /// Whether that is so already.
+    /// Whether the queued work can no longer touch memory. Unlike [`drain`](Self::drain), this does not wait.
     pub fn has_stopped(&self) -> bool {
         let is_idle = host::refuse_inside().and_then(|()| self.queue.wait(Duration::ZERO));
         is_idle.unwrap_or_else(|error| has_stopped(Err(error)).is_ok())
     }
 }
 
-/// The first error that another thread met on a stream's behalf, until the stream has reported it.
+/// Holds the first error that another thread met on a stream's behalf, until the stream reports it.
 #[derive(Clone, Default)]
 pub(crate) struct Failure(Arc<Mutex<Option<Error>>>);
 
@@ -76,14 +76,14 @@ impl Stream {
         Self::create(device, None)
     }
 
-    /// With `capture`, it is a stream for a graph to be captured on.
+    /// Creates a stream. If `capture` is given, the stream is for capturing a graph.
     pub(super) fn create(device: &Device, capture: Option<Captured>) -> Result<Self> {
         let handle = device.runtime()?.stream_create()?;
-        // SAFETY: it is new, and ours to destroy.
+        // SAFETY: the handle is new, and ours to destroy.
         unsafe { Self::from_handle(device, handle, false, capture, None) }
     }
 
-    /// Borrows another library's `hipStream_t` or `CUstream`. Dropping this waits for it, and does not destroy it.
+    /// Borrows another library's `hipStream_t` or `CUstream`. Dropping the result waits for the stream, and does not destroy it.
     ///
     /// Do not drop the last clone in a host function. Nothing could then say when its work has run, so the buffers that
     /// it may have used are leaked.
@@ -97,7 +97,7 @@ impl Stream {
     }
 
     /// # Safety
-    /// `handle` is a stream of this device. If it is `borrowed` it outlives this value, and otherwise this destroys it.
+    /// `handle` is a stream of this device. If `borrowed`, it outlives the returned value, which otherwise destroys it.
     pub(super) unsafe fn from_handle(
         device: &Device,
         handle: Handle,
@@ -109,7 +109,7 @@ impl Stream {
         let number = parent.as_ref().map_or_else(|| device.next_stream_number(), Stream::number);
         // SAFETY: the caller's promise, and `Drop` closes the queue or gives it back.
         let queue = Arc::new(unsafe { Queue::new(device.runtime()?, handle, number) });
-        // Nothing runs on a stream that is being captured, and asking whether it has would spoil the capture.
+        // A capturing stream is not tracked: nothing runs on it, and querying it would invalidate the capture.
         if capture.is_none() && parent.is_none() {
             device.add_queue(&queue);
         }
@@ -133,19 +133,19 @@ impl Stream {
         self.0.handle.get()
     }
 
-    /// The device that it runs on.
+    /// The device that the stream runs on.
     pub fn device(&self) -> &Device {
         &self.0.device
     }
 
     /// Queues a closure to run on the host. `hipLaunchHostFunc`.
     ///
-    /// The stream stalls until it returns, so it should be brief. Its calls to any compute device fail. If it panics,
-    /// the next [`synchronize`](Self::synchronize) or [`query`](Self::query) returns that as an error. What it drops
-    /// is freed by another thread, at the latest when this stream is dropped.
+    /// The stream stalls until the closure returns, so keep it brief. Its calls to any compute device fail. If it
+    /// panics, the next [`synchronize`](Self::synchronize) or [`query`](Self::query) returns the panic as an error.
+    /// What the closure drops is freed by another thread, at the latest when this stream is dropped.
     pub fn host_fn(&self, function: impl FnOnce() + Send + 'static) -> Result<()> {
         let (runtime, stream) = self.uncaptured("a host function")?;
-        // Shared, so that after a failure the function is dropped here, once the queue is unlocked.
+        // The function is shared so that, if the launch fails, it is dropped here, after the queue is unlocked.
         let function = Arc::new(Mutex::new(Some(function)));
         let (queued, failure, helpers) = (function.clone(), self.failure(), self.0.helpers.clone());
         let guarded = move || {
@@ -185,7 +185,7 @@ impl Stream {
         self.0.failure.clone()
     }
 
-    /// Fails if its work or its signals will never come. A panic stops neither, and is left for `synchronize`.
+    /// Fails if the stream's work or its signals will never complete. A panic stops neither, and is left for `synchronize`.
     pub(crate) fn check_alive(&self) -> Result<()> {
         let (runtime, stream) = self.uncaptured("a query")?;
         // SAFETY: the stream is live.
@@ -204,28 +204,28 @@ impl Stream {
         &self.0.queue
     }
 
-    /// Its number among its device's streams.
+    /// The stream's number among its device's streams.
     pub(super) fn number(&self) -> u64 {
         self.0.queue.number
     }
 
-    /// Counts this stream among a thing's users.
+    /// Adds this stream to an object's `users`.
     pub(crate) fn join(&self, users: &Users) {
         users.add(self.number());
     }
 
-    /// Runs `change` between two pieces of work, so that none is checked before it and queued after.
+    /// Runs `change` with the queue locked, so that no work is checked before the change and queued after it.
     pub(super) fn between_work(&self, change: impl FnOnce()) {
         let _alone = self.0.queue.lock();
         change();
     }
 
-    /// Refuses `what` on a graph's stream, and in a host function.
+    /// Fails on a stream that is capturing a graph, and in a host function. `what` names the operation in the error.
     pub(crate) fn require_uncaptured(&self, what: &str) -> Result<()> {
         self.uncaptured(what).map(drop)
     }
 
-    /// The back end and the stream, for `what`, which a graph cannot hold.
+    /// Returns the runtime and the stream's handle for `what`, an operation that a graph cannot hold. Fails on a graph's stream.
     pub(super) fn uncaptured(&self, what: &str) -> Result<(&dyn Runtime, Handle)> {
         if self.0.capture.is_some() {
             return Err(Error::invalid(
@@ -236,8 +236,8 @@ impl Stream {
         Ok((&**self.device().runtime()?, self.0.handle))
     }
 
-    /// The one way in for work. It checks that this stream may use the buffers, and notes that it does, or else lets a
-    /// graph keep them alive.
+    /// The single entry point for queueing work. Checks that this stream may use the buffers in `uses`, and records it
+    /// as their user. During a capture, hands the buffers to the graph to keep alive instead.
     pub(super) fn enqueue<'a>(
         &self,
         uses: impl IntoIterator<Item = &'a Arc<Allocation>>,
@@ -287,7 +287,7 @@ impl Drop for Inner {
 impl Inner {
     fn release(&self) {
         let (queue, handle, borrowed) = (self.queue.clone(), self.handle, self.borrowed);
-        // Its owner may destroy a borrowed stream as soon as this returns, so the handle is given up here and now.
+        // A borrowed stream's owner may destroy it as soon as this returns, so the handle is given up here and now.
         if borrowed {
             match host::refuse_inside().and_then(|()| queue.drain(self.device.timeout())) {
                 Ok(()) => queue.close(),
@@ -305,7 +305,7 @@ impl Inner {
         self.device.release_after("a stream", to_wait_for, move |device| {
             queue.close();
             if !borrowed {
-                // SAFETY: it is ours, its work has run, and with the queue closed nothing uses the handle again.
+                // SAFETY: the stream is ours, its work has run, and with the queue closed nothing uses the handle again.
                 device.destroy("a stream", |runtime| unsafe { runtime.stream_destroy(handle) });
             }
             drop(scratch);

@@ -1,16 +1,16 @@
-//! Which streams may have work that uses a thing, so that dropping it waits for no others.
+//! Tracking which streams may have work that uses an object, so that dropping the object waits for no others.
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-/// A set of a device's streams. Each is one bit, which the 64th stream after it shares: that costs a needless wait at
-/// worst, and adding a stream allocates nothing.
+/// A set of a device's streams, as a 64-bit mask, so adding a stream allocates nothing. Streams whose numbers are equal
+/// modulo 64 share a bit, which at worst costs a needless wait.
 #[derive(Debug)]
 pub(crate) struct Users {
     bits: AtomicU64,
     born: Moment,
 }
 
-/// A point in the order in which things were made.
+/// A logical timestamp, which orders events such as an object's creation.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) struct Moment(u64);
 
@@ -28,12 +28,12 @@ impl Default for Users {
 }
 
 impl Users {
-    /// `stream` is its number among its device's streams.
+    /// Adds a stream, given by its number among its device's streams.
     pub(super) fn add(&self, stream: u64) {
         self.bits.fetch_or(1 << (stream % 64), SeqCst);
     }
 
-    /// For memory whose address has been given out, and so may be in any kernel's arguments.
+    /// Adds every stream. This is for memory whose address has been given out, and so may be in any kernel's arguments.
     pub(super) fn add_every_stream(&self) {
         self.bits.store(u64::MAX, SeqCst);
     }
@@ -46,7 +46,7 @@ impl Users {
         self.bits.load(SeqCst) >> (stream % 64) & 1 == 1
     }
 
-    /// Whether the thing existed by then.
+    /// Whether the object that these users belong to was created before `moment`.
     pub(super) fn existed_at(&self, moment: Moment) -> bool {
         self.born < moment
     }

@@ -1,4 +1,4 @@
-//! The host's side of `builtin.hip`, the matmul for GPUs that the vendor's library does not serve.
+//! The host's side of `builtin.hip`, the matmul for GPUs that the vendor's library does not support.
 
 use super::operands::Untyped;
 use super::tile::{THREAD_ROWS, Tile};
@@ -24,7 +24,7 @@ struct Arguments {
     has_quads: [bool; 3],
 }
 
-/// The kernel's source, with what is fixed about `problem` defined in front of it.
+/// Returns the kernel's source, preceded by `#define`s for the types, layouts, epilogue and tile.
 pub(crate) fn source(problem: &Problem, tile: Tile) -> String {
     let name = |data_type| match data_type {
         DataType::F32 => "float",
@@ -51,7 +51,7 @@ pub(crate) fn source(problem: &Problem, tile: Tile) -> String {
     format!("{definitions}#line 1\n{}", include_str!("builtin.hip"))
 }
 
-/// Whether each row, as it is stored, is whole groups of four elements that start on a multiple of their size.
+/// Whether the kernel can use vector accesses: each stored row is whole groups of four elements, each aligned to its size.
 fn has_quads(matrix: &Matrix, row_length: usize, address: u64) -> bool {
     let is_aligned = address.is_multiple_of(4 * matrix.data_type.size() as u64);
     is_aligned && [row_length, matrix.ld, matrix.batch_stride].iter().all(|count| count.is_multiple_of(4))
@@ -81,7 +81,7 @@ impl Builtin {
                 has_quads(&problem.c, problem.n, c.address),
             ],
         };
-        // The tiles are numbered along x alone, which has room for any shape.
+        // The tiles are numbered along the grid's x axis alone, which is long enough for any shape.
         let tiles = u32::try_from(self.tile.count_in(problem)).unwrap_or(u32::MAX);
         let launch = Launch::new([tiles, problem.batch as u32, 1], [self.tile.threads() as u32, 1, 1]);
         let uses = [a, b, c].into_iter().chain(bias).map(|span| span.allocation);

@@ -23,11 +23,11 @@ impl DataType {
 
 /// A type that matrices are made of: `f32`, [`f16`](struct@f16) or [`bf16`].
 pub trait Element: bytemuck::Pod + Send + Sync + sealed::Sealed {
-    /// The same, as a value.
+    /// This type as a [`DataType`].
     const TYPE: DataType;
-    /// The nearest value of this type.
+    /// Rounds `value` to the nearest value of this type.
     fn from_f32(value: f32) -> Self;
-    /// The same value, exactly.
+    /// Converts to `f32`, which is exact.
     fn to_f32(self) -> f32;
 }
 
@@ -53,11 +53,11 @@ element!(f32, F32, f32::from);
 element!(f16, F16, f16::from_f32);
 element!(bf16, Bf16, bf16::from_f32);
 
-/// What is applied to each element of the result, last.
+/// The function that is applied to each element of the result, as the last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Activation {
-    /// Nothing.
+    /// No activation.
     #[default]
     None,
     /// `max(x, 0)`.
@@ -76,7 +76,7 @@ impl Activation {
     }
 }
 
-/// What computes a matmul.
+/// The implementation that computes a matmul.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
@@ -152,19 +152,19 @@ impl MatmulDesc {
         }
     }
 
-    /// How A lies in its buffer.
+    /// Sets the layout of A in its buffer.
     pub fn a(mut self, layout: Layout) -> Self {
         self.layouts[0] = layout;
         self
     }
 
-    /// How B lies in its buffer.
+    /// Sets the layout of B in its buffer.
     pub fn b(mut self, layout: Layout) -> Self {
         self.layouts[1] = layout;
         self
     }
 
-    /// How C lies in its buffer.
+    /// Sets the layout of C in its buffer.
     pub fn c(mut self, layout: Layout) -> Self {
         self.layouts[2] = layout;
         self
@@ -181,7 +181,7 @@ impl MatmulDesc {
         Self { tf32: allowed, ..self }
     }
 
-    /// Adds a vector of `n` elements of this type to every row. [`Operands::bias`](super::Operands::bias) gives it.
+    /// Adds a vector of `n` elements of this type to every row. [`Operands::bias`](super::Operands::bias) supplies the vector.
     pub fn bias(self, data_type: DataType) -> Self {
         Self { bias: Some(data_type), ..self }
     }

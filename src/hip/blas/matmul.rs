@@ -15,9 +15,9 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// The scratch memory that it needs.
+    /// The scratch memory that the algorithm needs.
     pub workspace_bytes: usize,
-    /// How many times over it fills the device, if the library says.
+    /// The number of waves: how many times over the algorithm's blocks fill the device. `None` if the library does not say.
     pub waves: Option<f32>,
 }
 
@@ -43,10 +43,11 @@ enum Method {
 impl<I: Element, O: Element> Matmul<I, O> {
     /// Plans a matmul, and makes room for its workspace on `stream`.
     ///
-    /// Libraries have been known to report success with a wrong product. So a library's plan is run once on scratch
-    /// operands of full size and checked against the host, which waits for `stream`. If the library is missing, has no
-    /// algorithm or is wrong, the built-in kernel takes its place, unless [`MatmulDesc::engine`] forbids that;
-    /// [`fallback_reason`](Self::fallback_reason) then says why. On RDNA 3 and 4 it also takes f32, where hipBLASLt is slow.
+    /// Libraries have been known to report success with a wrong product. So a library's plan is run once on scratch operands of
+    /// full size and checked against the host, which waits for `stream`. If the library is missing, has no algorithm or is wrong,
+    /// the built-in kernel takes its place, unless [`MatmulDesc::engine`] forbids that;
+    /// [`fallback_reason`](Self::fallback_reason) then says why. On RDNA 3 and 4 the built-in kernel also handles f32, for which
+    /// hipBLASLt is slow.
     pub fn new(stream: &Stream, desc: &MatmulDesc) -> Result<Self> {
         let device = stream.device();
         stream.uncaptured("planning a matmul")?;
@@ -86,14 +87,13 @@ impl<I: Element, O: Element> Matmul<I, O> {
 
     /// Queues the matmul, after checking the operands against the plan. `hipblasLtMatmul`.
     ///
-    /// It allocates only if this stream's workspace is too small, which on the stream given to [`new`](Self::new) it
-    /// is not.
+    /// This allocates only if the stream's workspace is too small, which never happens on the stream given to [`new`](Self::new).
     pub fn run(&self, stream: &Stream, operands: Operands<I, O>) -> Result<()> {
         stream.device().require_own("the matmul plan", &self.device)?;
         self.method.run(stream, &self.problem, &operands.untyped)
     }
 
-    /// What computes it.
+    /// Returns the engine that computes this matmul.
     pub fn engine(&self) -> Engine {
         if matches!(self.method, Method::Builtin(_)) { Engine::Builtin } else { Engine::Library }
     }
@@ -103,7 +103,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
         self.fallback_reason.as_ref()
     }
 
-    /// What the library's heuristic offered, its best guess first. The built-in kernel has no candidates.
+    /// The algorithms that the library's heuristic offered, its best guess first. The built-in kernel has no candidates.
     pub fn candidates(&self) -> &[Candidate] {
         match &self.method {
             Method::Library { plan, .. } => plan.candidates(),
@@ -111,7 +111,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
         }
     }
 
-    /// Which of the [`candidates`](Self::candidates) it runs.
+    /// The index in [`candidates`](Self::candidates) of the algorithm that this plan runs.
     pub fn chosen(&self) -> Option<usize> {
         match self.method {
             Method::Library { chosen, .. } => Some(chosen),
@@ -121,7 +121,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
 
     /// Times each candidate on scratch operands, and from now on runs the fastest. It waits for `stream`.
     ///
-    /// It gives each one's time for a run, or `None` for one that failed or gave a wrong product.
+    /// Returns each candidate's time for one run, or `None` for a candidate that failed or gave a wrong product.
     pub fn tune(&mut self, stream: &Stream) -> Result<Vec<Option<Duration>>> {
         const RUNS: u32 = 5;
         stream.device().require_own("the matmul plan", &self.device)?;
@@ -152,7 +152,7 @@ impl<I: Element, O: Element> Matmul<I, O> {
     }
 }
 
-/// Whether another algorithm would fail just the same.
+/// Whether `error` would stop any other algorithm too.
 fn is_fatal(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::DeviceLost | ErrorKind::Timeout | ErrorKind::ShutDown | ErrorKind::Panicked)
 }

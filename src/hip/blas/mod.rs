@@ -22,7 +22,7 @@
 //! |---|---|---|
 //! | f32 | `Matmul<f32>` | f32 |
 //! | tf32 | `Matmul<f32>` with [`MatmulDesc::tf32`] | f32 |
-//! | f16 | `Matmul<f16>`, or `Matmul<f16, f16>` for a short result | f32 |
+//! | f16 | `Matmul<f16>`, or `Matmul<f16, f16>` for a 16-bit result | f32 |
 //! | bf16 | `Matmul<bf16>`, or `Matmul<bf16, bf16>` | f32 |
 
 mod builtin;

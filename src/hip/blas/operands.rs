@@ -7,7 +7,7 @@ use crate::hip::Slice;
 use crate::hip::buffer::Span;
 use crate::{Error, Result};
 
-/// What one run of a [`Matmul`](super::Matmul) works on.
+/// The buffers and factors for one run of a [`Matmul`](super::Matmul).
 #[derive(Clone, Copy)]
 pub struct Operands<'a, I, O = f32> {
     pub(super) untyped: Untyped<'a>,
@@ -25,7 +25,7 @@ pub(super) struct Untyped<'a> {
 }
 
 impl<'a, I: Element, O: Element> Operands<'a, I, O> {
-    /// `c = a · b`. Each may be longer than the plan needs. `c` must not overlap the others.
+    /// The operands of `c = a · b`. Each buffer may be longer than the plan needs. `c` must not overlap the others.
     pub fn new(a: impl Into<Slice<'a, I>>, b: impl Into<Slice<'a, I>>, c: impl Into<Slice<'a, O>>) -> Self {
         let (a, b, c) = (a.into().span(), b.into().span(), c.into().span());
         Self { untyped: Untyped { a, b, c, bias: None, alpha: 1.0, beta: 0.0 }, types: PhantomData }
@@ -68,7 +68,7 @@ impl Untyped<'_> {
     }
 }
 
-/// The part of `span` that `matrix` reaches over.
+/// Checks that `span` is long enough and aligned for `matrix`, and returns the part that the matrix covers.
 fn fit<'a>(name: &str, span: Span<'a>, matrix: &Matrix, alignment: usize) -> Result<Span<'a>> {
     let len = span.bytes / matrix.data_type.size();
     if len < matrix.reach {

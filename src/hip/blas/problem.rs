@@ -1,4 +1,4 @@
-//! A description with its defaults filled in and its limits checked: what the back ends are given.
+//! A `MatmulDesc` with its defaults filled in and its limits checked, which is what the back ends are given.
 
 use super::{Activation, DataType, Layout, MatmulDesc};
 use crate::{Error, Result};
@@ -12,9 +12,9 @@ pub(crate) struct Matrix {
     pub transposed: bool,
     pub ld: usize,
     pub batch_stride: usize,
-    /// The elements from the batch's first to its last.
+    /// The number of elements from the batch's first to its last, gaps included.
     pub reach: usize,
-    /// The bytes that the start of each matrix is a multiple of.
+    /// The alignment of each matrix's start, in bytes.
     pub alignment: usize,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Problem {
     pub activation: Activation,
     pub bias: Option<DataType>,
     pub workspace_limit: usize,
-    /// The bytes that each operand's address is a multiple of.
+    /// The alignment of each operand's address, in bytes.
     pub alignment: usize,
 }
 
@@ -95,7 +95,7 @@ impl Problem {
         })
     }
 
-    /// The same problem for a column-major library, as its A, B and C.
+    /// Returns the A, B and C that pose this problem to a column-major library.
     ///
     /// Read by columns, each of our matrices is its own transpose. So the library is asked for `Cᵀ = Bᵀ · Aᵀ`, and no
     /// data moves.
@@ -131,7 +131,7 @@ impl Matrix {
         Ok(Self { data_type, rows, columns, transposed: layout.transposed, ld, batch_stride, reach, alignment })
     }
 
-    /// Where the operand's element in row `y` and column `x` of matrix `index` is stored.
+    /// Returns the offset, in elements, of row `y` and column `x` in matrix `index` of the batch.
     pub fn position(&self, index: usize, y: usize, x: usize) -> usize {
         index * self.batch_stride + if self.transposed { x * self.ld + y } else { y * self.ld + x }
     }

@@ -11,7 +11,7 @@ pub(crate) struct Tile {
     pub thread_columns: usize,
     /// The terms of each sum that are staged in shared memory at a time.
     pub depth: usize,
-    /// Its relative speed on an H100 where it fits exactly: with B plain, and with B transposed.
+    /// The tile's relative speed on an H100 when it divides C exactly: with B plain, and with B transposed.
     speeds: [f64; 2],
 }
 
@@ -29,7 +29,7 @@ impl Tile {
         Tile { rows: 64, columns: 64, thread_columns: 4, depth: 16, speeds: [0.9, 0.9] },
     ];
 
-    /// The one that should be fastest. What a tile has beyond the edge of C costs as much as the rest of it.
+    /// Returns the tile that should be fastest. A tile that overhangs the edge of C costs as much as a full one.
     pub fn best_for(problem: &Problem) -> Self {
         let time = |tile: &Tile| {
             let blocks = (tile.count_in(problem) as f64 * problem.batch as f64).max(BLOCKS_TO_FILL_A_GPU as f64);
@@ -38,7 +38,7 @@ impl Tile {
         Self::ALL.into_iter().min_by(|a, b| time(a).total_cmp(&time(b))).expect("there are tiles")
     }
 
-    /// How many cover one C of the batch.
+    /// Returns how many of these tiles cover one C of the batch.
     pub fn count_in(self, problem: &Problem) -> usize {
         problem.m.div_ceil(self.rows) * problem.n.div_ceil(self.columns)
     }

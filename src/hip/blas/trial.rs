@@ -7,7 +7,7 @@ use super::{DataType, Matrix, Problem};
 use crate::hip::{Buffer, Slice, Stream};
 use crate::{Error, ErrorKind, Result};
 
-/// Each operand repeats after this many elements. It is prime, so rows do not line up with it.
+/// Each operand's values repeat after this many elements. The period is prime, so rows do not line up with it.
 const PERIOD: usize = 4099;
 const SAMPLES: usize = 12;
 const BETA: f32 = 0.5;
@@ -19,7 +19,8 @@ pub(super) struct Trial<'a> {
     buffers: [Buffer<u8>; 4],
 }
 
-/// An operand's element at `position`: a multiple of ⅛ within ±1. Every precision holds these, and f32 their sums.
+/// Returns an operand's element at `position`: a multiple of ⅛ within ±1. Every precision holds these values exactly,
+/// and f32 holds their sums.
 fn value(operand: usize, position: usize) -> f32 {
     let mixed = ((position % PERIOD + operand * PERIOD + 1) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 60) as f32 / 8.0 - 1.0
@@ -43,7 +44,7 @@ impl<'a> Trial<'a> {
 
     pub fn operands(&self) -> Untyped<'_> {
         let [a, b, c, bias] = self.buffers.each_ref().map(|buffer| Slice::from(buffer).span());
-        // A power of two that keeps the result near 1, and so within f16's range.
+        // alpha is a power of two that keeps the result near 1, and so within f16's range.
         let alpha = 1.0 / (self.problem.k.isqrt().next_power_of_two() as f32);
         Untyped { a, b, c, bias: self.problem.bias.map(|data_type| (bias, data_type)), alpha, beta: BETA }
     }
@@ -77,7 +78,7 @@ impl<'a> Trial<'a> {
                 .apply(operands.alpha * terms.sum::<f64>() as f32 + BETA * value(2, position) + bias);
 
             let got = decode(bytes, c.data_type);
-            // Room for rounding the result to bf16 and for a fast GELU. NaN fails.
+            // The tolerance allows for rounding the result to bf16 and for a fast GELU. NaN fails.
             let right = (got - expected).abs() <= 0.004 + expected.abs() / 64.0;
             if !right {
                 let library = self.stream.device().matmul_library()?;

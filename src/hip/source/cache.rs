@@ -8,7 +8,7 @@ use crate::Result;
 use crate::hip::backend::Compiled;
 use crate::util::lock;
 
-/// Beyond this many, the oldest is forgotten.
+/// The most sources that the cache holds. Beyond that, the oldest is evicted.
 const MOST_KEPT: usize = 64;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ impl CodeCache {
             return Ok(compiled.clone());
         }
         let compiled = Arc::new(compile()?);
-        // A file may have changed by the next time.
+        // A source that may read files from disk is not cached, since they may change.
         if !source.may_read_files() {
             let mut kept = lock(&self.0);
             kept.push_front((source.clone(), compiled.clone()));

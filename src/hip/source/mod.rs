@@ -8,7 +8,7 @@ pub(crate) use cache::CodeCache;
 
 use crate::{Error, Result};
 
-/// Goes in front of every source.
+/// The text that is put in front of every source.
 const PRELUDE: &str = "#include <vkhip/common.h>\n";
 
 const OUR_HEADERS: [(&str, &str); 9] = [
@@ -23,7 +23,8 @@ const OUR_HEADERS: [(&str, &str); 9] = [
     ("hip/hip_bf16.h", "#include <vkhip/bf16.h>\n"),
 ];
 
-/// What these declare is built into hipRTC, and is in the prelude for the others. Only the names are missing.
+/// Headers supplied as empty files, so that including them works. hipRTC has their contents built in, and the prelude
+/// has them for the other compilers.
 const EMPTY_HEADERS: [&str; 5] = [
     "hip/hip_runtime.h",
     "hip/hip_runtime_api.h",
@@ -32,7 +33,7 @@ const EMPTY_HEADERS: [&str; 5] = [
     "hip/hip_cooperative_groups.h",
 ];
 
-/// Every compiler has these headers' types and functions, but not their constants.
+/// C headers that are mapped to `vkhip/limits.h`. Every compiler has their types and functions, but not their constants.
 const C_HEADERS: [&str; 10] =
     ["stdint.h", "cstdint", "stddef.h", "cstddef", "limits.h", "climits", "float.h", "cfloat", "math.h", "cmath"];
 
@@ -60,7 +61,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// `name` stands for the file in the compiler's messages.
+    /// Makes a source from `text`. `name` is the file name that the compiler's messages show.
     pub fn new(name: &str, text: &str) -> Self {
         Self {
             name: name.into(),
@@ -87,7 +88,8 @@ impl Source {
         self
     }
 
-    /// Passes one option to the compiler as it is. All take `-I`, `-D` and `-std=`. Most others are one vendor's.
+    /// Passes one option to the compiler unchanged. Every compiler takes `-I`, `-D` and `-std=`. Most other options are
+    /// one vendor's.
     pub fn option(mut self, option: &str) -> Self {
         self.options.push(option.into());
         self
@@ -95,7 +97,7 @@ impl Source {
 
     /// Instantiates a kernel template, such as `reduce<float, 256>`. [`Module::kernel`](super::Module::kernel) then takes that name.
     pub fn instance(mut self, name: &str) -> Self {
-        // hipRTC fails on one that is named twice.
+        // hipRTC fails on an instance that is named twice.
         self.instances.retain(|known| known != name);
         self.instances.push(name.into());
         self
@@ -116,9 +118,9 @@ impl Source {
         !self.options.iter().all(is_harmless) || texts.any(|text| text.lines().any(includes_a_file))
     }
 
-    /// What a compiler is given.
+    /// Assembles the text, headers and options that a compiler is given.
     pub(crate) fn program(&self, with_prelude: bool) -> Result<Program> {
-        // The defines come after the prelude, which one called `T` would otherwise break.
+        // The defines come after the prelude, which a macro called `T` would otherwise break.
         let mut text = String::from(if with_prelude { PRELUDE } else { "" });
         for (name, value) in &self.defines {
             check_define(name, value)?;
@@ -161,7 +163,7 @@ pub(crate) struct Program {
     pub instances: Vec<CString>,
 }
 
-/// A list of strings as C takes one.
+/// Returns a pointer to each string, as C takes a list of strings.
 pub(crate) fn pointers(strings: &[CString]) -> Vec<*const c_char> {
     strings.iter().map(|string| string.as_ptr()).collect()
 }
@@ -175,7 +177,7 @@ fn c_strings<'a>(texts: impl IntoIterator<Item = &'a str>) -> Result<Vec<CString
     texts.into_iter().map(c_string).collect()
 }
 
-/// A compiler allows one only at the very start, where the prelude goes.
+/// Strips a byte order mark. A compiler allows one only at the very start of a file, where the prelude goes.
 fn without_byte_order_mark(text: &str) -> String {
     text.trim_start_matches('\u{feff}').into()
 }
@@ -189,7 +191,8 @@ fn check_define(name: &str, value: &str) -> Result<()> {
     Err(Error::invalid(format!("cannot define {name:?} as {value:?}"), "give an identifier, and a value of one line"))
 }
 
-/// hipRTC writes each header to a file of that name, one level down in a temporary folder. It must stay in there.
+/// Refuses a name that would escape hipRTC's temporary folder. hipRTC writes each header to a file of that name, one
+/// level down in the folder.
 fn check_header_name(name: &str) -> Result<()> {
     if name.split(['/', '\\']).filter(|&part| part == "..").count() <= 1 {
         return Ok(());
