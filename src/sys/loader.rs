@@ -1,4 +1,4 @@
-//! The system's loader: opening a library, and asking what the process has open and what a file would add to that.
+//! The system's loader: opening a library, finding the ones that are loaded already, and reading a file's dependencies.
 
 use std::path::{Path, PathBuf};
 
@@ -7,10 +7,10 @@ use object::read::elf::{Dyn, ElfFile64};
 use object::{Object, ReadCache};
 pub use system::{in_process, load, path_of};
 
-/// The name of a runtime that `file` needs, unless that is the one at `ours`.
+/// Returns the name of a HIP runtime that `file` links to, unless that name resolves to the runtime at `ours`.
 pub fn other_runtime_needed_by(file: &Path, ours: &Path) -> Option<String> {
     let real = |path: &Path| path.canonicalize().ok();
-    // The loader first looks for the name among what is open. Failing that, a wheel's libraries look beside themselves.
+    // The loader first looks for the name among the loaded libraries. Failing that, a wheel's libraries look in their own folder.
     let means_ours = |name: &String| {
         let meant = system::open_as(name).unwrap_or_else(|| file.with_file_name(name));
         real(&meant) == real(ours)
@@ -18,7 +18,7 @@ pub fn other_runtime_needed_by(file: &Path, ours: &Path) -> Option<String> {
     needed_by(file)?.into_iter().filter(|name| name.to_lowercase().contains("amdhip64")).find(|name| !means_ours(name))
 }
 
-/// The libraries that an ELF or PE file links to. If it cannot be read, loading it will say why.
+/// Returns the libraries that an ELF or PE file links to. `None` if the file cannot be read; loading it will then say why.
 fn needed_by(file: &Path) -> Option<Vec<String>> {
     let (data, text) =
         (ReadCache::new(std::fs::File::open(file).ok()?), |name| String::from_utf8_lossy(name).into_owned());
@@ -56,14 +56,14 @@ mod system {
         }
     }
 
-    /// The HIP runtime that is open under this name, if one is.
+    /// Returns the path of the HIP runtime that is loaded under `name`, if there is one.
     pub fn open_as(name: &str) -> Option<PathBuf> {
-        // SAFETY: with this flag nothing is loaded, so no initialiser runs.
+        // SAFETY: with `RTLD_NOLOAD` nothing is loaded, so no initialiser runs.
         let library = unsafe { libloading::os::unix::Library::open(Some(name), libc::RTLD_NOLOAD | libc::RTLD_LAZY) };
         path_of(&library.ok()?.into(), "hipInit")
     }
 
-    /// An open library that is one of `names` in any version. A wheel's copy may be called `libname-1a2b3c.so`.
+    /// Returns the path of a loaded library that is one of `names`, in any version. A wheel's copy may be `libname-1a2b3c.so`.
     pub fn in_process(names: &[String]) -> Option<PathBuf> {
         let stem = |name: &str| name.split(['.', '-']).next().map(str::to_owned);
         let is_one = |file: &PathBuf| file.file_name().and_then(|name| stem(name.to_str()?)) == stem(&names[0]);
@@ -133,12 +133,12 @@ mod system {
         (len > 0).then(|| OsString::from_wide(&name[..len as usize]).into())
     }
 
-    /// The HIP runtime that is open under this name, if one is.
+    /// Returns the path of the HIP runtime that is loaded under `name`, if there is one.
     pub fn open_as(name: &str) -> Option<PathBuf> {
         path_of(&os::Library::open_already_loaded(name).ok()?.into(), "hipInit")
     }
 
-    /// An open library that is one of `names`.
+    /// Returns the path of a loaded library that is one of `names`.
     pub fn in_process(names: &[String]) -> Option<PathBuf> {
         names.iter().find_map(|name| open_as(name))
     }

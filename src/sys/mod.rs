@@ -69,7 +69,7 @@ pub(crate) unsafe fn c_text(text: *const std::ffi::c_char) -> String {
 /// `name` is null or a C string.
 pub(crate) unsafe fn code_name(name: Result<*const std::ffi::c_char>) -> String {
     match name {
-        // SAFETY: it is not null, so it is a C string.
+        // SAFETY: `name` is not null, so by the caller's promise it is a C string.
         Ok(name) if !name.is_null() => unsafe { c_text(name) },
         _ => "an unknown code".into(),
     }

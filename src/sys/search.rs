@@ -29,20 +29,21 @@ pub(crate) enum Vendor {
 /// A library to look for.
 pub(crate) struct Search<'a> {
     pub vendor: Vendor,
-    /// What the vendor calls it.
+    /// The vendor's name for the library.
     pub title: &'static str,
-    /// File names that will do, the best first. Of the files that match a pattern, the highest version comes first.
+    /// Acceptable file names or patterns, the best first. Among the files that match a pattern, the highest version comes first.
     pub names: &'a [String],
     pub role: Role<'a>,
-    /// How to install it.
+    /// How to install the library.
     pub help: (&'static str, Option<crate::Hint>),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Role<'a> {
-    /// A process should have only one, so one that another library has loaded comes before any other.
+    /// A runtime. A process should have only one, so a copy that another library has loaded is preferred to any other.
     Runtime,
-    /// It calls the runtime in this file. One that would load a second, which knows nothing of our streams, is refused.
+    /// A library that calls the runtime at this path. A copy that would load a second runtime, which would know nothing
+    /// of our streams, is refused.
     CompanionOf(&'a Path),
     Independent,
 }
@@ -54,7 +55,7 @@ pub(crate) struct Found {
 }
 
 impl Search<'_> {
-    /// Opens the first candidate that loads. `symbol` is one that it exports, by which its real path is found.
+    /// Opens the first candidate that loads. `symbol` is any symbol that the library exports, and is used to find its real path.
     pub fn open(&self, symbol: &str) -> Result<Found> {
         let in_process = matches!(self.role, Role::Runtime).then(|| loader::in_process(self.names)).flatten();
         let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
@@ -63,7 +64,7 @@ impl Search<'_> {
             match self.try_one(&path, symbol) {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) => {}
-                // A file that is there and will not do is worth more to the user than "not found".
+                // Why an existing file cannot be used tells the user more than "not found" does.
                 Err(reason) => _ = first_failure.get_or_insert(reason),
             }
         }
@@ -74,7 +75,7 @@ impl Search<'_> {
         })
     }
 
-    /// `None` if `path` is a bare name that the system's loader cannot open.
+    /// Tries to open one candidate. Returns `None` if `path` is a bare name that the system's loader cannot open.
     fn try_one(&self, path: &Path, symbol: &str) -> Result<Option<Found>, String> {
         if path.is_absolute() {
             self.check_its_runtime(path)?;
@@ -88,7 +89,8 @@ impl Search<'_> {
             }
         };
         let file = path_of(&library, symbol).unwrap_or(path.to_owned());
-        // Which file a bare name means is known only now. Unloading a runtime is not safe, so it stays, and is never called.
+        // Which file a bare name means is known only after loading it. Unloading a runtime is not safe, so a refused
+        // library stays loaded and is never called.
         if !path.is_absolute()
             && let Err(reason) = self.check_its_runtime(&file)
         {
@@ -125,7 +127,7 @@ impl Search<'_> {
         let beside = if let Role::CompanionOf(runtime) = self.role { runtime.parent() } else { None };
         let mut chosen = self.files_in(beside.map(Path::to_owned));
         chosen.extend(self.files_in(library_folders(&roots, windows)));
-        // If the user or the loaded runtime points at one and it does not load, another must not quietly take its place.
+        // If the user or the loaded runtime points at a copy that does not load, another copy must not quietly take its place.
         if !chosen.is_empty() {
             return chosen;
         }
