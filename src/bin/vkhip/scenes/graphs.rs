@@ -11,8 +11,8 @@ use super::{Matmuls, Operations};
 /// A graph holds the addresses that it was captured with, so there is one for each slot of the ring.
 pub struct Graphs {
     stream: Stream,
-    /// By the slot's address. A slot that has been seen only once has no graph yet, so short runs capture nothing.
-    /// With each graph are the operations of its matmuls.
+    /// Each slot's graph and its matmuls' operation count, keyed by the slot's address. A slot that has been seen only once has no
+    /// graph yet, so short runs capture nothing.
     graphs: HashMap<Option<u64>, Option<(Graph, f64)>>,
     operations: Operations,
     /// The scale that the graphs were captured with.
@@ -24,9 +24,10 @@ impl Graphs {
         Self { stream: stream.clone(), graphs: HashMap::new(), operations: operations.clone(), scale: 0.0 }
     }
 
-    /// Queues what `work` queues on the stream that it is given.
+    /// Queues what `work` queues on the stream that it is given, as a graph where possible.
     ///
-    /// That may depend on the slot, if it writes one, and on `scale`. If anything else changes, [`clear`](Self::clear) first.
+    /// `work` may depend on the slot, if it writes one, and on `scale`. If anything else changes, call [`clear`](Self::clear)
+    /// first.
     pub fn run(&mut self, slot: Option<Slice<f32>>, scale: f32, work: impl Fn(&Stream) -> Result<()>) -> Result<()> {
         if !self.stream.device().info().cheap_graphs {
             return work(&self.stream);
@@ -54,7 +55,7 @@ impl Graphs {
         }
     }
 
-    /// Drops the graphs, which waits for them, and with them their hold on the slots.
+    /// Drops the graphs, which waits for them to finish and releases their hold on the slots.
     pub fn clear(&mut self) {
         self.graphs.clear();
     }

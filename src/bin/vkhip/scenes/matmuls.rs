@@ -21,7 +21,7 @@ pub struct Matmuls {
     pub engine: Option<Engine>,
     /// What every product is multiplied by: 1, unless it is being sabotaged.
     pub gain: f32,
-    /// Why a matmul could not be planned, or the built-in kernel stands in for the library.
+    /// Why a matmul could not be planned, or why the built-in kernel stands in for the library.
     pub library_failure: Rc<OnceCell<vkhip::Error>>,
     pub operations: Operations,
 }
@@ -44,7 +44,7 @@ impl Matmuls {
         desc.workspace_limit(MOST_WORKSPACE)
     }
 
-    /// Make plans before buffers: checking a plan borrows as much memory as its operands.
+    /// Plans a matmul. Make plans before buffers: checking a plan borrows as much memory as its operands.
     pub fn plan<I: Element, O: Element>(&self, desc: MatmulDesc) -> Result<Product<I, O>> {
         let note = |reason: &vkhip::Error| _ = self.library_failure.set(reason.clone());
         let matmul = Matmul::new(&self.stream, &desc).inspect_err(note)?;

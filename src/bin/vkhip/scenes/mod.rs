@@ -23,7 +23,7 @@ pub use scene::{Chart, Field, Gesture, Oracle, Reference, Scene, SecondView, Sim
 pub use settings::{Parameter, Role, Settings};
 pub use setup::Setup;
 
-/// In the order of the overlay's thumbnails, and of the keys 1 to 5.
+/// Every scene, in the order of the overlay's thumbnails and of the keys 1 to 5.
 pub const ALL: &[&Scene] = &[&vortex::SCENE, &ripple::SCENE, &fluid::SCENE, &quantum::SCENE, &testcard::SCENE];
 /// What `render` draws if no scene is named.
 pub const POOL: &Scene = &ripple::SCENE;

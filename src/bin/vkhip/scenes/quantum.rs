@@ -66,13 +66,13 @@ pub const SCENE: Scene = Scene {
         error: error_from_the_free_packet,
         limits: [3e-5, 6e-3, 6e-3, 6e-2],
     }),
-    // ψ and the walls; then, with two shares, eight planes of U, four of P ∘ ψ and two between the products.
+    // The arrays are ψ and the walls; then, with two shares, eight planes of U, four of P ∘ ψ and two between the products.
     bytes: |size, input, _| (12 + 14 * input) * size * size,
     start: super::in_any_precision!(Quantum),
 };
 
 const WALL_HEIGHT: f64 = 1e5;
-/// The packet is sent again when it has gone this far, by when all but a trace of it has left.
+/// The packet is sent again once it has gone this far. By then all but a trace of it has left.
 const RANGE: f64 = 1.05;
 /// What U is multiplied by, which keeps its small elements from underflowing f16.
 const MOTION_SCALE: f32 = 1024.0;
@@ -82,17 +82,17 @@ struct Quantum<T> {
     graphs: Graphs,
     kernels: Kernels,
     size: usize,
-    /// The side of a part.
+    /// The side of each of ψ's four even and odd parts.
     half: usize,
     plane_stride: usize,
     wave: Buffer<f32>,
     walls: Buffer<f32>,
     spread: Buffer<f64>,
-    /// U for each part. In a short precision it is two shares side by side: one of `bits` bits, and what that leaves.
+    /// U for each part. In a short precision, U is split into two shares, side by side: its leading `bits` bits, and the remainder.
     motion: Buffer<T>,
     shares: usize,
     bits: i32,
-    /// P ∘ ψ. Whatever changes ψ or P makes it again, so a step can start with its products.
+    /// P ∘ ψ. Whatever changes ψ or P recomputes this, so a step can start with its products.
     kicked: Buffer<T>,
     halfway: Buffer<T>,
     along_y: Product<T, T>,
@@ -176,7 +176,7 @@ impl<T: Element> Quantum<T> {
         }
     }
 
-    /// Adds two planes of `size` by `size`, or else sends the packet.
+    /// Adds `planes` to ψ: a real and an imaginary plane of `size` by `size`. Given `None`, it adds the wave packet.
     fn add(&mut self, planes: Option<&Buffer<f32>>) -> Result<()> {
         self.travelled = planes.is_none().then_some(0.0);
         let (wave, planes) = (self.wave.ptr(), planes.map_or(DevicePtr::NULL, Buffer::ptr));
@@ -206,7 +206,7 @@ impl<T: Element> Quantum<T> {
     }
 
     fn kick(&self, slot: Option<Slice<f32>>) -> Result<()> {
-        // SAFETY: the wave holds four complex parts, the input that for each share, the walls a plane, and a slot three.
+        // SAFETY: `wave` holds four complex parts, `kicked` as many for each share, `walls` a plane, and a slot three planes.
         unsafe { self.kernels.launch([self.half; 2], self.kick_arguments(slot)) }
     }
 
@@ -276,7 +276,7 @@ fn free_packet(x: f64, y: f64, t: f64) -> Complex64 {
     (envelope + Complex64::new(0.0, k * x - k * k * t / 2.0)).exp() / spread
 }
 
-/// The largest difference over the peak, after 150 steps.
+/// Returns the largest difference from the free packet after 150 steps, divided by the packet's peak.
 fn error_from_the_free_packet(planes: &[f32], size: usize) -> f64 {
     let exact = |cell: usize| {
         let [x, y] = [cell % size, cell / size].map(|index| (index as f64 + 0.5) / size as f64);

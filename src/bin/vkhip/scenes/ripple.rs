@@ -73,7 +73,7 @@ pub const SCENE: Scene = Scene {
         error: error_from_the_integral,
         limits: [1e-5, 4e-3, 1e-3, 8e-3],
     }),
-    // Z, its turn and A; then C, D, C A and D A.
+    // The arrays are Z, its factor for a step, and A; then C, D, C A and D A.
     bytes: |size, input, loaded| (16 + input) * modes(size, loaded).pow(2) + 4 * input * size * modes(size, loaded),
     start: super::in_any_precision!(Ripple),
 };
@@ -101,12 +101,12 @@ struct Ripple<T> {
     /// Z, and what a step multiplies it by.
     state: Buffer<f32>,
     turn: Buffer<f32>,
-    /// C and D; A; then C A and D A.
+    /// `bases` holds C and D, `amplitudes` holds A, and `halfway` holds C A and D A.
     bases: Buffer<T>,
     amplitudes: Buffer<T>,
     halfway: Buffer<T>,
     products: Products<T>,
-    /// With a loaded field, those to go on with once only the rain's modes are left.
+    /// For a loaded field, the smaller products to switch to once only the rain's modes are left.
     later_products: Option<Products<T>>,
     /// Twice the viscosity, summed over time. It has shrunk each mode by `exp(−damping · k²)`.
     damping: f64,
@@ -127,7 +127,7 @@ struct Products<T> {
 }
 
 impl<T: Element> Products<T> {
-    /// The bases and A have room for `all_modes`.
+    /// Plans the products over `modes` modes. The bases and A have room for `all_modes`.
     fn new(setup: &Setup, modes: usize, all_modes: usize) -> Result<Self> {
         let (matmuls, size, shared) = (setup.matmuls, setup.size, Layout::PACKED.broadcast());
         let (bases, slot) = (size * all_modes, setup.plane_stride);
@@ -189,7 +189,7 @@ impl<T: Element> Ripple<T> {
         Ok(ripple)
     }
 
-    /// Adds the drops of the last `seconds`, each as old as it is.
+    /// Adds the drops that fell in the last `seconds`, each advanced by its age.
     fn let_it_rain(&mut self, seconds: f64) -> Result<()> {
         let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
         self.gathered += rain * seconds;
@@ -217,8 +217,8 @@ impl<T: Element> Ripple<T> {
         unsafe { self.kernels.launch([reached; 2], splash) }
     }
 
-    /// Takes `steps` steps, each after its own rain, so that how steps are grouped into frames changes nothing. The steps
-    /// between drops are one launch. Of the last step only the rain falls here: the rest is in the slot's graph.
+    /// Takes `steps` steps, each after its own rain, so that how steps are grouped into frames changes nothing. The steps between
+    /// two drops are one launch. For the last step, only the rain is added here: the step itself is in the slot's graph.
     fn approach(&mut self, steps: usize) -> Result<()> {
         let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
         let mut dry_steps = 0;
@@ -234,7 +234,8 @@ impl<T: Element> Ripple<T> {
         Ok(())
     }
 
-    /// Viscosity soon takes a loaded field's short waves down to where the kernel flushes them to zero.
+    /// Switches to the smaller products once viscosity has damped a loaded field's short waves so far that the kernel flushes them
+    /// to zero.
     fn leave_out_dead_modes(&mut self) {
         let k = std::f64::consts::PI * RAIN_MODES as f64;
         let is_dead = (-self.damping * k * k).exp() < 1e-17;
@@ -263,7 +264,7 @@ fn heights(start: &Start, size: usize) -> Vec<f32> {
     brightness.into_iter().map(|value| (value - mean) * PICTURE_HEIGHT).collect()
 }
 
-/// Sets the real parts of `state` to the modes of `heights`, by two matmuls in f32. It gives their root mean square.
+/// Sets the real parts of `state` to the modes of `heights`, by two matmuls in f32. Returns the heights' root mean square.
 fn analyse(setup: &Setup, kernels: &Kernels, heights: &[f32], state: &Buffer<f32>) -> Result<f64> {
     let (stream, matmuls, size, cells) = (setup.stream, setup.matmuls, setup.size, heights.len());
     let desc = matmuls.desc(size, size, size).tf32(false);
@@ -345,7 +346,7 @@ fn from_hump(x: f64, y: f64) -> f64 {
     (x - 0.48).hypot(y - 0.53)
 }
 
-/// The largest difference over the peak, after 0.4 s, at a few hundred cells all over the pool.
+/// Returns the largest difference from the integral, divided by the peak, after 0.4 s, at a few hundred cells all over the pool.
 fn error_from_the_integral(heights: &[f32], size: usize) -> f64 {
     // Simpson's rule up to k r = 8. The integrand is zero at both ends.
     let (nodes, t) = (4000, 0.4);

@@ -9,24 +9,24 @@ use super::{Precision, Setup};
 use crate::draw::{Camera, Drawing, Grid, Ray};
 use crate::files::{ArrayKind, SIZES, Start};
 
-/// For a scene that no size upsets.
+/// The [`Scene::largest`] of a scene that is stable at any size.
 pub(super) const ANY_SIZE: [usize; 4] = [usize::MAX; 4];
 
 pub struct Scene {
     pub name: &'static str,
-    /// What it simulates, in a sentence.
+    /// What the scene simulates, in a sentence.
     pub about: &'static str,
     /// What the pointer does, or else what there is to see.
     pub hint: &'static str,
     pub parameters: &'static [Parameter],
     pub sizes: Sizes,
-    /// What it puts in a slot, at a size and in a precision.
+    /// What the scene puts in a slot, at a size and in a precision.
     pub grid: fn(usize, Precision) -> Grid,
     pub field: Field,
     /// Whether the last matmul writes into the slot. If not, a kernel does.
     pub matmuls_fill_the_slot: bool,
     pub gesture: Gesture,
-    /// The largest size at which it is stable in each precision, in the order of `Precision::ALL`.
+    /// The largest size at which the scene is stable in each precision, in the order of `Precision::ALL`.
     pub largest: [usize; 4],
     /// Whether these settings, at this size, need more digits than a short precision has.
     pub needs_f32: fn(&Settings, usize) -> bool,
@@ -39,8 +39,8 @@ pub struct Scene {
     /// A small square PNG, for the overlay.
     pub thumbnail: &'static [u8],
     pub oracle: Option<Oracle>,
-    /// The most device memory that it takes apart from the ring, given the grid's side, the size of a matmul's input,
-    /// and whether a file was loaded.
+    /// The most device memory that the scene takes apart from the ring, given the grid's side, the bytes in a matmul's input
+    /// element, and whether a file was loaded.
     pub bytes: fn(usize, usize, bool) -> usize,
     pub start: fn(&Setup) -> Result<Box<dyn Simulation>>,
 }
@@ -51,7 +51,7 @@ pub struct SecondView {
     pub drawing: Drawing,
 }
 
-/// How many cells its simulation may have along a side.
+/// How many cells a scene's simulation may have along a side.
 #[derive(PartialEq)]
 pub struct Sizes {
     pub most: usize,
@@ -61,7 +61,7 @@ pub struct Sizes {
     /// The overlay's choices.
     pub offered_on_gpu: &'static [usize],
     pub offered_on_cpu: &'static [usize],
-    /// Whether it takes all the time that there is. A window on a GPU then chooses its size by timing it, and a window that
+    /// Whether the scene uses a frame's whole time budget. A window on a GPU then chooses the size by timing it, and a window that
     /// falls behind does not try to catch up.
     pub fills_the_frame: bool,
 }
@@ -82,7 +82,7 @@ impl Sizes {
 pub enum Field {
     /// A slot's first plane.
     Real(f64),
-    /// Its first two.
+    /// A slot's first two planes: the real and imaginary parts.
     Complex(f64),
     /// Three components in a cube, which come from [`Simulation::field`].
     Velocity(f64),
@@ -91,13 +91,13 @@ pub enum Field {
 }
 
 impl Scene {
-    /// Each way to draw it, with what a slot then holds.
+    /// Returns each way to draw the scene, with what a slot then holds.
     pub fn views(&self, size: usize, precision: Precision) -> Vec<(&Drawing, Grid)> {
         let second = self.second_view.iter().map(|view| (&view.drawing, (view.grid)(size, precision)));
         [(&self.drawing, (self.grid)(size, precision))].into_iter().chain(second).collect()
     }
 
-    /// The words of a slot that serves every view.
+    /// The words that a slot needs to hold any of the views.
     pub fn slot_len(&self, size: usize, precision: Precision) -> usize {
         self.views(size, precision).iter().map(|(_, grid)| grid.len()).max().unwrap_or(0)
     }
@@ -112,7 +112,7 @@ impl Scene {
         ArrayKind { is_complex, is_cube, largest, most_cells: self.sizes.most }
     }
 
-    /// As in "64 × 64".
+    /// Formats a size, as in "64 × 64".
     pub fn spell_size(&self, size: usize) -> String {
         vec![size.to_string(); if self.array_kind().is_cube { 3 } else { 2 }].join(" × ")
     }
@@ -121,7 +121,7 @@ impl Scene {
 /// What the left button does.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gesture {
-    /// On the unit square it is a [`Touch`], and elsewhere it orbits.
+    /// A press on the unit square is a [`Touch`]. Elsewhere, a drag orbits the camera.
     Brush,
     /// A click shoots along the pointer's ray. A drag stirs in the unit cube, and elsewhere it orbits.
     Shot,
@@ -131,7 +131,7 @@ pub enum Gesture {
 pub struct Reference {
     pub png: &'static [u8],
     pub size: usize,
-    /// Few, since a stirred fluid is chaotic, and drivers drift apart.
+    /// How many frames are run. They are few, since a stirred fluid is chaotic, and drivers drift apart.
     pub frames: usize,
 }
 
@@ -139,9 +139,9 @@ pub struct Reference {
 pub struct Chart {
     pub title: &'static str,
     pub published: Vec<[f64; 2]>,
-    /// The settings under which the two should agree.
+    /// The settings under which the two curves should agree.
     pub published_for: &'static [(&'static Parameter, f64)],
-    /// The least size at which they do.
+    /// The least size at which the two curves agree.
     pub least_size: usize,
     pub measured: Vec<[f64; 2]>,
 }
@@ -157,10 +157,10 @@ impl Chart {
 pub struct Oracle {
     pub against: &'static str,
     pub size: usize,
-    /// `--set` pairs for one frame that does it all, split at spaces.
+    /// `--set` pairs, separated by spaces, with which one frame does the whole run.
     pub set: &'static str,
     pub start: Option<fn(usize) -> Start>,
-    /// Given the main field, planes one after another, and its side.
+    /// Returns the error, given the main field (planes one after another) and its side.
     pub error: fn(&[f32], usize) -> f64,
     /// The most that the error may be, in the order of `Precision::ALL`.
     pub limits: [f64; 4],
@@ -169,14 +169,14 @@ pub struct Oracle {
 /// The pointer, pressed on the unit square.
 #[derive(Clone, Copy)]
 pub struct Touch {
-    /// Where it was last, if it is being dragged.
+    /// The pointer's previous position, if it is being dragged.
     pub from: Option<Vec2>,
     pub to: Vec2,
     pub shift: bool,
 }
 
 pub trait Simulation {
-    /// Queues `frames` frames, and the work that fills `slot` with the last. With none, it is the same moment again.
+    /// Queues `frames` frames, and the work that fills `slot` with the last. With 0 frames, it fills `slot` with the current state.
     fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()>;
     /// Takes up new values of its parameters, and goes on from where it is.
     fn tune(&mut self, settings: &Settings) -> Result<()>;
@@ -202,7 +202,7 @@ pub trait Simulation {
     fn remark(&self) -> Option<&'static str> {
         None
     }
-    /// The main field, if the slot does not hold that. It waits for the stream.
+    /// Returns the main field, if the slot does not hold it. Waits for the stream.
     fn field(&self) -> Result<Option<Vec<f32>>> {
         Ok(None)
     }

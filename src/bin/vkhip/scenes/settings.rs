@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::terminal::Failure;
 
-/// Declared once, it gives a `--set` key, a line of the help and a control in the overlay.
+/// A scene's parameter. One declaration gives a `--set` key, a line of the help and a control in the overlay.
 #[derive(Clone)]
 pub struct Parameter {
     pub key: &'static str,
@@ -14,10 +14,10 @@ pub struct Parameter {
     /// The part of the range that is pleasant to watch.
     pub slider: RangeInclusive<f64>,
     pub whole: bool,
-    /// If there are any, a value is an index into these.
+    /// The names of the choices, if the parameter is a choice. Its value is then an index into them.
     pub words: &'static [&'static str],
     pub role: Role,
-    /// Gives the parameter as it is beside the other settings, on a grid of a size.
+    /// Adjusts the parameter's limits to the other settings and the grid's size.
     narrow: fn(Self, &Settings, usize) -> Self,
     /// What has narrowed its range, apart from the size, as in " under a moving lid".
     narrowed_by: &'static str,
@@ -28,9 +28,9 @@ pub struct Parameter {
 pub enum Role {
     /// At the next step.
     Live,
-    /// It chooses what the scene starts from, as `--load` does.
+    /// At the start: the parameter chooses what the scene starts from, as `--load` does.
     InitialCondition,
-    /// While a file is loaded. The overlay has no control for it.
+    /// While a file is being loaded. The overlay has no control for such a parameter.
     Loading,
 }
 
@@ -66,15 +66,15 @@ impl Parameter {
         Self { narrow, ..self }
     }
 
-    /// With the default, the range and the slider that it has beside these settings, on a grid of this size.
+    /// Returns the parameter with the default, range and slider that it has under these settings, on a grid of this size.
     pub fn on_grid(&self, settings: &Settings, size: usize) -> Self {
         (self.narrow)(self.clone(), settings, size)
     }
 
-    /// Ends the default, the range and the slider at `most`.
+    /// Caps the default, the range and the slider at `most`.
     pub fn at_most(self, most: f64) -> Self {
         let range = *self.range.start()..=self.range.end().min(most);
-        // A slider that ends early starts early too, or nothing would be left of it.
+        // Lower the slider's start too, or a low cap would leave nothing of it.
         let slider_start = self.slider.start().min(most / 4.0).max(*range.start());
         Self { default: self.default.min(most), range, slider: slider_start..=self.slider.end().min(most), ..self }
     }
@@ -150,7 +150,7 @@ impl Settings {
         Ok(())
     }
 
-    /// Moves such a value to the end of its slider instead, as a slider that gets shorter does.
+    /// Moves each value that a grid of this size cannot carry to the nearer end of its slider.
     pub fn fit_to_grid(&mut self, parameters: &[Parameter], size: usize) {
         for parameter in parameters {
             let here = parameter.on_grid(self, size);

@@ -9,7 +9,7 @@ use crate::files::Start;
 pub struct Setup<'a> {
     pub stream: &'a Stream,
     pub matmuls: &'a Matmuls,
-    /// Whether the user named what is to multiply, so that a scene may not do without.
+    /// Whether the user chose a matmul engine, so that a scene must not fall back to fills.
     pub must_multiply: bool,
     pub size: usize,
     /// Elements from one plane of a slot to the next.

@@ -55,7 +55,7 @@ struct Testcard<T> {
     factors: Option<Factors<T>>,
     /// What a fill's value is multiplied by, as a product would be.
     gain: f32,
-    /// It wraps at 2²⁴, up to which f32 counts exactly.
+    /// The frame's number. It wraps at 2²⁴, up to which f32 counts exactly.
     number: usize,
 }
 

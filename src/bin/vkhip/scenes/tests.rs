@@ -113,7 +113,7 @@ fn leaving_out_the_modes_that_have_died_changes_nothing() {
     let mut bench = Bench::new(&ripple::SCENE, 451, Precision::F32, &settings, Some(&start));
     let Start::Field { real, .. } = &start else { unreachable!() };
     assert!(worst(bench.planes(0).iter().zip(real).map(|(a, b)| f64::from(a - b))) < 1e-4, "it starts with them all");
-    // The modes are looked at before a frame, so each second picture is the same moment with whatever is left of them.
+    // Dead modes are dropped before a frame, so `after` is the same moment as `before`, with only the modes that are left.
     for seconds in [0.5, 1.0, 1.5, 2.0, 2.5] {
         let (before, after) = (bench.planes(1), bench.planes(0));
         let difference = worst(before.iter().zip(&after).map(|(a, b)| f64::from(a - b)));
@@ -218,7 +218,7 @@ fn every_flat_scene_stays_finite_and_alive_under_violent_stirring() {
 
 #[test]
 fn every_parameter_stays_finite_at_both_ends_of_its_range() {
-    // The vortex refuses a step as long as its longest, and has a test of its own.
+    // The vortex refuses the largest dt in its range, and has a test of its own.
     for scene in ALL.iter().filter(|scene| scene.name != VORTEX.name) {
         let varied: Vec<_> = scene.parameters.iter().filter(|parameter| parameter.key != "steps").collect();
         for (corner, precision) in (0..1 << varied.len()).zip(Precision::ALL.iter().cycle().skip(2).step_by(3)) {
@@ -355,7 +355,7 @@ fn a_ring_goes_along_the_ray_and_a_ray_that_misses_fires_none() {
     bench.simulation.shoot(Ray { origin: Vec3::new(0.3, 3.0, 0.7), direction: Vec3::Y }).unwrap();
     assert_eq!(bench.energy(), 0.0);
     bench.simulation.shoot(Ray { origin: Vec3::new(0.3, 3.0, 0.7), direction: Vec3::NEG_Y }).unwrap();
-    // The fluid is fastest in the ring's eye.
+    // The fluid is fastest in the vortex ring's eye.
     let eye = |bench: &Bench| {
         let v = &bench.velocity()[size * size * size..2 * size * size * size];
         let cell = (0..v.len()).min_by(|&a, &b| v[a].total_cmp(&v[b])).unwrap();

@@ -59,7 +59,7 @@ pub const SCENE: Scene = Scene {
         error: error_from_ghia,
         limits: [0.015; 4],
     }),
-    // w, ψ twice over, the modes, the dye twice over, and four planes of inputs.
+    // The arrays are w, ψ twice, the modes, the dye twice, and four planes of matmul inputs.
     bytes: |size, input, _| (40 + 4 * input) * size * size,
     start: super::in_any_precision!(Fluid),
 };
@@ -68,7 +68,7 @@ pub const SCENE: Scene = Scene {
 const LIMIT: f64 = 1e7;
 /// Vortices that meet are briefly faster than what made them. A flow that is this many times as fast has diverged.
 const RUNAWAY: f64 = 3.0;
-/// The brush goes on for this many steps after the pointer's last move, and no faster than this.
+/// The brush goes on for `HOLD` steps after the pointer's last move, and no faster than `TOP_SPEED`.
 const HOLD: usize = 20;
 const TOP_SPEED: f32 = 5.0;
 
@@ -82,7 +82,7 @@ struct Fluid<T> {
     /// The vorticity of the four walls.
     walls: Buffer<f32>,
     psi: Buffer<f32>,
-    /// The ψ that carries things in the next substep.
+    /// The ψ that advects the vorticity and the dye in the next substep.
     carrier: Buffer<f32>,
     /// Red, green and blue, now and next.
     dye: [Buffer<f32>; 2],
@@ -101,7 +101,7 @@ struct Fluid<T> {
     pointer: Pointer,
     /// The highest speed that the lid, the brush or a loaded field has had.
     top_speed: f64,
-    /// Zero, or a speed that some node has had and that nothing could have given it.
+    /// Zero, unless the flow has diverged. It then holds a node's speed that nothing could have caused.
     runaway: Buffer<f32>,
     /// Each step ends by setting the walls for the next, so the first has to set its own. A change of settings reaches
     /// the walls a step late.
@@ -175,7 +175,7 @@ impl<T: Element> Fluid<T> {
         })
     }
 
-    /// Moves the brush on by a substep. If it is down, this gives its place and its velocity.
+    /// Moves the brush on by a substep. Returns its position and velocity, if it is down.
     fn brush(&mut self, dt: f64) -> Option<(Vec2, Vec2)> {
         let stir = self.settings.get(&STIR);
         let path = |phase: f64| {
@@ -187,7 +187,7 @@ impl<T: Element> Fluid<T> {
         self.phase += dt * if pointer.substeps_left > 0 { 1.0 } else { stir };
         let (from, to) = if pointer.substeps_left > 0 {
             let from = pointer.brush;
-            // The part of its distance from the pointer that the brush has left after a whole step is 0.6.
+            // After a whole step, 0.6 of the brush's distance from the pointer is left.
             let lag = 0.6f32.powf(1.0 / self.scheme.substeps as f32);
             pointer.brush = pointer.target.lerp(from, lag);
             pointer.substeps_left -= 1;
@@ -200,7 +200,7 @@ impl<T: Element> Fluid<T> {
         Some((to, ((to - from) / dt.max(1e-9) as f32).clamp_length_max(TOP_SPEED)))
     }
 
-    /// The last substep of a frame also fills a slot.
+    /// Queues one substep. The last substep of a frame also fills a slot.
     fn substep(&mut self, slot: Option<Slice<f32>>) -> Result<()> {
         let [drag, lid, fade] = [DRAG, LID, FADE].map(|key| self.settings.get(&key));
         let Scheme { dt, s, walls_stick, .. } = self.scheme;
@@ -278,7 +278,7 @@ impl<T: Element> Fluid<T> {
         }
     }
 
-    /// Both solves, starting from the diffusion's residual times `diffusion_scale`. Unlike the brush, they are the same at
+    /// Queues both solves, starting from the diffusion's residual times `diffusion_scale`. Unlike the brush, they are the same at
     /// every step, and so can be a graph.
     fn solve(&mut self, diffusion_scale: f32, slot: Option<Slice<f32>>) -> Result<()> {
         let (size, grid, format) = (self.size as i32, [self.size; 2], format_of::<T>());
@@ -308,18 +308,20 @@ impl<T: Element> Fluid<T> {
             to_f32.run(stream, 1.0, halfway, sines, 0.0, &self.modes)?;
 
             let divide = hip::Divide { modes, eigenvalues, solved: residual, scale, limit, format, size };
-            // SAFETY: the same, and the eigenvalues are a row.
+            // SAFETY: each buffer holds a plane, except the eigenvalues, which are a row. The graphs are dropped before the
+            // buffers.
             unsafe { kernels.launch_on(stream, grid, divide) }?;
             to_short.run(stream, 1.0, sines, &self.residual, 0.0, halfway)?;
             to_f32.run(stream, psi_scale.recip(), halfway, sines, 1.0, &self.psi)?;
 
-            // SAFETY: the same, and the walls are four rows. A slot's graph runs only while that slot is borrowed.
+            // SAFETY: each buffer holds a plane, except the walls, which are four rows. The graphs are dropped before the buffers,
+            // and a slot's graph runs only while that slot is borrowed.
             unsafe { kernels.launch_on(stream, grid, finish) }
         })
     }
 }
 
-/// A bright colour, as linear light, from round the wheel.
+/// Returns a bright colour in linear light, `turn` of the way round the colour wheel.
 fn colour(turn: f32) -> Vec3 {
     let root = Vec3::new(0.0, 0.36, 0.62).map(|lag| 0.54 + 0.46 * (TAU * (turn - lag)).cos());
     (root / root.max_element()).powf(2.6) * 1.25

@@ -17,7 +17,7 @@ pub const FADE: Parameter = Parameter::new("fade", 0.22, 0.0..=100.0, "How fast 
 
 /// A grid of size N carries the boundary layer of a wall that sticks up to a Reynolds number of N times this.
 const REYNOLDS_FOR_EACH_CELL: f64 = 20.0;
-/// The default `dt` is short enough for such a wall up to this Reynolds number.
+/// The default `dt` is short enough for a wall that sticks, up to this Reynolds number.
 const REYNOLDS_OF_THE_DEFAULT_DT: f64 = 5000.0;
 
 /// The speed in the Reynolds number.
@@ -29,7 +29,7 @@ fn least_viscosity_to_stick(settings: &Settings, size: usize) -> f64 {
     speed(settings) / (REYNOLDS_FOR_EACH_CELL * size as f64)
 }
 
-/// A lid drives the flow only if the walls stick.
+/// Raises the least viscosity when the lid moves, since a lid drives the flow only if the walls stick.
 fn thick_enough_for_the_lid(viscosity: Parameter, settings: &Settings, size: usize) -> Parameter {
     if settings.get(&LID) == 0.0 {
         return viscosity;
@@ -50,7 +50,7 @@ pub struct Scheme {
     pub s: f64,
     /// How much of a wall's sheet of vorticity the grid resolves, up to 1.
     pub resolved: f64,
-    /// The flow that carries things in a substep is extrapolated to this part of it. The flow at its start would add energy,
+    /// The advecting flow is extrapolated to this fraction of a substep. Using the flow at the substep's start would add energy,
     /// which walls that slip do not take out again.
     pub ahead: f64,
 }
@@ -64,7 +64,7 @@ impl Scheme {
         let drive = speed(settings).max(settings.get(&STIR));
         let longest =
             if walls_stick { DT.default * REYNOLDS_OF_THE_DEFAULT_DT / reynolds / drive } else { f64::INFINITY };
-        // What rounding has added to the quotient is not worth a substep.
+        // The 1e-6 keeps a rounding error in the quotient from adding a substep.
         let substeps = (settings.get(&DT) / longest - 1e-6).ceil().max(1.0);
         let dt = settings.get(&DT) / substeps;
         Self {

@@ -1,4 +1,6 @@
-//! The velocity as files hold it: at the cells, indexed `[component, z, y, x]`. Whatever the precision, this is done in f32.
+//! Converts between the solver's modes and the velocity as files hold it: in physical space, indexed `[component, z, y, x]`.
+//!
+//! The conversion is done in f32, whatever the scene's precision.
 
 use vkhip::Result;
 use vkhip::hip::{Buffer, Slice};
@@ -6,12 +8,12 @@ use vkhip::hip::{Buffer, Slice};
 use super::transform::{Direction, Resolution, Transform, VELOCITY};
 use crate::scenes::Matmuls;
 
-/// The memory that either way takes for a moment.
+/// The temporary memory that a conversion takes, in either direction.
 pub fn bytes(resolution: Resolution) -> usize {
     4 * (resolution.padded.pow(3) + resolution.between().iter().sum::<usize>())
 }
 
-/// `matmuls` must be for f32.
+/// Transforms `velocity` to modes, and writes them to `state`. `matmuls` must be for f32.
 pub fn to_modes(matmuls: &Matmuls, resolution: Resolution, velocity: &[f32], state: &Buffer<f32>) -> Result<()> {
     for (component, values) in velocity.chunks(resolution.cells.pow(3)).enumerate() {
         let transform = Transform::new(matmuls, Direction::ToModes, resolution, &[VELOCITY[component]])?;
@@ -27,7 +29,7 @@ pub fn to_modes(matmuls: &Matmuls, resolution: Resolution, velocity: &[f32], sta
     Ok(())
 }
 
-/// `matmuls` must be for f32.
+/// Returns the velocity of `state` in physical space. `matmuls` must be for f32.
 pub fn from_modes(matmuls: &Matmuls, resolution: Resolution, state: &Buffer<f32>) -> Result<Vec<f32>> {
     let mut velocity = Vec::with_capacity(3 * resolution.cells.pow(3));
     for (component, waves) in VELOCITY.into_iter().enumerate() {

@@ -16,7 +16,7 @@ pub enum InitialCondition {
     Knot,
     Links,
     Storm,
-    /// With its top speed.
+    /// The Taylor–Green vortex, with this top speed.
     TaylorGreen(f32),
     Rest,
     Plumes,
@@ -33,10 +33,10 @@ pub const TOUR: [(InitialCondition, f64); 6] = [
 ];
 
 impl InitialCondition {
-    /// The words of the key `flow`. The first is for the tour.
+    /// The values of `--set flow`. The first selects the tour.
     pub const WORDS: &[&str] = &["tour", "plumes", "rings", "knot", "links", "storm", "taylor-green", "rest"];
 
-    /// For an index into [`WORDS`](Self::WORDS).
+    /// Returns the flow at this index of [`WORDS`](Self::WORDS), or `None` for the tour.
     pub fn of_word(index: usize) -> Option<Self> {
         Some(
             [
@@ -62,7 +62,7 @@ impl InitialCondition {
                 ring(dvec3(0.3, 0.0, -0.6), dvec3(0.0, -0.5, 1.0), 0.62),
             ],
             InitialCondition::Storm => {
-                // One from each wall, all a little off the middle.
+                // One vortex ring from each wall, all a little off centre.
                 let from_wall = |axis: DVec3| ring(-1.15 * axis + 0.16 * dvec3(axis.z, axis.x, axis.y), axis, 0.4);
                 DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(from_wall).collect()
             }
@@ -76,7 +76,7 @@ pub fn core_for(size: usize) -> f64 {
     (1.2 * PI / size as f64).max(0.05)
 }
 
-/// A radius with small waves on it. They grow, and break a ring that is stretched.
+/// Returns a radius that varies a little with the angle. These waves grow, and break up a vortex ring that is stretched.
 fn wavy(radius: f64, random: &mut Rng) -> impl Fn(f64) -> f64 + use<> {
     let waves = [5.0, 8.0, 11.0].map(|count| (count, TAU * random.f64()));
     move |angle| radius * (1.0 + waves.iter().map(|(count, phase)| 0.035 * (count * angle + phase).cos()).sum::<f64>())
@@ -87,7 +87,9 @@ fn trefoil(angle: f64) -> DVec3 {
     MIDDLE + dvec3(radius * (2.0 * angle).cos(), radius * (2.0 * angle).sin(), 0.3 * (3.0 * angle).sin() - 0.7)
 }
 
-/// A ring that sets out along a ray from where that enters the box, if it does. The ray's box is the unit cube.
+/// Returns a smoke ring that travels along `ray` from where it enters the box, or `None` if the ray misses.
+///
+/// In the ray's coordinates, the box is the unit cube.
 pub fn shot(core: f64, ray: Ray) -> Option<Line> {
     const RADIUS: f64 = 0.3;
     let (origin, direction) = (PI * ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
@@ -97,7 +99,7 @@ pub fn shot(core: f64, ray: Ray) -> Option<Line> {
     Some(Line::ring(core, centre, direction, |_| RADIUS))
 }
 
-/// A small ring that pushes the fluid along a stroke of the pointer, by more for a longer one.
+/// A small vortex ring that pushes the fluid along a stroke of the pointer. A longer stroke pushes harder.
 pub fn push(core: f64, from: DVec3, to: DVec3) -> Line {
     Line::small_ring(core.max(0.09), from.midpoint(to), to - from, 0.17, (1.2 * from.distance(to)).min(0.5))
 }

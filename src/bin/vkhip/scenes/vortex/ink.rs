@@ -70,7 +70,7 @@ impl<T: Element> Ink<T> {
         pours.into_iter().try_for_each(|pour| self.tracers.pour(owner, pour))
     }
 
-    /// Lets `elapsed` pass, up to `time`.
+    /// Advances the ink by the interval `elapsed`, which ends at `time`.
     pub fn age(&mut self, time: f64, elapsed: f64) -> Result<()> {
         if self.has_sources {
             self.pour(Owner::Flow, pours::from_the_sources(time, elapsed))?;
@@ -79,7 +79,7 @@ impl<T: Element> Ink<T> {
         if self.pointers_time_left <= 0.0 {
             return self.tracers.empty(Owner::Pointer, true);
         }
-        // Pouring nothing brings the turn of the pointer's ink nearer, so it fades.
+        // Pouring invisible tracers moves the pointer's ink towards the old end of its pool, where it fades.
         self.tracers.pour(Owner::Pointer, Pour { share: elapsed / LIFE, ..Pour::default() })
     }
 

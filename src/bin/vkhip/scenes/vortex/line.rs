@@ -13,7 +13,7 @@ pub struct Line {
 }
 
 impl Line {
-    /// Along a curve that closes after an angle of 2π.
+    /// Makes a line along `curve`, which must close after an angle of 2π.
     pub fn new(core: f64, curve: impl Fn(f64) -> DVec3) -> Self {
         let sampled =
             |count: usize| (0..count).map(|index| curve(TAU * index as f64 / count as f64)).collect::<Vec<_>>();
@@ -22,20 +22,22 @@ impl Line {
         Self { points: sampled(((1.5 * length / core) as usize).max(64)), core, circulation: 1.0 }
     }
 
-    /// A ring that travels along `axis`. Its radius may depend on the angle.
+    /// A vortex ring that travels along `axis`. Its radius may depend on the angle.
     pub fn ring(core: f64, centre: DVec3, axis: DVec3, radius: impl Fn(f64) -> f64) -> Self {
         let axis = axis.normalize();
         let across = axis.any_orthonormal_vector();
         Self::new(core, |angle| centre + radius(angle) * (angle.cos() * across + angle.sin() * axis.cross(across)))
     }
 
-    /// A ring that is only a few cores wide, and so needs few blobs.
+    /// A vortex ring that is only a few cores wide, and so needs few blobs.
     pub fn small_ring(core: f64, centre: DVec3, axis: DVec3, radius: f64, circulation: f64) -> Self {
         let points = Self::ring(core, centre, axis, |_| radius).points;
         Self { points: points.iter().copied().step_by(points.len() / 16).collect(), core, circulation }
     }
 
-    /// What the kernel `AddLine` sums: for each blob, component and axis, the modes of a Gaussian there.
+    /// Returns the factors that the kernel `AddLine` multiplies and sums.
+    ///
+    /// For each blob, vorticity component and axis, they are the modes of a 1-D Gaussian centred on the blob.
     pub fn factors(&self, modes: usize) -> Vec<f32> {
         let gaussian = |mode: usize| weight(mode) / PI * (-0.5 * (mode as f64 * self.core).powi(2)).exp();
         let (count, mut factors) = (self.points.len(), Vec::new());
@@ -45,7 +47,7 @@ impl Line {
                 for (axis, wave) in waves.iter().enumerate() {
                     let strength = if axis == 0 { self.circulation * along[component] } else { 1.0 };
                     let factor = |mode| strength * gaussian(mode) * wave.at(mode, point[axis]);
-                    // Products of three small factors would be subnormal.
+                    // Tiny factors become zero, since a product of three of them would be subnormal.
                     factors.extend(
                         (0..modes).map(factor).map(|value| if value.abs() < 1e-12 { 0.0 } else { value as f32 }),
                     );

@@ -1,6 +1,6 @@
-//! Bringing the flow's top speed to the host, which chooses the time step by it.
+//! Reads the flow's top speed back to the host, which chooses the time step from it.
 //!
-//! It is read on a stream of its own, so the host waits for the kernel that measured and not for what was queued after that.
+//! The readback has its own stream, so the host waits only for the kernel that measured the speed, and not for later work.
 
 use vkhip::Result;
 use vkhip::hip::{Buffer, DevicePtr, Event, Stream};
@@ -12,7 +12,7 @@ use crate::scenes::Setup;
 pub struct MaxSpeedReadback {
     reader: Stream,
     kernels: Kernels,
-    /// One for every four cells, and the largest of those along z.
+    /// `speeds` has one speed for every four cells, and `largest` has their maxima along z.
     speeds: Buffer<f32>,
     largest: Buffer<f32>,
     measured: Event,
@@ -34,7 +34,7 @@ impl MaxSpeedReadback {
         self.speeds.ptr()
     }
 
-    /// Call this when that kernel has been queued on `stream`. The speed must be read before it is queued again.
+    /// Call this just after queueing `Cross` on `stream`. Read the speed before `Cross` is queued to measure again.
     pub fn note(&mut self, stream: &Stream) -> Result<()> {
         self.measured.record(stream)
     }
@@ -44,7 +44,7 @@ impl MaxSpeedReadback {
         let (rows, largest) = (self.speeds.ptr(), self.largest.ptr());
         self.reader.wait_event(&self.measured)?;
         let columns = hip::Largest { rows, largest, width: width as i32, height: height as i32 };
-        // SAFETY: the buffers hold that many rows, and one row.
+        // SAFETY: `speeds` holds `height` rows of `width`, and `largest` holds one row.
         unsafe { self.kernels.launch_on(&self.reader, [width, 1], columns) }?;
         Ok(self.reader.download(&self.largest)?.into_iter().fold(0.0, f32::max))
     }

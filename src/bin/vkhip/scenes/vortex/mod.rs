@@ -102,7 +102,7 @@ pub const SCENE: Scene = Scene {
 
 /// On the tour, a flow thins out for this long before the next begins, and the next thickens for as long.
 const FADE: f64 = 0.3;
-/// The tour waits at least this long for a ring that was fired, or a stroke.
+/// After a smoke ring is fired or a stroke is made, the tour stays on the same flow for at least this long.
 const TIME_FOR_A_SHOT: f64 = 5.0;
 /// The share of a loaded field's energy that projecting it may lose.
 const MOST_LOSS: f64 = 0.05;
@@ -117,18 +117,18 @@ struct Vortex<T> {
     resolution: Resolution,
     solver: Solver<T>,
     ink: Ink<T>,
-    /// What is flowing, unless that was loaded.
+    /// The initial condition of the current flow, or `None` for a loaded field.
     flow: Option<InitialCondition>,
     /// Where the pointer has stirred since the last frame, from first to last.
     stroke: Option<[DVec3; 2]>,
-    /// Why it has stopped, if it has diverged.
+    /// The error that stopped the flow, if it has diverged.
     failure: Option<Error>,
     settings: Settings,
     random: fastrand::Rng,
-    /// Since the flow began.
+    /// Simulated time since the flow began.
     time: f64,
     tour: Option<Tour>,
-    /// While the flow is Taylor and Green's.
+    /// The enstrophy chart, which exists only for the Taylor–Green flow.
     chart: Option<Chart>,
 }
 
@@ -212,7 +212,7 @@ impl<T: Element> Vortex<T> {
         self.solver.stop()?;
         self.ink.clear()?;
         if let InitialCondition::TaylorGreen(speed) = flow {
-            // It is one mode of u, and the same of v.
+            // The Taylor–Green vortex is the mode (1, 1, 1) of u, and the same mode of v with the opposite sign.
             let modes = self.resolution.modes;
             for (component, value) in [speed, -speed].into_iter().enumerate() {
                 let index = ((component * modes + 1) * modes + 1) * modes + 1;
@@ -240,7 +240,7 @@ impl<T: Element> Vortex<T> {
         }
     }
 
-    /// Ink that is not drawn is not carried, unless its weight drives the flow. So a flow begins again to get its ink back.
+    /// Hidden ink is not advected, unless its weight drives the flow. So showing the ink again restarts the flow.
     fn change_the_view(&mut self) -> Result<()> {
         match self.flow {
             _ if self.ink.has_sources() => Ok(()),
@@ -250,7 +250,7 @@ impl<T: Element> Vortex<T> {
         }
     }
 
-    /// Adds what the pointer has set going.
+    /// Adds a vortex ring that the user made with the pointer.
     fn disturb(&mut self, ring: &line::Line) -> Result<()> {
         if let Some(tour) = &mut self.tour {
             tour.ends_at = tour.ends_at.max(self.time + TIME_FOR_A_SHOT);
@@ -260,7 +260,8 @@ impl<T: Element> Vortex<T> {
         self.solver.add(ring)
     }
 
-    /// Does `work`, unless the flow has diverged. That is kept for [`Simulation::verify`], so that a window can pause.
+    /// Runs `work`, unless the flow has diverged. A divergence is kept for [`Simulation::verify`] to report, so that a window can
+    /// pause.
     fn unless_diverged(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.failure.is_none() {
             match work(self) {
@@ -276,7 +277,7 @@ impl<T: Element> Vortex<T> {
         self.disturb(&flows::push(flows::core_for(self.resolution.cells), from, to))
     }
 
-    /// From 0, to 1 at the moment when the tour goes on to another flow.
+    /// How far the picture has faded out: normally 0, and 1 at the moment when the tour changes flow.
     fn faded(&self) -> f64 {
         let Some(tour) = &self.tour else { return 0.0 };
         let since_the_last = if tour.played > 0 { self.time } else { f64::INFINITY };
@@ -370,7 +371,7 @@ impl<T: Element> Simulation for Vortex<T> {
         usize::from(!self.shows_ink())
     }
 
-    /// The area of a tracer, or what the level of the vortices' surface is multiplied by.
+    /// In the ink view, the area of a tracer. In the vortices view, a factor on the isosurface's level.
     fn view_parameter(&self) -> f32 {
         let faded = self.faded();
         (if self.shows_ink() { self.ink.area_of_a_tracer() * (1.0 - faded).powi(3) } else { 1.0 + 0.9 * faded * faded })

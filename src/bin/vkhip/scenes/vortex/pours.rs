@@ -7,14 +7,14 @@ use glam::{DVec3, dvec3};
 use super::line::Line;
 use super::tracers::Pour;
 
-/// How long a tracer lasts in a pool that is used again.
+/// How long a tracer lasts in a pool whose tracers are recycled.
 pub const LIFE: f64 = 8.0;
 /// The weight of a typical tracer of the plumes, in the tracers' unit.
 const WEIGHT: f64 = 1000.0;
 /// The force that each source adds in each unit of time.
 const BUOYANCY_FLUX: f64 = 0.022;
 
-/// Their values are in `PALETTE`, in `ink.wgsl`.
+/// The ink's colours. Their values are in `PALETTE`, in `ink.wgsl`.
 #[derive(Clone, Copy)]
 enum Colour {
     Crimson,
@@ -25,16 +25,16 @@ enum Colour {
     Violet,
 }
 
-/// Around the box. Warm ink rises from the floor, and cool ink falls from the ceiling.
+/// The sources' colours, in order around the box. Warm ink rises from the floor, and cool ink falls from the ceiling.
 const SOURCES: [Colour; 6] =
     [Colour::Crimson, Colour::Blue, Colour::Gold, Colour::Teal, Colour::Orange, Colour::Violet];
 
-/// The force on a tracer of weight 1, where the plumes have `count`.
+/// The force on a tracer of weight 1, when the plumes have `count` tracers.
 pub fn unit_of_weight(count: usize) -> f64 {
     BUOYANCY_FLUX * SOURCES.len() as f64 * LIFE / (count as f64 * WEIGHT)
 }
 
-/// Ink around a vortex line, which takes this share of a pool. It goes through `colours` from one end to the other.
+/// Returns pours that wrap a vortex line in ink, using `share` of a pool. The ink runs through `colours` along the line.
 pub fn sleeve(line: &Line, share: f64, colours: &[u8]) -> Vec<Pour> {
     let count = line.points.len();
     let radius = (2.0 * line.core).min(0.7 * line.core + 0.09);
@@ -47,7 +47,7 @@ pub fn sleeve(line: &Line, share: f64, colours: &[u8]) -> Vec<Pour> {
         opacity: 1.0,
         weight: 0,
     };
-    // Half of it stays with the core. The rest is a thin veil, which is shed in trails.
+    // Half of the ink stays with the core. The rest is a thin veil, which is shed in trails.
     (0..count).flat_map(|index| [(index, radius), (index, radius + 0.1)]).map(piece).collect()
 }
 
@@ -70,7 +70,8 @@ fn puff(source: usize, place: DVec3, radius: f64, time: f64, strength: f64) -> P
     Pour { from: place, to: place, radius, share, colour: SOURCES[source] as u8, opacity: 1.0, weight }
 }
 
-/// What the sources pour in `elapsed`, up to `time`. Their weight swells and ebbs, which makes mushrooms.
+/// Returns what the sources pour in the interval `elapsed`, which ends at `time`. The ink's weight oscillates, which gives the
+/// plumes their mushroom heads.
 pub fn from_the_sources(time: f64, elapsed: f64) -> impl Iterator<Item = Pour> {
     (0..SOURCES.len()).map(move |source| {
         let swell = 1.0 + 0.7 * ((3.3 + 0.31 * source as f64) * time + source as f64).sin();
@@ -78,7 +79,7 @@ pub fn from_the_sources(time: f64, elapsed: f64) -> impl Iterator<Item = Pour> {
     })
 }
 
-/// What the plumes begin with: puffs that are already on their way, each around a ring. The oldest come first.
+/// The plumes' initial state: puffs that are already on their way, each around a vortex ring. The oldest come first.
 pub fn on_their_way(core: f64, random: &mut fastrand::Rng) -> (Vec<Line>, Vec<Pour>) {
     const PUFFS: usize = 4;
     /// A puff is a heap of this many balls.

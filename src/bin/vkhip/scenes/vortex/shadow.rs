@@ -1,7 +1,7 @@
-//! Filling a slot for the view of ink: the tracers, and their shadow.
+//! Fills a slot for the ink view, with the tracers and their shadow.
 //!
-//! The shadow is a running sum of the ink along the sun's rays. That is a product with a triangle of ones, and its result goes
-//! straight into the slot.
+//! The shadow is a running sum of the ink along the sun's rays. The sum is a matmul with a triangular matrix of ones, whose result
+//! goes straight into the slot.
 
 use vkhip::Result;
 use vkhip::hip::blas::{DataType, Element};
@@ -19,7 +19,7 @@ pub fn grid(size: usize) -> Grid {
         .with_points(tracers::total_for(size))
 }
 
-/// The memory that it takes, with matmul inputs of this many bytes.
+/// The memory that the shadow takes, when a matmul's input element has `input` bytes.
 pub fn bytes(size: usize, input: usize) -> usize {
     (4 + input) * grid(size).size.pow(3)
 }
@@ -29,7 +29,7 @@ pub struct Shadow<T> {
     kernels: Kernels,
     grid: Grid,
     counts: Buffer<i32>,
-    /// A row for each layer, from the ceiling down.
+    /// The ink's density, as a matrix with a row for each layer, from the ceiling down.
     density: Buffer<T>,
     triangle: Buffer<T>,
     running_sum: Product<T>,

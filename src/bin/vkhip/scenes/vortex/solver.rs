@@ -4,7 +4,8 @@
 //! ∂u/∂t = u × ω − ∇p + ν ∇²u − (the ink's weight) ẑ
 //! ```
 //!
-//! The state is u's modes. A rate takes u and ω to the cells, crosses them, and takes that back. A step is four rates.
+//! The state is u's modes. To evaluate the right-hand side, the solver transforms u and ω to physical space, takes their cross
+//! product, and transforms that back to modes. A step evaluates the right-hand side four times.
 
 use vkhip::hip::blas::Element;
 use vkhip::hip::{Buffer, DevicePtr, Slice, Stream};
@@ -18,16 +19,16 @@ use super::transform::{Direction, Resolution, Transform, VELOCITY, VORTICITY};
 use crate::kernels::Kernels;
 use crate::scenes::{Setup, format_of};
 
-/// A step is stable while its time, the number of modes and the top speed multiply to no more than this.
+/// A step is stable while dt × the number of modes × the top speed is no more than this.
 const CFL_LIMIT: f64 = 2.4;
 const MOST_SUBSTEPS: f64 = 10_000.0;
-/// The matmuls' inputs are scaled so that the top speed is this. f16 then has room for 64 times more, and for far less.
+/// The matmuls' inputs are scaled so that the top speed is this. f16 can then hold speeds 64 times higher, and far lower ones.
 const SCALED_SPEED: f64 = 1024.0;
-/// What stands for a speed of zero.
+/// The speed that stands in for zero, since the scales divide by the speed.
 const STILL: f64 = 1e-25;
-/// Ink that has weight soon brings a still fluid to this speed, so the scales are set for no less.
+/// Ink that has weight soon brings a still fluid to this speed, so the scales then assume at least this speed.
 const STIRRED: f64 = 0.5;
-/// The `Stage` that takes no step.
+/// The stage number at which the kernel `Stage` only projects, and takes no step.
 const PROJECT_ONLY: i32 = 4;
 
 /// What takes energy out of the flow.
@@ -44,11 +45,11 @@ pub struct Solver<T> {
     to_cells: Transform<T>,
     to_modes: Transform<T>,
     to_slot: Transform<T>,
-    /// After writing to it, call [`project_and_rescale`](Self::changed).
+    /// The velocity's modes. After writing to them, call [`project_and_rescale`](Self::project_and_rescale).
     pub state: Buffer<f32>,
-    /// The modes of u and ω where the next rate is wanted. Between steps that is at the state.
+    /// The modes of u and ω at which the next right-hand side is evaluated. Between steps they match `state`.
     inputs: Buffer<T>,
-    /// What u is multiplied by in those.
+    /// The factor by which u is scaled in `inputs`.
     scale: f64,
     cells: Buffer<T>,
     rates: Buffer<T>,
@@ -56,17 +57,17 @@ pub struct Solver<T> {
     max_speed: MaxSpeedReadback,
     /// The largest |u| + |v| + |w|, as it was one step ago.
     speed: f64,
-    /// The scale of a measurement that has yet to be read.
+    /// The `scale` at which the speed was last measured, until that measurement has been read.
     unread: Option<f64>,
 }
 
-/// The elements of `inputs`, `cells`, `rates` and the two of `scratch`.
+/// The lengths, in elements, of `inputs`, `cells`, `rates` and the two `scratch` buffers.
 fn lengths(resolution: Resolution, drawn: Resolution) -> [usize; 5] {
     let [first, second] = [0, 1].map(|index| (6 * resolution.between()[index]).max(3 * drawn.between()[index]));
     [6 * resolution.modes.pow(3), 6 * resolution.padded.pow(3), 4 * 3 * resolution.modes.pow(3), first, second]
 }
 
-/// The memory that it takes, with matmul inputs of this many bytes.
+/// The memory that the solver takes, when a matmul's input element has `input` bytes.
 pub fn bytes(resolution: Resolution, drawn: Resolution, input: usize) -> usize {
     input * lengths(resolution, drawn).iter().sum::<usize>()
         + 4 * 3 * resolution.modes.pow(3)
@@ -74,7 +75,7 @@ pub fn bytes(resolution: Resolution, drawn: Resolution, input: usize) -> usize {
 }
 
 impl<T: Element> Solver<T> {
-    /// A fluid at rest. Its vorticity will be drawn at the cells of `drawn`.
+    /// Makes a fluid at rest. Its vorticity will be drawn at the resolution `drawn`.
     pub fn new(setup: &Setup, resolution: Resolution, drawn: Resolution) -> Result<Self> {
         let kernels = Kernels::load(setup.stream, &hip::SOURCE)?;
         let [inputs, cells, rates, first, second] = lengths(resolution, drawn);
@@ -114,7 +115,7 @@ impl<T: Element> Solver<T> {
                 );
                 return Err(Error::new(ErrorKind::InvalidArgument, cause, format!("--set dt={stable:.0e} suits it")));
             }
-            // What rounding has added to the time is not worth a step.
+            // The 1e-6 keeps a rounding error in the time from adding a step.
             let steps = (left / stable.min(longest) - 1e-6).ceil().max(1.0);
             self.step(left / steps, damping, tracers)?;
             left -= left / steps;
@@ -122,7 +123,7 @@ impl<T: Element> Solver<T> {
         Ok(())
     }
 
-    /// Runge and Kutta's method, with the damping exact.
+    /// Takes one fourth-order Runge–Kutta step. The damping is integrated exactly.
     fn step(&mut self, dt: f64, damping: Damping, tracers: &mut Tracers) -> Result<()> {
         let rate_scale = self.scale * self.vorticity_scale() / SCALED_SPEED;
         for stage in 0..4 {
@@ -146,12 +147,12 @@ impl<T: Element> Solver<T> {
         self.scale / self.resolution.modes as f64
     }
 
-    /// Takes u and ω from the inputs to the cells.
+    /// Transforms u and ω from the modes in `inputs` to physical space, in `cells`.
     fn to_physical_space(&self) -> Result<()> {
         self.to_cells.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.cells).into())
     }
 
-    /// Leaves u × ω in the cells, less any `loads` times their factor.
+    /// Computes u × ω in `cells`, and subtracts any `loads` (the ink's weight) times their factor.
     fn cross(&mut self, measures_speed: bool, loads: Option<(DevicePtr<i32>, f64)>) -> Result<()> {
         let (loads, load_scale) = loads.unwrap_or((DevicePtr::NULL, 0.0));
         let side = self.resolution.padded;
@@ -188,11 +189,11 @@ impl<T: Element> Solver<T> {
             format: format_of::<T>(),
             modes: modes as i32,
         };
-        // SAFETY: the state is one field of modes, the inputs are two, and the rates four.
+        // SAFETY: `state` is one field of modes, `inputs` is two, and `rates` is four right-hand sides.
         unsafe { self.kernels.launch([modes * modes / 4, modes], arguments) }
     }
 
-    /// It waits for the last measurement, and fails if the flow has diverged.
+    /// Returns the top speed. Waits for the last measurement, and fails if the flow has diverged.
     pub fn latest_speed(&self) -> Result<f64> {
         let Some(scale) = self.unread else { return Ok(self.speed) };
         let scaled = f64::from(self.max_speed.read()?);
@@ -210,7 +211,7 @@ impl<T: Element> Solver<T> {
         Ok(())
     }
 
-    /// Takes up a new state, whose top speed is not far above `about`. It removes any divergence, and waits for the stream.
+    /// Adopts a new `state`, whose top speed is not far above `about`. Removes any divergence, and waits for the stream.
     pub fn project_and_rescale(&mut self, about: f64) -> Result<()> {
         self.read_speed()?;
         self.rescale(about.max(STILL))?;
@@ -237,7 +238,7 @@ impl<T: Element> Solver<T> {
         let factors = Buffer::from_slice(&self.stream, &line.factors(modes))?;
         let (blobs, state) = (line.points.len() as i32, self.state.ptr());
         let add = hip::AddLine { state, factors: factors.ptr(), blobs, modes: modes as i32 };
-        // SAFETY: the state is one field of modes, and each blob has its nine factors. They are dropped after the wait below.
+        // SAFETY: the state is one field of modes, and each blob has its nine factors. `factors` outlives the wait below.
         unsafe { self.kernels.launch([modes * modes / 4, modes], add) }?;
         self.project_and_rescale(self.speed + line.circulation.abs() / line.core)
     }
@@ -250,7 +251,7 @@ impl<T: Element> Solver<T> {
     /// The mean of |ω|² / 2. It waits for the stream.
     pub fn enstrophy(&self) -> Result<f64> {
         let modes = self.resolution.modes;
-        // Between steps the cells are free.
+        // Between steps, `cells` is free to use as scratch.
         let sums = Slice::from(&self.cells).cast::<f32>()?.slice(..modes * modes / 4)?;
         let enstrophy = hip::Enstrophy { state: self.state.ptr(), sums: sums.ptr(), modes: modes as i32 };
         // SAFETY: the state is one field of modes, and there is a sum for each thread.

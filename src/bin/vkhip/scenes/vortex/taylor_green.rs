@@ -12,7 +12,7 @@ pub const ORACLE: Oracle = Oracle {
     limits: [1.5e-3, 3e-3, 3e-3, 2e-2],
 };
 
-/// The time, the energy and the enstrophy.
+/// Returns the published rows: time, energy and enstrophy.
 fn published() -> impl Iterator<Item = [f64; 3]> {
     include_str!("../../../../../assets/data/taylor_green_1600.csv").lines().filter_map(|line| {
         let numbers: Option<Vec<f64>> = line.split(',').map(|number| number.parse().ok()).collect();
@@ -20,7 +20,7 @@ fn published() -> impl Iterator<Item = [f64; 3]> {
     })
 }
 
-/// With nothing measured yet.
+/// Returns the enstrophy chart, with the published curve and no measurements yet.
 pub fn chart() -> Chart {
     Chart {
         title: "Enstrophy",
@@ -37,14 +37,14 @@ fn error_at_time_3(velocity: &[f32], size: usize) -> f64 {
     let (mut squares, mut slopes) = (0.0, 0.0);
     for (values, waves) in velocity.chunks(size.pow(3)).zip(VELOCITY) {
         squares += values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>();
-        // With no divergence and these walls, the enstrophy is half the mean square of all nine slopes.
+        // With no divergence and these walls, the enstrophy is half the mean of the summed squares of all nine derivatives.
         slopes += (0..3).map(|axis| squared_slopes(values, size, axis, waves[axis])).sum::<f64>();
     }
     let half_mean = |sum: f64| sum / 2.0 / size.pow(3) as f64;
     worst([half_mean(squares) / energy - 1.0, half_mean(slopes) / enstrophy - 1.0])
 }
 
-/// Their sum over a cube, along one axis, by Parseval's theorem.
+/// Sums the squared derivative along `axis` over a cube, by Parseval's theorem.
 fn squared_slopes(values: &[f32], size: usize, axis: usize, wave: Basis) -> f64 {
     let (resolution, stride) = (Resolution::new(size), size.pow(axis as u32));
     let starts: Vec<_> = (0..values.len()).filter(|index| (index / stride).is_multiple_of(size)).collect();

@@ -42,7 +42,7 @@ fn place(tracer: &Tracer) -> DVec3 {
     PI * DVec3::from_array([0, 1, 2].map(|axis| f32::from_bits(tracer[axis]).into()))
 }
 
-/// Where the weight of each unit of volume is π/2 − z, that mode swings as cos(t / √2).
+/// If the weight per unit volume is π/2 − z, the mode (1, 0, 1) oscillates as cos(t / √2). Returns the largest error from that.
 fn error_of_the_wave<T: Element>(setup: &Setup) -> Result<f64> {
     let side = 2 * setup.size;
     let at = |index: usize| (index % side) as f64 * PI / side as f64 + FRAC_PI_2 / side as f64;
@@ -77,7 +77,7 @@ fn weightless_tracers_keep_to_the_streamlines_of_a_steady_flow() {
     let ink = [(); 512].map(|()| (PI * DVec3::from_array([(); 3].map(|()| random.f64())), 0));
     let ends = with_setup(30, "", Precision::F32, |setup| {
         let (mut solver, mut tracers) = one_mode::<f32>(setup, 1.0, &ink)?;
-        // Those in the middle go round five times.
+        // The tracers in the middle go round five times in this time.
         solver.advance(32.0, 0.1, Damping::default(), &mut tracers)?;
         setup.stream.download(&tracers.pool(Owner::Flow).tracers)
     });

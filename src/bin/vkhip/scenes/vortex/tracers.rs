@@ -1,6 +1,6 @@
-//! The ink's tracers: pouring them, carrying them through a step, and putting their weight on the cells.
+//! The ink's tracers: pouring them, advecting them through a step, and depositing their weight on the grid.
 //!
-//! The velocity after a step reaches the cells only as the next step begins. So tracers are carried then, one step late.
+//! A step's final velocity reaches physical space only as the next step begins. So tracers are advected then, one step late.
 
 use std::f64::consts::PI;
 
@@ -27,19 +27,19 @@ pub fn count_for(size: usize) -> usize {
     ((2e6 * (size as f64 / 96.0).powf(power)).min(12e6) as usize).next_multiple_of(256)
 }
 
-/// The same with those of the pointer, which has an eighth as many again.
+/// How many tracers there are in all: the flow's, and an eighth as many again for the pointer.
 pub fn total_for(size: usize) -> usize {
     count_for(size) / 8 * 9
 }
 
-/// The most memory that they take.
+/// The most memory that the tracers and their working buffers take.
 pub fn bytes(resolution: Resolution) -> usize {
     size_of::<Tracer>() * total_for(resolution.cells)
         + 2 * 16 * (resolution.cells + 2).pow(3)
         + 4 * resolution.padded.pow(3)
 }
 
-/// Whose tracers are meant. Each owner has a pool, which it uses in a circle.
+/// Who poured a tracer. Each owner has a pool, in which it recycles the oldest tracers first.
 #[derive(Clone, Copy)]
 pub enum Owner {
     Flow,
@@ -48,7 +48,7 @@ pub enum Owner {
 
 pub struct Pool {
     pub tracers: Buffer<Tracer>,
-    /// The one that the next pour starts at.
+    /// The index of the oldest tracer, where the next pour starts.
     pub oldest: usize,
     /// Whether pouring goes on, so that the oldest must fade.
     pub fades: bool,
@@ -62,18 +62,18 @@ impl Pool {
     }
 }
 
-/// Ink that fills a ball as that moves from one place to another.
+/// Ink that fills the volume swept by a ball moving from `from` to `to`.
 #[derive(Clone, Copy, Default)]
 pub struct Pour {
     pub from: DVec3,
     pub to: DVec3,
     pub radius: f64,
-    /// How much of its pool it takes.
+    /// The fraction of the pool's tracers that this pour takes.
     pub share: f64,
     pub colour: u8,
     /// From 0 to 1.
     pub opacity: f64,
-    /// In [`Tracers::unit_of_weight`]. Ink that rises has less than none.
+    /// A tracer's weight, in [`Tracers::unit_of_weight`]. It is negative for ink that rises.
     pub weight: i16,
 }
 
@@ -82,10 +82,10 @@ pub struct Tracers {
     kernels: Kernels,
     resolution: Resolution,
     pools: [Pool; 2],
-    /// At the last step's start, and room for the next, as the kernel `Interleave` lays them out.
+    /// The velocity at the last step's start, and room for the next, as the kernel `Interleave` lays them out.
     velocities: [Buffer<u8>; 2],
     velocity_type: DataType,
-    /// The time of the step that they have yet to take, and what its first velocity is multiplied by.
+    /// The dt of the step that the tracers have yet to take, and the scale of the velocity at its start.
     pending: Option<(f64, f64)>,
     loads: Buffer<i32>,
     /// The downward force on a tracer of weight 1. While it is 0, ink does not act on the flow.
@@ -94,7 +94,7 @@ pub struct Tracers {
 }
 
 impl Tracers {
-    /// The flow's pool has `count`. All start unused.
+    /// Makes both pools, with `count` tracers in the flow's. All tracers start unused.
     pub fn new(setup: &Setup, kernels: &Kernels, resolution: Resolution, count: usize) -> Result<Self> {
         let pool = |len| setup.zeros(len).map(|tracers| Pool { tracers, oldest: 0, fades: true, is_empty: true });
         // A GPU is short of bandwidth, and a CPU slow to convert.
@@ -122,7 +122,7 @@ impl Tracers {
         self.pools.iter().all(|pool| pool.is_empty)
     }
 
-    /// Takes all of an owner's ink out. `fades` is for what it pours from now on.
+    /// Removes all of an owner's ink. `fades` says whether the ink that it pours from now on fades.
     pub fn empty(&mut self, owner: Owner, fades: bool) -> Result<()> {
         let pool = &mut self.pools[owner as usize];
         if !pool.is_empty {
@@ -140,7 +140,7 @@ impl Tracers {
         self.seed
     }
 
-    /// Uses the oldest of an owner's tracers again.
+    /// Pours ink by recycling the owner's oldest tracers.
     pub fn pour(&mut self, owner: Owner, pour: Pour) -> Result<()> {
         let seed = self.next_seed();
         let pool = &mut self.pools[owner as usize];
@@ -167,11 +167,12 @@ impl Tracers {
         };
         pool.oldest = (pool.oldest + poured) % count;
         pool.is_empty = false;
-        // SAFETY: the kernel wraps round within the pool, and no two of its threads have one tracer.
+        // SAFETY: the kernel wraps round within the pool, and no two of its threads write the same tracer.
         unsafe { self.kernels.launch([poured, 1], arguments) }
     }
 
-    /// Call this as a step of `dt` begins, with the velocity times `scale` in the first three cubes of `cells`.
+    /// Advects the tracers. Call this as a step of `dt` begins, with the velocity times `scale` in the first three cubes of
+    /// `cells`.
     pub fn carry<T: Element>(&mut self, cells: &Buffer<T>, scale: f64, dt: f64) -> Result<()> {
         if self.is_empty() {
             return Ok(());
@@ -191,7 +192,7 @@ impl Tracers {
         // SAFETY: the cells are cubes of that stride, and the velocities have a layer more on each side.
         unsafe { self.kernels.launch([(side + 2).pow(2), side + 2], interleave) }?;
 
-        // Before their first step they stay where they are, and only their weight is wanted.
+        // Before their first step the tracers stay where they are, and only their weight is needed.
         let (before, (last_dt, last_scale)) = self.pending.map_or((after, (0.0, scale)), |last| (before, last));
         self.pending = Some((dt, scale));
         let loads = self.loads().map_or(DevicePtr::NULL, |(loads, _)| loads);
@@ -223,7 +224,8 @@ impl Tracers {
         Ok(())
     }
 
-    /// If ink has weight: the sum of the weights in each cell, and what makes that a force for each unit of volume.
+    /// Returns the sum of the tracers' weights in each cell, and the factor that turns it into a force per unit volume. Returns
+    /// `None` if the ink is weightless.
     pub fn loads(&self) -> Option<(DevicePtr<i32>, f64)> {
         let per_volume = self.unit_of_weight * (self.resolution.cells as f64 / PI).powi(3);
         (per_volume != 0.0).then(|| (self.loads.ptr(), per_volume))

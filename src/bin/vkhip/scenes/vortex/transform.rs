@@ -1,10 +1,10 @@
-//! Between modes and cells, by matmuls: one along each axis, for several fields at once.
+//! Transforms between modes and physical space, by matmuls: one along each axis, for several fields at once.
 //!
-//! Each product works on a cube as one tall matrix, and moves the axis that it transforms to the other end. So three bring
+//! Each product treats a cube as one tall matrix, and moves the axis that it transforms to the other end. So three products bring
 //! the axes back to their order, and nothing is ever transposed in memory:
 //!
 //! ```text
-//! modes [z, y, x]  ⇄  [y, x, Z]  ⇄  [x, Z, Y]  ⇄  [Z, Y, X] cells
+//! modes [z, y, x]  ⇄  [y, x, Z]  ⇄  [x, Z, Y]  ⇄  [Z, Y, X] physical space
 //! ```
 
 use std::f64::consts::PI;
@@ -22,10 +22,10 @@ pub enum Basis {
 }
 use Basis::{Cosine, Sine};
 
-/// What a field is made of along x, y and z.
+/// A field's basis along x, y and z.
 pub type Bases = [Basis; 3];
 
-/// Nothing flows through a wall, and nothing holds the flow back along one.
+/// The bases of u, v and w. They give free-slip walls: nothing flows through a wall, and nothing slows the flow along one.
 pub const VELOCITY: [Bases; 3] = [[Sine, Cosine, Cosine], [Cosine, Sine, Cosine], [Cosine, Cosine, Sine]];
 pub const VORTICITY: [Bases; 3] = [[Cosine, Sine, Sine], [Sine, Cosine, Sine], [Sine, Sine, Cosine]];
 
@@ -33,7 +33,7 @@ impl Basis {
     pub fn at(self, mode: usize, place: f64) -> f64 {
         let (sine, cosine) = (mode as f64 * place).sin_cos();
         let value = if matches!(self, Sine) { sine } else { cosine };
-        // What rounding leaves of a zero would lead to subnormal numbers, which are slow on a CPU.
+        // A zero that rounding left slightly off would lead to subnormal numbers, which are slow on a CPU.
         if value.abs() < 1e-9 { 0.0 } else { value }
     }
 }
@@ -43,7 +43,7 @@ pub fn weight(mode: usize) -> f64 {
     if mode == 0 { 1.0 } else { 2.0 }
 }
 
-/// The sides of the cubes.
+/// The side lengths of the cubes of cells and of modes.
 #[derive(Clone, Copy)]
 pub struct Resolution {
     pub cells: usize,
@@ -53,12 +53,12 @@ pub struct Resolution {
 }
 
 impl Resolution {
-    /// With no more than two modes for three cells, a product of two fields does not alias.
+    /// Chooses at most two modes for every three cells (the 2/3 rule), so that a product of two fields does not alias.
     pub fn new(cells: usize) -> Self {
         Self { cells, padded: cells.next_multiple_of(8), modes: 2 * cells / 3 / 8 * 8 }
     }
 
-    /// The same modes, sampled at other cells.
+    /// Returns a resolution with the same modes, sampled on a grid of `cells` a side.
     pub fn sampled_at(self, cells: usize) -> Self {
         Self { modes: self.modes, ..Self::new(cells) }
     }
@@ -67,7 +67,7 @@ impl Resolution {
         (cell as f64 + 0.5) * PI / self.cells as f64
     }
 
-    /// A field's elements between the first two products, and between the last two.
+    /// The lengths of one field's two intermediate results: the one nearer the modes, then the one nearer physical space.
     pub fn between(self) -> [usize; 2] {
         [self.modes * self.modes * self.padded, self.modes * self.padded * self.padded]
     }
@@ -81,7 +81,7 @@ pub enum Direction {
 
 pub struct Transform<T> {
     direction: Direction,
-    /// In the order in which they run, each with a matrix of `modes` by `padded` for every field.
+    /// The three products, in running order. Each comes with a basis matrix of `modes` by `padded` for every field.
     products: Vec<(Product<T, T>, Buffer<T>)>,
     cells: usize,
 }
@@ -104,7 +104,7 @@ impl<T: Element> Transform<T> {
         Ok(Self { direction, products, cells })
     }
 
-    /// `scratch` has room for what lies [between](Sides::between) the products, for every field.
+    /// Queues the transform. `scratch` must hold every field's [intermediate results](Resolution::between).
     pub fn run(&self, stream: &Stream, from: Slice<T>, scratch: &[Buffer<T>; 2], to: Slice<T>) -> Result<()> {
         let [near_modes, near_cells] = scratch.each_ref().map(Slice::from);
         let way = match self.direction {

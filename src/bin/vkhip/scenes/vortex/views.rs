@@ -5,7 +5,8 @@ use super::{shadow, tracers};
 use crate::draw::{Coverage, Drawing, Grid, ScratchSize};
 use crate::scenes::{Precision, SecondView};
 
-/// The cells of a slot of vorticity. Modes can be sampled anywhere, so a coarse flow is drawn from a finer grid than its own.
+/// The resolution of the vorticity in a slot. Modes can be sampled anywhere, so a coarse flow is drawn from a finer grid than its
+/// own.
 pub fn drawn(size: usize) -> Resolution {
     let resolution = Resolution::new(size);
     resolution.sampled_at((2 * resolution.modes).clamp(32, 192).max(resolution.padded))
@@ -33,7 +34,7 @@ pub const INK: Drawing = Drawing {
     scratch: Some(scratch_of_ink),
 };
 
-/// The ink's image grows with the tracers, but more slowly, so that more of them give it both more detail and less grain.
+/// The ink's image grows with the number of tracers, but more slowly, so that more tracers give both more detail and less grain.
 fn scratch_of_ink(grid: Grid) -> ScratchSize {
     let relative = grid.points as f64 / tracers::total_for(96) as f64;
     let side = ((640.0 * relative.powf(0.42)) as u32).next_multiple_of(16);
