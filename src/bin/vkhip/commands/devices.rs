@@ -70,7 +70,7 @@ fn describe(row: usize, pair: &Pair, opened: vkhip::Result<Context>) -> Value {
     device
 }
 
-/// The same report, for people.
+/// Formats the JSON report as text for people.
 fn text(report: &Value) -> String {
     let words = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();

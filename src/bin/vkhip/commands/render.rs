@@ -22,7 +22,7 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path, orbit: Option<f32>) -> Res
     let saves_every_frame = output.takes_every_frame() || dumps_every_frame;
     let context = hardware.open(hardware.desc(), &job)?;
     let resolution = run.resolution.unwrap_or(context.default_resolution());
-    // Whoever loads, dumps or sets the steps is counting frames, and expects one.
+    // A user who loads, dumps or sets `steps` is counting frames, and expects a default of one.
     let counting = job.start.is_some() || dump.is_some() || job.settings.get(&Parameter::STEPS) > 1.0;
     let portrait = if counting { 1 } else { job.scene.portrait_frame };
     let frames = run.frames.unwrap_or(if saves_every_frame { 240 } else { portrait });

@@ -8,7 +8,7 @@ use crate::files::{Dump, Name, Start};
 use crate::scenes::Field;
 use crate::terminal::Failure;
 
-/// What is `None` is left to the program.
+/// Each option that is `None` is chosen by the program.
 pub struct Run {
     pub job: Job,
     pub frames: Option<usize>,
@@ -31,7 +31,7 @@ impl Run {
             if out.is_some_and(|out| out.may_replace(loaded)) {
                 return refuse("--out", loaded, "--load reads");
             }
-            // An array may be dumped over itself, to go on from next time.
+            // A dump may replace the array that was loaded, so that the next run continues from it. It may not replace a picture.
             let is_picture = matches!(self.job.start.as_deref(), Some(Start::Picture(_)));
             if is_picture && dump.is_some_and(|dump| dump.may_replace(loaded)) {
                 return refuse("--dump", loaded, "--load reads");
@@ -54,7 +54,7 @@ pub fn dump_field(runner: &mut Runner, dump: &mut Dump) -> Result<(), Failure> {
     dump.write(&runner.field(0)?, runner.sizing.size, runner.job.scene.array_kind())
 }
 
-/// What is left to do after the last frame: the dump, and the verdict on the run. It gives lines to print.
+/// Writes the dump and judges the run, after the last frame. Returns the lines to print.
 pub fn conclude(runner: &mut Runner, dump: Option<Dump>) -> Result<Vec<String>, Failure> {
     runner.settle()?;
     let mut lines = Vec::new();

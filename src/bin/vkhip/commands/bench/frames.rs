@@ -24,7 +24,7 @@ pub fn time_frames(runner: &mut Runner, canvas: &mut Canvas) -> vkhip::Result<Op
     })
 }
 
-/// One frame at a time, so that the stream does not cut in on the drawing.
+/// Times the drawing one frame at a time, so that the stream's work does not overlap it.
 pub fn time_drawing(runner: &mut Runner, canvas: &mut Canvas, context: &Context) -> vkhip::Result<Option<Spread>> {
     runner.work.meter = Some(Meter::new(context)?);
     (0..8).try_for_each(|_| canvas.draw(|frame| runner.frame(0, frame)).and_then(|()| runner.finish()))?;
@@ -40,7 +40,7 @@ pub fn require_a_field(runner: &mut Runner) -> Result<(), Failure> {
     Ok(())
 }
 
-/// How many MiB fewer are free than before. The host's free memory is too noisy to tell anything.
+/// Returns the MiB used since `free` was measured. On the CPU it returns `None`, since the host's free memory is too noisy.
 pub fn used_since(free: u64, context: &Context) -> vkhip::Result<Option<u64>> {
     let used = free.saturating_sub(context.hip().free_memory()?).div_ceil(1 << 20);
     Ok((!context.computes_on_cpu()).then_some(used))

@@ -39,7 +39,7 @@ pub fn rows(table: &mut Table, job: &Job, context: &Context) -> Result<(), Failu
     Ok(())
 }
 
-/// The time for each frame, and how much of it the calling thread spends in queueing it.
+/// Measures the time per frame, and how much of it the calling thread spends queueing.
 pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figures, Failure> {
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
     let mut ring = Ring::<u32>::new(context, &stream, desc)?;
@@ -61,7 +61,7 @@ pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figur
     }
 
     let mut frame = 0;
-    // Gives the seconds that queueing took.
+    // Returns the seconds spent queueing each frame.
     let mut run = |frames: usize| {
         let start = Instant::now();
         for _ in 0..frames / batch {
@@ -73,7 +73,7 @@ pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figur
             turn.hand_over()?;
             let turn = ring.vulkan_turn()?;
             let commands = [commands[turn.index()]];
-            // SAFETY: they were recorded for this slot, and their pool waits for them.
+            // SAFETY: the commands were recorded for this slot, and their pool waits for them.
             unsafe { turn.submit(&commands, &[], &[]) }?;
         }
         let queueing = start.elapsed().as_secs_f64() / frames as f64;
@@ -84,7 +84,7 @@ pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figur
     let busy =
         Spread::of((0..RUNS).map(|_| run(if ring_is_staged { batch } else { 4 * BATCH })).collect::<Result<Vec<_>>>()?);
 
-    // Vulkan's next turn is with the oldest slot. Staged, what it copied is only on its own side.
+    // Vulkan's next turn is with the oldest slot. With staged memory, the words that Vulkan copied stay on its own side.
     ring.stream_turn()?.hand_over()?;
     let (words, oldest) = (ring.vulkan_turn()?.read()?, frame + 1 - (slots * batch) as u32);
     let copied = if ring_is_staged { &words[..batch] } else { &words[batch..2 * batch] };

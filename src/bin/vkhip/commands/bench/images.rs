@@ -61,7 +61,7 @@ pub fn measure(
             turn.hand_over()?;
             let turn = ring.vulkan_turn()?;
             let commands = [commands[turn.index()]];
-            // SAFETY: they were recorded for this slot, and their pool waits for them.
+            // SAFETY: the commands were recorded for this slot, and their pool waits for them.
             unsafe { turn.submit(&commands, &[], &[]) }?;
         }
         ring.synchronize()

@@ -1,4 +1,4 @@
-//! The vortex's ink, late in the plumes: a step with its tracers, their drawing, and whole frames of one step.
+//! Times the vortex scene's ink, late in the plumes: a step with its tracers, their drawing, and whole frames of one step.
 
 use serde_json::json;
 use vkhip::Context;
@@ -21,7 +21,7 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
     let (sizes, precision): (&[_], _) =
         if context.computes_on_cpu() { (&[40], Precision::F32) } else { (&[96, 256], Precision::F16) };
     let (precision, resolution) = (request.job.precision.unwrap_or(precision), request.picture_size(context));
-    // A large size that was given for all scenes is meant for squares.
+    // A large `--size` without `--scene` is meant for the 2-D scenes.
     let asked = request.job.size.filter(|size| request.scene.is_some() || Some(size) <= sizes.last());
     for size in asked_or(asked, sizes) {
         let settings = Settings::parse(VORTEX.parameters, AT_FIRST)?;

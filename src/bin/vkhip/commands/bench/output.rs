@@ -29,7 +29,7 @@ enum Sink {
 pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Result<(), Failure> {
     let size @ [width, height] = request.picture_size(context);
     let runner = Runner::new(request.job.clone(), context, Quality::new(context.draws_on_cpu()))?;
-    // Enough that starting and ending the writers counts for little.
+    // Enough frames that starting and ending the writers counts for little.
     let frames = if context.draws_on_cpu() { 12 } else { 180 };
     let mut film = Film { canvas: runner.canvas(size)?, runner, frames };
     for (name, sink) in [

@@ -5,7 +5,7 @@ use vkhip::Context;
 use crate::engine::{Job, Machine};
 use crate::scenes::Scene;
 
-/// What is `Some`, here or in the job, narrows the run.
+/// What `bench` is to time. Each option that is `Some`, here or in the job, narrows the run.
 pub struct BenchRequest {
     pub job: Job,
     pub scene: Option<&'static Scene>,

@@ -5,17 +5,17 @@ use vkhip::ErrorKind;
 
 use crate::terminal::{Failure, print};
 
-/// Each one's key and value.
+/// A row's figures, each as a key and a value.
 pub type Figures = Vec<(&'static str, Value)>;
 
-/// Collects rows, and unless they are for JSON prints each as it comes.
+/// Collects rows, and prints each as it comes unless the output is JSON.
 pub struct Table {
     pub rows: Vec<Value>,
     pub json: bool,
 }
 
 impl Table {
-    /// Adds a row of `what` with its figures. What this machine cannot do is a row too, unless it was asked for.
+    /// Adds a row with its figures. A measurement that this machine cannot make is an "unsupported" row, or an error if `insisted`.
     pub fn add(
         &mut self,
         name: String,

@@ -7,10 +7,10 @@ use vkhip::Result;
 
 use crate::terminal::Failure;
 
-/// Runs after the warm-up.
+/// How many timed runs follow the warm-up.
 pub const RUNS: usize = 5;
 
-/// Microseconds.
+/// The median and the range of some times, in microseconds.
 #[derive(Clone, Copy, Serialize)]
 pub struct Spread {
     pub median: f64,
@@ -30,7 +30,9 @@ impl Spread {
     }
 }
 
-/// Times one of the repeats that `run` does and waits for. It warms up while finding how many take a twentieth of a second.
+/// Measures the time of one repeat. `run(count)` must do `count` repeats and wait for them.
+///
+/// The warm-up finds a count that takes about a twentieth of a second.
 pub fn time(least: usize, mut run: impl FnMut(usize) -> Result<()>) -> Result<Option<Spread>> {
     let mut timed = |count: usize| {
         let start = Instant::now();

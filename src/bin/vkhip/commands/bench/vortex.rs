@@ -1,4 +1,4 @@
-//! The vortex, once it is turbulent: a rate, its drawing, and whole frames of one step, shared and staged.
+//! Times the vortex scene once it is turbulent: one right-hand side, the drawing, and whole frames of one step, shared and staged.
 
 use serde_json::json;
 use vkhip::hip::Buffer;
@@ -16,7 +16,7 @@ use crate::terminal::Failure;
 /// The first frame brings the flow to where it fills the box. Later ones are too short to be cut into substeps.
 const AT_FIRST: [&str; 3] = ["flow=storm", "view=vortices", "dt=5"];
 const LATER: [&str; 3] = ["flow=storm", "view=vortices", "dt=1e-4"];
-/// So many steps come between two fillings of a slot that those count for nothing.
+/// Steps for each filling of a slot: enough that the filling's time is negligible.
 const STEPS: usize = 25;
 
 pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Result<(), Failure> {
@@ -26,7 +26,7 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
     let settings = Settings::parse(VORTEX.parameters, AT_FIRST)?;
     let job = Job { precision: Some(precision), settings, ..request.job.with_scene(VORTEX) };
     require_its_oracle(&job, context)?;
-    // A large size that was given for all scenes is meant for squares.
+    // A large `--size` without `--scene` is meant for the 2-D scenes.
     let asked = request.job.size.filter(|size| request.scene.is_some() || Some(size) <= sizes.last());
     for size in asked_or(asked, sizes) {
         let row = json!({

@@ -1,4 +1,4 @@
-//! What to do about a failure. It reads the whole table, so that it never points to a way that failed too.
+//! Advice for each failure. The advice is drawn from the whole table, so that it never suggests an option that failed too.
 
 use std::time::Duration;
 
@@ -46,7 +46,7 @@ fn for_failure(row: &Row, table: &[Row], child_timeout: Duration) -> String {
         {
             "run with --present copy, which passed, and tell the driver's maker".into()
         }
-        // A scene fails with whatever it runs on.
+        // A scene fails when the handoff or the matmul that it uses is broken.
         _ if names("--memory") || names("--sync") || every_handoff_failed(&device) => another_handoff(&device),
         _ if names("--matmul") => another_matmul(&device, Engine::Library),
         _ => own.unwrap_or(REPORT_IT).into(),
@@ -59,7 +59,7 @@ fn works(device: &[&Row], memory: Memory, sync: SyncMode) -> Option<bool> {
     device.iter().filter(is_it).map(|row| row.passed()).reduce(|one, other| one && other)
 }
 
-/// The best first.
+/// Returns every handoff, the best first.
 fn handoffs() -> impl Iterator<Item = (Memory, SyncMode)> {
     Memory::ALL.iter().flat_map(|&memory| SyncMode::ALL.iter().map(move |&sync| (memory, sync)))
 }

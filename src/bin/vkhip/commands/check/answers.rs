@@ -47,8 +47,9 @@ impl Answer {
         Self { answer: Reply::NotTested, cause: cause.into(), help }
     }
 
-    /// The answer when some of these rows did not pass, or there are none. The first failure, or else the first row
-    /// that did not pass, has the cause.
+    /// Returns the answer when some of `rows` did not pass, or there are none.
+    ///
+    /// The cause comes from the first failure, or else from the first row that did not pass.
     fn against(rows: &[&Row]) -> Self {
         let cause = rows.iter().find(|row| row.failed()).or_else(|| rows.iter().find(|row| !row.passed()));
         let Some(row) = cause else { return Self::not_tested("the options leave its cases out", None) };
@@ -65,7 +66,7 @@ impl Answer {
     }
 }
 
-/// `rows` are one device's.
+/// Returns the five answers, given one device's rows.
 pub fn of(rows: &[Row]) -> Answers {
     let answers = [memory(rows), semaphores(rows), images(rows), kernels(rows), matmul(rows)];
     Topic::ALL.into_iter().zip(answers).collect()
@@ -107,7 +108,7 @@ fn memory(rows: &[Row]) -> Answer {
     Answer::against(&telling).with_fallback(copies_work, "copies through the host work")
 }
 
-/// The rows that tell whether a sync mode works. Those in shared memory do not, if that is broken whatever the mode.
+/// Returns the rows that tell whether a sync mode works. Shared-memory rows are left out if sharing fails even without semaphores.
 fn rows_of_sync(rows: &[Row], sync: SyncMode) -> Vec<&Row> {
     let needs_no_semaphores = |case: Case| match case.handoff() {
         Some((memory, sync)) => memory == Memory::Shared && sync.imports().is_none(),
@@ -131,7 +132,7 @@ fn semaphores(rows: &[Row]) -> Answer {
     }
     let mut answer = Answer::against(&Vec::from_iter(importing().flat_map(|sync| rows_of_sync(rows, sync))));
     if answer.answer == Reply::No && semaphores_work(rows, SyncMode::Bridge) {
-        // The advice for a failure says more.
+        // A failure's own advice is more specific, so it is kept.
         answer.help.get_or_insert_with(|| "nothing to mend: the bridge works, and vkhip uses it by itself".into());
     }
     answer

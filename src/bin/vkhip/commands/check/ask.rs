@@ -60,7 +60,7 @@ pub fn run(hardware: &Hardware, request: &CheckRequest, output: &Reporting) -> R
     if results.passed { Ok(()) } else { Err(Failure::Reported) }
 }
 
-/// Each question has a child of its own, since each loads the drivers, which takes a while.
+/// Finds the devices and the environment, in two child processes at once, since each loads the drivers, which is slow.
 fn look_around(hardware: &Hardware, request: &CheckRequest) -> (Inventory, Environment) {
     let mut other_client = Client::new(hardware, request);
     std::thread::scope(|scope| {
@@ -92,7 +92,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// Runs a device's cases, fills in its answers and details, and prints each answer as soon as it is sure.
+    /// Runs a device's cases, fills in its answers and details, and prints each answer as soon as it is known.
     fn check(&self, device: &mut Entry, cases: &[Case]) -> Result<Vec<Row>, Failure> {
         let cases: Vec<_> = cases.iter().copied().filter(|case| device.is_gpu || !case.needs_a_gpu()).collect();
         self.progress.reset();

@@ -64,7 +64,7 @@ impl Case {
         }
     }
 
-    /// The memory path and the sync mode that it passes frames through.
+    /// The memory path and the sync mode that this case passes frames through.
     pub fn handoff(self) -> Option<(Memory, SyncMode)> {
         match self {
             Case::Ordering(memory, sync, _) | Case::Split(memory, sync, _) => Some((memory, sync)),
@@ -83,12 +83,12 @@ impl Case {
         imported.map(Case::ImportSemaphore).into_iter().chain(shares_memory.then_some(Case::ImportMemory)).collect()
     }
 
-    /// Whether it spends most of its time in the kernel compiler.
+    /// Whether this case spends most of its time in the kernel compiler.
     pub fn compiles(self) -> bool {
         matches!(self, Case::Kernel | Case::Matmul(Engine::Builtin, _) | Case::Oracle(_))
     }
 
-    /// Those that the request narrows the run to.
+    /// Returns the cases that the request selects.
     pub fn wanted(request: &CheckRequest) -> Vec<Case> {
         Self::all().into_iter().filter(|case| case.is_wanted(request)).collect()
     }
@@ -117,7 +117,7 @@ impl Case {
         matches!(self, Case::Compiler | Case::Matmul(Engine::Builtin, _))
     }
 
-    /// Whether `sabotage` must make it fail.
+    /// Whether `sabotage` must make this case fail.
     pub fn is_broken_by(self, sabotage: Sabotage) -> bool {
         match sabotage {
             Sabotage::WrongMatmul => matches!(self, Case::Matmul(..) | Case::Oracle(_) | Case::Picture(_)),

@@ -15,14 +15,14 @@ pub struct Client {
 }
 
 impl Client {
-    /// It starts no child until it is asked something.
+    /// Makes a client. No child process starts until the first question.
     pub fn new(hardware: &Hardware, request: &CheckRequest) -> Self {
         let mut arguments = request.passed_on.clone();
         arguments.extend(hardware.device.as_ref().map(|device| format!("--device={device}")));
         Self { arguments, timeout: child_timeout(hardware), child: None }
     }
 
-    /// If there is no answer, the error is a failure that says how the child ended.
+    /// Asks the child a question. If no answer comes, the error is a failed outcome that says how the child ended.
     pub fn ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, Outcome> {
         self.try_to_ask(question).map_err(|how| {
             let abort = if how.starts_with("did not end") { Abort::Timeout } else { Abort::Error };
@@ -30,7 +30,7 @@ impl Client {
         })
     }
 
-    /// An error follows "the child process".
+    /// The error's text completes a sentence that starts with "the child process".
     fn try_to_ask<T: DeserializeOwned>(&mut self, question: &str) -> Result<T, String> {
         let mut child = match self.child.take() {
             Some(child) => child,

@@ -7,17 +7,17 @@ use vkhip::Context;
 use vkhip::ash::vk;
 use vkhip::hip::Library;
 
-/// It follows the device's index.
+/// The question that asks a child process for [`Details`]. It is sent after the device's index, as in "0 details".
 pub const QUESTION: &str = "details";
 
 #[derive(Serialize, Deserialize)]
 pub struct Details {
     pub vulkan_version: String,
-    /// Those that have to do with sharing or pairing.
+    /// The Vulkan extensions that concern sharing or pairing.
     pub extensions: Vec<String>,
-    /// For memory and for each kind of semaphore, what Vulkan can make and what the compute side takes.
+    /// For memory and for each kind of semaphore, the handle types that Vulkan exports and that the compute side imports.
     pub handle_types: BTreeMap<String, String>,
-    /// Each one's version and file, or why it cannot be had.
+    /// Each library's version and file, or why it is unavailable.
     pub libraries: BTreeMap<String, String>,
 }
 
@@ -49,7 +49,7 @@ impl Details {
         }
     }
 
-    /// Each fact, with its name.
+    /// Returns the details as (name, value) pairs, for a report.
     pub fn lines(&self) -> Vec<(String, String)> {
         let vulkan = [("Vulkan", self.vulkan_version.clone()), ("extensions", self.extensions.join(" "))];
         let others = self.handle_types.clone().into_iter().chain(self.libraries.clone());
@@ -80,7 +80,7 @@ fn handle_types(context: &Context) -> BTreeMap<String, String> {
             let (mut sort, mut answer) =
                 (vk::SemaphoreTypeCreateInfo::default().semaphore_type(sort), Default::default());
             let question = vk::PhysicalDeviceExternalSemaphoreInfo::default().handle_type(handle).push_next(&mut sort);
-            // SAFETY: as above.
+            // SAFETY: the device is this instance's, and the handle type is in Vulkan's core.
             unsafe {
                 instance.get_physical_device_external_semaphore_properties(vulkan.physical, &question, &mut answer)
             };

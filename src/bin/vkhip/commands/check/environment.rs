@@ -42,7 +42,7 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// It loads drivers, so it is for a child.
+    /// Inspects the environment. This loads drivers, so call it only in a child process.
     pub fn find() -> Self {
         let desktop = std::env::var("XDG_CURRENT_DESKTOP").map_or(String::new(), |desktop| format!(", {desktop}"));
         let display =
@@ -50,7 +50,7 @@ impl Environment {
         Self { display, loader: loader::complaints(), ..Self::from_the_variables() }
     }
 
-    /// What is known even if that child dies.
+    /// Reads only the environment variables. It is the fallback if the child that runs `find` dies.
     pub fn from_the_variables() -> Self {
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             (name.display().to_string(), value.display().to_string())
@@ -60,7 +60,7 @@ impl Environment {
         Self { display: "unknown".into(), loader: Vec::new(), variables }
     }
 
-    /// Each fact, with its name.
+    /// Returns the environment as (name, value) pairs, for a report.
     pub fn lines(&self) -> Vec<(String, String)> {
         let complaints = self.loader.iter().map(|complaint| ("Vulkan loader".into(), complaint.clone()));
         let variables = self.variables.iter().map(|(name, value)| ("variable".into(), format!("{name}={value}")));

@@ -7,7 +7,7 @@ use vkhip::{Context, ErrorKind, Flow, ImageDesc, ImagePath, ImageRing, Result, R
 use super::outcome::Outcome;
 use super::sides::Stamps;
 
-/// Each one's name, use, size, format, and words in a pixel.
+/// The test images: each one's name, usage, size, format, and words per pixel.
 const IMAGES: [(&str, Usage, [u32; 2], vk::Format, usize); 3] = [
     ("sampled", Usage::SAMPLED, [801, 701], vk::Format::B8G8R8A8_UNORM, 1),
     ("storage", Usage::STORAGE, [1, 1], vk::Format::R32G32B32A32_SFLOAT, 4),
@@ -42,7 +42,7 @@ fn wrong_reader(context: &Context, image: ImageDesc, extent @ [row, rows]: [usiz
     let stream = Stream::new(context.hip())?;
     let desc = RingDesc::images(image).slots(1).flow(Flow::RoundTrip).sync(SyncMode::Host);
     let mut ring = ImageRing::<u32>::new(context, &stream, &desc)?;
-    // In every format these are ordinary numbers, which any way of copying keeps.
+    // The masks make each word an ordinary number in every format, so that any kind of copy preserves it.
     let mut random = fastrand::Rng::with_seed(Stamps::new().of(0).into());
     let mut pattern = || Vec::from_iter((0..row * rows).map(|_| random.u32(..) & 0x3f3f_3f3f | 0x0808_0808));
     let (there, back, mut seen) = (pattern(), pattern(), vec![0; row * rows]);

@@ -22,13 +22,13 @@ pub struct Inventory {
     pub unusable_gpus: Vec<UnusableGpu>,
     /// Why each missing back end is missing.
     pub missing: Vec<(String, String)>,
-    /// Why there are no devices, if the search failed. With that comes what each back end that is installed has found.
+    /// Why there are no devices, if the search failed, together with what each installed back end found.
     pub failure: Option<(Outcome, Vec<(String, String)>)>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Entry {
-    /// Its row of `vkhip devices`.
+    /// The device's row in `vkhip devices`.
     pub index: usize,
     pub backend: String,
     pub name: String,
@@ -36,11 +36,11 @@ pub struct Entry {
     pub vulkan: String,
     pub vulkan_driver: String,
     pub is_gpu: bool,
-    /// For each sync mode that its driver is not expected to have, why not.
+    /// For each sync mode that the driver is not expected to support, the reason.
     pub doubts: BTreeMap<String, String>,
-    /// They are asked for last, and are missing if the device would not open.
+    /// The details are asked for last, and are `None` if the device would not open.
     pub details: Option<Details>,
-    /// These two are filled in once its cases have run.
+    /// `answers` and `interop` are filled in once the device's cases have run.
     pub answers: Answers,
     pub interop: bool,
 }
@@ -67,7 +67,8 @@ impl UnusableGpu {
         Self { name, answers: Topic::ALL.into_iter().map(|topic| (topic, answer.clone())).collect() }
     }
 
-    /// Those that Vulkan sees and no back end does. If it sees no GPU at all, one on the bus may lack its driver.
+    /// Returns the GPUs that Vulkan sees and no back end does. If neither sees a GPU, it looks on the PCI bus for one without a
+    /// driver.
     fn all(drawing: Vec<vulkan::DeviceInfo>, survey: &Survey) -> Vec<Self> {
         let gpus: Vec<_> = drawing.into_iter().filter(|device| !device.is_software()).collect();
         if gpus.is_empty() && !survey.pairs.iter().any(|pair| pair.hip.is_gpu()) {
@@ -86,7 +87,7 @@ impl Inventory {
             .unwrap_or_else(|error| Self::of_back_ends(hardware, Outcome::failed_with(&error.into())))
     }
 
-    /// HIP and CUDA can be described without Vulkan.
+    /// Takes the inventory from the back ends alone, since HIP and CUDA can be described without Vulkan.
     fn of_back_ends(hardware: &Hardware, failure: Outcome) -> Self {
         let (mut found, mut missing) = (Vec::new(), Vec::new());
         let is_wanted =
@@ -128,7 +129,7 @@ fn reason(error: &vkhip::Error) -> String {
     format!("{}; {}", error.cause(), advice(error))
 }
 
-/// A card of AMD's or NVIDIA's that Linux sees, which may have no driver at all. It gives a name, and the vendor's number.
+/// Returns a name and the vendor's ID for an AMD or NVIDIA card on Linux's PCI bus. The card may have no driver at all.
 fn on_the_bus() -> Option<(String, u32)> {
     std::fs::read_dir("/sys/bus/pci/devices").ok()?.flatten().find_map(|device| {
         let read = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();

@@ -7,7 +7,7 @@ use vkhip::{Context, Memory, Result, Ring, RingDesc, SyncMode, trial};
 use super::outcome::Outcome;
 
 const ROUNDS: usize = 200;
-/// 2 MiB, so that leaking one buffer in each round of any one mode stands out from other programs' doings.
+/// A buffer is 2 MiB, so that leaking one in each round of any one mode stands out from other programs' allocations.
 const WORDS: usize = 1 << 19;
 const MOST_BYTES: u64 = 32 << 20;
 
@@ -32,7 +32,7 @@ pub fn memory_in_use(context: &Context) -> Result<u64> {
 pub fn check(context: &Context) -> Result<Outcome> {
     let syncs: Vec<_> = SyncMode::ALL.iter().filter(|&&sync| context.check_sync(sync).is_ok()).collect();
     let round = |round: usize| {
-        // Mostly shared, where there are handles to lose.
+        // Most rounds use shared memory, which has handles that could leak.
         let memory = (round % 5 == 4).then_some(Memory::Staged);
         let (stream, desc) = (Stream::new(context.hip())?, RingDesc::new(WORDS).slots(1).memory(memory));
         let mut ring = Ring::<u32>::new(context, &stream, &desc.sync(*syncs[round % syncs.len()]))?;
@@ -43,7 +43,8 @@ pub fn check(context: &Context) -> Result<Outcome> {
         trial::answer("");
         Event::new().record(&stream).map(|()| ring)
     };
-    // Drivers make their pools and threads on first use. One that does nothing leaks nothing, so these rounds are read too.
+    // Warm up, since drivers make their pools and threads on first use. Check the data too, since a driver that does nothing leaks
+    // nothing.
     for number in 0..20 {
         if round(number)?.vulkan_turn()?.read()?.iter().any(|&word| word != number as u32 + 1) {
             return Ok(Outcome::judge(

@@ -1,4 +1,4 @@
-//! What the Vulkan loader says while it looks for drivers. It passes over a broken one in silence, unless it is asked.
+//! What the Vulkan loader says while it looks for drivers. Unless asked for its messages, it skips a broken driver silently.
 
 use std::ffi::c_void;
 use std::sync::Mutex;
@@ -25,7 +25,7 @@ unsafe extern "system" fn hear(
     vk::FALSE
 }
 
-/// Its warnings and errors, each once. With no loader there are none.
+/// Returns the loader's warnings and errors, each once. With no loader there are none.
 pub fn complaints() -> Vec<String> {
     use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
     let mut messenger = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -35,7 +35,7 @@ pub fn complaints() -> Vec<String> {
     let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
     let extensions = [ash::ext::debug_utils::NAME.as_ptr()];
     let info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
-    // SAFETY: it is the system's loader, and all that `info` points to is alive. The loader is never unloaded, since drivers
+    // SAFETY: this loads the system's loader, and all that `info` points to is alive. The loader is never unloaded, since drivers
     // leave threads behind.
     unsafe {
         let Ok(entry) = ash::Entry::load().map(std::mem::ManuallyDrop::new) else { return Vec::new() };

@@ -27,7 +27,7 @@ pub fn check(context: &Context, sabotage: Option<Sabotage>, engine: Engine, prec
     Ok(Outcome::judge(error <= limit, format!("{error:.1e} from f64; the limit is {limit:.1e}")))
 }
 
-/// The largest difference over the peak.
+/// Returns the largest difference from the f64 product, divided by that product's peak.
 fn error<T: Element>(
     stream: &Stream,
     desc: &MatmulDesc,

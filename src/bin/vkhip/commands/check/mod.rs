@@ -1,7 +1,7 @@
 //! `vkhip check`: whether interop works on this machine, and where it stops.
 //!
-//! `ask` calls no driver. Its `schedule` sends each case to a child, in which `serve` runs it, and starts a new child after an
-//! error. So a driver that crashes or hangs is one row. `advice`, `answers` and `verdict` then read the rows.
+//! The parent process (`ask`) calls no driver. `schedule` sends each case to a child process, where `serve` runs it, and starts a
+//! new child after an error. So a driver's crash or hang costs one row. `advice`, `answers` and `verdict` then read the rows.
 
 mod advice;
 mod answers;

@@ -50,8 +50,8 @@ pub fn check(context: &Context, request: &CheckRequest, memory: Memory, sync: Sy
     Ok(Outcome::judge(growth <= MOST_GROWTH, detail))
 }
 
-/// The least growth in any third of a run, in bytes a frame. A leak shows in every third. A driver that fills its pools, or
-/// another program that allocates on the GPU, does not.
+/// Returns the least growth in any third of a run, in bytes a frame. A leak shows in every third, unlike a driver that fills its
+/// pools or another program that allocates on the GPU.
 fn steady_growth(after_each_lap: &[u64]) -> u64 {
     let laps = (after_each_lap.len() - 1) / 3;
     let growth = |third: usize| after_each_lap[(third + 1) * laps].saturating_sub(after_each_lap[third * laps]);
@@ -59,7 +59,7 @@ fn steady_growth(after_each_lap: &[u64]) -> u64 {
 }
 
 struct OrderingTest {
-    /// A ring waits for its own turns. It is `Kept` because a sabotage submits out of turn.
+    /// A ring's `Drop` waits only for its own turns. `Kept` waits for the whole queue, since a sabotage submits out of turn.
     ring: Kept<Ring<u32>>,
     stream: StreamSide,
     vulkan: VulkanSide,
@@ -79,9 +79,9 @@ impl OrderingTest {
         Ok(Self { ring, stream, vulkan, vulkan_turns: 0, to_vulkan, sabotage })
     }
 
-    /// Passes `count` frames from number `first`, and says what was wrong with the first that was.
+    /// Passes `count` frames, starting at number `first`, and describes the first bad frame, if any.
     fn lap(&mut self, first: usize, count: usize) -> Result<Option<String>> {
-        // Where Vulkan writes, it starts with every slot, and stays that far ahead.
+        // When Vulkan is the writer, it first fills every slot, and then stays that far ahead.
         if !self.to_vulkan && first == 0 {
             (0..self.ring.slots()).try_for_each(|_| self.round(None))?;
         }
@@ -90,7 +90,7 @@ impl OrderingTest {
         if self.to_vulkan { self.vulkan.verdict(Some(first + count)) } else { self.stream.verdict(Some(first + count)) }
     }
 
-    /// The stream's turn with `frame`, if there is one, and then Vulkan's next turn.
+    /// Takes the stream's turn with `frame`, if there is one, and then Vulkan's next turn.
     fn round(&mut self, frame: Option<usize>) -> Result<()> {
         let (ring, index) = (&self.ring, self.vulkan_turns % self.ring.slots());
         let (slot, writes) =
@@ -108,7 +108,7 @@ impl OrderingTest {
 
         let mut streams_turn = None;
         if let Some(frame) = frame {
-            // Before the turn as well, since that is when staged memory is read.
+            // Delay before the turn as well, since that is when staged memory is read.
             self.stream.delay_if_slow()?;
             let turn = streams_turn.insert(self.ring.stream_turn()?);
             self.stream.work(turn.slice(), false, !self.to_vulkan, self.to_vulkan.then_some(frame))?;
@@ -136,7 +136,7 @@ fn empty_lap(ring: &mut Ring<u32>, stream_starts: bool) -> Result<Duration> {
         if stream_starts {
             ring.stream_turn()?.hand_over()?;
         }
-        // SAFETY: it submits no commands.
+        // SAFETY: no commands are submitted.
         unsafe { ring.vulkan_turn()?.submit(&[], &[], &[]) }?;
         if !stream_starts {
             ring.stream_turn()?.hand_over()?;

@@ -30,12 +30,12 @@ pub struct Outcome {
     pub status: Status,
     /// What was measured, or the reason.
     pub detail: String,
-    /// What to do, unless it passed.
+    /// What the user can do, if the case did not pass.
     pub help: Option<String>,
-    /// Whether it could not run for want of a library, which says nothing of the driver.
+    /// Whether a missing library kept the case from running, which says nothing about the driver.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lacks_a_library: bool,
-    /// What cut the case short, if anything did. The driver may then be in any state. It is not among the results.
+    /// What cut the case short, if anything did. The driver may then be in any state. The published results leave this out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub abort: Option<Abort>,
     /// The expected, actual and difference pictures, as PNGs in base 64.

@@ -16,7 +16,7 @@ use crate::terminal::Failure;
 
 /// A pixel differs if a channel is this far off. Drivers round sines and filter textures differently, which moves edges.
 const STEP: u8 = 20;
-/// The part of the pixels that may differ, and the most that the mean difference may be.
+/// `PART` is the fraction of the pixels that may differ, and `MEAN` is the limit on the mean difference.
 const PART: f64 = 0.005;
 const MEAN: f64 = 2.0;
 

@@ -13,9 +13,9 @@ use crate::scenes::{Precision, TEST_CARD};
 use crate::terminal::Failure;
 
 const SIZES: [[u32; 2]; 2] = [[320, 200], [400, 280]];
-/// At each size.
+/// How many frames are shown at each size.
 const FRAMES: u64 = 12;
-/// How long those may take to be shown, and a window manager to answer.
+/// How long those frames may take to be shown, and how long a window manager may take to resize.
 const PATIENCE: Duration = Duration::from_secs(10);
 const TO_RESIZE: Duration = Duration::from_secs(2);
 

@@ -10,7 +10,7 @@ use vkhip::{Result, SemaphoreKind};
 pub struct QueueDelay {
     timeline: Kept<Arc<Semaphore>>,
     value: u64,
-    /// `Drop` takes it.
+    /// The signalling thread and its channel. This is `None` only during `Drop`.
     thread: Option<(mpsc::Sender<u64>, JoinHandle<()>)>,
 }
 
@@ -21,14 +21,14 @@ impl QueueDelay {
         let thread = std::thread::spawn(move || {
             for value in values {
                 std::thread::sleep(delay);
-                // SAFETY: only this thread signals it, in rising order. A failure shows as a timeout.
+                // SAFETY: only this thread signals the semaphore, in rising order. A failure shows as a timeout.
                 let _ = unsafe { signalled.signal(value) };
             }
         });
         Ok(Self { timeline: device.keep(timeline), value: 0, thread: Some((sender, thread)) })
     }
 
-    /// Something for the next submit to wait for. The delay counts from now, or from the end of the one before.
+    /// Returns a point for the next submit to wait for. Its delay counts from now, or from the end of the previous delay.
     pub fn next(&mut self) -> Point {
         self.value += 1;
         self.thread.iter().for_each(|(sender, _)| _ = sender.send(self.value));

@@ -6,13 +6,13 @@ use super::topic::Topic;
 use crate::engine::{Hardware, Job};
 use crate::scenes::Scene;
 
-/// What is `Some`, here or in the job, narrows the run.
+/// What `check` is to run. Each option that is `Some`, here or in the job, narrows the run.
 pub struct CheckRequest {
     pub job: Job,
     pub scene: Option<&'static Scene>,
-    /// For each ordering case.
+    /// How many frames the long run of each ordering case passes.
     pub frames: Option<usize>,
-    /// Part of the name of each case to run.
+    /// Runs only the cases whose names contain this text.
     pub only: Option<String>,
     /// The answers that must be yes.
     pub required: Vec<Topic>,
@@ -40,14 +40,14 @@ fn command(words: impl Iterator<Item = String>) -> String {
         |word: &str, others| word.chars().all(|letter| letter.is_alphanumeric() || str::contains(others, letter));
     let quoted = |word: String| match word {
         _ if !word.is_empty() && is_made_of(&word, "-_=./") => word,
-        // Windows knows only these quotes.
+        // Windows understands only double quotes.
         _ if is_made_of(&word, "-_=./ ,:") => format!("\"{word}\""),
         _ => format!("'{}'", word.replace('\'', r"'\''")),
     };
     words.fold("vkhip".into(), |line, word| format!("{line} {}", quoted(word)))
 }
 
-/// How long a case may show no sign of life, unless the user has said.
+/// How long a case may show no sign of life, unless `--timeout` is given.
 pub const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub fn child_timeout(hardware: &Hardware) -> Duration {

@@ -74,7 +74,7 @@ impl Results {
         }
     }
 
-    /// What the run was: each fact, with its name.
+    /// Describes the run, as (name, value) pairs.
     pub fn facts(&self) -> Vec<(String, String)> {
         let facts = [
             ("command", self.command.clone()),
@@ -87,7 +87,7 @@ impl Results {
         facts.into_iter().map(|(name, text)| (name.into(), text)).chain(self.environment.lines()).collect()
     }
 
-    /// One for each GPU or device, and one for the machine if there is anything to say of it.
+    /// Returns a section for each device or unusable GPU, and one for the machine if it has any rows.
     pub fn sections(&self) -> Vec<Section<'_>> {
         let rows = |device| self.cases.iter().filter(move |row| row.device == device).collect::<Vec<_>>();
         let mut sections = Vec::new();

@@ -9,7 +9,7 @@ use super::outcome::{Abort, Outcome, Status};
 
 #[derive(Serialize)]
 pub struct Row {
-    /// A row of `vkhip devices`, unless this is about the whole machine.
+    /// The device's row in `vkhip devices`, or `None` if this row is about the whole machine.
     pub device: Option<usize>,
     pub case: String,
     #[serde(flatten)]
@@ -19,7 +19,7 @@ pub struct Row {
     pub repeat: Option<String>,
     #[serde(skip)]
     pub kind: Option<Case>,
-    /// These three are taken out of the outcome, since the JSON does not have them.
+    /// This field and the next two are moved out of the outcome, to keep them out of the JSON.
     #[serde(skip)]
     pub lacks_a_library: bool,
     #[serde(skip)]
@@ -65,7 +65,7 @@ impl Row {
     }
 }
 
-/// A driver's text must not be able to move the cursor or start a row.
+/// Replaces control characters with spaces, so that a driver's text cannot move the cursor or start a row.
 pub fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

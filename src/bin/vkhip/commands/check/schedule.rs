@@ -21,14 +21,14 @@ const CORES_FOR_A_CHILD: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
-    /// What the others depend on.
+    /// The cases that the other stages depend on.
     Basics,
-    /// Frames in shared memory with no imported semaphore. They decide the answer on memory, which is wanted early.
+    /// Frames in shared memory with no imported semaphore. These cases decide the answer on memory, which is printed early.
     Memory,
-    /// These may crash or hang the driver, so they run alone.
+    /// Importing a semaphore may crash or hang the driver, so these cases run alone.
     SemaphoreImports,
     Bulk,
-    /// These look at a window, a clock or the GPU's free memory, so they run alone.
+    /// Cases that watch a window, a clock or the GPU's free memory, and so run alone.
     Measurements,
 }
 
@@ -52,12 +52,12 @@ pub struct Schedule<'a> {
     cases: Vec<Case>,
     clients: Vec<Client>,
     progress: &'a ProgressBar,
-    /// In the order of the cases.
+    /// The results so far, in the order of the cases.
     pub rows: Vec<Row>,
 }
 
 impl<'a> Schedule<'a> {
-    /// `watches_memory` says that the ordering cases are long enough to judge the memory in use, which takes a quiet GPU.
+    /// `watches_memory` says that the ordering cases run long enough to look for leaks, which needs an otherwise idle GPU.
     pub fn new(
         device: &'a Entry,
         cases: Vec<Case>,
@@ -78,7 +78,7 @@ impl<'a> Schedule<'a> {
         }
         let children = if stage == Stage::SemaphoreImports { 1 } else { self.clients.len() };
         let mut waiting: Vec<_> = self.cases.iter().copied().filter(|&case| Stage::of(case) == stage).collect();
-        // The cases are taken from the end, and the longest should not be left to run alone at last.
+        // Cases are popped from the end. The slow ones, which compile, go there so that none is left running alone at the finish.
         waiting.reverse();
         waiting.sort_by_key(|case| case.compiles());
         let waiting = Mutex::new(waiting);
@@ -109,14 +109,14 @@ impl<'a> Schedule<'a> {
     }
 }
 
-/// A case that depends on one that did not pass would only say the same again, or crash again.
+/// Returns an "unsupported" outcome if `case` needs one that did not pass. Running it would only repeat that result or crash.
 fn ruled_out(case: Case, earlier: &[Row]) -> Option<Outcome> {
     let needed = Vec::from_iter(case.needs().iter().map(Case::to_string));
     let lacking = earlier.iter().find(|row| needed.contains(&row.case) && !row.passed())?;
     Some(Outcome::unsupported(format!("see \"{}\"", lacking.case)))
 }
 
-/// The question is the device's index and the case's name.
+/// Runs a case in the client's child process. The question sent is the device's index and the case's name.
 fn run_case(case: Case, device: &Entry, client: &mut Client) -> Outcome {
     let outcome: Outcome = client.ask(&format!("{} {case}", device.index)).unwrap_or_else(|failure| failure);
     if outcome.abort.is_some() {
@@ -132,7 +132,7 @@ fn run_case(case: Case, device: &Entry, client: &mut Client) -> Outcome {
     }
 }
 
-/// How a trial that was not expected to pass ended.
+/// Describes, in mild words, the end of a trial that was not expected to pass.
 fn calmly(trial: &Outcome) -> &str {
     match trial.abort {
         Some(Abort::Timeout) => "the driver gave no answer",

@@ -17,7 +17,7 @@ use crate::scenes::{Scene, Settings};
 use crate::terminal::Failure;
 
 pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure> {
-    // A child is asked of one device only.
+    // Each child is asked about one device only, so it keeps one context.
     let mut context = None;
     for question in trial::requests() {
         let answer = if question == inventory::QUESTION {
@@ -45,12 +45,12 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
 }
 
 fn open(hardware: &Hardware, device: &str) -> Result<Context, Failure> {
-    // A little less than the parent waits, so that the error names what we were waiting for.
+    // Time out a little before the parent does, so that the error names what the child was waiting for.
     let desc = hardware.desc().presenting().device(device).timeout(child_timeout(hardware).mul_f64(0.8));
     Ok(Context::with(&desc)?)
 }
 
-/// Fails a case during which the validation layer spoke.
+/// Runs a case, and fails it if the validation layer reported anything meanwhile.
 fn validated(hardware: &Hardware, run: impl FnOnce() -> Outcome) -> Outcome {
     let messages = || hardware.validation.as_ref().map_or(0, Validation::messages);
     let before = messages();
@@ -94,7 +94,7 @@ fn run(case: Case, request: &CheckRequest, context: &Context) -> Result<Outcome,
     })
 }
 
-/// To the CPU back end, a missing C++ compiler is a refusal.
+/// The CPU back end reports a missing C++ compiler as `Unsupported`. This marks that outcome as a missing library.
 fn without_a_compiler(error: vkhip::Error) -> vkhip::Result<Outcome> {
     if error.kind() != ErrorKind::Unsupported {
         return Err(error);
@@ -102,7 +102,7 @@ fn without_a_compiler(error: vkhip::Error) -> vkhip::Result<Outcome> {
     Ok(Outcome { help: Some(error.help().into()), lacks_a_library: true, ..Outcome::unsupported(error.cause()) })
 }
 
-/// A scene that diverges has given a wrong result, and left the driver as it was.
+/// A scene that diverges is a failure but not an abort: the result is wrong, and the driver is unharmed.
 fn diverged(failure: Failure) -> Result<Outcome, Failure> {
     if failure.kind() != Some(ErrorKind::WrongResult) {
         return Err(failure);
@@ -110,7 +110,7 @@ fn diverged(failure: Failure) -> Result<Outcome, Failure> {
     Ok(Outcome { abort: None, ..Outcome::failed_with(&failure) })
 }
 
-/// The ordering cases have the other sabotages, and the choice of handoff, to themselves.
+/// Returns the job for a scene's case. Only the matmul sabotage applies: the ordering cases test the others, and each handoff.
 fn job_for(scene: &'static Scene, request: &CheckRequest) -> Job {
     let job = request.job.with_scene(scene);
     Job {
@@ -133,7 +133,7 @@ fn pairing(context: &Context) -> Outcome {
     }
 }
 
-/// Two frames, so that each side has waited for the other once.
+/// Passes two frames through a ring, so that each side has waited for the other once.
 fn round_trip(context: &Context, memory: Memory, sync: SyncMode) -> vkhip::Result<Outcome> {
     let stream = Stream::new(context.hip())?;
     let mut ring = Ring::<u32>::new(context, &stream, &RingDesc::new(1024).slots(1).memory(memory).sync(sync))?;

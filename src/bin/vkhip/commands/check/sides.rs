@@ -39,7 +39,7 @@ pub fn least_delay(device: &Device) -> Duration {
     Duration::from_millis(if device.info().is_software() { 12 } else { 3 })
 }
 
-/// Two sides, each of which expects the other's stamps.
+/// Makes the stream's side and Vulkan's. Each expects to read the other's stamps.
 pub fn sides(
     context: &Context,
     stream: &Stream,
@@ -67,13 +67,13 @@ pub fn sides(
     Ok((stream_side, vulkan_side))
 }
 
-/// What each frame is filled with. Fresh memory often holds an earlier test's log, so each side has stamps of its own.
+/// The values that frames are filled with. Fresh memory often holds an earlier test's log, so each side has its own random stamps.
 #[derive(Clone, Copy)]
 pub struct Stamps(u32);
 
 impl Stamps {
     pub fn new() -> Self {
-        // Far from zero, whatever the frame.
+        // Bit 30 keeps every frame's stamp far from zero.
         Self(0x4000_0000 | RandomState::new().hash_one(()) as u32 >> 2)
     }
 
@@ -86,7 +86,7 @@ impl Stamps {
     }
 }
 
-/// The judge of the frames that one side has read.
+/// Checks the frames that one side has read.
 struct Log {
     reader: &'static str,
     stamps: Stamps,
@@ -103,7 +103,7 @@ impl Log {
         Self { reader, stamps, policy, repeats: Vec::new(), next: 0, fault: None }
     }
 
-    /// Where the next frame is to be copied, counted in frames.
+    /// Adds an entry, and returns its index: where the next frame is to be copied, counted in frames.
     fn add(&mut self, is_repeat: bool) -> usize {
         if is_repeat {
             std::thread::sleep(AFTER_A_REPEAT);
@@ -154,7 +154,8 @@ impl StreamSide {
         self.stream.host_fn(move || std::thread::sleep(delay))
     }
 
-    /// Each copy and each stamp is made in two parts, with any delay between them, so that a race tears the frame.
+    /// Queues the stream's work on a slot. Each copy and stamp is made in two halves, with any delay between, so a race tears the
+    /// frame.
     pub fn work(&mut self, slot: Slice<u32>, is_repeat: bool, reads: bool, writes: Option<usize>) -> Result<()> {
         let entry = reads.then(|| self.log.add(is_repeat));
         for part in [0..WORDS / 2, WORDS / 2..WORDS] {
@@ -172,7 +173,7 @@ impl StreamSide {
         Ok(())
     }
 
-    /// Call it between turns.
+    /// Checks the log if it is full. Call this between turns.
     pub fn judge_if_full(&mut self) -> Result<()> {
         if self.log.repeats.len() == LAP {
             self.log.judge(&self.stream.download(&self.copies)?);
@@ -180,7 +181,7 @@ impl StreamSide {
         Ok(())
     }
 
-    /// What was wrong with the first frame that was. `frames` is how many it should have been sent so far.
+    /// Describes the first bad frame, if any. `frames` is how many frames this side should have been sent so far.
     pub fn verdict(&mut self, frames: Option<usize>) -> Result<Option<String>> {
         self.log.judge(&self.stream.download(&self.copies)?);
         Ok(self.log.verdict(frames))
@@ -192,7 +193,7 @@ pub struct VulkanSide {
     delay: Option<QueueDelay>,
     stamps: Stamps,
     commands: Commands,
-    /// How many of those have been used since the queue was last idle.
+    /// How many of `commands` have been used since the queue was last idle.
     used: usize,
     copies: Kept<vulkan::Buffer>,
     log: Log,
@@ -237,7 +238,7 @@ impl VulkanSide {
         Ok(work)
     }
 
-    /// Submits what was recorded for this turn, or with `skips_release` after it.
+    /// Submits `work` in this turn. With `skips_release`, it submits an empty turn, and `work` after it.
     ///
     /// # Safety
     /// As for [`submit_out_of_turn`](Self::submit_out_of_turn).
@@ -256,7 +257,7 @@ impl VulkanSide {
     /// # Safety
     /// `work` is the last that was recorded. It races with the stream, on words that are only compared.
     pub unsafe fn submit_out_of_turn(&mut self, work: vk::CommandBuffer) -> Result<()> {
-        // SAFETY: the caller's promise, and all that it uses waits for the queue.
+        // SAFETY: the caller's promise, and everything that `work` uses waits for the queue before it is destroyed.
         unsafe { self.device.submit(&[work], &self.delay.as_mut().map(QueueDelay::next), []) }
     }
 

@@ -70,11 +70,11 @@ pub fn check(
 }
 
 impl SplitTest {
-    /// What was wrong with the first frame that was.
+    /// Runs the test, and describes the first bad frame, if any.
     fn fault(&self, context: &Context) -> Result<Option<String>> {
         let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
         let (mut stream_half, vulkan_half) = Ring::new(context, &stream, &self.desc)?.split();
-        // It is `Kept` because a sabotage submits out of turn.
+        // `Kept` waits for the whole queue before the half is dropped, since a sabotage submits out of turn.
         let mut vulkan_half = device.keep(vulkan_half);
         let (mut stream_side, mut vulkan_side) = sides(context, &stream, self.policy, self.slow, least_delay(device))?;
         let (flow, frames, skips_release) = (self.flow, self.frames, self.sabotage == Some(Sabotage::NoRelease));
@@ -126,7 +126,7 @@ impl SplitTest {
         std::thread::scope(|scope| {
             let streams = scope.spawn(on_the_streams_thread);
             let vulkans: Result<_> = on_vulkans_thread();
-            // With it goes Vulkan's half, which tells the stream's that no more will come.
+            // Dropping the closure drops Vulkan's half, which tells the stream's half that no more frames will come.
             drop(on_vulkans_thread);
             match (streams.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), vulkans) {
                 // A side that fails disconnects the other, whose own complaint is then of no interest.

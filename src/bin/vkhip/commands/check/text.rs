@@ -5,7 +5,7 @@ use super::results::Results;
 use super::row::{Row, plain};
 use super::topic::Topic;
 
-/// A line, and another for what to try. `said` has the causes and advice so far, none of which is repeated.
+/// Formats an answer as one line, plus one for any advice. `said` collects the causes and advice so far, so that none is repeated.
 pub fn answer(topic: Topic, Answer { answer, cause, help }: &Answer, said: &mut Vec<String>) -> String {
     let mut is_new = |words: &String| {
         said.push(words.clone());

@@ -72,13 +72,14 @@ fn finding(rows: &[Row], inventory: &Inventory, interop: bool, was_tried: bool) 
     if device.is_gpu { words } else { format!("no GPU was tested; {words}") }
 }
 
-/// Such as `kernels (not tested)`, for each topic that is required and whose answer is not yes.
+/// Lists each required topic whose answer is not yes, as in `kernels (not tested)`.
 fn unmet(device: &Entry, required: &[Topic]) -> Vec<String> {
     let replies = required.iter().map(|topic| (topic, device.answers[topic].answer));
     replies.filter(|&(_, reply)| reply != Reply::Yes).map(|(topic, reply)| format!("{topic} ({reply})")).collect()
 }
 
-/// A sabotage is caught only if it was seen: by each case that it breaks, as a wrong result, and with no other failure.
+/// Returns the verdict on a sabotage. It counts as caught only if every case that it breaks saw a wrong result, and nothing else
+/// failed.
 fn of_sabotage(rows: &[Row], sabotage: Sabotage) -> String {
     let is_target = |row: &Row| row.is(|case| case.is_broken_by(sabotage));
     if let Some(row) = rows.iter().find(|row| row.failed() && (row.abort.is_some() || !is_target(row))) {

@@ -21,9 +21,9 @@ pub enum Action {
     Overlay,
     /// Times the scene with shared memory and with staged.
     Compare,
-    /// In radians.
+    /// Turns the camera by these angles, in radians.
     Orbit(Vec2),
-    /// In notches of a wheel.
+    /// Zooms by this many notches of a mouse wheel.
     Zoom(f32),
     Touch(Touch),
     Shoot(Ray),
@@ -36,9 +36,9 @@ pub enum Action {
     Set(&'static Parameter, f64),
     /// Goes back to the initial condition that is chosen already.
     Replay,
-    // These start the simulation again.
+    // The actions from here to `Break` restart the simulation.
     Reset,
-    /// With these settings changed.
+    /// Restarts with these settings changed.
     Restart(&'static [(&'static Parameter, f64)]),
     Load(PathBuf),
     Scene(&'static Scene),
@@ -46,14 +46,14 @@ pub enum Action {
     Precision(Precision),
     /// Shows a sabotage on the test card, or goes back to the scene.
     Break(Option<Sabotage>),
-    // These keep it going.
+    // The actions below change the handoff, and keep the simulation running.
     Sync(SyncMode),
     Memory(Memory),
     Slots(usize),
 }
 
 impl Action {
-    /// The job that it turns `job` into. A file is not read here.
+    /// Returns `job` as this action changes it. `Load` does not read its file here.
     pub fn applied_to(&self, job: &Job) -> Job {
         let mut job = job.clone();
         match *self {

@@ -10,7 +10,7 @@ use crate::scenes::{self, Gesture, Touch};
 /// A press that moves more pixels than this is a drag, and no click.
 const SLACK: f32 = 4.0;
 
-/// For the overlay to list.
+/// Each key and its meaning, for the overlay to list.
 pub const KEYS: &[(&str, &str)] = &[
     ("1 to 5", "scene"),
     ("Space", "pause"),
@@ -37,21 +37,21 @@ enum Drag {
     #[default]
     None,
     Orbit,
-    /// A press here that is still a click.
+    /// A press at this pixel, which has not yet moved far enough to be a drag.
     Click(Vec2),
-    /// With the point last touched, unless the pointer has left the scene since.
+    /// A drag on the unit square. Holds the point last touched, unless the pointer has since left the scene.
     Scene(Option<Vec2>),
-    /// The same in the cube.
+    /// A drag in the unit cube. Holds the point last stirred, unless the pointer has since left the cube.
     Stir(Option<Vec3>),
 }
 
 impl InputReader {
-    /// In pixels.
+    /// The pointer's position, in pixels.
     pub fn pointer(&self) -> Vec2 {
         self.pointer
     }
 
-    /// `ray_through` gives the camera's ray through a pixel.
+    /// Returns the action that an input asks for, if any. `ray_through` gives the camera's ray through a pixel.
     pub fn read(&mut self, input: &Input, gesture: Gesture, ray_through: impl Fn(Vec2) -> Ray) -> Option<Action> {
         let pick = |pixel| ray_through(pixel).on_square();
         match *input {
@@ -99,7 +99,7 @@ impl InputReader {
             Drag::Orbit => Some(Action::Orbit((pointer - before) * 0.005)),
             Drag::Scene(last) => {
                 let now = ray_through(pointer).on_square();
-                // A mouse may report a thousand times a second. Moves gather until they are worth a kernel.
+                // A mouse may report a thousand times a second. Small moves accumulate until they are worth a kernel launch.
                 if last.zip(now).is_some_and(|(last, now)| last.distance(now) < 0.008) {
                     return None;
                 }

@@ -1,4 +1,4 @@
-//! What sharing is worth, here and now: a second run of the scene, uncapped, with shared memory and then with staged.
+//! Measures what sharing gains on this machine, by running a copy of the scene uncapped: with shared memory, and then staged.
 
 use std::time::Duration;
 
@@ -7,21 +7,21 @@ use vkhip::{Context, Memory};
 use crate::engine::{Job, Runner};
 use crate::terminal::Failure;
 
-/// Each way is timed in this many sprints, between which the window shows the progress.
+/// Each memory path is timed in this many short runs, between which the window shows the progress.
 const TIMED_RUNS: usize = 5;
 const TIMED_RUN: Duration = Duration::from_millis(120);
 
 pub struct Way {
     pub memory: Memory,
     pub frames_a_second: f64,
-    /// In each frame.
+    /// The bytes copied in each frame.
     pub bytes_copied: usize,
 }
 
 /// A comparison that is under way. It has a runner of its own, so the scene in the window stays as it is.
 pub struct Comparison {
     runner: Runner,
-    /// The frames and the time of each sprint so far.
+    /// The frame count and the duration of each timed run so far.
     timed_runs: Vec<(usize, Duration)>,
 }
 
@@ -35,7 +35,7 @@ impl Comparison {
         100 * self.timed_runs.len() / (2 * TIMED_RUNS)
     }
 
-    /// Runs the next sprint. After the last, it gives both ways.
+    /// Does the next timed run. After the last, it returns the results for both memory paths.
     pub fn advance(&mut self, context: &Context, resolution: [u32; 2]) -> Result<Option<Vec<Way>>, Failure> {
         if self.timed_runs.len() == TIMED_RUNS {
             self.runner.rewire(Job { memory: Some(Memory::Staged), ..self.runner.job.clone() }, context)?;
@@ -58,7 +58,7 @@ impl Way {
     }
 }
 
-/// Such as "60 frames/s". A low rate has a decimal.
+/// Formats a rate, such as "60 frames/s". A rate below 10 gets a decimal.
 pub fn spell_rate(frames_a_second: f64) -> String {
     let decimals = usize::from(frames_a_second < 10.0);
     format!("{frames_a_second:.decimals$} frames/s")

@@ -33,10 +33,11 @@ pub struct Demo {
     context: Context,
     reader: InputReader,
     quitting: bool,
-    /// Whether the user asked for it.
+    /// Whether the user asked for full screen.
     full_screen: bool,
     paused: bool,
-    /// A race shows only while frames run, so "Break it" ends a pause. This is whether the scene that it set aside was paused.
+    /// Whether the scene was paused when "Break it" set it aside. "Break it" ends a pause, since a race shows only while frames
+    /// run.
     was_paused_when_broken: bool,
     /// Whether a paused window has something new to show.
     stale: bool,
@@ -44,13 +45,13 @@ pub struct Demo {
     steps: usize,
     keeps_to_60: bool,
     pace: Pace,
-    /// For a scene that fills the frame, which cannot afford a fast screen's rate.
+    /// The pace for a scene with `fills_the_frame`, which cannot keep up with a fast screen.
     steady_pace: Pace,
     /// The simulation's frames so far, and where they are to end.
     frames: usize,
     last_frame: Option<usize>,
     pictures: usize,
-    /// When the first picture had been drawn, and when the latest began if the scene has been running since.
+    /// `started` is when the first picture was drawn. `latest` is when the latest picture began, if the scene has run ever since.
     started: Option<Instant>,
     latest: Option<Instant>,
     verified: Instant,
@@ -111,7 +112,8 @@ impl Demo {
         Ok(())
     }
 
-    /// A slow link keeps a picture waiting, and what the user does meanwhile belongs in it.
+    /// Waits until the window can take a picture, and handles the input that came meanwhile. On a slow link the wait can be long,
+    /// and the picture should reflect that input.
     fn catch_up(&mut self) -> Result<(), Failure> {
         self.window.wait_for_frame();
         while let Some(input) = self.window.next_input(Some(Instant::now())) {
@@ -154,7 +156,7 @@ impl Demo {
             Action::Step => self.set_paused(true, self.steps + 1),
             Action::Vsync => window.set_vsync(!window.vsync() || !window.can_skip_vsync())?,
             Action::Overlay => self.overlay.toggle(),
-            // What follows can fail and leave the window running.
+            // The actions below can fail and leave the window running.
             Action::Set(parameter, value) => {
                 if let Err(refusal) = self.state.set(parameter, value) {
                     self.overlay.announce(Err(refusal));
@@ -194,7 +196,7 @@ impl Demo {
         self.set_paused(self.paused, self.steps);
     }
 
-    /// It also starts the clock afresh, so that the time until now is not made up for.
+    /// Pauses or resumes. It also restarts the clock, so that the simulation does not try to catch up on the time until now.
     fn set_paused(&mut self, paused: bool, steps: usize) {
         self.paused = paused;
         self.steps = steps;
@@ -204,7 +206,7 @@ impl Demo {
 
     fn go_on_comparing(&mut self) {
         let Some(mut comparison) = self.comparison.take() else { return };
-        // The scene's own frames must not share the device with a sprint.
+        // The scene's own frames must not share the device with a timed run.
         let finished = self.state.runner.finish().map_err(Failure::from);
         match finished.and_then(|()| comparison.advance(&self.context, self.window.size())) {
             Ok(None) => self.comparison = Some(comparison),
@@ -229,7 +231,7 @@ impl Demo {
 
     fn redraw(&mut self) -> Result<(), Failure> {
         if self.window.is_hidden() {
-            // It draws nothing, and says when to look again.
+            // On a hidden window `draw` draws nothing, but it sets when to look again.
             self.window.draw(|_| Ok(()))?;
             return self.go_on_unseen();
         }
@@ -334,12 +336,12 @@ impl Demo {
     }
 }
 
-/// Shows the scene after `frames` more frames, under the overlay as it was last laid out. It says whether the window took it.
+/// Draws the scene after `frames` more frames, under the overlay as last laid out. Returns whether the window took the picture.
 fn draw(window: &mut Window, runner: &mut Runner, overlay: &mut Overlay, frames: usize) -> vkhip::Result<bool> {
     window.set_frames_in_flight(runner.frames_in_flight().min(overlay::FRAMES_IN_FLIGHT));
     let drawn = window.draw(|frame| {
         runner.frame(frames, frame)?;
-        // SAFETY: no more frames than it allows are under way.
+        // SAFETY: the window was just limited to at most `overlay::FRAMES_IN_FLIGHT` frames.
         unsafe { overlay.paint(frame) }
     });
     drawn.map_err(|error| runner.explain(error))

@@ -17,9 +17,9 @@ const SOFTWARE_PIXELS: f64 = 440.0 * 275.0;
 pub struct WindowRequest {
     pub run: Run,
     pub present: Option<Present>,
-    /// To serve the window on.
+    /// The port to serve the window on.
     pub port: Option<u16>,
-    /// Whether nothing was said about the scene, so that a slow GPU may open with the pool.
+    /// Whether no option set the scene up, so that a slow GPU may open with the ripple scene instead.
     pub is_plain: bool,
     /// Whether the overlay is shown at first.
     pub overlay: bool,
@@ -98,7 +98,7 @@ fn open_window(
     };
     if request.present == Some(Present::Swapchain) && swapchain_support(context.vulkan()).objection().is_some() {
         try_a_swapchain(hardware, request, context)?;
-        // SAFETY: a child has just shown frames with one.
+        // SAFETY: a child process has just shown frames with a swapchain.
         desc = unsafe { desc.trust_swapchain() };
     }
     Ok(Window::open(context.vulkan(), &desc)?)
@@ -137,7 +137,7 @@ fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Conte
     }
 }
 
-/// The child's side. It is sent the index of a pair of devices, and answers once it has lived through a few frames.
+/// The child's side of the swapchain trial. It is sent the index of a pair of devices, and answers once it has shown a few frames.
 pub fn serve(hardware: &Hardware) -> Result<(), Failure> {
     for pair in trial::requests() {
         show_a_few_frames(&hardware.desc().device(pair.as_str()))?;

@@ -13,7 +13,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// A screen that is faster than [`RATE`] gets a frame for each of its pictures, and each is that much shorter.
+    /// A screen faster than [`RATE`] gets one simulation frame for each picture, with a time step that is shorter in proportion.
     pub fn for_screen(refresh_rate: f64) -> Self {
         Self { rate: if refresh_rate > 1.02 * RATE { refresh_rate } else { RATE }, owed: 0.0 }
     }
@@ -26,7 +26,7 @@ impl Pace {
     /// How many frames to simulate for a picture that comes `elapsed` after the last.
     pub fn frames(&mut self, elapsed: Duration) -> usize {
         self.owed = (self.owed + elapsed.as_secs_f64() * self.rate).min(LATEST * self.rate);
-        // One is preferred, so that jitter on a 60 Hz screen does not give none and then two.
+        // Prefer one frame, so that jitter on a 60 Hz screen does not give none and then two.
         let frames = if (0.25..1.75).contains(&self.owed) { 1.0 } else { self.owed.round().max(0.0) };
         self.owed -= frames;
         frames as usize

@@ -32,7 +32,7 @@ impl SceneState {
         self.tune()
     }
 
-    /// If that fails, nothing has changed.
+    /// Sets a parameter. On failure, nothing has changed.
     pub fn set(&mut self, parameter: &Parameter, value: f64) -> Result<(), Failure> {
         let before = self.runner.job.settings.clone();
         self.runner.job.settings.set(parameter, value);
@@ -66,7 +66,7 @@ impl SceneState {
         }
     }
 
-    /// The new simulation or handoff is made whole before the old one goes. `resolution` is the window's.
+    /// Applies `change`. The new simulation or handoff is complete before the old one is dropped. `resolution` is the window's.
     pub fn change(&mut self, change: &Action, context: &Context, resolution: [u32; 2]) -> Result<(), Failure> {
         let mut job = change.applied_to(&self.runner.job);
         match change {
@@ -120,7 +120,7 @@ impl SceneState {
         }
     }
 
-    /// Writes the dump, which is of the scene that the command line asked for, and judges the last scene. It gives lines to print.
+    /// Dumps the scene that the command line asked for, and judges the last scene. Returns the lines to print.
     pub fn conclude(mut self, dump: Option<Dump>) -> Result<Vec<String>, Failure> {
         self.unpark();
         let Some(mut asked_for) = self.awaiting_dump else { return conclude(&mut self.runner, dump) };

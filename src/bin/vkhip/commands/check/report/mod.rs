@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::results::Results;
 
-/// The file's ending chooses the form.
+/// Writes the report: Markdown if the file's extension says so, and otherwise HTML.
 pub fn write(path: &Path, results: &Results) -> vkhip::Result<()> {
     let is_markdown = path
         .extension()

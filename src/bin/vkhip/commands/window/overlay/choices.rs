@@ -19,11 +19,11 @@ pub struct Choice {
     pub about: String,
     pub action: Action,
     pub current: bool,
-    /// Why this machine cannot do it.
+    /// Why this machine cannot use this choice.
     pub objection: Option<String>,
 }
 
-/// It asks the driver for its free memory, so it is not for every picture.
+/// Builds the rows of choices. This asks the driver for its free memory, so do not call it for every picture.
 pub fn rows(state: &SceneState, context: &Context) -> Vec<ChoiceRow> {
     let row = |label, actions: Vec<Action>| {
         let choice = |action: Action| {

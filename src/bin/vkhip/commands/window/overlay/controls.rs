@@ -28,7 +28,7 @@ pub struct Shown<'a> {
     pub counts_frames: bool,
     /// How far "compare" has got, while it runs.
     pub percent_compared: Option<usize>,
-    /// Since the last picture, if the scene has been running all that while.
+    /// The time since the last picture, if the scene has been running all that while.
     pub elapsed: Option<Duration>,
 }
 
@@ -39,7 +39,7 @@ pub fn of_the_scene(ui: &mut Ui, runner: &Runner, shown: Shown, actions: &mut Ve
         let here = parameter.on_grid(&job.settings, runner.sizing.size);
         let before = job.settings.get(&here);
         let contents = |ui: &mut Ui| control(ui, &here, before);
-        // Words may take several lines.
+        // A row of word buttons may wrap onto several lines.
         let row = if here.words.is_empty() { ui.horizontal(contents) } else { ui.horizontal_top(contents) };
         match row.inner {
             Some(value) if value != before => actions.push(Action::Set(parameter, value)),
@@ -53,7 +53,7 @@ pub fn of_the_scene(ui: &mut Ui, runner: &Runner, shown: Shown, actions: &mut Ve
     ui.horizontal_wrapped(|ui| buttons(ui, &commands(shown), actions));
 }
 
-/// It says whether it is unfolded.
+/// Shows the folding "Plumbing" section, and returns whether it is unfolded.
 pub fn plumbing(ui: &mut Ui, rows: &[ChoiceRow], height: &mut HeldHeight, actions: &mut Vec<Action>) -> bool {
     let all_rows = |ui: &mut Ui| {
         for ChoiceRow { label: text, choices } in rows {
@@ -129,7 +129,7 @@ pub fn buttons(ui: &mut Ui, choices: &[Choice], actions: &mut Vec<Action>) {
     }
 }
 
-/// A slider, a tick or a row of words. It gives the value if that was changed, or if its word was clicked.
+/// Shows a slider, a checkbox or a row of words. Returns the value if it was changed, or if its word was clicked.
 fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
     let (Parameter { key, about, slider, whole, words, range, .. }, mut value) = (parameter, before);
     let mut is_clicked = false;

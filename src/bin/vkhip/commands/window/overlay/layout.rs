@@ -16,7 +16,7 @@ pub enum Tab {
     Timeline,
 }
 
-/// What is `None` is not shown.
+/// The place of each panel. A panel whose place is `None` is not shown.
 pub struct Places {
     pub tabs: Option<Rect>,
     pub controls: Option<Rect>,
@@ -46,7 +46,7 @@ impl Places {
         Self { tabs: None, controls: Some(controls), timeline, stage }
     }
 
-    /// The top of the stage, below any tabs. What is there gives way to an open tab.
+    /// The strip at the top of the stage, below any tabs. It is `None` while a tab is open.
     pub fn above_the_scene(&self) -> Option<Rect> {
         let has_an_open_tab = self.tabs.is_some() && self.controls.or(self.timeline).is_some();
         let top = self.tabs.map_or(self.stage.top(), |tabs| tabs.bottom()) + GAP;

@@ -17,7 +17,7 @@ pub const FRAMES_IN_FLIGHT: usize = 9;
 pub struct Painter {
     device: Device,
     egui: Kept<egui_ash_renderer::Renderer<GpuAllocator>>,
-    /// For the image that was painted last.
+    /// The framebuffer of the image that was painted last, and that image.
     framebuffer: Option<(Owned<vk::Framebuffer>, Image)>,
     pass: Owned<vk::RenderPass>,
     uploads: Commands,
@@ -66,7 +66,7 @@ impl Painter {
         })
     }
 
-    /// Takes what is to be painted on the next frames.
+    /// Takes egui's output, to paint on the following frames.
     pub fn prepare(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Result<()> {
         let (set, free) =
             (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));

@@ -28,19 +28,19 @@ const NOTICE_LIFE: Duration = Duration::from_secs(6);
 
 pub struct Overlay {
     egui: egui::Context,
-    /// Made when the overlay is first shown.
+    /// The painter is made when the overlay is first shown.
     painter: Option<Painter>,
     visible: bool,
     gallery: Gallery,
     shows_plumbing: bool,
-    /// The heights of all that is above the plumbing, and of its rows.
+    /// The held heights of everything above the plumbing section, and of that section's rows.
     heights: [HeldHeight; 2],
     /// What the button "compare" found, until the next change.
     pub comparison: Vec<Way>,
-    /// Made anew after every change.
+    /// The plumbing's rows, which are rebuilt after every change.
     rows: Vec<ChoiceRow>,
     notice: Option<Notice>,
-    /// In a small window.
+    /// The tab that is open, in a small window.
     open_tab: Option<Tab>,
     started: Instant,
     /// Where the panels are, in pixels.
@@ -112,7 +112,7 @@ impl Overlay {
         self.repaint = true;
     }
 
-    /// Hears an input, and says whether it was for the overlay alone. The keys are all the demo's.
+    /// Queues an input for egui, and returns whether it was for the overlay alone. Keys always go to the demo.
     pub fn take(&mut self, input: &Input, pointer: Vec2, scale: f32) -> bool {
         let (modifiers, in_points) = (egui::Modifiers::NONE, |[x, y]: [f32; 2]| egui::pos2(x / scale, y / scale));
         let button = |pressed| egui::Event::PointerButton {
@@ -121,7 +121,7 @@ impl Overlay {
             pressed,
             modifiers,
         };
-        // A hidden overlay would save clicks up.
+        // A hidden overlay would pile clicks up, and act on them when shown.
         if !self.visible {
             return false;
         }
@@ -140,8 +140,8 @@ impl Overlay {
         is_on_a_panel && matches!(input, Input::Pressed(_) | Input::Wheel(_))
     }
 
-    /// The input up to the next press or release. egui sees one state of the pointer in each picture, so on a slow
-    /// device it would miss a quick tap on a slider, or take it for one wherever the pointer went next.
+    /// Returns the queued input up to the next press or release. egui sees one state of the pointer in each picture. Given all the
+    /// input on a slow device, it would miss a quick tap on a slider, or place the tap wherever the pointer went next.
     fn input(&mut self, window: &Window) -> egui::RawInput {
         let mut input = egui::RawInput { max_texture_side: Some(4096), ..Default::default() };
         let (scale, [width, height]) = (window.scale(), window.size());
@@ -154,7 +154,7 @@ impl Overlay {
         input
     }
 
-    /// Lays the overlay out for the next picture, and gives what was clicked.
+    /// Lays the overlay out for the next picture, and returns the actions that were clicked.
     pub fn run(&mut self, state: &mut SceneState, shown: Shown) -> vkhip::Result<Vec<Action>> {
         let work = &mut state.runner.work;
         if !self.visible {
@@ -238,7 +238,7 @@ impl Overlay {
     }
 }
 
-/// A card that is as wide as `place`, and no higher. It gives the room that it took.
+/// Shows a card that is as wide as `place`, and no taller. Returns the room that it took.
 fn card(ui: &egui::Ui, name: &str, place: Rect, contents: impl FnOnce(&mut egui::Ui)) -> Rect {
     let inside = (place.size() - egui::Vec2::splat(2.0 * CARD_MARGIN)).max(egui::Vec2::splat(1.0));
     let area = egui::Area::new(egui::Id::new(name)).fixed_pos(place.min).default_size(place.size()).constrain(false);

@@ -8,7 +8,7 @@ use super::style::{FAINT, STREAM, TEXT, placed};
 use crate::commands::window::action::Action;
 use crate::scenes::{self, Scene};
 
-/// In points.
+/// The gap between thumbnails, in points.
 const GAP: f32 = 3.0;
 const NAME_HEIGHT: f32 = 13.0;
 

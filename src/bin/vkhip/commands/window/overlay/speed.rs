@@ -12,12 +12,12 @@ use crate::commands::window::action::Action;
 use crate::commands::window::compare::{Way, spell_rate};
 use crate::engine::Timing;
 
-/// How many pictures the rate is the mean of.
+/// How many pictures the frame rate is averaged over.
 pub const HISTORY: usize = 30;
 const ABOUT: &str = "The matmuls' multiplications and additions, over all the time that the stream works. That includes the \
     kernels between them.";
 
-/// `intervals` are the seconds between the latest pictures.
+/// Shows the frame rate and the matmuls' speed. `intervals` are the seconds between the latest pictures.
 pub fn figures(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing]) {
     let rate = intervals.len() as f32 / intervals.iter().sum::<f32>().max(1e-9);
     // An empty `sum` is −0, which would show.
@@ -33,7 +33,7 @@ pub fn figures(ui: &mut Ui, intervals: &VecDeque<f32>, timings: &[Timing]) {
     ui.add(Label::new(figures).truncate()).on_hover_text(ABOUT);
 }
 
-/// The button, and a bar for each way that it has timed.
+/// Shows the "compare" button, and a bar for each memory path that it has timed.
 pub fn comparison(ui: &mut Ui, ways: &[Way], shown: Shown, actions: &mut Vec<Action>) {
     let objection = match shown.context.check_memory(Memory::Shared) {
         Err(error) => Some(format!("Not here: {}.", error.cause())),

@@ -53,13 +53,13 @@ pub fn placed(name: &str, response: Response) -> Response {
     response
 }
 
-/// Logs words that the overlay shows, for the same reader.
+/// Logs words that the overlay shows, for whoever drives the window from outside.
 pub fn said(words: String) -> String {
     log::trace!(target: "vkhip::window::overlay", "the overlay says {words:?}");
     words
 }
 
-/// The most height that a part of a panel has had. A part that shrank would move the buttons below it from under the pointer.
+/// The greatest height that a part of a panel has had. If the part shrank, the buttons below would move from under the pointer.
 #[derive(Default)]
 pub struct HeldHeight(f32);
 

@@ -14,7 +14,7 @@ const ABOUT: &str = "Time runs to the right. The stream is HIP's queue of work, 
     from it. Thin grey is waiting, orange is the handoff, and red is Vulkan reading a slot that is not its own. The lowest \
     lanes are the slots. The figures are medians for one frame.";
 
-/// From when to when, and in what colour.
+/// A bar's start time, end time and colour.
 type Bar = (f64, f64, Color32);
 
 pub fn show(ui: &mut Ui, timings: &[Timing], slots: usize, is_calibrated: bool) {
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, timings: &[Timing], slots: usize, is_calibrated: bool) 
     let right = area.right() - if has_figures { 3.0 * FIGURE } else { 0.0 };
     let track = |row: Rect| row.with_min_x(area.left() + NAMES).with_max_x(right);
 
-    // It spans the latest frame, from its first work to its last.
+    // The time axis spans the latest frame, from its first work to its last.
     let last_work = |frame: &Timing| frame.turns.iter().map(|turn| turn.times[3]).fold(frame.vulkan[3], f64::max);
     let span = round_up(1.3 * typical(timings, |frame| last_work(frame) - frame.own().times[1].min(frame.vulkan[1])));
     let end = timings.last().map_or(0.0, last_work);
@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, timings: &[Timing], slots: usize, is_calibrated: bool) 
         let x = |time: f64| track.right() - ((end - time) / span).clamp(0.0, 1.0) as f32 * track.width();
         for (from, to, colour) in timings.iter().flat_map(bars).filter(|&(from, to, _)| to > from && to > end - span) {
             let bar = Rect::from_x_y_ranges(x(from)..=x(to), track.y_range());
-            // A race is never too short to see.
+            // Widen a race's bar, so that it is never too short to see.
             let bar = if colour == WRONG { bar.with_min_x(bar.left().min(bar.right() - 4.0)) } else { bar };
             let thinning = if colour == WAITING { track.height() * 0.4 } else { 0.0 };
             painter.rect_filled(bar.shrink2(vec2(0.0, thinning)), 0, colour);
@@ -63,7 +63,7 @@ pub fn show(ui: &mut Ui, timings: &[Timing], slots: usize, is_calibrated: bool) 
         lane(all_slots.with_min_y(top(slot)).with_max_y(top(slot + 1) - 1.0), &|frame| slot_bars(frame, slot));
     }
 
-    // Each column is a part of the stream's four times, and a part of Vulkan's.
+    // Each column picks one interval of the stream's four times, and one of Vulkan's, by the index of its start.
     let columns = [("working", TEXT, 1, 2), ("handoff", HANDOFF, 2, 1), ("waiting", FAINT, 0, 0)];
     for (column, (name, colour, stream, vulkan)) in (1..).zip(columns).filter(|_| has_figures) {
         let stream = typical(timings, |frame| frame.own().times[stream + 1] - frame.own().times[stream]);
@@ -117,7 +117,7 @@ fn write(painter: &egui::Painter, place: Pos2, anchor: Align2, text: &str, colou
     painter.text(place, anchor, text, FontId::proportional(11.5), colour);
 }
 
-/// The next of 1, 2, 5, 10 and so on, so that an axis holds still.
+/// Rounds up to 1, 2 or 5 times a power of ten, so that an axis holds still.
 fn round_up(seconds: f64) -> f64 {
     let decade = 10f64.powf(seconds.max(1e-4).log10().floor());
     [1.0, 2.0, 5.0].map(|step| step * decade).into_iter().find(|&round| round >= seconds).unwrap_or(10.0 * decade)
