@@ -1,4 +1,4 @@
-//! The host's side of `shaders/backdrop.wgsl`: what stays the same until the view changes, and the tiles that do not.
+//! The host's side of `shaders/backdrop.wgsl`: an image that is kept until the view changes, and the tiles to redraw each frame.
 
 use vkhip::Result;
 use vkhip::ash::vk;
@@ -13,7 +13,7 @@ const EMPTY_LIST: [u32; 4] = [64, 0, 1, 0];
 pub struct Backdrop {
     pub image: Image,
     pub list: Kept<vulkan::Buffer>,
-    /// The view that it shows.
+    /// The view that the backdrop was last drawn for.
     drawn_for: Option<View>,
 }
 
@@ -24,7 +24,8 @@ impl Backdrop {
         Ok(Self { image: Image::new(device, resolution, Canvas::FORMAT)?, list: device.keep(list), drawn_for: None })
     }
 
-    /// Whether its passes have to run for `view`. If so, it records emptying the list, and the caller records them next.
+    /// Returns whether the backdrop's passes must run for `view`. If so, it records emptying the tile list, and the caller must
+    /// record the passes next.
     ///
     /// # Safety
     /// `commands` is this device's and is recording, and a barrier has followed the list's last use.

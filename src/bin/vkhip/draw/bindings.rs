@@ -9,7 +9,7 @@ use super::{Drawing, Grid, ScratchSize};
 
 #[derive(Clone, Copy)]
 pub enum Binding {
-    /// One of the slot's planes. Past the last it is the points, or else that plane again.
+    /// One of the slot's planes. An index past the last plane binds the points, or the last plane again if there are none.
     Plane(usize),
     Picture,
     MapToWrite,
@@ -24,7 +24,7 @@ pub enum Binding {
     VolumeToSample(usize),
 }
 
-/// Those of `shaders/view.wgsl` and `shaders/backdrop.wgsl`, in order. The counts and the tiles come twice, once as atomics.
+/// The bindings of `shaders/view.wgsl` and `shaders/backdrop.wgsl`, in order. The counts and the tiles come twice, once as atomics.
 #[rustfmt::skip]
 const FOR_ANY_SCENE: [Binding; 15] = {
     use Binding::*;
@@ -35,7 +35,7 @@ const FOR_ANY_SCENE: [Binding; 15] = {
 };
 
 impl Binding {
-    /// In order, for a scene with this many volumes.
+    /// Returns every binding in order, for a scene with this many volumes.
     pub fn all(volumes: usize) -> Vec<Self> {
         let volumes = (0..volumes).flat_map(|index| [Binding::VolumeToWrite(index), Binding::VolumeToSample(index)]);
         FOR_ANY_SCENE.into_iter().chain(volumes).collect()

@@ -29,13 +29,13 @@ pub struct Camera {
     yaw: f32,
     pitch: f32,
     distance: f32,
-    /// The height of the point that it looks at.
+    /// The height of the point that the camera looks at.
     focus: f32,
-    /// Whether it may go below the scene.
+    /// Whether the camera may go below the scene.
     is_free: bool,
-    /// How far it turns by itself in a frame, in radians.
+    /// How far the camera turns by itself in a frame, in radians.
     drift: f32,
-    /// In a window narrower than this it sees more above and below, rather than less of the scene.
+    /// In a window narrower than this aspect ratio, the camera sees more above and below, rather than less of the scene.
     aspect: f32,
     /// The part of the picture that the scene is fitted into, as two corners from 0 to 1. The rest shows its surroundings.
     pub stage: [Vec2; 2],
@@ -74,19 +74,19 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// How far along it enters the unit cube and leaves it, if it does.
+    /// Returns how far along the ray it enters and leaves the unit cube, or `None` if it misses.
     pub fn span_in_cube(self) -> Option<[f32; 2]> {
         let (low, high) = (-self.origin / self.direction, (1.0 - self.origin) / self.direction);
         let (enters, leaves) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
         (enters < leaves).then_some([enters, leaves])
     }
 
-    /// The point halfway through the unit cube, if it meets that.
+    /// Returns the midpoint of the ray's path through the unit cube, or `None` if it misses.
     pub fn in_cube(self) -> Option<Vec3> {
         self.span_in_cube().map(|[enters, leaves]| self.origin + self.direction * (enters + leaves) / 2.0)
     }
 
-    /// The point of the unit square that it meets, if it does.
+    /// Returns the point where the ray meets the unit square, or `None` if it misses.
     pub fn on_square(self) -> Option<Vec2> {
         let point = (self.origin - self.direction * (self.origin.z / self.direction.z)).truncate();
         (self.direction.z < 0.0 && point.cmpge(Vec2::ZERO).all() && point.cmple(Vec2::ONE).all()).then_some(point)
@@ -123,13 +123,13 @@ impl Camera {
         Pose { yaw: self.yaw.to_degrees(), pitch: self.pitch.to_degrees(), distance: self.distance }
     }
 
-    /// Puts it there, and stops it turning by itself.
+    /// Puts the camera at a pose, and stops it turning by itself.
     pub fn hold_at(&mut self, Pose { yaw, pitch, distance }: Pose) {
         *self = Self { yaw: yaw.to_radians(), pitch: pitch.to_radians(), distance, drift: 0.0, ..*self };
         self.stay_above_the_deck();
     }
 
-    /// Makes its yaw grow by this many degrees in each frame.
+    /// Makes the yaw grow by this many degrees in each frame.
     pub fn turn_in_each_frame(&mut self, degrees: f32) {
         self.drift = -degrees.to_radians();
     }

@@ -9,8 +9,8 @@ use super::Grid;
 pub struct Drawing {
     pub spirv: &'static [u8],
     pub passes: &'static [Pass],
-    /// Passes that run only when the view has changed, for a shader that includes `shaders/backdrop.wgsl`. The last
-    /// copies the backdrop to the picture, and also runs whenever that has been painted over.
+    /// Passes that run only when the view has changed, for a shader that includes `shaders/backdrop.wgsl`. The last pass copies the
+    /// backdrop to the picture, and also runs whenever the picture has been painted over.
     pub backdrop: &'static [Pass],
     /// For each 3-D texture that the passes use, how many of the grid's cells go to a texel's side.
     pub volumes: &'static [u32],
@@ -23,7 +23,7 @@ pub struct Drawing {
 #[derive(Clone, Copy)]
 pub struct ScratchSize {
     pub map_side: u32,
-    /// In words.
+    /// The length of `counts`, in words of 4 bytes.
     pub counts: usize,
 }
 
@@ -47,7 +47,7 @@ impl Drawing {
         self.scratch.map_or(usual, |scratch| scratch(grid))
     }
 
-    /// The memory that it takes for the sake of its grid.
+    /// The memory that the volumes and the scratch take, counting only what depends on the grid.
     pub fn bytes(&self, grid: Grid) -> usize {
         let volumes: usize = self.volumes.iter().map(|&cells| 8 * (grid.size / cells as usize).pow(3)).sum();
         let ScratchSize { map_side, counts } = self.scratch_size(grid, 0);
@@ -55,12 +55,12 @@ impl Drawing {
     }
 }
 
-/// How many threads a pass has. They come in groups of 8 × 8, unless it says otherwise.
+/// How many threads a pass has. They come in workgroups of 8 × 8, unless the variant says otherwise.
 #[derive(Clone, Copy)]
 pub enum Coverage {
-    /// This many times the scratch map's side, each way.
+    /// A square of threads, whose side is this many times the scratch map's.
     Map(f32),
-    /// This many each way.
+    /// A square of threads with this side.
     Square(u32),
     /// One for each cell of the grid.
     Cells,

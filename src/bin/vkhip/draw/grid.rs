@@ -13,7 +13,7 @@ pub struct Grid {
     /// Words of 4 bytes from one plane to the next. Each starts on 256 bytes, which suits any device's descriptors.
     pub plane_stride: usize,
     pub data_type: DataType,
-    /// Each takes two words.
+    /// How many points follow the planes. Each takes two words.
     pub points: usize,
 }
 
@@ -42,7 +42,7 @@ impl Grid {
         self.planes * self.plane_stride + 2 * self.points
     }
 
-    /// The offset and the size, in bytes, of what a shader's plane with this index is.
+    /// Returns the offset and the size, in bytes, of the part of a slot that is bound as the shader's plane `index`.
     pub(super) fn place_of(self, index: usize) -> (u64, u64) {
         if index >= self.planes && self.points > 0 {
             return (self.planes as u64 * self.plane_bytes(), 8 * self.points as u64);

@@ -47,7 +47,7 @@ impl Painter {
         })
     }
 
-    /// Bindings for another ring.
+    /// Makes bindings for another ring's slots.
     pub fn bind(&self, slots: &[vk::Buffer]) -> Result<Bindings> {
         Bindings::new(&self.device, *self.pipelines.set_layout, &self.pipelines.bindings, slots.to_vec())
     }
@@ -57,7 +57,7 @@ impl Painter {
         self.aim = None;
     }
 
-    /// Draws from now on at `resolution`, into `target`. Unless it did already, it waits for the queue.
+    /// Draws from now on at `resolution`, into `target`. If either has changed, this waits for the queue.
     pub fn aim_at(&mut self, target: &Image, resolution: [u32; 2]) -> Result<()> {
         if self.aim.as_ref().is_some_and(|aim| aim.target == *target && aim.picture.size() == resolution) {
             return Ok(());
@@ -66,7 +66,7 @@ impl Painter {
             true => target.clone(),
             false => Image::new(&self.device, resolution, Canvas::FORMAT)?,
         };
-        // The bindings must name one even if the scene has none.
+        // The bindings need a backdrop even if the scene has none.
         let backdrop =
             Backdrop::new(&self.device, if self.pipelines.backdrop.is_empty() { [1, 1] } else { resolution })?;
         self.device.wait_idle()?;
@@ -76,7 +76,7 @@ impl Painter {
         Ok(())
     }
 
-    /// How many frames the shader has seen to be right in every cell. It waits for them.
+    /// Waits for the queue, and returns how many frames the shader found right in every cell.
     pub fn right_frames(&self) -> Result<u64> {
         self.device.wait_idle()?;
         // SAFETY: the queue is idle, and each frame ends with a barrier.
@@ -98,7 +98,7 @@ impl Painter {
         let (device, raw, samples, map_side) = (&self.device, self.device.raw(), self.samples, self.map_side);
         let view = View::new(camera, picture.size(), self.grid, samples, map_side, parameter);
         let (layout, compute, list) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE, backdrop.list.raw());
-        // SAFETY: the caller's promise. Each pass is fenced off from the last, and the backdrop's have written the list.
+        // SAFETY: the caller's promise. A barrier precedes each pass, and the backdrop's passes have written the tile list.
         let dispatch = |(pipeline, coverage): &(Owned<vk::Pipeline>, Coverage)| unsafe {
             device.barrier(commands);
             raw.cmd_bind_pipeline(commands, compute, **pipeline);

@@ -10,7 +10,7 @@ use super::{Camera, Drawing, Grid, Quality};
 /// What a simulation says of the slot that it has just filled.
 #[derive(Clone, Copy)]
 pub struct Look {
-    /// Which of the scene's views it is for.
+    /// Which of the scene's views the slot was filled for.
     pub view: usize,
     /// The shader's `view.parameter`.
     pub parameter: f32,
@@ -42,7 +42,7 @@ impl Renderer {
         self.slots[index]
     }
 
-    /// Draws from now on from another ring. If that fails, nothing has changed.
+    /// Switches to drawing from another ring's slots. On failure, nothing has changed.
     pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
         let bindings: Vec<_> = self.painters.iter().map(|painter| painter.bind(&slots)).collect::<Result<_>>()?;
         self.painters.iter_mut().zip(bindings).for_each(|(painter, bindings)| painter.use_bindings(bindings));
@@ -50,22 +50,23 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws from now on into `target`. Unless it did already, it waits for the queue.
+    /// Draws from now on into `target`. If the target or the resolution has changed, this waits for the queue.
     pub fn aim_at(&mut self, target: &Image) -> Result<()> {
         let resolution = self.quality.resolution(target.size());
         self.painters.iter_mut().try_for_each(|painter| painter.aim_at(target, resolution))
     }
 
-    /// How many frames the shader has seen to be right in every cell, and how many there were. It waits for them.
+    /// Waits for the queue, and returns how many frames the shader found right in every cell, and how many there were.
     pub fn right_frames(&self) -> Result<(u64, u64)> {
         Ok((self.painters[0].right_frames()?, self.frames))
     }
 
-    /// Records drawing the slot with this index. A target that `is_painted_over` does not keep its picture from one frame to the next.
+    /// Records drawing the slot with this index. A target that `is_painted_over` does not keep its picture from one frame to the
+    /// next.
     ///
     /// # Safety
-    /// It has been aimed since it was given its slots, whose ring lives until the commands have run. They are recording, and
-    /// have acquired the slot.
+    /// [`aim_at`](Self::aim_at) has been called since the renderer was given its slots, whose ring lives until the commands have
+    /// run. `commands` is recording, and has acquired the slot.
     pub unsafe fn record(
         &mut self,
         commands: vk::CommandBuffer,

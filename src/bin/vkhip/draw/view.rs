@@ -30,7 +30,7 @@ impl View {
         Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, format, _padding: 0, cube }
     }
 
-    /// All of it that a backdrop may depend on.
+    /// Returns the view with `parameter` zeroed. A backdrop may depend only on the rest.
     pub fn without_parameter(self) -> Self {
         Self { parameter: 0.0, ..self }
     }
