@@ -40,14 +40,14 @@ impl Clock {
         Ok(Self { idle: Stream::new(device)?, started: Instant::now(), latest: None })
     }
 
-    /// A recent anchor. Without calibrated timestamps its time is the host's, which has another zero than Vulkan's.
+    /// Returns a recent anchor. Without calibrated timestamps its time is on the host's clock, whose zero differs from Vulkan's.
     pub fn anchor(&mut self, timestamps: &Timestamps) -> Result<Rc<Anchor>> {
         if let Some(latest) = self.latest.as_ref().filter(|latest| latest.made.elapsed() < LIFE) {
             return Ok(latest.clone());
         }
         let (mut event, made) = (Event::new(), Instant::now());
         let now = || timestamps.now().map(|now| now.unwrap_or(self.started.elapsed().as_secs_f64()));
-        // The latest time at which it had not happened.
+        // The latest time at which the event had not yet happened.
         let mut seconds = now()?;
         event.record(&self.idle)?;
         while made.elapsed() < SPIN {

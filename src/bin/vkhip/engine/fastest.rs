@@ -12,7 +12,7 @@ use super::Machine;
 /// f32 is taken only if it is this many times as fast, so that noise does not decide.
 const CLEARLY_FASTER: u32 = 2;
 
-/// It times one product both ways.
+/// Times one product in f16 and in f32, and compares them.
 pub fn f32_is_clearly_faster(context: &Context) -> Result<bool> {
     let (stream, side) = (Stream::new(context.hip())?, if context.draws_on_cpu() { 64 } else { 1024 });
     let (short, full) = (product_time::<f16>(&stream, side)?, product_time::<f32>(&stream, side)?);
@@ -20,7 +20,7 @@ pub fn f32_is_clearly_faster(context: &Context) -> Result<bool> {
     Ok(CLEARLY_FASTER * full <= short)
 }
 
-/// The least of a few runs.
+/// Returns the shortest time of a few runs of one product.
 fn product_time<T: Element>(stream: &Stream, side: usize) -> Result<Duration> {
     let matmul = Matmul::<T>::new(stream, &MatmulDesc::new(side, side, side))?;
     let (input, output) = (Buffer::new(stream.device(), side * side)?, Buffer::new(stream.device(), side * side)?);

@@ -8,19 +8,19 @@ use super::{Job, Machine, Runner, Sizing};
 use crate::draw::Quality;
 use crate::terminal::Failure;
 
-/// A flow's first frames may take this much of a frame's time. Later ones are dearer, as it gets faster and finer.
+/// The seconds that each of a flow's first frames may take. Later frames cost more, as the flow gets faster and finer.
 const BUDGET: f64 = 0.45 / 60.0;
 /// The size that is timed first.
 const FIRST: usize = 128;
 const SIZE_FOR_FEW_CORES: usize = 40;
 
 impl Job {
-    /// Whether a window has to time it, to find its size.
+    /// Whether a window has to time this job to choose its size.
     pub fn needs_fitting(&self, context: &Context) -> bool {
         self.scene.sizes.fills_the_frame && self.size.is_none() && !context.lacks_a_gpu()
     }
 
-    /// As a window with no GPU runs it. Few cores get a smaller grid. Frames are few, so each takes a longer step.
+    /// Adapts the job to a window with no GPU. Few cores get a smaller grid. Frames are few, so each takes a longer step.
     pub fn fitted_to_the_cpu(mut self) -> Self {
         let dt = self.scene.parameters.iter().find(|parameter| parameter.key == "dt");
         if let Some(dt) = dt.filter(|_| self.scene.sizes.fills_the_frame) {
@@ -33,8 +33,8 @@ impl Job {
         self
     }
 
-    /// With the largest of its scene's sizes that is fast enough and fits in memory, or else the least. With that comes
-    /// whether it is fast enough.
+    /// Returns the job at the largest offered size that is fast enough and fits in memory, or else at the smallest. The `bool` says
+    /// whether that size is fast enough.
     pub fn fitted(&self, context: &Context, quality: Quality, resolution: [u32; 2]) -> Result<(Job, bool), Failure> {
         let at = |size| Job { size: Some(size), ..self.clone() };
         let offered = self.scene.sizes.offered_on_gpu;
@@ -59,8 +59,8 @@ fn too_slow_if_too_large(seconds: Result<f64, Failure>) -> Result<f64, Failure> 
     }
 }
 
-/// Timing a size means setting it up, so this times few. A frame's time grows no faster than the fourth power of the size:
-/// there are three dimensions, and the steps get shorter.
+/// Finds the largest size within the budget. Timing a size means setting it up, so the search times few. It assumes that a frame's
+/// time grows no faster than the size's fourth power: there are three dimensions, and the steps get shorter.
 fn search<E>(sizes: &[usize], mut seconds_at: impl FnMut(usize) -> Result<f64, E>) -> Result<Option<usize>, E> {
     let largest_within = |limit: f64| sizes.iter().copied().rfind(|&size| size as f64 <= limit);
     let (mut next, mut best, mut too_slow) = (largest_within(FIRST as f64), None, usize::MAX);
@@ -71,7 +71,7 @@ fn search<E>(sizes: &[usize], mut seconds_at: impl FnMut(usize) -> Result<f64, E
             next = largest_within(size as f64 - 1.0);
         } else {
             best = Some(size);
-            // A little past what is sure, since at small sizes much of the time is fixed.
+            // Try a little beyond the safe estimate, since at small sizes much of the time is fixed overhead.
             next = largest_within(1.1 * size as f64 * (BUDGET / seconds).powf(0.25));
         }
         next = next.filter(|&next| Some(next) > best && next < too_slow);

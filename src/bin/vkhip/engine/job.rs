@@ -13,7 +13,7 @@ use crate::terminal::Failure;
 
 pub const MAX_SLOTS: usize = 64;
 
-/// What is `None` is left to the program.
+/// Each option that is `None` is chosen by the program.
 #[derive(Clone)]
 pub struct Job {
     pub scene: &'static Scene,
@@ -30,13 +30,13 @@ pub struct Job {
 }
 
 impl Job {
-    /// Another scene as it opens, run in the same way. A square's size does not pass to a cube, or back.
+    /// Returns this job with another scene, at that scene's defaults. A size does not carry over between 2-D and 3-D scenes.
     pub fn with_scene(&self, scene: &'static Scene) -> Self {
         let size = self.size.filter(|_| scene.sizes == self.scene.sizes);
         Self { scene, size, settings: Settings::default(), start: None, ..*self }
     }
 
-    /// With each setting moved to what its grid can carry. It is for a size that was changed in the window.
+    /// Returns the job with each setting moved to a value that its grid can carry. Use it after the size is changed in the window.
     pub fn fitted_to_its_grid(mut self) -> Self {
         if let Some(size) = self.size {
             self.settings.fit_to_grid(self.scene.parameters, size);

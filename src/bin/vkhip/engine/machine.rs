@@ -11,7 +11,7 @@ use super::Job;
 use crate::scenes::Field;
 use crate::terminal::Failure;
 
-/// Which devices to use, and how. What is `None` is left to the program.
+/// Which devices to use, and how. Each option that is `None` is chosen by the program.
 #[derive(Clone)]
 pub struct Hardware {
     pub backend: Option<Backend>,
@@ -30,8 +30,8 @@ impl Hardware {
             .validation(self.validation.as_ref())
     }
 
-    /// Opens the best pair that meets `desc` and can run the job's scene. Where its driver may not survive the job's sync
-    /// mode, or the one that would be chosen, a child process tries that first.
+    /// Opens the best pair of devices that meets `desc` and can run the job's scene. If the job's sync mode, or the default one,
+    /// may crash the driver, a child process tries it first.
     pub fn open(&self, desc: ContextDesc, job: &Job) -> Result<Context, Failure> {
         // The test card needs only the driver.
         let desc = if job.scene.field == Field::Stamp { desc } else { desc.needs_the_demos_kernels() };
@@ -48,7 +48,7 @@ impl Hardware {
 
 /// This program, to run as a child.
 pub fn ourselves() -> Command {
-    // If its file cannot be found, starting it says so.
+    // If the executable cannot be found, starting the command reports that.
     Command::new(std::env::current_exe().unwrap_or_default())
 }
 

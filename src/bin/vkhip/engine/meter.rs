@@ -17,7 +17,7 @@ use super::timestamps::{self, Timestamps};
 pub struct Timing {
     /// The stream's turn that made the frame. A sabotage may take more before Vulkan's.
     pub turns: Vec<Turn>,
-    /// When Vulkan had drawn the frame before, started on this one, had its data, and had drawn it.
+    /// Four times: when Vulkan had drawn the previous frame, started on this one, had its data, and had drawn it.
     pub vulkan: [f64; 4],
     /// The multiplications and additions of a turn's matmuls.
     pub operations: f64,
@@ -28,7 +28,7 @@ pub struct Timing {
 #[derive(Clone, Copy)]
 pub struct Turn {
     pub slot: usize,
-    /// When the stream had handed over the slot before, had this one, had computed, and had handed it over.
+    /// Four times: when the stream had handed over the previous slot, got this one, had computed, and had handed it over.
     pub times: [f64; 4],
 }
 
@@ -56,12 +56,12 @@ pub(super) enum Stamp {
     Drawn = 2,
 }
 
-/// It times the frames of one canvas or window.
+/// Times the frames of one canvas or window.
 pub struct Meter {
     timestamps: Option<Timestamps>,
     clock: Clock,
     under_way: VecDeque<Pending>,
-    /// Those of finished frames, to be used again.
+    /// The events and race detectors of finished frames, kept for reuse.
     spare_events: Vec<Event>,
     spare_witnesses: Vec<RaceDetector>,
     /// The number of the stream's last turn, from 1 to 2²⁴, up to which an f32 counts exactly.
@@ -99,7 +99,7 @@ impl Meter {
         self.timestamps.as_ref().is_some_and(Timestamps::is_calibrated)
     }
 
-    /// Reads what has finished, and puts the next frame's first timestamp.
+    /// Collects the frames that have finished, and records the next frame's first timestamp.
     pub(super) fn begin_frame(&mut self, frame: &mut Frame) -> Result<()> {
         while let Some(oldest) = self.under_way.pop_front() {
             let is_overwritten = oldest.number + timestamps::FRAMES <= frame.number();
@@ -135,7 +135,7 @@ impl Meter {
         Ok(())
     }
 
-    /// Numbers the stream's turn in its slot. A frame's first turn is the one that Vulkan should see.
+    /// Writes the number of the stream's turn into its slot. A frame's first turn is the one that Vulkan should see.
     pub(super) fn sign(&mut self, stream: &Stream, slot: Slice<f32>) -> Result<()> {
         let Some(frame) = self.under_way.back_mut() else { return Ok(()) };
         self.turn = self.turn % (1 << 24) + 1;
@@ -166,7 +166,7 @@ impl Meter {
         let (Some(timestamps), Some(frame)) = (&self.timestamps, self.under_way.back()) else { return };
         // SAFETY: the caller's promise.
         unsafe {
-            // The looks lie outside the time that drawing takes.
+            // The race detector's copies stay outside the interval that is timed as drawing.
             if let Stamp::HasData = stamp {
                 frame.race_detector.look(commands, slot, 0);
             }
@@ -198,10 +198,10 @@ impl Meter {
         Ok(())
     }
 
-    /// The latest frames, the oldest first.
+    /// Returns the latest frames' timings, the oldest first.
     ///
-    /// Unless it [is calibrated](Self::is_calibrated), Vulkan's times are moved by the least that puts each frame after
-    /// its handover. That assumes the order that one would like to see.
+    /// Unless the meter [is calibrated](Self::is_calibrated), Vulkan's times are shifted just enough to put each frame after its
+    /// handover. The right order is then assumed, not measured.
     pub fn timings(&self) -> Vec<Timing> {
         let gaps = self.finished.iter().map(|frame| frame.own().times[3] - frame.vulkan[1]);
         let shift = if self.is_calibrated() { 0.0 } else { gaps.fold(f64::MIN, f64::max) };

@@ -10,7 +10,7 @@ use vkhip::vulkan::{self, Device, Kept};
 
 const WORD: u64 = size_of::<f32>() as u64;
 
-/// What one frame should have seen, and what it did.
+/// The turn number that one frame should see in its slot, and the two copies that it did see.
 pub struct RaceDetector {
     device: Device,
     seen: Kept<vulkan::Buffer>,

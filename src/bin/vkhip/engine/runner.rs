@@ -15,19 +15,19 @@ use crate::scenes::{Field, Precision};
 use crate::terminal::Failure;
 
 pub struct Runner {
-    /// A ring waits for its own turns. It is `Kept` because a sabotage submits out of turn.
+    /// A ring's `Drop` waits only for its own turns. `Kept` waits for the whole queue, since a sabotage submits out of turn.
     ring: Kept<Ring<f32>>,
     pub work: Work,
     pub job: Job,
     pub sizing: Sizing,
-    /// Why the matmul library was passed over, or its short precision.
+    /// Why the matmul library, or a short precision in it, was passed over.
     pub(super) skipped: Option<vkhip::Error>,
     /// Whether the built-in kernel multiplies.
     builtin: bool,
 }
 
 fn new_ring(job: &Job, sizing: &Sizing, context: &Context, stream: &Stream) -> Result<Kept<Ring<f32>>, Failure> {
-    // With a word for the meter.
+    // Each slot has one extra word, for the meter's race detector.
     let desc = RingDesc::new(sizing.slot_len + 1).slots(sizing.slots).sync(job.sync).memory(job.memory);
     let ring = Ring::new(context, stream, &desc)?;
     job.sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(&ring))?;
@@ -37,7 +37,7 @@ fn new_ring(job: &Job, sizing: &Sizing, context: &Context, stream: &Stream) -> R
 impl Runner {
     pub fn new(job: Job, context: &Context, quality: Quality) -> Result<Self, Failure> {
         let (mut sizing, stream) = (Sizing::new(&job, context)?, Stream::new(context.hip())?);
-        // Before the scene, so that a mode which cannot be had is refused at once.
+        // Make the ring before the scene, so that an unavailable mode is refused at once.
         let (mut ring, slot_len) = (new_ring(&job, &sizing, context, &stream)?, sizing.slot_len);
         let Started { simulation, operations, skipped, builtin } =
             start::simulation(&job, &mut sizing, context, &stream)?;
@@ -69,7 +69,7 @@ impl Runner {
         &self.ring
     }
 
-    /// Goes on with the same simulation through the handoff of `job`. If that fails, nothing has changed.
+    /// Switches to the handoff of `job`, and keeps the simulation running. On failure, nothing has changed.
     pub fn rewire(&mut self, job: Job, context: &Context) -> Result<(), Failure> {
         let sizing = Sizing::new(&Job { precision: Some(self.sizing.precision), ..job.clone() }, context)?;
         let ring = new_ring(&job, &sizing, context, &self.work.stream)?;
@@ -107,7 +107,7 @@ impl Runner {
         }
     }
 
-    /// Vulkan knows only that it waited in vain. If that is because the stream has faulted, this says so instead.
+    /// Replaces a timeout with the stream's error, if the stream has faulted. Vulkan knows only that it waited in vain.
     pub fn explain(&self, error: vkhip::Error) -> vkhip::Error {
         let fault = || self.work.stream.query().err();
         if error.kind() == ErrorKind::Timeout { fault().unwrap_or(error) } else { error }
@@ -118,7 +118,7 @@ impl Runner {
         self.ring.synchronize()
     }
 
-    /// The same, and fails if the simulation has diverged. Call it before saving anything.
+    /// Waits for every frame so far, and fails if the simulation has diverged. Call this before saving anything.
     pub fn settle(&self) -> Result<()> {
         self.finish().and_then(|()| self.work.simulation.verify())
     }
@@ -152,7 +152,8 @@ impl Runner {
         result
     }
 
-    /// The main field after `frames` more frames. If a slot holds it, Vulkan reads it there: one plane, or two if complex.
+    /// Returns the main field after `frames` more frames. If a slot holds the field, Vulkan reads it there: one plane, or two if
+    /// complex.
     pub fn field(&mut self, frames: usize) -> Result<Vec<f32>> {
         let turn = self.ring.stream_turn()?;
         self.work.simulation.compute(turn.slice().slice(..self.sizing.slot_len)?, frames)?;

@@ -46,12 +46,12 @@ impl Sabotage {
         Ok(())
     }
 
-    /// What takes the place of [`frame::run`](super::frame::run). The drawing is submitted with none of the ring's waits and
-    /// signals, and its turn is submitted apart, and empty.
+    /// Runs a sabotaged frame in place of [`frame::run`](super::frame::run). The drawing is submitted with none of the ring's waits
+    /// and signals, and Vulkan's turn is submitted separately, with no commands.
     ///
     /// # Safety
-    /// As for that, and the ring waits for the whole queue before it goes. The drawing races with the stream, so it must use
-    /// what it reads as neither an address nor an index.
+    /// As for `frame::run`, and the ring waits for the whole queue before it is dropped. The drawing races with the stream, so it
+    /// must use what it reads as neither an address nor an index.
     pub(super) unsafe fn frame(
         self,
         ring: &mut Ring<f32>,
@@ -107,7 +107,7 @@ unsafe fn record(turn: &VulkanTurn<f32>, work: &mut Work, frame: &mut Frame) -> 
     frame.end()
 }
 
-/// What the stream does while a slow Vulkan, which has let go of its slot, has yet to read it.
+/// Runs the stream once round the ring, as it would if a slow Vulkan had released its slot before reading it.
 fn lap(ring: &mut Ring<f32>, work: &mut Work) -> Result<()> {
     for _ in 0..ring.slots() {
         compute(ring, work, 1, None)?;

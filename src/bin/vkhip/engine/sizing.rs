@@ -28,18 +28,18 @@ fn free_memory(context: &Context) -> vkhip::Result<u64> {
 
 #[derive(Clone, Copy)]
 pub struct Sizing {
-    /// The simulation's. Its slots may have another.
+    /// The side of the simulation's grid. The grid in a slot may have another.
     pub size: usize,
     /// What a slot holds for the scene's first view.
     pub grid: Grid,
-    /// The words of a slot, which serves every view.
+    /// The words in a slot, which is large enough for every view.
     pub slot_len: usize,
     pub precision: Precision,
     pub slots: usize,
 }
 
 impl Sizing {
-    /// It allocates nothing.
+    /// Chooses what the job leaves open, and checks that the job fits. Allocates nothing.
     pub fn new(job: &Job, context: &Context) -> Result<Self, Failure> {
         let on_cpu = context.computes_on_cpu();
         let largest = |precision: Precision| job.scene.largest[precision as usize];
@@ -57,7 +57,7 @@ impl Sizing {
             Precision::F32
         });
         if precision.data_type().size() == 2 && !on_cpu && !fast {
-            // Only the built-in kernel's f32 comes compiled.
+            // Only the f32 version of the built-in kernel is precompiled.
             context.hip().compiler().map_err(|error| error.context(format!("the built-in matmul in {precision}")))?;
         }
         if size > largest(precision) {

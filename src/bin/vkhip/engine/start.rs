@@ -11,13 +11,13 @@ use crate::terminal::Failure;
 pub struct Started {
     pub simulation: Box<dyn Simulation>,
     pub operations: Operations,
-    /// Why the matmul library was passed over, or its short precision.
+    /// Why the matmul library, or a short precision in it, was passed over.
     pub skipped: Option<Error>,
     /// Whether the built-in kernel multiplies.
     pub builtin: bool,
 }
 
-/// If it has to change the precision, it changes `sizing`.
+/// Starts the job's simulation. If it has to fall back to f32, it updates `sizing`.
 pub fn simulation(job: &Job, sizing: &mut Sizing, context: &Context, stream: &Stream) -> Result<Started, Failure> {
     // Short inputs were chosen for the library's sake. The built-in kernel would gain nothing from them, and lose digits.
     let counts_on_the_library = job.precision.is_none() && job.matmul.is_none() && sizing.precision != Precision::F32;
@@ -35,7 +35,8 @@ pub fn simulation(job: &Job, sizing: &mut Sizing, context: &Context, stream: &St
     Ok(Started { skipped: Some(skipped), ..started })
 }
 
-/// With the result comes whether a matmul could not be planned.
+/// Tries to start the simulation with `engine`. The `bool` says whether planning a matmul failed or fell back to the built-in
+/// kernel.
 fn attempt(job: &Job, sizing: &Sizing, stream: &Stream, engine: Option<Engine>) -> (vkhip::Result<Started>, bool) {
     let matmuls = Matmuls::new(stream, sizing.precision, engine, Sabotage::gain(job.sabotage));
     let setup = Setup {

@@ -22,7 +22,7 @@ fn first_query(frame: u64) -> u32 {
 }
 
 impl Timestamps {
-    /// `None` if the queue has no clock.
+    /// Returns `None` if the queue has no timestamps.
     pub fn new(device: &Device) -> Result<Option<Self>> {
         let limits = device.limits();
         if limits.timestamp_compute_and_graphics == vk::FALSE {

@@ -10,12 +10,12 @@ use crate::scenes::{Operations, Simulation};
 
 pub struct Work {
     pub simulation: Box<dyn Simulation>,
-    /// Those of its matmuls.
+    /// The operation count of the simulation's matmuls.
     pub operations: Operations,
     pub stream: Stream,
     pub renderer: Renderer,
     pub camera: Camera,
-    /// Set it to have frames timed.
+    /// Frames are timed while this is `Some`.
     pub meter: Option<Meter>,
 }
 
@@ -26,7 +26,7 @@ impl Work {
         self.time(|meter, _| meter.begin_frame(frame))
     }
 
-    /// The slot's last word is the meter's.
+    /// Queues `frames` frames of the simulation into `slot`. The slot's last word is reserved for the meter.
     pub fn compute(&mut self, slot: Slice<f32>, frames: usize) -> Result<()> {
         self.time(|meter, stream| meter.mark(stream, Mark::HasSlot))?;
         let before = self.operations.get();
@@ -52,7 +52,7 @@ impl Work {
         // SAFETY: the caller's promise.
         unsafe {
             self.meter.iter().for_each(|meter| meter.stamp(commands, buffer, Stamp::HasData));
-            // A window has an overlay.
+            // A presented frame is painted over by the window's overlay.
             self.renderer.record(commands, slot, &self.camera, look, frame.is_presented());
             self.meter.iter().for_each(|meter| meter.stamp(commands, buffer, Stamp::Drawn));
         }
