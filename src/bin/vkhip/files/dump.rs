@@ -14,7 +14,7 @@ pub struct Dump {
 }
 
 impl Dump {
-    /// Reads `--dump`. It touches no file.
+    /// Parses `--dump`. Touches no file.
     pub fn new(given: &Path) -> Result<Self, Failure> {
         let name = Name::new(given);
         if let Ok(Some(_)) = Format::of(name.path(0)) {
@@ -33,7 +33,7 @@ impl Dump {
         Ok(Self { name, written: 0 })
     }
 
-    /// A complex field has its real parts first. What `--load` would not take is refused.
+    /// Writes a field, and refuses values that `--load` would not take. For a complex field, `values` has the real parts first.
     pub fn write(&mut self, values: &[f32], size: usize, kind: ArrayKind) -> Result<(), Failure> {
         let largest = kind.largest;
         if let Some(value) = values.iter().find(|value| value.is_nan() || f64::from(value.abs()) > largest) {

@@ -33,7 +33,7 @@ impl Name {
         }
     }
 
-    /// Makes sure that it can be written. Numbered files get their folder made.
+    /// Checks that the destination can be written. For numbered files, it makes their folder.
     pub fn prepare(&self) -> vkhip::Result<()> {
         match self {
             Name::StandardOutput => Ok(()),
@@ -41,7 +41,7 @@ impl Name {
         }
     }
 
-    /// It is for each frame, since the number may be in a folder's name.
+    /// Makes the folder of a numbered file. Each frame needs this, since the number may be in a folder's name.
     fn make_folder(&self, frame: usize) -> vkhip::Result<()> {
         let path = self.path(frame);
         let Some(folder) = path.parent().filter(|_| self.is_numbered()) else { return Ok(()) };
@@ -68,7 +68,7 @@ impl Name {
         // A folder that is still to be made holds nothing yet, so its names need only be compared as they are.
         let resolved = |path: &Path| destination(path).unwrap_or_else(|_| std::path::absolute(path).ok());
         let Some(file) = resolved(file) else { return false };
-        // Only a frame whose number is in the file's name can be the one.
+        // Only a frame whose number appears in `file`'s path could replace it.
         let text = file.to_string_lossy();
         let runs = text.split(|letter: char| !letter.is_ascii_digit());
         let numbers = runs.flat_map(|run| (0..run.len()).filter_map(|start| run[start..].parse().ok()));

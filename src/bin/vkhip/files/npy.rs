@@ -10,15 +10,15 @@ pub const SIZES: std::ops::RangeInclusive<usize> = 16..=8192;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// What a scene's field is.
+/// The kind of array that a scene's field is.
 #[derive(Clone, Copy)]
 pub struct ArrayKind {
     pub is_complex: bool,
-    /// Whether it is indexed `[component, z, y, x]`, rather than `[y, x]`.
+    /// Whether the array is indexed `[component, z, y, x]`, rather than `[y, x]`.
     pub is_cube: bool,
-    /// The most that a value, or either part of one, may be.
+    /// The largest magnitude allowed for a value, or for either part of a complex one.
     pub largest: f64,
-    /// Along a side.
+    /// The most cells allowed along a side.
     pub most_cells: usize,
 }
 
@@ -27,7 +27,7 @@ impl ArrayKind {
         if self.is_cube { vec![3, size, size, size] } else { vec![size, size] }
     }
 
-    /// The size of a field of this shape, and whether its components are its last axis.
+    /// Returns the side of a field with this shape, and whether the components are its last axis.
     fn size_of(self, shape: &[u64]) -> Result<(usize, bool), String> {
         let mut sides: Vec<_> = shape.iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
         let has_components_last = self.is_cube && sides.last() == Some(&3);
@@ -47,7 +47,7 @@ pub struct Array {
     pub imaginary: Option<Vec<f32>>,
 }
 
-/// Writes real numbers. If there are twice as many `values` as the shape holds, the second half are imaginary parts.
+/// Writes an array of f32. If there are twice as many `values` as the shape holds, the second half are imaginary parts.
 pub fn write(out: &mut dyn io::Write, values: &[f32], shape: &[usize]) -> io::Result<()> {
     fn write<T: AutoSerialize>(
         out: &mut dyn io::Write,
@@ -65,7 +65,7 @@ pub fn write(out: &mut dyn io::Write, values: &[f32], shape: &[usize]) -> io::Re
     }
 }
 
-/// A field of the kind that is `wanted`, or else what is wrong with the file.
+/// Parses a field of the `wanted` kind. The error says what is wrong with the file.
 pub fn parse(bytes: &[u8], wanted: ArrayKind) -> Result<Array, String> {
     check_header(bytes)?;
     let file =
@@ -115,7 +115,7 @@ pub fn parse(bytes: &[u8], wanted: ArrayKind) -> Result<Array, String> {
     Ok(Array { size, real: part(0), imaginary: is_complex.then(|| part(1)) })
 }
 
-/// An element's place along each axis, with the length of that axis.
+/// Splits a row-major index into the position along each axis and that axis's length, starting with the last axis.
 fn last_axis_first(mut index: usize, shape: &[usize]) -> impl Iterator<Item = (usize, usize)> {
     shape.iter().rev().map(move |&side| {
         let place = index % side;
@@ -128,7 +128,7 @@ fn in_fortran_order(index: usize, shape: &[usize]) -> usize {
     last_axis_first(index, shape).fold(0, |position, (place, side)| position * side + place)
 }
 
-/// The parser trusts a header's length, nesting and numbers, and would allocate, recurse or overflow on absurd ones.
+/// Refuses an absurd header. `npyz` trusts a header's length, nesting and numbers, and would allocate, recurse or overflow on them.
 fn check_header(bytes: &[u8]) -> Result<(), String> {
     let cut_off = || "it is cut off".to_owned();
     let end_of_length = if *bytes.get(MAGIC.len()).ok_or_else(cut_off)? == 1 { 10 } else { 12 };

@@ -14,18 +14,18 @@ use crate::terminal::{Failure, keep_standard_output_for_data};
 /// The pictures that are being encoded at one time take no more than this many bytes, unless one alone does.
 const MOST_BYTES: usize = 1 << 29;
 
-/// If it is dropped and not finished, the run has failed, and a video does not replace an older one.
+/// Where frames are written. Dropping it unfinished means that the run failed, so a video then does not replace an older one.
 pub struct Output {
     pub name: Name,
     is_video: bool,
-    /// Before the recording, so that its last frames are written before that goes.
+    /// Declared before `recording`, so that the last frames are written before the recording is dropped.
     writers: Option<Writers>,
     recording: Option<Recording>,
     written: usize,
 }
 
 impl Output {
-    /// Reads `--out`. It touches no file.
+    /// Parses `--out`. Touches no file.
     pub fn new(given: &Path) -> Result<Self, Failure> {
         let name = Name::new(given);
         let format = Format::of(name.path(0)).map_err(|error| Failure::usage(error.cause(), error.help()))?;
@@ -52,7 +52,8 @@ impl Output {
         Self { name: Name::StandardOutput, is_video: true, recording, writers: None, written: 0 }
     }
 
-    /// Fails now, before any work, if it could not be written. That includes a video that needs ffmpeg and lacks it.
+    /// Fails now, before any work, if the output cannot be written. That includes a video that needs ffmpeg, when ffmpeg is
+    /// missing.
     pub fn prepare(&mut self) -> vkhip::Result<()> {
         self.name.prepare()?;
         self.recording = match &self.name {

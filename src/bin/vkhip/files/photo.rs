@@ -9,14 +9,14 @@ use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-/// Cameras make up to 200 million.
+/// The limit on a photo's pixels. Cameras make up to 200 million.
 const MOST_PIXELS: u64 = 1 << 28;
 
-/// As a [`GenericImageView`] it is the upright picture's middle square, laid on black.
+/// A decoded picture. As a [`GenericImageView`], it is the middle square of the upright picture, laid on black.
 pub struct Photo {
     bytes: Vec<u8>,
     colour: ColorType,
-    /// Before it is turned upright.
+    /// The width and height as stored, before the picture is turned upright.
     size: [u32; 2],
     orientation: Orientation,
 }
@@ -27,7 +27,7 @@ impl Photo {
         matches!(image::guess_format(start), Ok(ImageFormat::Png | ImageFormat::Jpeg))
     }
 
-    /// Or else what is wrong with the file.
+    /// Decodes a PNG or a JPEG. The error says what is wrong with the file.
     pub fn decode(file: &[u8]) -> Result<Self, String> {
         match image::guess_format(file) {
             Ok(ImageFormat::Jpeg) => Self::decode_jpeg(file),
@@ -43,7 +43,7 @@ impl Photo {
         Ok(photo)
     }
 
-    /// `image` has this decoder too, but only in its lenient mode, which makes up whatever is missing.
+    /// Decodes a JPEG strictly. `image` has this decoder too, but only in its lenient mode, which makes up whatever is missing.
     fn decode_jpeg(file: &[u8]) -> Result<Self, String> {
         let strict = DecoderOptions::default().set_strict_mode(true).set_max_width(1 << 16).set_max_height(1 << 16);
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), strict);
@@ -69,7 +69,7 @@ impl Photo {
         Ok(Self { bytes, colour, size, orientation: Orientation::NoTransforms })
     }
 
-    /// The index in the file of a pixel of the square.
+    /// Returns the index, among the stored pixels, of a pixel of the upright square.
     fn index(&self, x: u32, y: u32) -> usize {
         use Orientation::*;
         let ([width, height], side) = (self.size, self.width());
@@ -98,7 +98,7 @@ impl GenericImageView for Photo {
             true => u32::from(pixel[index]) * 257,
             false => u32::from(u16::from_ne_bytes([pixel[2 * index], pixel[2 * index + 1]])),
         };
-        // Grey and colour each have one channel more with alpha.
+        // An even number of channels means that the last is alpha.
         let alpha = if channels % 2 == 0 { channel(channels - 1) } else { 65535 };
         let on_black = |index: usize| (channel(if channels < 3 { 0 } else { index }) * alpha / 65535) as u16;
         Rgb([on_black(0), on_black(1), on_black(2)])

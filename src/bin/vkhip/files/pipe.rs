@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, OwnedFd as Handle};
 #[cfg(windows)]
 use std::os::windows::io::{AsHandle, OwnedHandle as Handle};
 
-/// Rust's own handle searches all that it is given for the ends of lines, which a video has no use for.
+/// Returns standard output as a plain file. Rust's `Stdout` scans all its data for line ends, which is wasted on a video.
 pub(super) fn standard_output() -> vkhip::Result<File> {
     #[cfg(unix)]
     let handle = io::stdout().as_fd().try_clone_to_owned();
@@ -16,7 +16,7 @@ pub(super) fn standard_output() -> vkhip::Result<File> {
     handle.map(widened).map_err(|error| vkhip::Error::writing("standard output", error))
 }
 
-/// Linux's pipes hold 64 KiB at first, so the two ends would wake each other a hundred times a frame.
+/// Enlarges a pipe's buffer on Linux. With the default 64 KiB, the two ends would wake each other a hundred times a frame.
 pub fn widened(pipe: impl Into<Handle>) -> File {
     let pipe = File::from(pipe.into());
     #[cfg(target_os = "linux")]

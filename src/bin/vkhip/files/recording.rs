@@ -9,7 +9,7 @@ use vkhip::display::{Picture, Video};
 
 use crate::terminal::tell;
 
-/// `None` once it has ended.
+/// The video, or `None` once it has ended.
 type SharedVideo = Arc<Mutex<Option<Video>>>;
 
 /// The video that is going to a file. A run has one at most.
@@ -20,7 +20,7 @@ fn lock(video: &SharedVideo) -> MutexGuard<'_, Option<Video>> {
     video.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Dropping one that has not been finished abandons its video.
+/// A video being recorded. Dropping an unfinished recording abandons its video.
 pub struct Recording(SharedVideo);
 
 impl Recording {
@@ -39,11 +39,11 @@ impl Recording {
         Ok(Self(video.clone()))
     }
 
-    /// What adds a frame, for another thread.
+    /// Returns a function that adds a frame, for another thread to call.
     pub fn writer(&self) -> impl Fn(&Picture) -> Result<()> + use<> {
         let video = self.0.clone();
         move |picture| {
-            // A lock is not fair, so the writer must leave it to Ctrl-C's thread.
+            // The mutex is not fair, so after Ctrl-C the writer must stop taking it, or Ctrl-C's thread might never get it.
             if IS_INTERRUPTED.load(SeqCst) {
                 return Ok(());
             }
@@ -72,6 +72,6 @@ pub fn finish_recording() {
     if let Some(Err(error)) = video.take().map(Video::finish) {
         tell(format_args!("error: {error}"));
     }
-    // The main thread must not go on to say that it wrote every frame.
+    // Keep the lock for good, so that the main thread cannot go on to say that it wrote every frame.
     std::mem::forget(video);
 }

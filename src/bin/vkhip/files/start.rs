@@ -13,7 +13,7 @@ use crate::terminal::Failure;
 const MAX_BYTES: u64 = 3 * 512 * 512 * 512 * 8 + (1 << 16);
 
 pub enum Start {
-    /// Indexed as its [`ArrayKind`] says.
+    /// An array, indexed as its [`ArrayKind`] says.
     Field {
         size: usize,
         real: Vec<f32>,
@@ -63,7 +63,7 @@ impl Start {
         load().map_err(|cause| Failure::new(format!("cannot load {}: {cause}", path.display()), help))
     }
 
-    /// The grid size that it calls for. A picture suits any.
+    /// The grid size that a field requires. A picture suits any size, and gives `None`.
     pub fn size(&self) -> Option<usize> {
         match self {
             Start::Field { size, .. } => Some(*size),

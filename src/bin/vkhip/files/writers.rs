@@ -7,7 +7,7 @@ use std::thread::{Builder, JoinHandle};
 use vkhip::display::Picture;
 use vkhip::{Error, Result};
 
-/// Dropping it waits for the pictures that it was given.
+/// A pool of writer threads. Dropping it waits for the pictures that it was given.
 pub struct Writers {
     pictures: Option<SyncSender<(usize, Picture)>>,
     threads: Vec<JoinHandle<Result<()>>>,
@@ -32,7 +32,7 @@ impl Writers {
         Ok(Self { pictures: Some(sender), threads: threads.map_err(|error| Error::writing("the pictures", error))? })
     }
 
-    /// It waits while every thread is busy. An error is that of an earlier picture.
+    /// Queues a picture, and waits while every thread is busy. An error comes from an earlier picture.
     pub fn write(&mut self, frame: usize, picture: Picture) -> Result<()> {
         // A thread ends early only by failing.
         let one_failed = self.threads.iter().any(JoinHandle::is_finished);
