@@ -15,7 +15,7 @@ pub fn advice(error: &vkhip::Error) -> String {
         Hint::ChangeImageSize => "use a smaller --resolution",
         Hint::RaiseTimeout => "raise the timeout (--timeout)",
         Hint::ListDevices => "`vkhip devices` has the details",
-        // `scripts/packages.sh` looks for its name in this.
+        // `scripts/packages.sh` looks for the name "scripts/demo" in this text.
         Hint::InstallNvidiaLibraries => {
             "run scripts/demo, which fetches NVIDIA's wheels, or install the CUDA toolkit and set CUDA_PATH"
         }

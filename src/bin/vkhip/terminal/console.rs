@@ -12,7 +12,7 @@ pub fn keep_the_console_open() {
     }
 }
 
-/// Does that if it is dropped by a panic.
+/// Calls [`keep_the_console_open`] if it is dropped during a panic.
 pub struct KeepOpenOnPanic;
 
 impl Drop for KeepOpenOnPanic {
@@ -30,7 +30,7 @@ fn is_alone_in_its_console() -> bool {
         fn GetConsoleProcessList(processes: *mut u32, room: u32) -> u32;
     }
     let mut processes = [0; 2];
-    // SAFETY: it is kernel32's, and the list has the room that it is told of.
+    // SAFETY: the declaration matches kernel32's function, and the list has room for the two entries that the call may write.
     unsafe { GetConsoleProcessList(processes.as_mut_ptr(), 2) == 1 }
 }
 

@@ -7,7 +7,7 @@ use super::tell;
 
 const LONG: Duration = Duration::from_secs(3);
 
-/// From three seconds after it is made until it is dropped, it names each step.
+/// Prints the name of each start-up step, from three seconds after it is made until it is dropped.
 pub struct SlowStart(Sender<&'static str>);
 
 impl SlowStart {

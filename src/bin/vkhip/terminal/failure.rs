@@ -8,7 +8,7 @@ use vkhip::ErrorKind;
 pub enum Failure {
     /// The command line is wrong.
     Usage { cause: String, help: String },
-    /// `kind` is the library's, if the failure is.
+    /// The run failed. `kind` is the library's error kind, if the failure came from the library.
     Failed { cause: String, help: String, kind: Option<ErrorKind> },
     /// The results have said what failed, and what to do.
     Reported,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 /// What a shell reports for a process that Ctrl-C ended.
 pub const INTERRUPTED: u8 = 130;
-/// `timeout` and a closing terminal send their signal twice. One that comes later than this is from an impatient user.
+/// `timeout` and a closing terminal send their signal twice. A second signal later than this is from an impatient user.
 const ECHO: Duration = Duration::from_secs(1);
 
 static MAIN_THREAD_ENDS_ITSELF: AtomicBool = AtomicBool::new(false);
@@ -20,7 +20,7 @@ pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(SeqCst)
 }
 
-/// On a signal, runs `finish` and exits. A second one does not wait for `finish`.
+/// On a signal, runs `finish` and exits. A second signal does not wait for `finish`.
 ///
 /// A signal that the process was started ignoring, as by `nohup`, stays ignored.
 pub fn end_cleanly_on_signals(finish: fn()) {
@@ -60,7 +60,7 @@ fn is_ignored(signal: &libc::c_int) -> bool {
     }
 }
 
-/// Ends the process at once, wherever that is, but leaves no half-written file and no child behind.
+/// Ends the process at once, whatever it is doing, but leaves no half-written file and no child behind.
 fn end() {
     vkhip::display::stop_writing_files();
     vkhip::trial::end_every_child();
