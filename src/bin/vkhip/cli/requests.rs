@@ -1,4 +1,4 @@
-//! From the options to what each command is asked for.
+//! Turns the options into each command's request.
 
 use vkhip::vulkan::Validation;
 
@@ -28,7 +28,7 @@ impl RunOptions {
         job.scene.is_some() || numbers || !set.is_empty() || load.is_some() || dump.is_some() || camera.is_some()
     }
 
-    /// It reads and checks the files, so that what is wrong with them is said before any driver is loaded.
+    /// Builds the run. Reads and checks the files here, so that a bad file is reported before any driver is loaded.
     pub fn run(&self, usual_scene: &'static Scene) -> Result<Run, Failure> {
         let job =
             self.job_in(self.job.scene.unwrap_or(usual_scene)).map_err(|failure| self.with_other_scenes(failure))?;
@@ -83,7 +83,7 @@ impl RunOptions {
 
 impl Options {
     pub fn window(&self) -> Result<WindowRequest, Failure> {
-        // With the same back ends, a child numbers the devices as we do.
+        // Given the same back ends, a child process numbers the devices as this process does.
         let mut trial_arguments = vec!["probe".into(), "--window".into()];
         trial_arguments.extend(self.run.job.devices.backend.map(|backend| format!("--backend={backend}")));
         let (run, is_plain) = (self.run.run(scenes::VORTEX)?, !self.run.sets_up_a_scene());
@@ -99,7 +99,7 @@ impl Options {
 }
 
 impl JobOptions {
-    /// The scene as it opens.
+    /// Returns the job with the scene's default settings.
     fn job(&self) -> Job {
         let JobOptions { precision, matmul, sync, memory, slots, .. } = *self;
         let (scene, settings) = (self.scene.unwrap_or(scenes::POOL), Settings::default());

@@ -7,7 +7,7 @@ use vkhip::display::Present;
 
 use crate::draw::{DISTANCES, MAX_RESOLUTION, Pose};
 
-/// One of some names, each with its line of help, if it has one, and what it stands for.
+/// A parser that accepts one of `choices`. Each choice is a name, an optional line of help, and the value that it stands for.
 pub fn described<T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (String, Option<&'static str>, T)>,
 ) -> impl TypedValueParser<Value = T> {
