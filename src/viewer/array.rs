@@ -14,7 +14,7 @@ pub const MOST_ELEMENTS: usize = 1 << 28;
 /// An array to show: where it is, its type, and its shape and strides. It has one to six axes.
 pub struct Array<'a> {
     memory: Memory<'a>,
-    /// From the start of that memory to the first element, and along each axis, in bytes.
+    /// The first element's offset in `memory`. The offset and the strides are in bytes.
     first: i64,
     strides: Vec<i64>,
     pub(super) shape: Vec<usize>,
@@ -30,7 +30,7 @@ enum Memory<'a> {
     Foreign(u64, Box<dyn Any + Send>),
 }
 
-/// What keeps another library's array allocated.
+/// Keeps another library's array allocated.
 pub(super) struct Owner {
     _value: Box<dyn Any + Send>,
     /// See [`Array::pooled`].
@@ -38,7 +38,7 @@ pub(super) struct Owner {
 }
 
 impl<'a> Array<'a> {
-    /// The start of `slice`, with the last axis varying fastest.
+    /// An array that starts at the start of `slice`, with the last axis varying fastest.
     pub fn new<T: Element>(slice: impl Into<Slice<'a, T>>, shape: &[usize]) -> Result<Self> {
         check_shape(shape)?;
         Self::strided(slice, 0, shape, &packed_strides(shape, 1))
@@ -79,7 +79,7 @@ impl<'a> Array<'a> {
     /// `owner` is dropped, on any thread, once the array has been copied.
     ///
     /// # Safety
-    /// The device that shows it can read every element for as long as `owner` lives.
+    /// The device that shows the array can read every element for as long as `owner` lives.
     pub unsafe fn from_raw(
         address: u64,
         number: Number,
@@ -101,7 +101,7 @@ impl<'a> Array<'a> {
         Ok(Self::of(memory, 0, number, shape, strides))
     }
 
-    /// Says that its last axis holds the real and the imaginary part of a complex number, and so is no axis of the picture.
+    /// Marks the last axis as the real and imaginary parts of a complex number, and so not an axis of the picture.
     pub fn complex(self) -> Result<Self> {
         if self.shape.last() != Some(&2) {
             let cause = format!("an array of {:?} does not hold complex numbers", self.shape);
@@ -110,21 +110,22 @@ impl<'a> Array<'a> {
         Ok(Self { is_complex: true, ..self })
     }
 
-    /// Gives it a caption, such as the step or the loss, which is shown with these very values.
+    /// Gives the array a caption, such as the step or the loss. The caption is always shown with this array's values.
     pub fn title(self, title: impl Into<String>) -> Self {
         Self { title: Some(title.into()), ..self }
     }
 
-    /// Says that each element's bytes are in the other order than this machine's.
+    /// Marks each element's byte order as the opposite of this machine's.
     pub fn byte_swapped(self) -> Self {
         Self { swapped: true, ..self }
     }
 
-    /// Says that its memory is from a pool, as a framework's is. Its `owner` is then dropped as soon as a later array has
-    /// taken its place, even if its own copy is still queued. So the viewer holds two at most, however far the host runs ahead.
+    /// Marks the array's memory as coming from a pool, as a framework's does. Its `owner` is then dropped as
+    /// soon as a later array replaces it, even if its copy is still queued. So the viewer holds two owners at
+    /// most, however far the host runs ahead.
     ///
     /// # Safety
-    /// After `owner` has gone, the memory may be reused, but stays readable by the work that was queued before.
+    /// After `owner` is dropped, the memory may be reused, but must stay readable by work that was queued earlier.
     pub unsafe fn pooled(self) -> Self {
         Self { pooled: true, ..self }
     }
@@ -140,9 +141,10 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// The kernel that copies it, with no destination yet; how many threads that has; and each axis's stride in the copy, in elements.
+    /// Plans the array's copy. Returns the kernel's arguments (with no destination yet), its thread count, and each axis's stride
+    /// in the copy, in elements.
     ///
-    /// The copy has its axes in the order in which they lie in memory, so that both sides are read and written in runs.
+    /// The copy keeps the axes in their order in memory, so that both reads and writes are contiguous.
     pub(super) fn gather(&self, stream: &Stream) -> Result<(Gather, usize, Vec<usize>)> {
         let mut axes: Vec<_> = (0..self.shape.len()).filter(|&axis| self.shape[axis] > 1).collect();
         axes.sort_by_key(|&axis| self.strides[axis].unsigned_abs());
@@ -171,7 +173,7 @@ impl<'a> Array<'a> {
         }
         job.aligned =
             job.strides.iter().fold(start, |all, &stride| all | stride as u64).is_multiple_of(bytes as u64).into();
-        // Most arrays are one run, which goes fastest in large pieces.
+        // Most arrays are contiguous, and copy fastest in 16-byte pieces.
         if !has_gaps && !self.swapped && (start | (self.len() * bytes) as u64).is_multiple_of(16) {
             return Ok((Gather { bytes: 16, axes: 1, strides: [16; 7], ..job }, self.len() * bytes / 16, strides));
         }
@@ -182,7 +184,7 @@ impl<'a> Array<'a> {
 fn check_shape(shape: &[usize]) -> Result<()> {
     let len = shape.iter().try_fold(1usize, |len, &size| len.checked_mul(size));
     let (problem, help) = match len {
-        // One more may hold a complex number's parts. The grid knows whether it does.
+        // One extra axis may hold a complex number's parts. `Grid::new` checks whether it does.
         _ if !(1..=MOST_AXES + 1).contains(&shape.len()) => return Err(wrong_axes(shape)),
         _ if shape.contains(&0) => ("it is empty", "give it at least one element"),
         Some(..=MOST_ELEMENTS) => return Ok(()),
@@ -205,7 +207,7 @@ fn packed_strides(shape: &[usize], element: usize) -> Vec<isize> {
     (1..=shape.len()).map(|next| (element * shape[next..].iter().product::<usize>()) as isize).collect()
 }
 
-/// One array, where several could stand side by side.
+/// Lets a single array be passed where a list of arrays is expected.
 impl<'a> From<Array<'a>> for Vec<Array<'a>> {
     fn from(array: Array<'a>) -> Self {
         vec![array]

@@ -11,25 +11,25 @@ const INK: [u8; 3] = [232, 232, 236];
 const FAINT: [u8; 3] = [150, 150, 160];
 const ALARM: [u8; 3] = [255, 110, 255];
 const KEYS: &str = "C: map  L: log  P: robust  X: layout  arrows: step  R: fit  S: save  space: pause  Q: quit";
-/// What ends a text that has been cut off.
+/// Ends a text that has been cut off.
 const ELLIPSIS: &str = "...";
 
-/// All that it shows, so that it is drawn only when that changes.
+/// Everything that the bar shows. The bar is redrawn only when this changes.
 #[derive(Clone, PartialEq)]
 pub(super) struct Bar {
     pub width: u32,
     pub is_dense: bool,
     scale: (Colormap, [f64; 2]),
-    /// How the scale was chosen.
+    /// Notes on how the scale was chosen, such as "log, robust".
     notes: String,
     not_finite: Option<String>,
     title: Option<String>,
-    /// What the arrays are.
+    /// Each array's shape, type and layout.
     about: String,
     status_text: StatusText,
 }
 
-/// The last line.
+/// The bar's last line.
 #[derive(Clone, PartialEq)]
 pub(super) enum StatusText {
     None,
@@ -47,7 +47,7 @@ fn font(is_dense: bool) -> RasterHeight {
     if is_dense { RasterHeight::Size32 } else { RasterHeight::Size16 }
 }
 
-/// Such as `[8, 64, 64] f32 hw [3, :, :]`.
+/// Describes a pane's array, such as `[8, 64, 64] f32 hw [3, :, :]`.
 fn describe(Pane { part, grid, .. }: &Pane) -> String {
     let complex = if part.is_complex { "complex " } else { "" };
     let mut words = vec![format!("{:?} {complex}{}", grid.shape(), part.number.name())];
@@ -58,7 +58,7 @@ fn describe(Pane { part, grid, .. }: &Pane) -> String {
 
 impl Bar {
     pub fn new(shown: &Shown, width: u32, is_dense: bool, is_paused: bool, status_text: StatusText) -> Self {
-        // Beside a colour image, the map's scale is the one that needs saying.
+        // If a colour image stands beside a colour-mapped array, the bar shows the colour map's scale.
         let scales = || shown.panes.iter().map(|pane| &pane.scale);
         let scale = scales().min_by_key(|scale| scale.content).unwrap_or(&shown.panes[0].scale);
         let cmap = if scale.content == Content::Value { shown.style.colormap() } else { Colormap::GRAY };
@@ -116,7 +116,7 @@ impl Strip {
         self.pixels.get_mut(y * self.width + x).filter(|_| x < self.width)
     }
 
-    /// Gives where it ended.
+    /// Draws `text`, and returns the x at which it ends.
     fn write(&mut self, text: &str, [mut left, top]: [usize; 2], ink: [u8; 3]) -> usize {
         let font = self.font;
         let raster = |letter| get_raster(letter, FontWeight::Regular, font);
@@ -138,7 +138,7 @@ impl Strip {
     }
 }
 
-/// A text of at most `letters`, which shows that it was cut if it was. Part of a number would look like a whole one.
+/// Cuts `text` to at most `letters`. An ellipsis marks the cut, since part of a number would look like a whole one.
 fn cut_to(text: &str, letters: usize) -> String {
     if text.trim_end().chars().count() <= letters {
         return text.into();
@@ -146,7 +146,7 @@ fn cut_to(text: &str, letters: usize) -> String {
     text.chars().take(letters.saturating_sub(ELLIPSIS.len())).chain(ELLIPSIS.chars()).collect()
 }
 
-/// One end of a range, with enough digits to be within a hundredth of the range's width.
+/// Formats one end of a range, with enough digits to be within a hundredth of the range's width.
 fn label(value: f64, [low, high]: [f64; 2]) -> String {
     if value.fract() == 0.0 && value.abs() < 1e8 {
         return format!("{value}");

@@ -6,10 +6,10 @@ use crate::{Error, Result};
 
 const NAMES: [&str; 9] = ["viridis", "magma", "inferno", "plasma", "cividis", "turbo", "gray", "coolwarm", "RdBu"];
 
-/// The maps that `colorous` lacks, or only comes close to.
+/// The maps that `colorous` lacks, or only approximates.
 const TABLES: &str = include_str!("colormaps.txt");
 
-/// What follows a map's 256 colours, in the kernels' order: NaN is magenta, +∞ red and −∞ cyan. Then the background.
+/// The colours that follow a map's 256, in the kernels' order: magenta for NaN, red for +∞, cyan for −∞, then the background.
 const SPECIAL: [[u8; 4]; 4] = [[255, 0, 255, 255], [255, 0, 0, 255], [0, 255, 255, 255], BACKGROUND];
 pub(super) const BACKGROUND: [u8; 4] = [24, 24, 28, 255];
 
@@ -51,13 +51,13 @@ impl Colormap {
     pub(super) const GRAY: Self = Self { name: "gray", reversed: false };
     pub(super) const DIVERGING: Self = Self { name: "RdBu", reversed: true };
 
-    /// The one after it in the list, which goes round.
+    /// The next map in the list, wrapping round at the end.
     pub(super) fn next(self) -> Self {
         let after = NAMES.iter().skip_while(|name| **name != self.name).nth(1);
         Self { name: after.unwrap_or(&NAMES[0]), reversed: false }
     }
 
-    /// Its 256 colours, and then the special ones.
+    /// The map's 256 colours, followed by `SPECIAL`.
     pub(super) fn colours(self) -> Vec<[u8; 4]> {
         let of = |gradient: colorous::Gradient| {
             (0..256).map(|index| gradient.eval_rational(index, 256).into_array()).collect()

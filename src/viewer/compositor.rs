@@ -12,12 +12,12 @@ use crate::hip::{Buffer, Slice, Stream};
 /// Paints the pictures of one window, file or recording.
 pub(super) struct Compositor {
     pub controls: Controls,
-    /// The window's size in pixels, and whether its screen is a dense one.
+    /// The window's size in pixels, and whether its screen is high-DPI.
     pub size: [u32; 2],
     pub is_dense: bool,
-    /// What has just happened, or what is under the pointer, or the keys.
+    /// The bar's last line: a message, the value under the pointer, or the list of keys.
     pub status_text: StatusText,
-    /// The two parts as they were last painted. A move of the pointer changes only the bar.
+    /// The array and the bar as last painted. They are cached separately, since moving the pointer changes only the bar.
     array: Option<(View, [u32; 2], Buffer<[u8; 4]>)>,
     array_is_stale: bool,
     bar: Option<(Bar, Buffer<[u8; 4]>)>,
@@ -36,12 +36,12 @@ impl Compositor {
         }
     }
 
-    /// Says that there is a new snapshot.
+    /// Marks the cached picture of the array as stale, for when a new snapshot has come.
     pub fn forget_the_array(&mut self) {
         self.array_is_stale = true;
     }
 
-    /// The part of a picture that shows the array. In a very low one that is all of it.
+    /// The size of the part of a picture that shows the array. A very short picture has no bar, so the array gets all of it.
     pub fn above_the_bar(&self, [width, height]: [u32; 2]) -> [u32; 2] {
         let bar = Bar::height(self.is_dense);
         [width.max(1), if height > 2 * bar { height - bar } else { height.max(1) }]
@@ -64,7 +64,7 @@ impl Compositor {
         (0..2).all(|axis| (0.0..f64::from(sides[axis])).contains(&place[axis]))
     }
 
-    /// A picture of this size, on the host.
+    /// Paints a picture of this size, and downloads it.
     pub fn picture(&mut self, painter: &mut Painter, shown: &Shown, size: [u32; 2]) -> Result<Picture> {
         painter.download(size, |painter, pixels| self.paint(painter, shown, size, pixels))
     }

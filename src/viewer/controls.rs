@@ -5,7 +5,7 @@ use super::shown::Shown;
 use super::view::View;
 use crate::display::{Button, Input, Key};
 
-/// A notch of the wheel zooms by this much.
+/// The zoom factor for one notch of the wheel.
 const NOTCH: f64 = 1.25;
 
 #[derive(Default)]
@@ -15,9 +15,9 @@ pub(super) struct Controls {
     pub overrides: StyleOverrides,
     pub pointer: Option<[f64; 2]>,
     pub buttons: Vec<Button>,
-    /// Once the program asks about the pointer, the left button is its own.
+    /// Whether the left button is left to the program and does not pan. Set once the program has asked about the pointer.
     pub leaves_the_left_button: bool,
-    /// What has just happened, until the pointer moves.
+    /// A message about the last action, shown until the pointer moves.
     pub message: Option<String>,
     pub is_paused: bool,
     pub wants_screenshot: bool,
@@ -25,7 +25,7 @@ pub(super) struct Controls {
 }
 
 impl Controls {
-    /// `shown` is shown in `area`.
+    /// Acts on one input event. `area` is the size of the part of the window that displays `shown`.
     pub fn handle(&mut self, input: &Input, shown: Option<&Shown>, area: [u32; 2]) {
         if let Some(shown) = shown {
             self.change_the_picture(input, shown, area);

@@ -1,4 +1,4 @@
-//! What a viewer is to be.
+//! A viewer's settings, and where its pictures go.
 
 use std::path::PathBuf;
 
@@ -13,15 +13,15 @@ use crate::{Context, Result};
 /// File systems take names of 255 bytes.
 const LONGEST_STEM: usize = 200;
 
-/// Where a [`Viewer`](super::Viewer) shows the arrays of a device. A plain context converts to the first.
+/// Where a [`Viewer`](super::Viewer) shows the arrays of a device. A plain context converts to `Window`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Target<'a> {
-    /// In a window, or with no display in a file.
+    /// In a window, or in a file if there is no display.
     Window(&'a Context),
     /// In a PNG in the current folder, which is kept up to date. It needs no Vulkan.
     File(&'a Device),
-    /// In pictures with their bar, for [`take_picture`](super::Viewer::take_picture). It needs no Vulkan.
+    /// In memory, as pictures that include the bar, for [`take_picture`](super::Viewer::take_picture). It needs no Vulkan.
     Memory(&'a Device),
 }
 
@@ -45,25 +45,26 @@ impl ViewerDesc {
         Self { title: title.into(), size: None, record: None }
     }
 
-    /// The window's width and height at first, in points.
+    /// Sets the window's initial width and height, in points.
     pub fn size(self, size: [u32; 2]) -> Self {
         Self { size: Some(size), ..self }
     }
 
-    /// A window's size that suits an array, or several side by side. It is an error if they cannot be shown in this style.
+    /// Sets a window size that suits an array, or several side by side. Fails if they cannot be shown in this style.
     pub fn fitting<'a>(self, arrays: &(impl AsRef<[Array<'a>]> + ?Sized), style: &Style) -> Result<Self> {
         let grids = grids_of(arrays.as_ref(), style)?;
         let grid = largest(grids.iter()).unwrap_or(&grids[0]).size();
         Ok(self.size(size_with_bar(grid, grids.len(), [1280, 768], style.aspect)))
     }
 
-    /// Records every array as one frame of a [`Video`](crate::display::Video). That goes on until the viewer is closed, even if
-    /// its window is paused, hidden or gone.
+    /// Records every array as one frame of a [`Video`](crate::display::Video). Recording goes on until the viewer is closed, even
+    /// if its window is paused, hidden or gone.
     pub fn record(self, path: impl Into<PathBuf>) -> Self {
         Self { record: Some(path.into()), ..self }
     }
 
-    /// What the names of its files start with. Whatever the title is, they are plain names in the current folder, and no other title's.
+    /// The prefix of the viewer's file names. The title is escaped, so that any title gives a plain name in the current folder,
+    /// and different titles give different names.
     pub(super) fn stem(&self) -> String {
         let mut stem = String::from("vkhip-");
         for letter in self.title.chars() {
@@ -82,7 +83,7 @@ impl ViewerDesc {
     }
 }
 
-/// For panes that show `grid` and share `room`, over a bar that is wide enough to read.
+/// The size of a picture whose `panes` each show `grid` and together fit `room`, above a bar that is wide enough to read.
 pub(super) fn size_with_bar(grid: [u32; 2], panes: usize, room: [u32; 2], aspect: Aspect) -> [u32; 2] {
     let (panes, gutters) = (panes as u32, (panes as u32 - 1) * GUTTER);
     let [width, height] = size_within(grid, [(room[0] - gutters) / panes, room[1]], aspect);

@@ -1,6 +1,6 @@
-// Reads an element of any kind of number. Only arrays of the wide kinds meet a double.
+// Reads an element of any number type. Only the wide types, which a float cannot hold exactly, use doubles.
 
-// In the order of `Number`. A float holds the narrow ones exactly.
+// The order must match `Number` in number.rs. A float holds the narrow types, up to AS_F32, exactly.
 enum { AS_BOOL, AS_U8, AS_I8, AS_U16, AS_I16, AS_F16, AS_BF16, AS_F32, AS_U32, AS_I32, AS_U64, AS_I64, AS_F64 };
 
 FUNCTION int is_wide(int number) { return number > AS_F32; }
@@ -28,10 +28,10 @@ FUNCTION double load_wide(const void* from, int number, int i) {
     }
 }
 
-// An element is finite, or else one of these, which follow a map's 256 colours. The earlier hides the later in a pixel.
+// An element's kind. Those before FINITE index the special colours after a map's 256. Within a pixel, the lowest kind wins.
 enum { NOT_A_NUMBER = 256, PLUS_INFINITY, MINUS_INFINITY, BACKGROUND, FINITE };
 
-// A rank is a float's bits, or a double's, as an integer that sorts as the value does. rank.rs turns them back.
+// A rank is a sort key: a float's or a double's bits, as an integer that orders as the value does. rank.rs converts it back.
 typedef struct {
     long long rank;
     float value;
@@ -55,7 +55,7 @@ FUNCTION Ranked ranked(const void* from, int number, int i) {
     return is_wide(number) ? ranked_double(load_wide(from, number, i)) : ranked_float(load_narrow(from, number, i));
 }
 
-// An element has one channel, or the two parts of a complex number, or three or four of a colour.
+// An element has one channel, two (a complex number's parts), or three or four (a colour).
 enum { COMPLEX = 2, ALPHA = 3 };
 
 FUNCTION Ranked magnitude(const void* from, int number, int real, int imaginary) {
@@ -63,7 +63,7 @@ FUNCTION Ranked magnitude(const void* from, int number, int real, int imaginary)
     return ranked_float(hypotf(load_narrow(from, number, real), load_narrow(from, number, imaginary)));
 }
 
-// From -pi to pi.
+// A complex number's phase, from -pi to pi.
 FUNCTION float phase(const void* from, int number, int real, int imaginary) {
     if (is_wide(number)) return (float)atan2(load_wide(from, number, imaginary), load_wide(from, number, real));
     return atan2f(load_narrow(from, number, imaginary), load_narrow(from, number, real));

@@ -1,11 +1,11 @@
-// Copies an array with any strides into one with no gaps. The axes are listed from the fastest, and strides are in bytes.
+// Copies an array with any strides into a contiguous one. The axes are listed fastest first, and strides are in bytes.
 typedef struct {
     const void* from;
     void* to;
     long long strides[7];
     int sizes[7];
     int axes;
-    // An element's size; whether it is aligned to that; and whether its bytes are to be reversed.
+    // An element's size, whether every element is aligned to that size, and whether to reverse its bytes.
     int bytes;
     int aligned;
     int swapped;

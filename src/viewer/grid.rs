@@ -5,13 +5,13 @@ use crate::{Error, Result};
 
 pub(super) const MOST_AXES: usize = 6;
 
-/// An index for each axis in front of an image's own, or `None` to show all along it as tiles.
+/// For each leading axis (one in front of the image's own): the index to show, or `None` to show every index as a tile.
 pub(super) type Picks = [Option<usize>; MOST_AXES - 2];
 
-/// A gap is this many times narrower than a tile, and at least one element.
+/// The gap between tiles is this many times narrower than a tile, and at least one element wide.
 const TILE_TO_GAP: usize = 32;
 
-/// What an element is.
+/// What one element of the picture holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Content {
     Value,
@@ -21,23 +21,23 @@ pub(super) enum Content {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Grid {
-    /// A complex number's two parts are its last axis.
+    /// The array's shape. For a complex array, an extra last axis holds the two parts.
     shape: Vec<usize>,
     pub content: Content,
     pub layout: Layout,
-    /// The array's axis for a tile's rows, columns and channels, where it has one. Those in front of them are leading.
+    /// Which axes of the array are a tile's rows, columns and channels, if any. The axes in front of these are the leading axes.
     axes: [Option<usize>; 3],
     picks: Picks,
     is_flipped: bool,
     has_gaps: bool,
 }
 
-/// How the kernel goes through a copy of the array. Strides are in numbers.
+/// How the paint kernel indexes a copy of the array. Strides count numbers, not bytes.
 pub(super) struct Walk {
     pub first: i32,
-    /// Of a tile's rows, columns and channels.
+    /// The strides of a tile's rows, columns and channels.
     pub strides: [i32; 3],
-    /// Of the axes that are tiled, the fastest first.
+    /// The sizes of the tiled axes, fastest first. `tile_strides` has the same order.
     pub tile_sizes: [i32; 4],
     pub tile_strides: [i32; 4],
 }
@@ -48,7 +48,7 @@ pub(super) fn wrong_axes(shape: &[usize]) -> Error {
 }
 
 impl Grid {
-    /// No axis is empty.
+    /// `shape` must have no empty axis.
     pub fn new(shape: &[usize], is_complex: bool, style: &Style) -> Result<Self> {
         let own = &shape[..shape.len() - usize::from(is_complex)];
         if !(1..=MOST_AXES).contains(&own.len()) {
@@ -79,7 +79,7 @@ impl Grid {
         Ok(Self { shape: shape.into(), content, layout, axes, picks: Picks::default(), is_flipped, has_gaps: true })
     }
 
-    /// An index past an axis's end means its last.
+    /// Selects the index to show on each leading axis. An index past the end is clamped to the last.
     pub fn picking(mut self, picks: Picks) -> Self {
         for (axis, pick) in picks.into_iter().enumerate().take(self.leading().len()) {
             self.picks[axis] = pick.map(|index| index.min(self.shape[axis] - 1));
@@ -91,7 +91,7 @@ impl Grid {
         Self { has_gaps: false, ..self.clone() }
     }
 
-    /// As its owner would give it.
+    /// The shape as the user knows it, without the axis of a complex number's parts.
     pub fn shape(&self) -> &[usize] {
         &self.shape[..self.shape.len() - usize::from(self.content == Content::Complex)]
     }
@@ -100,12 +100,12 @@ impl Grid {
         &self.shape[..self.axes.into_iter().flatten().min().unwrap_or(0)]
     }
 
-    /// The fastest first.
+    /// The leading axes that are shown as tiles, fastest first.
     fn tiled_axes(&self) -> impl Iterator<Item = usize> {
         (0..self.leading().len()).rev().filter(|&axis| self.picks[axis].is_none())
     }
 
-    /// Of a tile's rows, columns and channels.
+    /// A tile's numbers of rows, columns and channels.
     pub fn sizes(&self) -> [usize; 3] {
         self.axes.map(|axis| axis.map_or(1, |axis| self.shape[axis]))
     }
@@ -114,18 +114,18 @@ impl Grid {
         self.tiled_axes().map(|axis| self.shape[axis]).product()
     }
 
-    /// As many as make it about square, counted in tiles.
+    /// The number of tiles in a row, chosen to give about as many rows as columns.
     pub fn columns(&self) -> usize {
         (self.tiles() - 1).isqrt() + 1
     }
 
-    /// From one tile to the next, across and down.
+    /// The distance from one tile to the next, across and down, in elements.
     pub fn pitch(&self) -> [usize; 2] {
         let [height, width, _] = self.sizes();
         [width, height].map(|side| side + if self.has_gaps { side.div_ceil(TILE_TO_GAP) } else { 0 })
     }
 
-    /// The width and height of it all, in elements.
+    /// The width and height of the whole grid, in elements.
     pub fn size(&self) -> [u32; 2] {
         let ([height, width, _], [across, down]) = (self.sizes(), self.pitch());
         let rows = self.tiles().div_ceil(self.columns());
@@ -147,7 +147,7 @@ impl Grid {
         walk
     }
 
-    /// The index of the element at a place, if there is one. That of its channels is `None`.
+    /// The array index of the element at `place` in the grid, if there is one. The entry for the channel axis is `None`.
     pub fn index_at(&self, place: [f64; 2]) -> Option<Vec<Option<usize>>> {
         let ([height, width, _], [across, down]) = (self.sizes(), self.pitch());
         let is_inside = place.iter().zip(self.size()).all(|(at, side)| (0.0..f64::from(side)).contains(at));
@@ -168,18 +168,18 @@ impl Grid {
         Some(index)
     }
 
-    /// The index of what is shown, with `None` for a whole axis.
+    /// The index of the slice that is shown, with `None` for an axis that is shown whole.
     pub fn picked(&self) -> Vec<Option<usize>> {
         (0..self.shape().len()).map(|axis| self.picks.get(axis).copied().flatten()).collect()
     }
 
-    /// The column and the row in an element's index.
+    /// Extracts the column and the row from an element's index.
     pub fn column_and_row(&self, index: &[Option<usize>]) -> [usize; 2] {
         [self.axes[1], self.axes[0]].map(|axis| axis.and_then(|axis| index[axis]).unwrap_or(0))
     }
 }
 
-/// As Python has it, such as `[2, :, 10, 31]`.
+/// Formats an index as Python writes it, such as `[2, :, 10, 31]`.
 pub(super) fn spell(index: &[Option<usize>]) -> String {
     let parts = index.iter().map(|at| at.map_or(":".into(), |at| at.to_string()));
     format!("[{}]", Vec::from_iter(parts).join(", "))

@@ -19,7 +19,7 @@ impl Pane {
         style: &Style,
         overrides: &StyleOverrides,
     ) -> Result<Self> {
-        // The user's layout may not fit this array, and the caller's does.
+        // The layout chosen with the keys may not fit this array. The caller's layout always does.
         let grid_in = |style| Grid::new(&part.shape, part.is_complex, style);
         let grid = grid_in(style).or_else(|_| grid_in(&snapshot.style))?.picking(overrides.picks);
         let (channels, channel_stride) = (grid.sizes()[2] as i32, grid.walk(&part.strides).strides[2]);
@@ -43,7 +43,7 @@ impl Shown {
         let style = overrides.applied_to(snapshot.style);
         let pane = |part| Pane::new(painter, &snapshot, part, &style, overrides);
         let mut panes = snapshot.parts.iter().map(pane).collect::<Result<Vec<_>>>()?;
-        // Side by side, one value has one colour.
+        // Panes share their range, so that a value has the same colour in each.
         let scales: Vec<_> = panes.iter().filter(|pane| pane.has_values).map(|pane| pane.scale).collect();
         for pane in &mut panes {
             scales.iter().for_each(|scale| pane.scale.share(scale));

@@ -43,7 +43,7 @@ mod style_keys;
 mod triple_buffer;
 mod view;
 
-/// The twins of the kernels in this folder's `.hip` files.
+/// The Rust argument structs that are generated for the kernels in this folder's `.hip` files.
 mod hip {
     include!(concat!(env!("OUT_DIR"), "/viewer.rs"));
 }
@@ -74,22 +74,22 @@ use crate::{Context, Error, ErrorKind, Memory, Result};
 
 /// A window that shows arrays, with a thread of its own. With no display, it keeps a PNG up to date instead.
 ///
-/// Dropping it [closes](Self::close) it, and logs any error.
+/// Dropping a viewer [closes](Self::close) it, and logs any error.
 pub struct Viewer {
     shared: Arc<Shared>,
-    /// `None` once it has been joined.
+    /// The render thread, or `None` once it has been joined.
     thread: Option<JoinHandle<Result<Option<Video>>>>,
-    /// The recording, while no thread has it.
+    /// The recording, while no render thread owns it.
     video: Option<Video>,
     desc: ViewerDesc,
-    /// How many arrays it has been given.
+    /// How many calls to `show` have queued a copy.
     shown: u64,
     has_window: bool,
     notices: Vec<String>,
     picture: Arc<Mutex<Option<Picture>>>,
 }
 
-/// Adds a notice for each fallback.
+/// Opens the window, and adds a notice for each fallback taken.
 fn open_screen(context: &Context, desc: &ViewerDesc, notices: &mut Vec<String>) -> Result<Output> {
     let window = Window::open(context.vulkan(), &WindowDesc::new(&desc.title).size(desc.size.unwrap_or([800, 650])))?;
     let staged = context.check_memory(Memory::Shared).err().filter(|_| context.hip().info().is_gpu());
@@ -119,7 +119,7 @@ impl Viewer {
         Self::start(target.into(), desc, &mut video)
     }
 
-    /// It takes `video` only if it succeeds.
+    /// Starts the render thread, which takes over `video`. If the output cannot be opened, the caller keeps the video.
     fn start(target: Target, desc: ViewerDesc, video: &mut Option<Video>) -> Result<Self> {
         if let Some([width, height]) = desc.size.filter(|size| size.contains(&0)) {
             return Err(Error::invalid(format!("a viewer cannot be {width} × {height}"), "give it at least one pixel"));
@@ -157,9 +157,9 @@ impl Viewer {
     /// Shows an array as it is after the work now queued on `stream`. Later work on that stream may overwrite it. Up to eight
     /// arrays, as in `[guess, truth]`, stand side by side, with one zoom and one range.
     ///
-    /// It waits for neither the device nor the window. But a viewer that records first waits until the array before this one
-    /// is in its video, and goes on recording once its window has been closed.
-    /// An error that the viewer's thread met comes back here.
+    /// This call waits for neither the device nor the window. The exception is a viewer that records, which
+    /// first waits until the previous array is in its video. Recording goes on after the window has been
+    /// closed. Any error from the viewer's thread is returned here.
     pub fn show<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<()> {
         let timeout = stream.device().timeout();
         if !self.wait_for_recorder(timeout) {
@@ -174,42 +174,43 @@ impl Viewer {
         Ok(())
     }
 
-    /// Does the wait that [`show`](Self::show) starts with, for at most `timeout`, and says whether that is over.
+    /// Waits at most `timeout` for the previous array to be recorded, as [`show`](Self::show) does first.
+    /// Returns false on a timeout.
     pub fn wait_for_recorder(&self, timeout: Duration) -> bool {
         let is_ready = || Ok(!self.shared.awaits_recording.load(SeqCst) || !self.is_running());
         poll_gently(timeout, is_ready).unwrap_or(true)
     }
 
-    /// Where the pointer is, if it is over an element. It never waits.
+    /// Returns where the pointer is, if it is over an element. Never waits.
     ///
-    /// Each press of a button stays, with its element, until a call has returned it. So no click is missed, up to 256.
-    /// From the first call on, the left button is the program's, and only the middle one pans.
+    /// Each button press is queued, with its element, until a call returns it. So no click is missed, up to 256. From the first
+    /// call on, the left button belongs to the program, and only the middle one pans.
     pub fn pointer(&self) -> Option<Pointer> {
         let mut input_state = lock(&self.shared.input_state);
         input_state.is_wanted = true;
         input_state.presses.pop_front().or_else(|| input_state.pointer.clone().filter(|_| self.is_open()))
     }
 
-    /// The keys that were pressed since the last call, oldest first, and 256 at most. It never waits.
+    /// Returns the keys pressed since the last call, oldest first, and 256 at most. Never waits.
     ///
-    /// A character is the one that was typed, such as `H` or `!`. A key that is held repeats. The viewer's own keys are among
-    /// them, and still act.
+    /// A character is reported as typed, such as `H` or `!`. A key that is held repeats. The viewer's own shortcuts are reported
+    /// too, and still take effect.
     pub fn keys(&self) -> Vec<Key> {
         lock(&self.shared.input_state).keys.drain(..).collect()
     }
 
-    /// With [`Target::Memory`], the newest picture, unless it has been taken. There are a few a second, and one after a
-    /// [`flush`](Self::flush).
+    /// With [`Target::Memory`], takes the newest picture, unless it has been taken already. The viewer makes a few pictures a
+    /// second, and one after a [`flush`](Self::flush).
     pub fn take_picture(&self) -> Option<Picture> {
         lock(&self.picture).take()
     }
 
-    /// False once its window has been closed, or its display has gone.
+    /// False once the viewer's window has been closed, or its display has gone.
     pub fn is_open(&self) -> bool {
         self.is_running() && !self.shared.window_has_gone.load(SeqCst)
     }
 
-    /// Whether the arrays that it is shown go to a video, as they do even after its window has gone.
+    /// Whether shown arrays are being recorded to a video. Recording goes on even after the window has gone.
     pub fn is_recording(&self) -> bool {
         self.is_running() && self.desc.record.is_some()
     }
@@ -218,17 +219,17 @@ impl Viewer {
         self.thread.as_ref().is_some_and(|thread| !thread.is_finished())
     }
 
-    /// Whether it has a window, on a desktop or in a browser.
+    /// Whether the viewer has a window, on a desktop or in a browser.
     pub fn has_window(&self) -> bool {
         self.has_window
     }
 
-    /// Each fallback that it has taken, as a sentence for the user. They are logged as warnings too.
+    /// One sentence for the user about each fallback that the viewer has taken. Each is also logged as a warning.
     pub fn notices(&self) -> &[String] {
         &self.notices
     }
 
-    /// Waits until the last array has been drawn or saved, for at most `timeout`, and says whether it has.
+    /// Waits at most `timeout` until the last array has been drawn or saved. Returns false on a timeout.
     pub fn flush(&mut self, timeout: Duration) -> Result<bool> {
         self.shared.flushes_asked.fetch_max(self.shown, SeqCst);
         let is_done = poll(timeout, || Ok(!self.is_running() || self.shared.flushes_done.load(SeqCst) >= self.shown))?;
@@ -238,7 +239,7 @@ impl Viewer {
         Ok(is_done)
     }
 
-    /// Waits until the user closes its window, and then [closes](Self::close) it. With no window it does not wait.
+    /// Waits until the user closes the window, and then [closes](Self::close) the viewer. With no window there is no wait.
     pub fn wait(self) -> Result<()> {
         while self.has_window && self.is_open() {
             std::thread::sleep(Duration::from_millis(20));
@@ -260,7 +261,8 @@ impl Viewer {
         self.video.take().map_or(Ok(()), Video::finish)
     }
 
-    /// Closes it after a failure, so that its video does not replace an older file. It gives the file that has the frames so far.
+    /// Closes the viewer after a failure, without letting its video replace an older file. Returns the file
+    /// with the frames so far.
     pub fn abandon(mut self) -> Result<Option<PathBuf>> {
         self.stop()?;
         Ok(self.video.take().and_then(Video::abandon))

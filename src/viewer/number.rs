@@ -5,13 +5,13 @@ use half::{bf16, f16};
 
 /// An element type that can be shown.
 pub trait Element: Pod {
-    /// Its kind of number, which must have its size.
+    /// The element's kind of number. The two must have the same size.
     const NUMBER: Number;
 }
 
 macro_rules! numbers {
     ($($variant:ident = $type:ident),*) => {
-        /// What an array's elements are.
+        /// The type of an array's elements.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Number {
@@ -21,7 +21,7 @@ macro_rules! numbers {
         }
 
         impl Number {
-            /// The size of one.
+            /// The size of one number, in bytes.
             pub const fn bytes(self) -> usize {
                 match self {
                     Number::Bool => 1,
@@ -36,7 +36,7 @@ macro_rules! numbers {
                 }
             }
 
-            /// The value in these bytes, with as many digits as tell it from every other.
+            /// Formats the value in `bytes`, with enough digits to tell it from every other value.
             pub(super) fn exact(self, bytes: &[u8]) -> String {
                 match self {
                     Number::Bool => (bytes[0] != 0).to_string(),
@@ -62,7 +62,7 @@ impl Number {
     }
 }
 
-// In the order of the kernels' own list.
+// The order must match the enum in `element.hip`.
 numbers!(
     U8 = u8,
     I8 = i8,

@@ -14,19 +14,19 @@ use crate::display::{Picture, check_writable};
 use crate::util::lock;
 use crate::{Error, Result};
 
-/// What a picture has for its arrays, unless its size is given. It suits a notebook's column.
+/// The space for the arrays in a picture whose size is not given. It suits a notebook's column.
 pub(super) const ROOM: [u32; 2] = [800, 600];
 
 /// The least time between two pictures.
 const BETWEEN_SAVES: Duration = Duration::from_millis(250);
 
-/// The names that open viewers have, in lower case, since some file systems ignore that.
+/// The file names that open viewers are using, in lower case, since some file systems ignore case.
 static TAKEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 pub(super) struct Offscreen {
     place: Place,
     size: Option<[u32; 2]>,
-    /// Whether it lacks the last snapshot.
+    /// Whether the latest snapshot has yet to be saved.
     pub is_stale: bool,
     next_save: Instant,
 }
@@ -54,7 +54,7 @@ impl Offscreen {
         let (start, aspect) = (Instant::now(), shown.style.aspect);
         let size = self.size.unwrap_or(size_with_bar(shown.largest().size(), shown.panes.len(), ROOM, aspect));
         let as_a_window = |painter| Compositor::new(size).picture(painter, shown, size);
-        // A file has a pixel for each element, unless that would lose what was asked for.
+        // A file has one pixel for each element, unless that would lose the aspect or the title.
         let needs_more = aspect != Aspect::Equal || shown.snapshot.title.is_some();
         match &self.place {
             Place::File(file) if needs_more => as_a_window(painter)?.save(&file.path)?,
@@ -72,7 +72,7 @@ impl Offscreen {
 }
 
 impl File {
-    /// It is `STEM.png`, or if another viewer has that, `STEM.2.png` and so on.
+    /// Reserves the name `STEM.png`, or if another viewer has that, `STEM.2.png` and so on.
     pub fn new(stem: &str) -> Result<Self> {
         let folder = std::env::current_dir().map_err(|error| Error::writing(stem, error))?;
         let mut name = format!("{stem}.png");

@@ -1,4 +1,4 @@
-//! What the user's keys have changed of the caller's style. It holds for later arrays too.
+//! The changes that the user's keys have made to the caller's style. They apply to later arrays too.
 
 use super::grid::{Grid, Picks};
 use super::{Colormap, Layout, Norm, Style};
@@ -11,7 +11,7 @@ pub(super) struct StyleOverrides {
     pub flips_robust: bool,
     pub layout: Option<Layout>,
     pub picks: Picks,
-    /// Which of the leading axes that have more than one element the arrows step through.
+    /// The axis that the arrow keys step through, counted among the leading axes that have more than one element.
     pub axis: usize,
 }
 
@@ -29,7 +29,8 @@ impl StyleOverrides {
         Style { cmap: self.cmap.or(style.cmap), layout: self.layout.or(style.layout), ..style }
     }
 
-    /// Left and right go round an axis's indices, and through all of them as tiles. Up and down choose the axis.
+    /// Handles an arrow key. Left and right cycle through an axis's indices and the view of them all as tiles.
+    /// Up and down choose the axis.
     pub fn step(&mut self, key: Key, grid: &Grid) -> String {
         let axes: Vec<_> = grid.leading().iter().copied().enumerate().filter(|&(_, size)| size > 1).collect();
         if axes.is_empty() {

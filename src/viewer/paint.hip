@@ -1,4 +1,4 @@
-// Turns an array into a picture. It is launched on one row of cells, with a cell for each pixel.
+// Turns an array into a picture. The kernel is launched on one row of threads, with a thread for each pixel.
 
 #ifdef _MSC_VER
 #define INLINED static __forceinline
@@ -6,7 +6,7 @@
 #define INLINED FUNCTION __attribute__((always_inline))
 #endif
 
-// Places in the grid of tiles are fixed-point numbers of elements.
+// Positions in the grid of tiles are measured in elements, in fixed point.
 #define POINT 24
 #define ONE (1LL << POINT)
 
@@ -15,20 +15,20 @@ typedef struct {
     const void* from;
     void* pixels;
     const void* colours;
-    // For each of the 256 levels, the least rank that has it, and then the rank of infinity.
+    // The least rank that reaches each of the 256 levels, followed by the rank of infinity.
     const void* thresholds;
-    // Roughly, the level of a value is (value - low) * gain. A colour that is shown as it is has exactly that, and no thresholds.
+    // A value's level is roughly (value - low) * gain. With `is_identity` that is exact, and the thresholds are not used.
     float low;
     float gain;
     int is_identity;
-    // Takes alpha to 255.
+    // Scales alpha so that opaque is 255.
     float alpha_gain;
-    // Along x and y: the picture's corner in the grid, a pixel's size there, the grid's own size, and from tile to tile.
+    // Along x and y: the picture's corner in the grid, a pixel's size in the grid, the grid's size, and the tiles' pitch.
     long long corner[2];
     long long step[2];
     int grid[2];
     int pitch[2];
-    // Of a tile's rows, columns and channels, and of the axes that are tiled, the fastest first. Strides are in numbers.
+    // The sizes and strides of a tile's rows, columns and channels, then of the tiled axes, fastest first. Strides count numbers.
     int sizes[3];
     int strides[3];
     int tile_sizes[4];
@@ -65,7 +65,7 @@ INLINED Coloured mapped_colour(const Paint a, int at) {
     return element;
 }
 
-// Size is brightness. As the phase grows from 0, the hue goes from red by green and blue back to red.
+// Magnitude sets the brightness. As the phase grows from 0, the hue goes from red through green and blue back to red.
 FUNCTION Coloured complex_colour(const Paint a, int at) {
     Ranked size = magnitude(a.from, a.number, at, at + a.strides[2]);
     float sixths = phase(a.from, a.number, at, at + a.strides[2]) * (float)(3 / PI), brightness = (float)level_of(a, size);
@@ -77,7 +77,7 @@ FUNCTION Coloured complex_colour(const Paint a, int at) {
     return element;
 }
 
-// As matplotlib has it, alpha is laid over white.
+// Colours an RGB or RGBA element. As in matplotlib, alpha is composited over white.
 INLINED Coloured direct_colour(const Paint a, int at) {
     unsigned channels[4] = {0, 0, 0, 255};
     Coloured element = {0, FINITE};
@@ -111,7 +111,8 @@ FUNCTION int start_of_tile(const Paint a, int tile) {
 // even colour wherever the pixel's edges fall.
 typedef struct {
     int first, last;
-    // The weights of those two, and the most that any has, in 64ths of an element. Between them they go up in whole steps.
+    // The weights of `first` and `last`, and the largest weight, in 64ths of an element. From each end inwards, the weight rises
+    // by 64 with each element.
     int first_weight, last_weight, most_weight;
 } Span;
 
@@ -139,8 +140,8 @@ FUNCTION int weight(Span s, int i) {
     return lower < s.most_weight ? lower : s.most_weight;
 }
 
-// Where one axis is shrunk and the other enlarged, neighbouring pixels would each go through the same long run of elements.
-// So the first of them paints them all. This gives how many that is along an axis, or 0 for the others.
+// Where one axis is shrunk and the other enlarged, neighbouring pixels would each loop over the same long run of elements. So the
+// first such pixel's thread paints them all. Returns how many pixels it paints along `axis`, or 0 for the other threads.
 FUNCTION int pixels_alike(const Paint a, int axis, int pixel) {
     long long step = a.step[axis], centre = a.corner[axis] + pixel * step + step / 2;
     if (step > ONE || a.step[1 - axis] <= ONE) return 1;
@@ -187,7 +188,7 @@ INLINED void paint(const Paint a, int x) {
     }
 }
 
-// For the usual arrays the compiler is told what they are, and so leaves every test of that out of the loop.
+// Specialises `paint` for the usual arrays: with these fields constant, the compiler removes their tests from the loop.
 KERNEL(Paint) {
     Paint known = a;
     if (a.number == AS_F32 && a.sizes[2] == 1) {

@@ -15,7 +15,7 @@ use crate::hip::{Buffer, Device, Slice, Stream};
 use crate::kernels::Kernels;
 use crate::{Error, Result};
 
-/// An element, in the kernel's fixed-point numbers.
+/// The length of one element, in the kernel's fixed-point coordinates.
 const ONE: f64 = (1 << 24) as f64;
 const MOST_PIXELS: u64 = 1 << 30;
 
@@ -26,12 +26,12 @@ pub(super) struct Painter {
     percentiles: Option<Percentiles>,
     colours: Buffer<[u8; 4]>,
     thresholds: Buffer<i64>,
-    /// What those two hold.
+    /// The map that `colours` holds now, and the scale that `thresholds` holds.
     cmap: Colormap,
     scale: Option<Scale>,
 }
 
-/// A part of a picture whose rows are `pitch` pixels apart, as high as the picture.
+/// A full-height vertical strip of a picture whose rows are `pitch` pixels apart.
 struct Strip<'a> {
     picture: Slice<'a, [u8; 4]>,
     pitch: u32,
@@ -55,7 +55,7 @@ impl Painter {
         })
     }
 
-    /// Its memory is taken only when it is first needed.
+    /// Returns the percentile finder, whose memory is allocated on first use.
     pub fn percentiles(&mut self) -> Result<&Percentiles> {
         let percentiles = self.percentiles.take().map_or_else(|| Percentiles::new(&self.stream, &self.kernels), Ok)?;
         Ok(self.percentiles.insert(percentiles))
@@ -117,11 +117,11 @@ impl Painter {
             picture: [to.width as i32, rows as i32],
             picture_pitch: to.pitch as i32,
         };
-        // SAFETY: the kernel reads only within these sizes, which are the array's. It writes the strip, which ends within a row.
+        // SAFETY: the kernel reads only within the array's sizes. It writes only the strip, which ends within a row.
         unsafe { self.kernels.launch([rows * to.width as usize, 1], paint) }
     }
 
-    /// Has `paint` queue a picture of this size, and brings that to the host.
+    /// Calls `paint` to queue a picture of this size, and downloads the result.
     pub fn download(
         &mut self,
         size: [u32; 2],
@@ -139,12 +139,12 @@ impl Painter {
         Picture::new(size, self.stream.download(&pixels)?)
     }
 
-    /// All of it, within this size.
+    /// Paints all the panes, scaled to fit `size`, and downloads the picture.
     pub fn fitted_picture(&mut self, shown: &Shown, size: [u32; 2]) -> Result<Picture> {
         self.download(size, |painter, pixels| painter.paint(shown, shown.fitting(size), pixels, size))
     }
 
-    /// All of it, with a pixel for each element and nothing between them.
+    /// Paints all the panes with one pixel for each element and no gaps, and downloads the picture.
     pub fn exact_picture(&mut self, shown: &Shown) -> Result<Picture> {
         let size = shown.exact_size();
         self.download(size, |painter, picture| {

@@ -1,7 +1,7 @@
 //! The 2nd and 98th percentiles, exactly as NumPy has them, with no sorting.
 //!
-//! Each lies between two neighbouring values, so four values are sought. A histogram of ranks says which of 256 bins holds
-//! each. That bin is then cut into 256 more, until a bin is one rank wide.
+//! Each percentile lies between two neighbouring values, so four values are sought. A histogram of ranks tells which of 256 bins
+//! holds each value. That bin is then split into 256 more, and so on until a bin is one rank wide.
 
 use super::hip::{Histogram, Sum};
 use super::rank::value_of;
@@ -11,7 +11,7 @@ use crate::hip::{Buffer, Slice, Stream};
 use crate::kernels::Kernels;
 
 const FRACTIONS: [f64; 2] = [0.02, 0.98];
-/// In a thread's four histograms.
+/// The number of bins in one thread's four histograms.
 const BINS: usize = 4 * 256;
 
 pub(super) struct Percentiles {
@@ -22,7 +22,7 @@ pub(super) struct Percentiles {
 }
 
 impl Percentiles {
-    /// `kernels` were loaded for `stream`.
+    /// `kernels` must have been loaded for `stream`.
     pub fn new(stream: &Stream, kernels: &Kernels) -> Result<Self> {
         let device = stream.device();
         let threads = if device.info().is_gpu() { 8192 } else { 256 };
@@ -30,7 +30,7 @@ impl Percentiles {
         Ok(Self { stream: stream.clone(), kernels: kernels.clone(), bins, sums })
     }
 
-    /// Of the values whose ranks are from `least` to `most`, of which there is at least one.
+    /// Returns the two percentiles of the values whose ranks run from `least` to `most`. There must be at least one such value.
     pub fn find(&self, numbers: &Numbers, [least, most]: [i64; 2]) -> Result<[f64; 2]> {
         let mut shift = (u64::BITS - most.abs_diff(least).leading_zeros()).saturating_sub(8);
         let mut lowest = [least; 4];
@@ -38,7 +38,7 @@ impl Percentiles {
 
         let last = histograms[..256].iter().sum::<u32>() - 1;
         let places = FRACTIONS.map(|fraction| fraction * f64::from(last));
-        // For each value that is sought, how many lie between its `lowest` and it.
+        // For each value sought, how many values from its `lowest` up come before it.
         let mut before =
             [places[0].floor(), places[0].ceil(), places[1].floor(), places[1].ceil()].map(|place| place as u32);
         loop {
@@ -83,7 +83,7 @@ impl Percentiles {
             step,
         };
         let sum = Sum { bins: sort.bins, sums: Slice::from(&self.sums).ptr_for(stream)?, cells: threads as i32 };
-        // SAFETY: the first reads only the numbers, and each thread has its own bins. The second has a thread for each sum.
+        // SAFETY: `Histogram` reads only the numbers, and each thread has its own bins. `Sum` has one thread for each sum.
         unsafe {
             self.kernels.launch([threads, 1], sort)?;
             self.kernels.launch([BINS, 1], sum)?;

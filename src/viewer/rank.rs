@@ -1,6 +1,6 @@
-//! Values as ranks: integers that sort as the values do. The kernels compare only those, and so need no f64 arithmetic.
+//! Ranks: integer sort keys that order as the values do. The kernels compare only ranks, and so need no f64 arithmetic.
 //!
-//! A rank is the bits of a float's size, negated if the float is negative. That float is an f32 if an f32 holds every
+//! A rank is the bits of a float's absolute value, negated if the float is negative. The float is an f32 if an f32 holds every
 //! value of the array's type, and otherwise an f64.
 
 use super::scale::Scale;
@@ -16,7 +16,7 @@ pub(super) fn value_of(rank: i64, number: Number) -> f64 {
     if rank < 0 { -size } else { size }
 }
 
-/// For each of the 256 levels, the least rank that has it or a later one; then the rank of infinity.
+/// Returns the least rank that reaches each of the 256 levels, followed by the rank of infinity.
 pub(super) fn thresholds(scale: &Scale) -> Vec<i64> {
     let number = scale.number;
     let infinity = if is_wide(number) { f64::INFINITY.to_bits() as i64 } else { f32::INFINITY.to_bits().into() };

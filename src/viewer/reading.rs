@@ -1,4 +1,4 @@
-//! What is under the pointer.
+//! Finding the element under the pointer, and reading its value.
 
 use super::compositor::Compositor;
 use super::grid::{Content, spell};
@@ -7,19 +7,19 @@ use crate::Result;
 use crate::display::Button;
 use crate::hip::Stream;
 
-/// Where the pointer is over an array, and what is held.
+/// Where the pointer is over an array, and which buttons are held.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pointer {
-    /// The column of the element under it, within its tile.
+    /// The column of the element under the pointer, within its tile.
     pub x: usize,
-    /// The row.
+    /// The row of the element under the pointer, within its tile.
     pub y: usize,
     /// The buttons that are down.
     pub buttons: Vec<Button>,
 }
 
-/// The index of the element in `pane` that is level with the pointer, or else in the pane that the pointer is in.
+/// Finds the element of `pane` at the position that the pointer has within its own pane. `None` means the pane under the pointer.
 fn index_in<'a>(
     compositor: &Compositor,
     shown: &'a Shown,
@@ -39,7 +39,8 @@ pub(super) fn pointer(compositor: &Compositor, shown: &Shown) -> Option<Pointer>
     Some(Pointer { x, y, buttons: compositor.controls.buttons.clone() })
 }
 
-/// Such as `[10, 31] = 0.25`, for each pane. The pane under the pointer comes first, since the line may be cut off.
+/// Formats each pane's value at the pointer, such as `[10, 31] = 0.25`. The pane under the pointer comes first,
+/// since the line may be cut off.
 pub(super) fn read_out(compositor: &Compositor, shown: &Shown, stream: &Stream) -> Result<Option<String>> {
     let Some(pointer) = compositor.controls.pointer else { return Ok(None) };
     let (under, _) = shown.locate(pointer, compositor.above_the_bar(compositor.size));

@@ -17,7 +17,7 @@ impl Recorder {
         Self { video, compositor: Compositor::new([1, 1]) }
     }
 
-    /// Adds a frame. If the viewer has had a `window`, the frame has that one's zoom, and a bar.
+    /// Adds a frame. If the viewer has or had a `window`, the frame has the window's zoom, and a bar.
     pub fn record(&mut self, painter: &mut Painter, shown: &Shown, window: Option<&Compositor>) -> Result<()> {
         let picture = match (window, self.video.size()) {
             (Some(window), size) => {

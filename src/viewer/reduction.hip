@@ -1,9 +1,10 @@
-// Finds an array's range, its percentiles, and how much of it is not finite. Each kernel is launched on one row of cells.
+// Finds an array's range, its percentiles, and how much of it is not finite. Each kernel is launched on one row of threads.
 
-// Besides what is not finite, a tally counts values below 0, those above a colour's full level, and alphas above 255.
+// Indices into `Stats.counts`. The first three count NaN, +inf and -inf. The rest count values below 0, values above a colour's
+// full level, and alphas above 255.
 enum { BELOW = 3, ABOVE, DEEP_ALPHA, COUNTS };
 
-// The ranks are of finite values.
+// `least`, `least_positive` and `most` are ranks of finite values.
 typedef struct {
     long long least, least_positive, most;
     int counts[COUNTS];
@@ -14,15 +15,15 @@ FUNCTION Stats empty_tally(void) {
     return stats;
 }
 
-// Which channel a number is in. It matters only with two channels or four.
+// The channel that the number at index `at` belongs to. It matters only with two channels or four.
 FUNCTION int channel_of(int at, int channels, int channel_stride) { return channels % 2 ? 0 : at / channel_stride % channels; }
 
-// The value that starts at a number: that number, or the size of the complex number whose real part it is.
+// The value at index `at`: the number itself, or the magnitude of the complex number whose real part is there.
 FUNCTION Ranked value_at(const void* from, int number, int at, int channels, int channel_stride) {
     return channels == COMPLEX ? magnitude(from, number, at, at + channel_stride) : ranked(from, number, at);
 }
 
-// Tallies a share of `len` numbers in each cell. Cell x takes `each` of them, `step` apart, from `x * start`.
+// Each thread reduces its share of `len` numbers to one `Stats`. Thread x takes `each` numbers, `step` apart, from `x * start`.
 typedef struct {
     const void* from;
     void* partial_stats;
@@ -36,7 +37,7 @@ typedef struct {
     int step;
 } Count;
 
-// The usual case, in 32 bits and with no branch: floats of one channel or three.
+// The fast path for the usual case, floats with one channel or three. It works in 32 bits, with no branches.
 FUNCTION Stats tally_of_floats(const Count a, int x) {
     const int infinity = 0x7f800000, full_level = bits_of(a.full_level), first = x * a.start;
     int least = infinity, least_positive = infinity, most = -infinity, nans = 0, pluses = 0, minuses = 0, below = 0, above = 0;
@@ -77,7 +78,7 @@ FUNCTION Stats tally_of_anything(const Count a, int x) {
 
 KERNEL(Count) { ((Stats*)a.partial_stats)[x] = a.number == AS_F32 && a.channels % 2 ? tally_of_floats(a, x) : tally_of_anything(a, x); }
 
-// Joins every `step`th of `len` tallies in each cell.
+// Each thread merges every `step`th of `len` partial `Stats` into one.
 typedef struct {
     const void* from;
     void* partial_stats;
@@ -97,8 +98,8 @@ KERNEL(Join) {
     ((Stats*)a.partial_stats)[x] = stats;
 }
 
-// Each cell adds its share of the numbers, as in `Count`, to four histograms of its own. Each has 256 bins of ranks, which
-// start at its `lowest` and are 2^shift wide.
+// Each thread adds its share of the numbers, as in `Count`, to four histograms of its own. Histogram i has 256 bins of ranks,
+// which start at `lowest[i]` and are 2^shift wide.
 typedef struct {
     const void* from;
     void* bins;
@@ -126,7 +127,7 @@ KERNEL(Histogram) {
     }
 }
 
-// Adds up one bin of all the cells' histograms.
+// Each thread sums one bin over the histograms of all `cells` threads of `Histogram`.
 typedef struct {
     const void* bins;
     void* sums;

@@ -1,4 +1,4 @@
-//! Going over an array once, for its range and for the values that are not finite.
+//! A parallel reduction that finds an array's range, and counts its values that are not finite.
 
 use super::Number;
 use super::hip::{Count, Join};
@@ -6,27 +6,28 @@ use crate::Result;
 use crate::hip::{Buffer, Slice, Stream};
 use crate::kernels::Kernels;
 
-/// The numbers are tallied by this many threads, those tallies by fewer, and so on, and the last by the host. Each round is
-/// short, since a kernel that lingers on a few multiprocessors holds up the caller's work on all of them.
+/// The thread count of each round. The first reduces the numbers, each later one the previous round's results,
+/// and the host finishes. Rounds are kept short, since a kernel that lingers on a few multiprocessors holds up
+/// the caller's work on all of them.
 const THREADS: [usize; 3] = [1 << 17, 4096, 128];
 
-/// The twin of the kernels' own.
+/// Mirrors `Stats` in `reduction.hip`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Stats {
-    /// The ranks of finite values, other than alpha. With none, the least is above the most.
+    /// The extreme ranks (see `rank.rs`) among finite values, excluding alpha. If there are no such values, `least > most`.
     pub least: i64,
     pub least_positive: i64,
     pub most: i64,
-    /// How many are NaN, +∞ and −∞.
+    /// How many values are NaN, +∞ and −∞.
     pub not_finite: [u32; 3],
-    /// How many are below 0, how many are above a colour's full level, and how many alphas are above 255.
+    /// How many values are below 0, how many are above a colour's full level, and how many alphas are above 255.
     pub below: u32,
     pub above: u32,
     pub deep_alphas: u32,
 }
 
-/// An array's copy, as a plain run of numbers.
+/// An array's copy, as a flat sequence of numbers.
 pub(super) struct Numbers<'a> {
     pub bytes: Slice<'a, u8>,
     pub number: Number,
@@ -34,7 +35,7 @@ pub(super) struct Numbers<'a> {
     pub channel_stride: i32,
 }
 
-/// Thread x takes `each` numbers, `step` apart, from `x * start`.
+/// How the numbers are split among threads: thread x takes `each` numbers, `step` apart, starting at `x * start`.
 pub(super) struct Shares {
     pub each: i32,
     pub start: i32,
@@ -46,7 +47,7 @@ impl Numbers<'_> {
         self.bytes.len() / self.number.bytes()
     }
 
-    /// A GPU's threads should read side by side, and a CPU's each its own run.
+    /// Splits the numbers among threads: interleaved on a GPU, so that reads coalesce, and in contiguous chunks on a CPU.
     pub fn shares(&self, threads: usize, stream: &Stream) -> Shares {
         let each = self.len().div_ceil(threads) as i32;
         match stream.device().info().is_gpu() {
@@ -77,7 +78,7 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
-    /// `kernels` were loaded for `stream`.
+    /// `kernels` must have been loaded for `stream`.
     pub fn new(stream: &Stream, kernels: &Kernels) -> Result<Self> {
         let partial_stats =
             THREADS.iter().map(|&threads| Buffer::new(stream.device(), threads)).collect::<Result<_>>()?;
@@ -100,7 +101,7 @@ impl Reduction {
             start,
             step,
         };
-        // SAFETY: it reads only the numbers, and writes a tally for each of its threads.
+        // SAFETY: the kernel reads only the numbers, and writes one `Stats` for each of its threads.
         unsafe { self.kernels.launch([threads[0], 1], count) }?;
         for round in 1..THREADS.len() {
             let [from, partial_stats] =
@@ -111,7 +112,7 @@ impl Reduction {
                 len: threads[round - 1] as i32,
                 step: threads[round] as i32,
             };
-            // SAFETY: it reads the last round's tallies, and writes one for each of its threads.
+            // SAFETY: the kernel reads the previous round's `Stats`, and writes one for each of its threads.
             unsafe { self.kernels.launch([threads[round], 1], join) }?;
         }
         let partial_stats = stream.download(self.partial_stats[2].slice(..threads[2])?)?;

@@ -21,22 +21,22 @@ use crate::{Error, ErrorKind, Result};
 /// What the viewer and its thread share.
 pub(super) struct Shared {
     pub triple_buffer: TripleBuffer,
-    /// Up to which array, counted from 1, the viewer is waiting for the output, and up to which that has been answered.
+    /// The number of the array, counted from 1, up to which the viewer has asked for a flush, and up to which one is done.
     pub flushes_asked: AtomicU64,
     pub flushes_done: AtomicU64,
-    /// Whether the last array has yet to be written to the video. The viewer puts no other in the inbox until it has been.
+    /// Whether the last array has yet to be written to the video. Until then, the viewer puts no other in the triple buffer.
     pub awaits_recording: AtomicBool,
     pub window_has_gone: AtomicBool,
     pub input_state: Mutex<InputState>,
 }
 
-/// The user's input, for the program.
+/// The user's input, kept for the program to read.
 #[derive(Default)]
 pub(super) struct InputState {
     pub pointer: Option<Pointer>,
-    /// Whether the program has ever asked for that.
+    /// Whether the program has ever asked for the pointer.
     pub is_wanted: bool,
-    /// The pointer as it was at each press that the program has not read.
+    /// The pointer's state at each button press that the program has not read.
     pub presses: VecDeque<Pointer>,
     pub keys: VecDeque<Key>,
 }
@@ -49,7 +49,7 @@ fn add_unread<T>(unread: &mut VecDeque<T>, more: Vec<T>) {
     unread.drain(..unread.len().saturating_sub(MOST_UNREAD));
 }
 
-/// Asks for a last flush, after which the thread ends.
+/// The value of `flushes_asked` that asks for a last flush, after which the thread ends.
 pub(super) const STOP: u64 = u64::MAX;
 
 pub(super) enum Output {
@@ -63,11 +63,11 @@ pub(super) struct RenderThread {
     shared: Arc<Shared>,
     painter: Painter,
     output: Output,
-    /// If there is a window, or has been one.
+    /// Present if there is a window, or has been one.
     compositor: Option<Compositor>,
     recorder: Option<Recorder>,
     shown: Option<Shown>,
-    /// Those that `shown` has.
+    /// The overrides that `shown` was made with.
     overrides: StyleOverrides,
 }
 
@@ -81,7 +81,7 @@ impl RenderThread {
         Self { shared, painter, output, compositor, recorder, shown: None, overrides: StyleOverrides::default() }
     }
 
-    /// Gives the video back, unfinished. After an error that has been abandoned.
+    /// Runs until stopped, and returns the video, unfinished. After an error, the video is abandoned instead.
     pub fn run(mut self) -> Result<Option<Video>> {
         let watched = self.watch();
         let video = self.recorder.map(|recorder| recorder.video);
@@ -111,7 +111,7 @@ impl RenderThread {
             if asked == STOP && is_flushing {
                 break;
             }
-            // A copy that never finishes must not keep the thread.
+            // A copy that never finishes must not keep the thread alive.
             if asked == STOP && stopping_since.get_or_insert_with(Instant::now).elapsed() > device.timeout() {
                 let cause = "the viewer closed without its last array, which the device had yet to copy";
                 return Err(Error::new(ErrorKind::Timeout, cause, "call `flush` first, with a longer timeout"));
@@ -121,7 +121,7 @@ impl RenderThread {
         Ok(())
     }
 
-    /// Says whether there is anything new to show: a snapshot, or the user's changes to the last.
+    /// Updates `shown`. Returns whether there is anything new to show: a snapshot, or the user's changes to the last one.
     fn take_snapshot(&mut self, is_flushing: bool) -> Result<bool> {
         let wants_one = match (&self.output, &self.compositor) {
             (Output::Screen(_), Some(compositor)) if compositor.controls.is_paused && self.shown.is_some() => false,
@@ -188,7 +188,8 @@ impl RenderThread {
         Ok(())
     }
 
-    /// Waits until it is time to look again, and meanwhile hears the window's events. A recorder has done the waiting already.
+    /// Waits until it is time to look for a snapshot again, handling the window's events meanwhile. When recording it does not
+    /// wait, since `record_for_a_while` has done so.
     fn rest(&mut self) {
         let may_wait = self.recorder.is_none();
         let (Output::Screen(screen), Some(compositor)) = (&mut self.output, &mut self.compositor) else {

@@ -30,13 +30,13 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Compiles its kernels.
+    /// Makes a renderer, and compiles its kernels.
     pub fn new(device: &Device) -> Result<Self> {
         let painter = Painter::new(device)?;
         Ok(Self { triple_buffer: TripleBuffer::new(&painter.stream, &painter.kernels), painter })
     }
 
-    /// The picture of an array, or of several side by side, after the work now queued on `stream`. It waits for that.
+    /// Renders an array, or several side by side, as it is after the work now queued on `stream`. Waits for that work.
     pub fn render<'a>(&mut self, stream: &Stream, arrays: impl Into<Vec<Array<'a>>>, style: &Style) -> Result<Picture> {
         self.start(stream, arrays, style)?;
         self.finish()
@@ -47,18 +47,18 @@ impl Renderer {
         self.triple_buffer.put(stream, arrays.into(), style)
     }
 
-    /// Whether that copy has run.
+    /// Whether the copy that [`start`](Self::start) queued has run.
     pub fn is_ready(&self) -> Result<bool> {
         self.triple_buffer.is_settled()
     }
 
-    /// The second half, for the last array that was started.
+    /// The second half of [`render`](Self::render): waits for the last array that was started, and returns its picture.
     pub fn finish(&mut self) -> Result<Picture> {
         let shown = self.wait_for_copy()?;
         self.painter.exact_picture(&shown)
     }
 
-    /// The same, shrunk or enlarged as a window would, to at most 800 × 600 pixels.
+    /// Like [`finish`](Self::finish), but shrinks or enlarges the picture as a window would, to at most 800 × 600 pixels.
     pub fn finish_readable(&mut self) -> Result<Picture> {
         let shown = self.wait_for_copy()?;
         self.painter.fitted_picture(&shown, size_within(shown.exact_size(), ROOM, shown.style.aspect))
@@ -69,7 +69,7 @@ impl Renderer {
         if !poll(timeout, || self.is_ready())? {
             return Err(Error::timeout("the work that makes the array", timeout));
         }
-        // A fresh inbox holds no memory.
+        // Swap in an empty triple buffer, so that the renderer keeps no copy's memory afterwards.
         let triple_buffer =
             std::mem::replace(&mut self.triple_buffer, TripleBuffer::new(&self.painter.stream, &self.painter.kernels));
         let snapshot =

@@ -1,10 +1,10 @@
-//! Choosing the values at the two ends of the colours, from a style and from what a census found.
+//! Choosing the values at the two ends of the colour scale, from a style and the array's `Stats`.
 
 use super::grid::Content;
 use super::reduction::{Numbers, Stats};
 use super::{Norm, Number, Style};
 
-/// From values to the 256 levels of a map, of brightness, or of a colour's channel.
+/// Maps values to the 256 levels of a colour map, of brightness, or of a colour's channel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Scale {
     pub range: [f64; 2],
@@ -12,13 +12,13 @@ pub(super) struct Scale {
     center: Option<f64>,
     pub content: Content,
     pub number: Number,
-    /// Whether it is a colour's whose range was left to us, and is not the usual one.
+    /// Whether this is a colour image whose automatic range is not the usual 0 to 1, or 0 to 255.
     pub is_stretched: bool,
-    /// Whether such a range is the usual one, though a few values lie beyond it.
+    /// Whether this is a colour image whose automatic range is the usual one, though a few values lie outside it.
     pub is_clamped: bool,
     /// Whether the caller gave one value for both ends. As in matplotlib, everything then has the lowest level.
     is_flat: bool,
-    /// The value of alpha where it is opaque.
+    /// The value of alpha that means opaque.
     pub full_alpha: f64,
 }
 
@@ -61,23 +61,24 @@ impl Scale {
         }
     }
 
-    /// Whether it is a colour's that runs from 0 to 1, or to 255.
+    /// Whether this is a colour image with the usual range: 0 to 1, or 0 to 255.
     pub fn is_identity(&self) -> bool {
         self.content == Content::Colour && self.range == [0.0, self.number.full_level()]
     }
 
-    /// A map has 256 equal parts, and only the very top of a channel is level 255.
+    /// The number of steps across the range. A colour map has 256 equal bins, but a channel reaches level 255
+    /// only at its very top.
     pub fn levels(&self) -> f64 {
         if self.content == Content::Value { 256.0 } else { 255.0 }
     }
 
-    /// A value's level, before that is rounded down and clamped.
+    /// A value's level, before rounding down and clamping.
     pub fn level_of(&self, value: f64) -> f64 {
         let [low, high] = self.range;
         if low == high {
             return self.level_beside(high, value);
         }
-        // The ends may be further apart than the largest number.
+        // Halve the values if `high - low` overflows.
         let shrink = if (high - low).is_finite() { 1.0 } else { 0.5 };
         let spread = |value: f64| if self.norm == Norm::Log { value.log10() } else { value * shrink };
         // An 8-bit level that was widened to 16 bits must not be rounded to the one below.
@@ -85,7 +86,7 @@ impl Scale {
         (spread(value) - spread(low)) / (spread(high) - spread(low)) * self.levels() + slack
     }
 
-    /// The same for a range that is one value.
+    /// A value's level when both ends of the range are `only`.
     fn level_beside(&self, only: f64, value: f64) -> f64 {
         match self.content {
             _ if self.is_flat || value < only => 0.0,
@@ -96,7 +97,7 @@ impl Scale {
         }
     }
 
-    /// Widens it to take in that of an array beside it, if the two can be compared.
+    /// Widens the range to include that of an array shown beside this one, if the two are comparable.
     pub fn share(&mut self, other: &Self) {
         let is_in_other_units =
             self.content == Content::Colour && self.number.full_level() != other.number.full_level();
@@ -107,14 +108,15 @@ impl Scale {
     }
 }
 
-/// As far each way as the end that was given, or else as the values reach.
+/// A range that is symmetric about `center`. It reaches to `end` if that is given, and otherwise to the furthest value.
 fn around(center: f64, end: Option<f64>, [least, most]: [f64; 2]) -> [f64; 2] {
     let reach =
         end.filter(|&end| end != center).map_or((most - center).max(center - least), |end| (end - center).abs());
     [center - reach, center + reach].map(|end| end.clamp(f64::MIN, f64::MAX))
 }
 
-/// The usual range, but for an end that over a tenth of the values lie beyond. With neither end given, that takes both.
+/// A colour image's range: the usual one, but an end moves to the array's extreme if over a tenth of the values lie beyond it. If
+/// the style gives neither end, the values beyond both are counted together, and both ends move.
 fn of_colour(style: &Style, numbers: &Numbers, stats: &Stats, [least, most]: [f64; 2]) -> [f64; 2] {
     let values = numbers.len() / numbers.channels as usize * 3;
     let is_many = |count: u32| 10 * count as usize > values && least < most;

@@ -1,4 +1,4 @@
-//! A viewer's window. The stream paints its picture into a ring's slot, and Vulkan shows that.
+//! A viewer's window. The stream paints the picture into a ring's slot, and Vulkan shows the slot.
 
 use std::time::{Duration, Instant};
 
@@ -10,14 +10,14 @@ use super::shown::Shown;
 use crate::display::{Frame, Input, Key, Window};
 use crate::{Context, Result, Ring, RingDesc};
 
-/// How often it looks for a snapshot when no window sets the pace.
+/// How often the render thread looks for a snapshot when no window sets the pace.
 pub(super) const A_FRAME: Duration = Duration::from_millis(16);
 
 pub(super) struct Screen {
     pub window: Window,
     /// Whether the window needs drawing again.
     pub is_stale: bool,
-    /// Whether it could not be drawn in, the last time.
+    /// Whether the last attempt to draw found the window hidden or closed.
     pub is_unseen: bool,
     title: String,
     stem: String,
@@ -26,12 +26,12 @@ pub(super) struct Screen {
 
 struct Slots {
     context: Context,
-    /// With how many pixels a slot has room for.
+    /// The ring, and how many pixels each of its slots holds.
     ring: Option<(Ring<[u8; 4]>, usize)>,
 }
 
 impl Screen {
-    /// `stem` starts the names of screenshots.
+    /// `stem` is the prefix of screenshots' file names.
     pub fn new(context: &Context, window: Window, title: &str, stem: &str) -> Self {
         let slots = Slots { context: context.clone(), ring: None };
         Self { window, is_stale: true, is_unseen: false, title: title.into(), stem: stem.into(), slots }
@@ -47,7 +47,7 @@ impl Screen {
         }
     }
 
-    /// Handles the events until `deadline`. It gives the keys among them, and the pointer as it was at each press.
+    /// Handles the window's events until `deadline`. Returns the keys pressed, and the pointer's state at each button press.
     pub fn listen(
         &mut self,
         deadline: Instant,
@@ -71,7 +71,7 @@ impl Screen {
 
     /// Draws a frame, if the window can be seen.
     pub fn draw(&mut self, compositor: &mut Compositor, painter: &mut Painter, shown: &Shown) -> Result<()> {
-        // Trying a hidden window takes long, and a recording must go on meanwhile.
+        // An attempt to draw in a hidden window is slow, and would hold up a recording.
         if self.is_unseen && !self.window.can_be_seen() {
             return Ok(());
         }
@@ -124,7 +124,7 @@ impl Slots {
         let turn = ring.stream_turn()?;
         compositor.paint(painter, shown, size, turn.slice())?;
         turn.hand_over()?;
-        // The snapshot may be overwritten once the next has been taken.
+        // Wait for the painting, since the snapshot may be overwritten once the next one has been taken.
         painter.stream.synchronize()?;
 
         ring.vulkan_turn()?.show(frame, size)

@@ -6,14 +6,14 @@ use super::scale::Scale;
 use super::triple_buffer::{Part, Snapshot};
 use super::view::View;
 
-/// Between two panes, in pixels.
+/// The gap between two panes, in pixels.
 pub(super) const GUTTER: u32 = 8;
 
 pub(super) struct Shown {
     pub snapshot: Snapshot,
-    /// The caller's, with the user's changes.
+    /// The caller's style, with the user's overrides applied.
     pub style: Style,
-    /// At least one.
+    /// Never empty.
     pub panes: Vec<Pane>,
 }
 
@@ -21,16 +21,16 @@ pub(super) struct Pane {
     pub part: Part,
     pub grid: Grid,
     pub scale: Scale,
-    /// Whether its scale rests on any value.
+    /// Whether the array has any value that a range can be taken from.
     pub has_values: bool,
-    /// How many of its numbers are NaN, +∞ and −∞.
+    /// How many of the array's numbers are NaN, +∞ and −∞.
     pub not_finite: [u32; 3],
 }
 
 impl Pane {}
 
 impl Shown {
-    /// Such as `3 NaN, 1 +inf`, unless every number is finite.
+    /// Summarises the numbers that are not finite, such as `3 NaN, 1 +inf`. `None` if there are none.
     pub fn not_finite(&self) -> Option<String> {
         let counts = [0, 1, 2].map(|kind| self.panes.iter().map(|pane| pane.not_finite[kind]).sum::<u32>());
         let found = counts.into_iter().zip(["NaN", "+inf", "-inf"]).filter(|&(count, _)| count > 0);
@@ -38,12 +38,12 @@ impl Shown {
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 
-    /// The grid that a view is of. The other panes follow it.
+    /// The largest pane's grid. A `View` refers to this grid, and the other panes follow it.
     pub fn largest(&self) -> &Grid {
         largest(self.panes.iter().map(|pane| &pane.grid)).unwrap_or(&self.panes[0].grid)
     }
 
-    /// With a pixel for each element, and nothing between them.
+    /// The size of a picture with one pixel for each element, and no gaps.
     pub fn exact_size(&self) -> [u32; 2] {
         let sizes = self.panes.iter().map(|pane| pane.grid.without_gaps().size());
         sizes.fold([0, 0], |[width, height], size| [width + size[0], height.max(size[1])])
@@ -63,7 +63,7 @@ impl Shown {
         view.moved_to(&self.fitting(area), &View::fitting(pane.grid.size(), self.pane_size(area), self.style.aspect))
     }
 
-    /// Which pane a pixel of `area` is in, and where in that.
+    /// Returns the pane that a pixel of `area` is in, and the pixel's position within that pane.
     pub fn locate(&self, [x, y]: [f64; 2], area: [u32; 2]) -> (usize, [f64; 2]) {
         let pitch = f64::from(self.pane_size(area)[0] + GUTTER);
         let pane = ((x / pitch) as usize).min(self.panes.len() - 1);

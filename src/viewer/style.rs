@@ -7,9 +7,9 @@ use crate::{Error, Result};
 
 /// How to show an array. The names, meanings and defaults are those of matplotlib's `imshow`, and of xarray's.
 ///
-/// An array with three or four channels is colour, to which all but the map applies. By default it is shown as it is: floats run
-/// from 0 to 1, and integers to 255. But if over a tenth of its values lie outside that, or any integer is above 255, it is
-/// stretched to its own range. Alpha is laid over white.
+/// An array with three or four channels is a colour image, to which every setting but the map applies. By default its values are
+/// not rescaled: floats run from 0 to 1, and integers to 255. But if over a tenth of the values lie outside that range, or any
+/// integer is above 255, the image is stretched to its own range. Alpha is composited over white.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Style {
     pub(super) cmap: Option<Colormap>,
@@ -24,7 +24,7 @@ pub struct Style {
 }
 
 impl Style {
-    /// Viridis, from the least finite value to the greatest.
+    /// The default style: viridis, from the least finite value to the greatest.
     pub fn new() -> Self {
         Self::default()
     }
@@ -49,7 +49,7 @@ impl Style {
         Self { norm, ..self }
     }
 
-    /// Whether an end that is not given is the 2nd or the 98th percentile, so that a few outliers do not set it.
+    /// Whether an automatic end of the range is the 2nd or the 98th percentile, so that a few outliers do not set it.
     pub fn robust(self, robust: bool) -> Self {
         Self { robust, ..self }
     }
@@ -59,8 +59,8 @@ impl Style {
         Self { center: center.into(), ..self }
     }
 
-    /// Which axis is which. With `None`, the channels are the last axis if that has 1, 3 or 4 elements, or else the third
-    /// from last if that has. Otherwise there are none.
+    /// Which axis is which. With `None`, the channels are the last axis if it has 1, 3 or 4 elements, or else the third from last
+    /// if that has 1, 3 or 4. Otherwise there is no channel axis.
     pub fn layout(self, layout: impl Into<Option<Layout>>) -> Self {
         Self { layout: layout.into(), ..self }
     }
@@ -187,7 +187,7 @@ impl FromStr for Origin {
     }
 }
 
-/// An image's axes. Any in front of them are shown as a grid of tiles.
+/// The order of an image's axes. Any axes in front of these are shown as a grid of tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {

@@ -7,7 +7,7 @@ use super::{Layout, Style};
 use crate::display::Key;
 
 impl StyleOverrides {
-    /// Acts on a key, and says what it did, if that does not show by itself.
+    /// Acts on a key. Returns a message for the user if the effect is not evident from the picture.
     pub fn press(&mut self, key: Key, shown: &Shown) -> Option<String> {
         let grid = shown.largest();
         match key {

@@ -1,7 +1,6 @@
-//! Copies of the caller's arrays, on their way to whoever draws them.
+//! A triple buffer that carries copies of the caller's arrays to whoever draws them.
 //!
-//! It is a triple buffer: one slot is being drawn from, and up to two hold newer copies. So the caller never waits, and
-//! the last copy is never lost.
+//! One slot is being drawn from, and up to two hold newer copies. So the caller never waits, and the last copy is never lost.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -19,7 +18,7 @@ use crate::{Error, Result};
 
 const MOST_SIDE_BY_SIDE: usize = 8;
 
-/// The arrays of one call, as they were then.
+/// A copy of the arrays that were given to one call of `put`.
 #[derive(Clone)]
 pub(super) struct Snapshot {
     buffer: Arc<Buffer<u8>>,
@@ -28,14 +27,14 @@ pub(super) struct Snapshot {
     pub title: Option<String>,
 }
 
-/// One of them.
+/// One array of a snapshot.
 #[derive(Clone)]
 pub(super) struct Part {
-    /// Within the buffer.
+    /// Where the array lies in the snapshot's buffer.
     bytes: Range<usize>,
     pub number: Number,
     pub shape: Vec<usize>,
-    /// In numbers.
+    /// The strides, counted in numbers, not bytes.
     pub strides: Vec<usize>,
     pub is_complex: bool,
 }
@@ -46,7 +45,7 @@ impl Snapshot {
     }
 }
 
-/// Refuses what cannot be shown, and otherwise gives each array's grid.
+/// Returns each array's grid, or an error if the arrays cannot be shown.
 pub(super) fn grids_of(arrays: &[Array], style: &Style) -> Result<Vec<Grid>> {
     style.check()?;
     if !(1..=MOST_SIDE_BY_SIDE).contains(&arrays.len()) {
@@ -65,24 +64,24 @@ pub(super) struct TripleBuffer {
 #[derive(Default)]
 struct State {
     shown: Option<Slot>,
-    /// The older first.
+    /// The copies that are newer than `shown`, oldest first.
     newer: VecDeque<Slot>,
     spare: Vec<Slot>,
-    /// The owners of arrays that will never be shown, each until its copy has run.
+    /// The owners of arrays that will never be shown. Each is kept until its copy has run.
     skipped: VecDeque<(Event, Vec<Owner>)>,
-    /// Buffers that became too small. Dropping one waits for the caller's stream, so the caller does not do that.
+    /// Buffers that became too small. Dropping one waits for the caller's stream, so that is left to `tidy`.
     outgrown: Vec<Arc<Buffer<u8>>>,
 }
 
 struct Slot {
     snapshot: Snapshot,
-    /// Marks the end of the copy, which is on this stream.
+    /// Recorded after the copy, on the stream whose handle is `stream`.
     copied: Event,
     stream: usize,
     owners: Vec<Owner>,
 }
 
-/// What is to be dropped once the lock has been.
+/// Owners to drop after the lock has been released.
 type Released = Vec<Owner>;
 
 impl State {
@@ -100,12 +99,12 @@ impl State {
         Ok(released)
     }
 
-    /// A slot for the next copy, unless a new one is needed.
+    /// Picks a slot to reuse for the next copy. `None` means that a new slot is needed.
     fn slot_to_write(&mut self) -> Result<Option<Slot>> {
         if self.newer.len() < 2 {
             return Ok(self.spare.pop());
         }
-        // The older is left to finish. Otherwise a host that is always ahead would never have a copy shown.
+        // The older copy is kept until the newer has finished. Otherwise a host that is always ahead would never see one shown.
         Ok(if self.newer[1].copied.query()? { self.newer.pop_front() } else { self.newer.pop_back() })
     }
 }
@@ -115,11 +114,11 @@ impl TripleBuffer {
         Self { device: stream.device().clone(), kernels: kernels.clone(), state: Mutex::default() }
     }
 
-    /// Queues a copy of each array on `stream`. One thread calls it at a time.
+    /// Queues a copy of each array on `stream`. Only one thread may call this at a time.
     pub fn put(&self, stream: &Stream, arrays: Vec<Array>, style: &Style) -> Result<()> {
         stream.require_uncaptured("showing an array")?;
         self.device.require_own("the stream", stream.device())?;
-        // Whatever is wrong with the arrays shows here, before the last ones have lost their slot.
+        // Validate the arrays first, so that an error does not cost the previous arrays their slot.
         grids_of(&arrays, style)?;
         let (mut parts, mut gathers, mut end) = (Vec::new(), Vec::new(), 0usize);
         for array in &arrays {
@@ -142,7 +141,7 @@ impl TripleBuffer {
         });
         let owners: Vec<_> = arrays.into_iter().filter_map(Array::into_owner).collect();
         if let Err(error) = queued.and_then(|()| copied.record(stream)) {
-            // Nothing will say when the copies that were queued have run.
+            // With no event to tell when the queued copies have run, the owners must be leaked.
             std::mem::forget(owners);
             return Err(error);
         }
@@ -150,9 +149,9 @@ impl TripleBuffer {
         Ok(())
     }
 
-    /// A buffer that `stream` may now write, and an event to record after that.
+    /// Returns a buffer that `stream` may now write, and an event to record after the write.
     fn make_room(&self, stream: &Stream, bytes: usize) -> Result<(Arc<Buffer<u8>>, Event)> {
-        // With some room to spare, so that an array which grows a little at each call does not allocate at each.
+        // Allocate an eighth extra, so that an array which grows a little at each call does not reallocate every time.
         let allocate = || Buffer::new(&self.device, bytes + bytes / 8).map(Arc::new);
         let mut state = lock(&self.state);
         let (released, slot) = (state.release_copied()?, state.slot_to_write()?);
@@ -173,7 +172,8 @@ impl TripleBuffer {
         Ok((allocate()?, copied))
     }
 
-    /// The newest snapshot that has finished, unless it has been taken before. The last one may now be overwritten.
+    /// Takes the newest snapshot whose copy has finished, unless it was taken before. Once a snapshot is returned, the previous
+    /// one may be overwritten.
     pub fn take(&self) -> Result<Option<Snapshot>> {
         self.tidy()?;
         let state = &mut *lock(&self.state);
@@ -194,7 +194,7 @@ impl TripleBuffer {
         Ok(slot.copied.query()?.then(|| slot.snapshot.clone()))
     }
 
-    /// Lets go of what is no longer needed.
+    /// Drops the owners of arrays that have been copied, and the outgrown buffers.
     pub fn tidy(&self) -> Result<()> {
         let mut state = lock(&self.state);
         let (released, outgrown) = (state.release_copied()?, std::mem::take(&mut state.outgrown));

@@ -4,25 +4,26 @@ use super::Aspect;
 
 /// A thin grid is stretched until it is this many pixels across.
 const THINNEST: f64 = 16.0;
-/// One thread goes through a pixel's elements. So a window that is too small for this shows only a part.
+/// The most elements that one pixel may cover, since a single thread loops over them. A window that is too small for this limit
+/// shows only a part of the grid.
 const MOST_IN_A_PIXEL: f64 = (1 << 20) as f64;
 /// Zooming ends when an element's shorter side has this many pixels.
 const LARGEST_ELEMENT: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct View {
-    /// The place in the grid of the picture's top left corner.
+    /// The position of the picture's top left corner in the grid.
     pub corner: [f64; 2],
-    /// How many elements a pixel is wide, and how many high.
+    /// A pixel's width and height, in elements.
     pub steps: [f64; 2],
-    /// The same, before a thin grid is stretched.
+    /// `steps` before a thin grid is stretched.
     true_steps: [f64; 2],
 }
 
 impl View {
     pub const EXACT: Self = Self { corner: [0.0; 2], steps: [1.0; 2], true_steps: [1.0; 2] };
 
-    /// All of `grid`, in the middle of `picture`.
+    /// The view that shows all of `grid`, centred in `picture`.
     pub fn fitting(grid: [u32; 2], picture: [u32; 2], aspect: Aspect) -> Self {
         let [sides, picture] = [grid, picture].map(|size| size.map(f64::from));
         let filling = [sides[0] / picture[0], sides[1] / picture[1]];
@@ -46,7 +47,7 @@ impl View {
         [0, 1].map(|axis| self.corner[axis] + (pixel[axis].floor() + 0.5) * self.steps[axis])
     }
 
-    /// This many times as close, with the same place under `pixel`.
+    /// Zooms in by `factor`, keeping the same point of the grid under `pixel`.
     pub fn zoomed(&self, grid: [u32; 2], pixel: [f64; 2], factor: f64) -> Self {
         let factor = factor.min(self.true_steps[0].max(self.true_steps[1]) * LARGEST_ELEMENT);
         let true_steps = self.true_steps.map(|step| step / factor);
@@ -62,13 +63,13 @@ impl View {
         Self { corner: [0, 1].map(|axis| self.corner[axis] - (to[axis] - from[axis]) * self.steps[axis]), ..*self }
     }
 
-    /// The same part, in a picture of another size.
+    /// Rescales the view to show the same part of the grid in a picture of another size.
     pub fn resized(&self, from: [u32; 2], to: [u32; 2]) -> Self {
         let [across, down] = [0, 1].map(|axis| f64::from(from[axis]) / f64::from(to[axis]));
         Self { steps: self.steps.map(|step| step * across.max(down)), ..*self }
     }
 
-    /// The view of another grid that is zoomed and dragged as this one is, given the view that fits each.
+    /// Applies this view's zoom and pan to another grid, given the view that fits each grid.
     pub fn moved_to(&self, own_fit: &Self, other_fit: &Self) -> Self {
         let scale = [0, 1].map(|axis| other_fit.steps[axis] / own_fit.steps[axis]);
         let corner =
@@ -86,7 +87,7 @@ pub(super) fn size_within(grid: [u32; 2], room: [u32; 2], aspect: Aspect) -> [u3
     let Some(ratio) = aspect.ratio() else { return [room[0], room[1].min(room[0] * 9 / 16)] };
     let sides = [f64::from(grid[0]), f64::from(grid[1]) * ratio];
     let zoom = (f64::from(room[0]) / sides[0]).min(f64::from(room[1]) / sides[1]);
-    // At a whole number, every element is as large as the next.
+    // With a whole-number zoom, every element covers the same number of pixels.
     let zoom = if zoom >= 1.0 { zoom.floor() } else { zoom };
     sides.map(|side| (side * zoom).round().max(THINNEST) as u32)
 }
