@@ -19,26 +19,26 @@ use crate::vulkan::{Buffer, Device, Image, Kept};
 pub struct Canvas {
     pub(super) frames: Frames,
     frames_in_flight: usize,
-    /// Made when a picture is first read.
+    /// The buffer that pictures are read back through, allocated on first use.
     readback: Option<Kept<Buffer>>,
 }
 
 impl Canvas {
-    /// The format of its image.
+    /// The format of a canvas's image.
     pub const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
-    /// Makes a black one of `[width, height]`.
+    /// Makes a black canvas of `[width, height]`.
     pub fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
         let frames = Frames::new(device, Image::new(device, size, Self::FORMAT)?)?;
         Ok(Self { frames, frames_in_flight: 3, readback: None })
     }
 
-    /// Its width and height.
+    /// The canvas's width and height.
     pub fn size(&self) -> [u32; 2] {
         self.frames.target.size()
     }
 
-    /// Replaces its image with a black one, unless that has this size already.
+    /// Replaces the image with a black one of this size, unless it has this size already.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
         if size != self.size() {
             self.frames.discard()?;
@@ -48,21 +48,21 @@ impl Canvas {
         Ok(())
     }
 
-    /// Sets how many frames may be under way at once, at least one. It is 3 at first.
+    /// Sets how many frames may be in flight at once, at least one. The default is 3.
     ///
-    /// To keep every slot of a ring busy, use one more than it has slots.
+    /// To keep every slot of a ring busy, use one more frame than the ring has slots.
     pub fn set_frames_in_flight(&mut self, frames: usize) {
         self.frames_in_flight = frames.max(1);
     }
 
-    /// Has `draw` record a frame, and submits it. It waits only if too many frames are under way.
+    /// Calls `draw` to record a frame, and submits the frame. Waits only if too many frames are in flight.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame) -> Result<()>) -> Result<()> {
         self.record(false, draw)?;
-        // SAFETY: it has no semaphores.
+        // SAFETY: the submit is given no semaphores.
         unsafe { self.frames.submit(None, None) }
     }
 
-    /// Waits for the frames so far, and gives the last.
+    /// Waits for the frames drawn so far, and reads back the last.
     pub fn picture(&mut self) -> Result<Picture> {
         self.frames.discard()?;
         let size = self.size();
@@ -75,7 +75,7 @@ impl Canvas {
         draw(&mut Frame { frames: &mut self.frames, presented })
     }
 
-    /// Submits the frame that has been recorded, waits for it, and gives its rows from the top.
+    /// Submits the recorded frame, waits for it, and returns its pixels, top row first.
     pub(super) fn submit_and_read(&mut self) -> Result<&[[u8; 4]]> {
         let (device, [width, height]) = (self.frames.device.clone(), self.size());
         let readback = match self.readback.take() {
@@ -83,7 +83,8 @@ impl Canvas {
             None => device.keep(Buffer::mapped(&device, 4 * u64::from(width) * u64::from(height))?),
         };
         let (readback, commands) = (self.readback.insert(readback), self.frames.commands()?);
-        // SAFETY: the buffer holds the image, and is read once the copy has finished. The borrow keeps another from starting.
+        // SAFETY: the buffer fits the image, and is read only after the copy has finished. The borrow prevents
+        // another copy meanwhile.
         unsafe {
             self.frames.target.bare().copy(commands, readback, true);
             self.frames.submit(None, None)?;

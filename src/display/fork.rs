@@ -1,8 +1,8 @@
 //! Keeping our files, pipes and connections from a child that `fork` makes, as a data loader does.
 //!
-//! Such a child runs no new program, so close-on-exec does nothing. While it held ffmpeg's input, a video would never end.
-//! While it held the display, the windows of a parent that had been killed would stay on the screen, and
-//! while it held a port, the next run could not have it.
+//! Such a child runs no new program, so close-on-exec does nothing. If it held ffmpeg's input, a video would
+//! never end. If it held the display connection, a killed parent's windows would stay on the screen. If it held
+//! a port, the next run could not bind that port.
 
 #[cfg(not(unix))]
 use Send as Descriptor;
@@ -12,7 +12,7 @@ use std::ops::Deref;
 #[cfg(unix)]
 use std::os::fd::AsRawFd as Descriptor;
 
-/// A file or a socket that a forked child does not have.
+/// A file or a socket that a forked child does not inherit.
 pub(super) struct Uninherited<T: Descriptor = File>(T);
 
 impl<T: Descriptor> Uninherited<T> {
@@ -32,7 +32,7 @@ impl<T: Descriptor> Deref for Uninherited<T> {
 }
 
 impl Uninherited {
-    /// A pipe, of which this is the end to write to.
+    /// Makes a pipe whose write end is not inherited.
     pub fn pipe() -> io::Result<(io::PipeReader, Self)> {
         let (reader, writer) = io::pipe()?;
         #[cfg(unix)]
@@ -74,11 +74,11 @@ mod unix {
     static WITHHELD: Mutex<Vec<RawFd>> = Mutex::new(Vec::new());
 
     thread_local! {
-        /// The forking thread holds the lock across the fork, so that the child finds the list whole.
+        /// The forking thread holds the lock across the fork, so that the child finds the list in a consistent state.
         static HELD: Cell<Option<MutexGuard<'static, Vec<RawFd>>>> = const { Cell::new(None) };
     }
 
-    /// Keeps a descriptor from every child that is forked until it is forgotten.
+    /// Keeps a descriptor from every forked child, until `forget` is called for it.
     pub fn withhold(descriptor: RawFd) {
         static INSTALLED: Once = Once::new();
         // SAFETY: the handlers are plain functions, and the child's makes only calls that are allowed after a fork.
@@ -98,7 +98,8 @@ mod unix {
         HELD.set(None);
     }
 
-    /// Each descriptor stays taken, by one that refuses to be written, since the child still has the values that own them.
+    /// Points each withheld descriptor at a read-only `/dev/null`. The descriptors cannot just be closed, since the child still
+    /// has the values that own them.
     extern "C" fn in_child() {
         let Some(mut withheld) = HELD.take() else { return };
         // SAFETY: the path is a C string, and the descriptors are ours. No other thread exists in the child.

@@ -21,7 +21,7 @@ impl Frame<'_> {
         &self.frames.target
     }
 
-    /// Its number on its canvas or window, from 0. Reading a picture takes a number too.
+    /// The frame's number on its canvas or window, from 0. Reading back a picture uses up a number too.
     pub fn number(&self) -> u64 {
         self.frames.number()
     }
@@ -31,7 +31,8 @@ impl Frame<'_> {
         self.frames.finished()
     }
 
-    /// Whether it goes to a window. If so, call [`VulkanTurn::prepare_to_present`](crate::VulkanTurn::prepare_to_present) before your own submit.
+    /// Whether the frame goes to a window. If so, call [`VulkanTurn::prepare_to_present`](crate::VulkanTurn::prepare_to_present)
+    /// before your own submit.
     pub fn is_presented(&self) -> bool {
         self.presented
     }
@@ -50,7 +51,7 @@ impl Frame<'_> {
     /// Fills the image with red, green, blue and alpha, each from 0 to 1.
     pub fn clear(&mut self, colour: [f32; 4]) -> Result<()> {
         let commands = self.commands()?;
-        // SAFETY: they are recording, and the image waits for the queue before it goes.
+        // SAFETY: the command buffer is recording, and the image waits for the queue before it is destroyed.
         unsafe {
             self.target().clear(commands, colour);
             self.frames.device.barrier(commands);
@@ -58,7 +59,8 @@ impl Frame<'_> {
         Ok(())
     }
 
-    /// An image to blit from, in the layout `GENERAL`, which is kept from frame to frame while its size and format stay.
+    /// Returns an image to blit from, in the layout `GENERAL`. It is reused from frame to frame while the size
+    /// and format stay the same.
     pub(crate) fn scratch_image(&mut self, size: [u32; 2], format: vk::Format) -> Result<&BareImage> {
         let Frames { device, scratch, .. } = self.frames;
         let image = match scratch.take() {

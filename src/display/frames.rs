@@ -1,4 +1,4 @@
-//! A canvas's frames: the commands of the one being recorded, and how many are under way.
+//! A canvas's frames: the command buffer being recorded, and the count of frames in flight.
 
 use std::collections::VecDeque;
 
@@ -11,7 +11,7 @@ pub struct Frames {
     pub device: Device,
     pub target: Image,
     pub scratch: Option<Kept<BareImage>>,
-    /// How many frames have been submitted, how many are known to have finished, and a timeline of those that have.
+    /// How many frames have been submitted, how many are known to have finished, and the timeline semaphore that counts them.
     submitted: u64,
     known_finished: u64,
     finished: Kept<Semaphore>,
@@ -35,7 +35,7 @@ impl Frames {
         })
     }
 
-    /// That of the one being recorded.
+    /// The number of the frame being recorded.
     pub fn number(&self) -> u64 {
         self.submitted
     }
@@ -56,7 +56,7 @@ impl Frames {
         };
         self.commands.put(self.submitted, commands);
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: it is new, or its last frame has finished.
+        // SAFETY: the command buffer is new, or the last frame that used it has finished.
         unsafe {
             self.device.raw().begin_command_buffer(commands, &once).check("vkBeginCommandBuffer")?;
             self.device.barrier(commands);
@@ -67,19 +67,19 @@ impl Frames {
     pub fn end(&mut self) -> Result<vk::CommandBuffer> {
         let commands = self.commands()?;
         self.recording = None;
-        // SAFETY: it is recording.
+        // SAFETY: the command buffer is recording.
         unsafe { self.device.raw().end_command_buffer(commands) }.check("vkEndCommandBuffer").map(|()| commands)
     }
 
-    /// Throws away what a callback that failed had recorded.
+    /// Discards any commands that a failed callback had recorded.
     pub fn discard(&mut self) -> Result<()> {
         let Some(commands) = self.recording.take() else { return Ok(()) };
-        // SAFETY: it has not been submitted.
+        // SAFETY: the command buffer has not been submitted.
         unsafe { self.device.raw().reset_command_buffer(commands, Default::default()) }.check("vkResetCommandBuffer")
     }
 
-    /// Submits what is left of this frame, and moves on to the next. A signal comes after every earlier submit, so this
-    /// one stands for the callback's own too.
+    /// Submits what is left of this frame, and moves on to the next. A semaphore signal follows all earlier submits on the queue,
+    /// so this submit's signal also covers any that the callback made.
     ///
     /// # Safety
     /// `wait` and `signal` are valid for a submit.
@@ -92,7 +92,7 @@ impl Frames {
         Ok(())
     }
 
-    /// Waits until no more than `frames` are under way.
+    /// Waits until no more than `frames` are in flight.
     pub fn catch_up(&mut self, frames: usize) -> Result<()> {
         self.finished.wait(self.submitted.saturating_sub(frames as u64), "Vulkan to draw a frame")?;
         self.known_finished = self.finished.value()?;
@@ -100,9 +100,9 @@ impl Frames {
     }
 }
 
-/// Uses things again once the frame that used them has finished.
+/// A pool of objects that can be reused once the frame that used them has finished.
 pub(super) struct Recycler<T> {
-    /// Each with how many frames must have finished before it is free, the oldest first.
+    /// Each object, with how many frames must have finished before it is free. The oldest is first.
     used: VecDeque<(u64, T)>,
 }
 
@@ -117,7 +117,7 @@ impl<T> Recycler<T> {
         self.used.pop_front_if(|(free_at, _)| *free_at <= finished).map(|(_, thing)| thing)
     }
 
-    /// `frame` is numbered from 0.
+    /// Adds `thing`, to be reused once `frame` has finished. Frames are numbered from 0.
     pub fn put(&mut self, frame: u64, thing: T) {
         self.used.push_back((frame + 1, thing));
     }

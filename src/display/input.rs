@@ -1,9 +1,9 @@
-//! What a user does in a window. It is the same whatever shows the window.
+//! What a user does in a window. The events are the same on a desktop and in a browser.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-/// One thing that has happened in a window. Places and sizes are in pixels, from the top left corner.
+/// One event in a window. Positions and sizes are in pixels, from the top left corner.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Input {
@@ -23,19 +23,19 @@ pub enum Input {
     KeyRepeated(Key),
     /// A key has typed this character, such as `H` or `!`. If it is a shortcut too, its [`Key`](Self::Key) came just before.
     Typed(char),
-    /// These are now held.
+    /// The modifier keys that are now held.
     Modifiers(Modifiers),
     /// The window has this size now.
     Resized([u32; 2]),
-    /// Its screen has this many pixels to a point now.
+    /// The window's screen now has this many pixels to a point.
     Scaled(f32),
-    /// A file has been dropped on it.
+    /// A file has been dropped on the window.
     Dropped(PathBuf),
-    /// It has lost the keyboard, and will not hear of buttons that come up.
+    /// The window has lost the keyboard focus, and will not be told when held buttons are released.
     Unfocused,
-    /// It has been uncovered, and needs drawing.
+    /// The window has been uncovered, and needs drawing.
     Exposed,
-    /// The user has asked to close it, or it has gone.
+    /// The user has asked to close the window, or it has gone.
     Closed,
 }
 
@@ -48,7 +48,7 @@ pub enum Button {
     Right,
 }
 
-/// A key, as a shortcut knows it.
+/// A key, as used for shortcuts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[expect(missing_docs)]
@@ -65,7 +65,7 @@ pub enum Key {
     F11,
 }
 
-/// Which of these keys are held.
+/// Which modifier keys are held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[expect(missing_docs)]
 pub struct Modifiers {
@@ -74,7 +74,7 @@ pub struct Modifiers {
     pub alt: bool,
 }
 
-/// The input that has not been read. A program that reads none loses the oldest.
+/// The queue of unread input. When it is full, the oldest event is dropped.
 #[derive(Default)]
 pub(super) struct Backlog(VecDeque<Input>);
 
@@ -98,7 +98,7 @@ impl Backlog {
 }
 
 impl Key {
-    /// The shortcut for a key that types `typed`. `code` is the W3C's name for its place, such as `KeyR` or `Digit1`.
+    /// The shortcut for a key that types `typed`. `code` is the W3C's name for the physical key, such as `KeyR` or `Digit1`.
     pub(super) fn of_character(typed: char, code: &str) -> Option<Self> {
         const LAST_LATIN_LETTER: char = '\u{24f}';
         let on_us_layout = match code {

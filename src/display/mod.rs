@@ -63,7 +63,7 @@ mod window;
 
 pub use canvas::Canvas;
 pub use files::{Format, Picture, Video};
-// For the application, which uses only what is public. They are no part of the API.
+// Exported for the application, which uses only what is public. These are no part of the API.
 #[doc(hidden)]
 pub use files::{check_writable, destination, stop_writing_files, write_file};
 pub use frame::Frame;

@@ -8,7 +8,7 @@ use super::system::Desktop;
 use super::{Canvas, Frame, Input, Picture, Present};
 use crate::{Error, ErrorKind, Hint, Result, vulkan};
 
-/// Not every window system says when a hidden window comes back, so it is looked at this often.
+/// How often a hidden window is polled, since not every window system says when it is visible again.
 const WHILE_HIDDEN: Duration = Duration::from_millis(200);
 
 /// The settings for a new [`Window`].
@@ -27,17 +27,18 @@ impl WindowDesc {
         Self { title: title.into(), size: [800, 600], in_pixels: false, present: None, trusted: false }
     }
 
-    /// Its width and height at first, in points. A dense screen has several pixels to a point.
+    /// Sets the initial width and height, in points. A high-DPI screen has several pixels to a point.
     pub fn size(self, size: [u32; 2]) -> Self {
         Self { size, in_pixels: false, ..self }
     }
 
-    /// The same, in the screen's own pixels.
+    /// Sets the initial width and height, in the screen's own pixels.
     pub fn size_in_pixels(self, size: [u32; 2]) -> Self {
         Self { size, in_pixels: true, ..self }
     }
 
-    /// Requires this way of presenting, with no fallback. With `None`, it is a browser after `serve`, or else a swapchain if that works.
+    /// Requires this way of presenting, with no fallback. With `None`, a window uses the browser after `serve`, and otherwise a
+    /// swapchain if that works.
     pub fn present(self, present: impl Into<Option<Present>>) -> Self {
         Self { present: present.into(), ..self }
     }
@@ -115,12 +116,12 @@ impl Window {
         })
     }
 
-    /// False once the user has asked to close it, or it or its display has gone.
+    /// False once the user has asked to close the window, or the window or its display has gone.
     pub fn is_open(&self) -> bool {
         self.backend.stays_open_until(Instant::now())
     }
 
-    /// Whether it is minimised, has no area, or is served to no page.
+    /// Whether the window is minimised, has no area, or is served while no page is open.
     pub fn is_hidden(&self) -> bool {
         self.size().contains(&0) || self.backend.is_hidden()
     }
@@ -131,29 +132,29 @@ impl Window {
         !self.is_hidden() && self.backend.wants_a_frame_by(Instant::now())
     }
 
-    /// The width and height of its inside, in pixels.
+    /// The window's inner width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.backend.size()
     }
 
-    /// How many pixels its screen has to a point.
+    /// How many pixels the window's screen has to a point.
     pub fn scale(&self) -> f32 {
         self.backend.scale()
     }
 
-    /// The refresh rate in Hz of its screen, or 60 while that is unknown. On Wayland it is known after the first frames.
+    /// The refresh rate of the window's screen in Hz, or 60 while that is unknown. On Wayland it is known after the first frames.
     pub fn refresh_rate(&self) -> f64 {
         self.backend.refresh_rate()
     }
 
-    /// Asks for its inside to have this many pixels. The window manager may refuse, or take a while.
+    /// Asks for this inner size, in pixels. The window manager may refuse, or take a while.
     pub fn set_size(&mut self, size: [u32; 2]) {
         if self.is_open() {
             self.backend.set_size(size.map(|side| side.clamp(1, self.largest_side)));
         }
     }
 
-    /// Sets its title.
+    /// Sets the window's title.
     pub fn set_title(&mut self, title: &str) {
         if self.title != title && self.is_open() {
             self.title = title.into();
@@ -161,19 +162,19 @@ impl Window {
         }
     }
 
-    /// Whether it fills its screen.
+    /// Whether the window fills its screen.
     pub fn is_full_screen(&self) -> bool {
         self.backend.is_full_screen()
     }
 
-    /// Asks for it to fill its screen, or to stop.
+    /// Asks to enter or leave full screen.
     pub fn set_full_screen(&mut self, full_screen: bool) {
         self.backend.set_full_screen(full_screen);
     }
 
-    /// The oldest input that has not been read. It waits for one until `deadline`, or with `None` until the window closes.
+    /// Returns the oldest unread input. If there is none, waits until `deadline`, or with `None` until the window closes.
     ///
-    /// You need not read them: the window resizes and closes by itself, and keeps only the latest 4096.
+    /// Reading input is optional: the window resizes and closes by itself, and keeps only the latest 4096 events.
     pub fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
         self.backend.next_input(deadline)
     }
@@ -183,15 +184,15 @@ impl Window {
         self.next_frame
     }
 
-    /// Waits until a frame is due and the display can take it, which on a slow link is later. It gives up after a moment, and
-    /// then says false. [`draw`](Self::draw) does this too: call it first to read the input that came meanwhile.
+    /// Waits until a frame is due and the display can take it, which on a slow link is later. Returns false if the display is not
+    /// ready after a moment. [`draw`](Self::draw) also waits like this: call this first to read the input that came meanwhile.
     pub fn wait_for_frame(&self) -> bool {
         self.backend.stays_open_until(self.next_frame) && self.backend.wants_a_frame_by(Instant::now() + WHILE_HIDDEN)
     }
 
-    /// Waits until a frame is due, has `draw` record it at the window's size, and shows it.
+    /// Waits until a frame is due, calls `draw` to record it at the window's size, and shows it.
     ///
-    /// It says whether `draw` was called, which it is not while the window is hidden or closed.
+    /// Returns whether `draw` was called. It is not called while the window is hidden or closed.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame) -> Result<()>) -> Result<bool> {
         if !self.wait_for_frame() {
             return Ok(false);
@@ -201,7 +202,7 @@ impl Window {
             self.next_frame = now + WHILE_HIDDEN;
             return Ok(false);
         }
-        // Neither a copy nor a virtual display waits for the screen, so frames are also spaced by the clock, a little fast.
+        // Neither a copy nor a virtual display waits for vsync, so the clock also paces frames, at 1% over the refresh rate.
         let needs_the_clock = self.vsync && !self.backend.keeps_time();
         let interval =
             if needs_the_clock { Duration::from_secs_f64(0.99 / self.refresh_rate()) } else { Duration::ZERO };
@@ -213,7 +214,7 @@ impl Window {
         Ok(true)
     }
 
-    /// How many frames have reached the window system. One that a swapchain could not take is drawn, and not counted.
+    /// How many frames have reached the window system. A frame that a swapchain could not take is drawn, but not counted.
     #[doc(hidden)] // For the application.
     pub fn frames_shown(&self) -> u64 {
         self.shown
@@ -224,28 +225,28 @@ impl Window {
         self.canvas.picture()
     }
 
-    /// Gives a picture to the user. At a desktop it is saved as `STEM-N.png`, under a name that is free, which is returned. In a
-    /// browser it is downloaded.
+    /// Gives a picture to the user. On a desktop, saves it under the first free name `STEM-N.png`, and returns that path. In a
+    /// browser, the page downloads it.
     pub fn save_screenshot(&mut self, picture: Picture, stem: &str) -> Result<Option<PathBuf>> {
         self.backend.save_screenshot(picture, stem)
     }
 
-    /// As [`Canvas::set_frames_in_flight`].
+    /// Sets how many frames may be in flight at once, like [`Canvas::set_frames_in_flight`].
     pub fn set_frames_in_flight(&mut self, frames: usize) {
         self.canvas.set_frames_in_flight(frames);
     }
 
-    /// How it presents. A swapchain that keeps failing gives way to a copy, unless it was required.
+    /// How the window presents. A swapchain that keeps failing gives way to presenting by copy, unless it was required.
     pub fn present(&self) -> Present {
         self.backend.present().0
     }
 
-    /// Why it fell back from a swapchain to presenting by copy, if it did.
+    /// Why the window fell back from a swapchain to presenting by copy, if it did.
     pub fn fallback_reason(&self) -> Option<&Error> {
         self.backend.present().1
     }
 
-    /// Whether frames keep to the screen's rate, as they do at first.
+    /// Whether frames keep to the screen's refresh rate, as they do by default.
     pub fn vsync(&self) -> bool {
         self.vsync
     }

@@ -1,7 +1,7 @@
-//! Where a video is while it is being recorded.
+//! The draft: the file that holds a video while it is being recorded.
 //!
-//! That is never a hidden file, so a run that is killed leaves its frames in view. It is the video's own name if that is
-//! free. An older `run.mp4` stays as it is, beside `run.partial.mp4`, until the new one has been finished.
+//! A draft is never a hidden file, so a run that is killed leaves its frames in view. It has the video's own name if that is
+//! free. Otherwise the older `run.mp4` stays untouched, beside `run.partial.mp4`, until the new video has been finished.
 
 use std::fs::{self, File};
 use std::io;
@@ -15,7 +15,7 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    /// Creates an empty one. A pipe or a device is written to directly, and has none.
+    /// Creates an empty draft. Returns `None` for a pipe or a device, which is written to directly.
     pub fn create(name: &Path) -> io::Result<Option<Self>> {
         let Some(target) = destination(name)? else { return Ok(None) };
         let mut path = target.clone();
@@ -38,7 +38,7 @@ impl Draft {
         fs::rename(&self.path, &self.target)
     }
 
-    /// Removes one that holds nothing to watch.
+    /// Removes a draft that holds nothing playable.
     pub fn remove(self) {
         if let Err(error) = fs::remove_file(&self.path) {
             log::warn!("cannot remove {}: {error}", self.path.display());
@@ -46,7 +46,7 @@ impl Draft {
     }
 }
 
-/// `run.partial.mp4`, and then `run.partial2.mp4` and so on.
+/// The draft's name for this attempt: `run.partial.mp4`, then `run.partial2.mp4` and so on.
 fn partial_name(target: &Path, attempt: u32) -> PathBuf {
     let mark = if attempt == 1 { "partial".to_owned() } else { format!("partial{attempt}") };
     target.with_extension(mark).with_added_extension(target.extension().unwrap_or_default())

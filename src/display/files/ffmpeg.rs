@@ -9,7 +9,7 @@ use crate::display::fork::Uninherited;
 use crate::util::poll;
 use crate::{Error, ErrorKind, Result};
 
-/// How long it may take over the frames that it still holds at the end.
+/// How long ffmpeg may take to encode its remaining frames once its input is closed.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 pub(super) struct Ffmpeg {
@@ -18,22 +18,22 @@ pub(super) struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    /// Starts it on `path`, and gives its input too. `name` stands for the file in errors.
+    /// Starts ffmpeg writing to `path`, and also returns the pipe to its input. `name` stands for the file in errors.
     pub fn start(path: &Path, muxer: &str, name: &str) -> Result<(Self, Uninherited)> {
         let failed = |error| Error::writing(name, error);
         let messages = Uninherited::new(tempfile::tempfile().map_err(failed)?);
         let (its_input, input) = Uninherited::pipe().map_err(failed)?;
-        // With this prefix, no name is taken for an option or an address.
+        // The `file:` prefix keeps ffmpeg from taking a name for an option or a URL.
         let mut target = std::ffi::OsString::from("file:");
         target.push(path);
         let mut command = Command::new("ffmpeg");
-        // Without -xerror it complains of a full disk, and exits with status 0.
+        // Without -xerror, ffmpeg complains of a full disk but exits with status 0.
         command.args(["-loglevel", "error", "-xerror", "-y", "-f", "yuv4mpegpipe", "-i", "-"]);
-        // Most players need this kind of colour, and it needs even sides.
+        // Most players need yuv420p, which needs an even width and height.
         command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-colorspace", "smpte170m"]);
         command.args(["-f", muxer]).arg(target);
         command.stdin(its_input).stdout(Stdio::null()).stderr(messages.try_clone().map_err(failed)?);
-        // Ctrl-C is for us. ffmpeg ends when its input does.
+        // A process group of its own keeps Ctrl-C from ffmpeg, which ends when its input does.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(windows)]
@@ -51,7 +51,7 @@ impl Ffmpeg {
         Ok((Self { child, messages }, input))
     }
 
-    /// Waits for it to end, once its input has been closed.
+    /// Waits for ffmpeg to exit. Its input must have been closed.
     pub fn finish(mut self, name: &str) -> Result<()> {
         let failed = |error| Error::writing(name, error);
         poll(PATIENCE, || Ok(self.child.try_wait().map_err(failed)?.is_some()))?;

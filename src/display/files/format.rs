@@ -1,4 +1,4 @@
-//! What the ending of a file's name means.
+//! File formats, and the extensions that name them.
 
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// What a name's ending stands for, in any letter case. `None` if it has no ending, as `/dev/stdout` has none.
+    /// The format that a path's extension names, in any letter case. `None` if there is no extension, as in `/dev/stdout`.
     pub fn of(path: impl AsRef<Path>) -> Result<Option<Self>> {
         let path = path.as_ref();
         let Some(ending) = path.extension() else { return Ok(None) };
@@ -44,7 +44,7 @@ impl Format {
         }
     }
 
-    /// The same for a name that must be a picture's. With no ending it is a PNG's.
+    /// Like [`of`](Self::of), but the format must be a picture's. No extension means PNG.
     pub fn of_picture(path: impl AsRef<Path>) -> Result<Self> {
         match Self::of(&path) {
             Ok(None) => Ok(Self::Png),
@@ -56,7 +56,7 @@ impl Format {
         }
     }
 
-    /// The same for a name that must be a video's. With no ending it is a Y4M's.
+    /// Like [`of`](Self::of), but the format must be a video's. No extension means Y4M.
     pub fn of_video(path: impl AsRef<Path>) -> Result<Self> {
         match Self::of(&path) {
             Ok(None) => Ok(Self::Y4m),
@@ -68,13 +68,13 @@ impl Format {
         }
     }
 
-    /// Whether it holds many frames.
+    /// Whether this is a video format.
     #[doc(hidden)] // For the application.
     pub fn is_video(self) -> bool {
         !matches!(self, Self::Png | Self::Jpeg)
     }
 
-    /// ffmpeg's name for it, if ffmpeg writes it.
+    /// ffmpeg's name for the format, if ffmpeg writes it.
     pub(super) fn muxer(self) -> Option<&'static str> {
         match self {
             Self::Png | Self::Jpeg | Self::Y4m => None,
@@ -85,7 +85,7 @@ impl Format {
         }
     }
 
-    /// Whether a video plays as far as it goes if its end is missing. The others have their index there.
+    /// Whether a truncated video still plays as far as it goes. MP4 and MOV do not, since their index is at the end.
     pub(super) fn plays_when_cut_off(self) -> bool {
         !matches!(self, Self::Mp4 | Self::Mov)
     }

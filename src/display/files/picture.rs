@@ -1,4 +1,4 @@
-//! A frame on the host, and as a PNG or a JPEG.
+//! A frame on the host, and its encoding as a PNG or a JPEG.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -16,7 +16,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Makes one of `[width, height]` from that many pixels, at least one.
+    /// Makes a picture of `[width, height]`. `pixels` must have exactly that many, and at least one.
     pub fn new(size: [u32; 2], pixels: Vec<[u8; 4]>) -> Result<Self> {
         let [width, height] = size;
         if pixels.is_empty() || pixels.len() as u64 != u64::from(width) * u64::from(height) {
@@ -30,17 +30,17 @@ impl Picture {
         Self::new(size, crate::util::duplicate(pixels)?)
     }
 
-    /// Its width and height.
+    /// The picture's width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// Its pixels.
+    /// The RGBA pixels, top row first.
     pub fn pixels(&self) -> &[[u8; 4]] {
         &self.pixels
     }
 
-    /// Its pixels without their alpha.
+    /// The pixels without their alpha.
     pub fn rgb(&self) -> Vec<[u8; 3]> {
         without_alpha(&self.pixels)
     }
@@ -54,7 +54,7 @@ impl Picture {
         Ok(bytes)
     }
 
-    /// The pixels go a few at a time, so that the encoder makes no copy of them all.
+    /// Encodes the pixels in chunks, so that the encoder makes no copy of the whole picture.
     fn write_png(&self, file: &mut Encoded) -> std::result::Result<(), png::EncodingError> {
         const AT_A_TIME: usize = 1 << 16;
         let mut encoder = png::Encoder::new(file, self.size[0], self.size[1]);
@@ -87,12 +87,12 @@ impl Picture {
         Ok(bytes)
     }
 
-    /// The bytes of the [kind of file](Format::of_picture) that has this name.
+    /// Encodes the picture in the [format](Format::of_picture) that `name` implies.
     pub fn encode(&self, name: impl AsRef<Path>) -> Result<Vec<u8>> {
         if Format::of_picture(name)? == Format::Jpeg { self.jpeg() } else { self.png() }
     }
 
-    /// Saves it as a PNG or a JPEG, as its name says. If that fails, an older file of that name is left as it was.
+    /// Saves the picture as a PNG or a JPEG, by the path's extension. On failure, an older file of that name is left untouched.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let bytes = self.encode(&path)?;
         super::write_file(path, |out| out.write_all(&bytes))

@@ -1,4 +1,4 @@
-//! Pictures as a Y4M video, which most players read, or through ffmpeg as any other.
+//! Writing pictures as a Y4M video, which most players read, or through ffmpeg in another format.
 
 use std::fs::File;
 use std::io::Write;
@@ -14,20 +14,20 @@ use crate::{Error, Result};
 
 /// A video of 60 frames a second. Dropping it [finishes](Self::finish) it, and logs any error.
 pub struct Video {
-    /// An error once it has ended.
+    /// Where the Y4M stream goes, or the error to return once the video has ended.
     out: Result<Box<dyn Write + Send>>,
     ffmpeg: Option<Ffmpeg>,
     draft: Option<Draft>,
     format: Format,
     name: String,
-    /// That of the first picture.
+    /// The size of the first picture.
     size: Option<[u32; 2]>,
-    /// The last frame's bytes, whose room is used again.
+    /// The last frame's Y, Cb and Cr planes, kept to reuse the allocation.
     planes: Vec<u8>,
 }
 
 impl Video {
-    /// Starts one in a file, of the [`Format`] that its name says. All but Y4M need ffmpeg.
+    /// Starts a video file, in the [`Format`] that its extension names. All but Y4M need ffmpeg.
     ///
     /// An older `run.mp4` is replaced only when the new one has been finished. Until then the frames go to
     /// `run.partial.mp4`, where they stay if the program is killed or a write fails.
@@ -36,7 +36,7 @@ impl Video {
         let failed = |error| Error::writing(path.display(), error);
         let mut video = Self::new(std::io::sink(), path.display());
         video.format = Format::of_video(path)?;
-        // If what follows fails, dropping the video removes this again.
+        // If a later step fails, dropping the video removes the draft.
         video.draft = Draft::create(path).map_err(failed)?;
         let file = video.draft.as_ref().map_or(path, |draft| &draft.path);
         let out = match video.format.muxer() {
@@ -51,7 +51,7 @@ impl Video {
         Ok(video)
     }
 
-    /// Starts a Y4M in anything that takes bytes, such as a pipe. `name` stands for that in errors.
+    /// Starts a Y4M video in any writer, such as a pipe. `name` stands for the writer in errors.
     pub fn new(out: impl Write + Send + 'static, name: impl ToString) -> Self {
         Self {
             out: Ok(Box::new(out)),
@@ -89,25 +89,25 @@ impl Video {
         Ok(())
     }
 
-    /// The size of its frames, once it has one.
+    /// The size of the video's frames, once the first has been written.
     pub fn size(&self) -> Option<[u32; 2]> {
         self.size
     }
 
-    /// Ends it, waits for ffmpeg if that is writing it, and gives the file its name. With no frames there is no file.
+    /// Ends the video, waits for ffmpeg if it is in use, and gives the file its final name. With no frames there is no file.
     pub fn finish(mut self) -> Result<()> {
         self.commit()
     }
 
-    /// Ends it because of a failure, and leaves an older file of its name as it was. It says where the frames so far are,
-    /// if any can be watched.
+    /// Ends the video after a failure, and leaves any older file of its name untouched. Returns the file with
+    /// the frames so far, if it is playable.
     #[doc(hidden)] // For the application.
     pub fn abandon(mut self) -> Option<PathBuf> {
         let closed = self.close();
         self.salvage(closed.is_ok())
     }
 
-    /// The same, and adds where the frames are to the error that was the reason.
+    /// Abandons the video because of `error`, and adds the path of the frames so far to the error's help.
     #[cfg(feature = "viewer")]
     pub(crate) fn abandon_for(self, error: Error) -> Error {
         pointing_to(self.abandon(), error)
@@ -134,7 +134,7 @@ impl Video {
     fn fail(&mut self, error: Error) -> Error {
         let closed = self.close();
         let frames = self.salvage(closed.is_ok());
-        // If ffmpeg has ended, its own words say more.
+        // If ffmpeg has failed, its message says more than the write's error.
         let error = pointing_to(frames, closed.err().unwrap_or(error));
         self.out = Err(error.clone());
         error
@@ -148,7 +148,7 @@ impl Video {
         }
     }
 
-    /// Leaves the draft where it is if it can be watched, and otherwise removes it.
+    /// Keeps the draft and returns its path if it is playable, and otherwise removes it.
     fn salvage(&mut self, has_its_end: bool) -> Option<PathBuf> {
         let draft = self.draft.take()?;
         let has_frames = self.size.is_some() && draft.path.metadata().is_ok_and(|file| file.len() > 0);
@@ -183,7 +183,7 @@ impl std::fmt::Debug for Video {
     }
 }
 
-/// BT.601, which ffmpeg assumes. A Y4M cannot say so, and mpv takes a large one for BT.709.
+/// Converts to BT.601, which ffmpeg assumes. A Y4M cannot name its colour matrix, and mpv takes a large video for BT.709.
 fn to_ycbcr(pixels: &[[u8; 4]], planes: &mut [u8]) {
     const PART: usize = 1 << 16;
     let (luma, chroma) = planes.split_at_mut(pixels.len());

@@ -1,4 +1,4 @@
-//! Writing a file so that it is whole or untouched.
+//! Writing a file atomically, so that it is either whole or untouched.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -7,11 +7,11 @@ use std::sync::{PoisonError, RwLock};
 
 use crate::{Error, Result};
 
-/// Read by whoever has a draft on the disk.
+/// Every thread that has a temporary file on disk holds a read lock. `stop_writing_files` takes the write lock.
 static DRAFTS: RwLock<()> = RwLock::new(());
 
-/// Waits for the files that are being written, and lets no other begin. It is for a signal's handler, just before the
-/// process exits, so that no draft is left behind.
+/// Waits for the files that are being written, and lets no other begin. Call this from a signal's handler, just before the
+/// process exits, so that no temporary file is left behind.
 pub fn stop_writing_files() {
     std::mem::forget(DRAFTS.write());
 }
@@ -57,7 +57,7 @@ pub fn unused_name(stem: &str) -> PathBuf {
     names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-/// The file to replace, spelt in one way whatever the name or link, or `None` for a pipe or a device.
+/// Returns the canonical path of the file to replace, following links, or `None` for a pipe or a device.
 pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     match path.metadata() {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
@@ -65,7 +65,7 @@ pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
             File::options().write(true).open(path).and_then(|_| path.canonicalize().map(Some))
         }
         Ok(_) => Ok(None),
-        // A link to nothing says where the new file belongs. A loop of links is another error, so this ends.
+        // A dangling link says where the new file belongs. A loop of links gives a different error, so the recursion ends.
         Err(error) if error.kind() == io::ErrorKind::NotFound => match path.read_link() {
             Ok(target) => destination(&path.with_file_name("").join(target)),
             Err(_) => {
@@ -78,7 +78,7 @@ pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
 }
 
 fn draft(target: &Path) -> io::Result<tempfile::NamedTempFile> {
-    // Opened as any new file is, so that it gets the usual permissions and not a temporary file's.
+    // Open the draft like any new file, so that it gets the usual permissions and not a temporary file's.
     let open = |path: &Path| File::options().write(true).create_new(true).open(path);
     let draft = tempfile::Builder::new().prefix(".vkhip").make_in(target.parent().unwrap_or(target), open)?;
     target.metadata().map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions())).map(|()| draft)

@@ -18,18 +18,19 @@ use crate::{ContextDesc, vulkan};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Present {
-    /// Vulkan presents it.
+    /// Vulkan presents the frame.
     Swapchain,
-    /// It is read back and handed to the window system. Any device can do that.
+    /// The frame is read back and handed to the window system. Any device can do that.
     Copy,
-    /// It is read back and sent to a browser, after `serve`.
+    /// The frame is read back and sent to a browser, after `serve`.
     Browser,
 }
 
 impl ContextDesc {
     /// Adds the extensions that a swapchain needs, where they are offered. Without them a window presents by copy.
     pub fn presenting(self) -> Self {
-        // Only this display's: Mesa connects to each kind that is named, and complains of one that is not there.
+        // Ask only for this display's surface extension. Mesa connects to each window system named, and
+        // complains of a missing one.
         let surface = match std::env::consts::OS {
             "windows" => khr::win32_surface::NAME,
             "macos" => ash::ext::metal_surface::NAME,
@@ -42,8 +43,8 @@ impl ContextDesc {
 
 /// Whether it is safe to try a swapchain of this device on this display.
 ///
-/// It is in doubt for a GPU on an X server that no GPU drives, such as Xvfb or most VNC servers. NVIDIA's driver claims
-/// that it can present there, and on data-centre cards it then crashes.
+/// Support is doubtful for a GPU on an X server that no GPU drives, such as Xvfb or most VNC servers. NVIDIA's driver claims that
+/// it can present there, and on data-centre cards it then crashes.
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn swapchain_support(device: &vulkan::Device) -> Support {
     #[cfg(target_os = "linux")]

@@ -1,7 +1,7 @@
 //! Choosing a way of presenting, and keeping frames coming when a swapchain fails.
 //!
-//! Drivers fail in many ways while a window changes, and most of those pass. So a swapchain that fails is thrown away with its
-//! surface, and the next frame makes both anew. If that does not help, the window goes on by copy.
+//! Drivers fail in many ways while a window changes, and most failures are transient. So a swapchain that fails is destroyed with
+//! its surface, and the next frame recreates both. If that does not help, the window falls back to presenting by copy.
 
 use super::copy::Copier;
 use super::swapchain::{Outcome, Swapchain};
@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Hint, Result, vulkan};
 
 /// A swapchain is given up when this many frames in a row have not reached a window that kept its size.
 const MOST_UNSHOWN: usize = 20;
-/// How often a first swapchain is tried. A window manager may be resizing the new window.
+/// How many times to try creating the first swapchain. A window manager may be resizing the new window.
 const FIRST_TRIES: usize = 3;
 
 pub struct Presenter {
@@ -30,7 +30,7 @@ pub struct Presenter {
 enum Way {
     /// `None` from a failure until the next frame.
     Swapchain(Option<Box<Swapchain>>),
-    /// With the reason, if that is a fallback.
+    /// The error is the reason for falling back, if presenting by copy was not asked for.
     Copy(Box<Copier>, Option<Error>),
 }
 
@@ -65,7 +65,7 @@ impl Presenter {
         Ok(presenter)
     }
 
-    /// Submits the frame that has been recorded, and says whether it reached the window, which has this size.
+    /// Submits the recorded frame, and returns whether it reached the window. `size` is the window's size.
     pub fn present(&mut self, canvas: &mut Canvas, size: [u32; 2], just_before: impl FnOnce()) -> Result<bool> {
         let kept = match &mut self.way {
             Way::Copy(copier, _) => return copier.present(canvas, just_before).map(|()| true),
@@ -78,7 +78,7 @@ impl Presenter {
                 outcome
             }
             Err(error) => {
-                // SAFETY: it has no semaphores.
+                // SAFETY: the submit is given no semaphores.
                 unsafe { canvas.frames.submit(None, None) }?;
                 Outcome::Failed(error)
             }
@@ -125,14 +125,14 @@ impl Presenter {
         if self.is_required {
             return Err(reason.context("cannot make a swapchain").with_hint(Hint::PresentByCopy));
         }
-        // Vulkan lets go of the window first.
+        // Destroy the swapchain and its surface before the copier takes over the window.
         self.way = Way::Swapchain(None);
         self.way = Way::Copy(Box::new(Copier::new(&self.window)?), Some(reason));
         self.can_skip_vsync = true;
         Ok(())
     }
 
-    /// With the reason, if that is a fallback.
+    /// Returns how frames are presented, and the reason if that is a fallback.
     pub fn way(&self) -> (Present, Option<&Error>) {
         match &self.way {
             Way::Swapchain(_) => (Present::Swapchain, None),

@@ -1,4 +1,4 @@
-//! A window as Vulkan sees it, and what a swapchain on it may be.
+//! A window's Vulkan surface, and the swapchain settings that it allows.
 
 use std::ffi::CStr;
 
@@ -27,7 +27,7 @@ impl Surface {
             (window.display_handle().map_err(cannot)?.as_raw(), window.window_handle().map_err(cannot)?.as_raw());
         let needed =
             ash_window::enumerate_required_extensions(display).check("ash_window::enumerate_required_extensions")?;
-        // SAFETY: they are static C strings.
+        // SAFETY: the extension names are static C strings.
         let mut needed = needed.iter().map(|&name| unsafe { CStr::from_ptr(name) });
         if let Some(missing) = needed.find(|name| !instance.has_enabled(name)) {
             return Err(cannot(format_args!("the Vulkan instance is without {}", missing.to_string_lossy())));
@@ -55,7 +55,7 @@ impl Surface {
         Ok(surface)
     }
 
-    /// A way of presenting that does not wait for the screen, if there is one.
+    /// Returns a present mode that does not wait for vsync, if the surface has one.
     pub fn unsynchronised_mode(&self) -> Result<Option<vk::PresentModeKHR>> {
         // SAFETY: the device supports the surface.
         let modes =
@@ -64,7 +64,7 @@ impl Surface {
         Ok([vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE].into_iter().find(|mode| modes.contains(mode)))
     }
 
-    /// A swapchain to blit to, for a window of this size. `None` if the window has no area after all.
+    /// Describes a swapchain to blit to, for a window of this size. Returns `None` if the surface turns out to have no area.
     pub fn swapchain_info(&self, window: [u32; 2]) -> Result<Option<vk::SwapchainCreateInfoKHR<'static>>> {
         let physical = self.device.info().physical;
         // SAFETY: the device supports the surface.
@@ -93,7 +93,7 @@ impl Surface {
             height: window[1].max(least.height).min(most.height),
         };
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
-        // The lowest bit that it has, which is opaque wherever that is offered.
+        // Take the lowest supported composite-alpha bit, which is `OPAQUE` wherever that is offered.
         let alpha = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros().min(3);
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.raw)
@@ -112,7 +112,7 @@ impl Surface {
 
 impl Drop for Surface {
     fn drop(&mut self) {
-        // SAFETY: its swapchain has gone, and its window has not.
+        // SAFETY: the surface's swapchain has been destroyed, and its window is still alive.
         unsafe { self.functions.destroy_surface(self.raw, None) };
     }
 }

@@ -1,4 +1,4 @@
-//! Presenting through Vulkan, with a swapchain that is made again whenever it stops fitting the window.
+//! Presenting through Vulkan, with a swapchain that is recreated whenever it stops fitting the window.
 
 use ash::{khr, vk};
 
@@ -9,13 +9,13 @@ use crate::freeing::unless_in_use;
 use crate::vulkan::{Check, Device, Kept, Owned, Point};
 use crate::{Error, Result};
 
-/// A compositor may hold every image of a window that cannot be seen. The frame then goes unshown.
+/// The timeout for acquiring an image, after which the frame is not shown. A compositor may hold every image of a hidden window.
 const ACQUIRE_NANOSECONDS: u64 = 100_000_000;
 
-/// What became of a frame. It has been submitted either way.
+/// What became of a frame. The frame has been submitted in every case.
 pub enum Outcome {
     Shown,
-    /// The window could not take it just now.
+    /// The window could not take the frame just now.
     Skipped,
     /// The driver gave an error, after which this swapchain and its surface are of no use.
     Failed(Error),
@@ -24,14 +24,15 @@ pub enum Outcome {
 pub struct Swapchain {
     device: Device,
     chain: Kept<Chain>,
-    /// Each image, and what its present waits for. That semaphore is free again only when the image is.
+    /// Each image, and the semaphore that its present waits for. The semaphore can be reused only once the
+    /// image is acquired again.
     images: Vec<(vk::Image, Owned<vk::Semaphore>)>,
     size: [u32; 2],
-    /// What each frame waits for before it writes its image.
+    /// The semaphores that acquires signal. Each frame waits for one before it writes its image.
     acquired: Recycler<Owned<vk::Semaphore>>,
-    /// The window size that it was made for, or `None` if it is out of date.
+    /// The window size that the swapchain was made for, or `None` if the swapchain is out of date.
     made_for: Option<[u32; 2]>,
-    /// The way of presenting that does not wait for the screen, if there is one, and the way in use.
+    /// The present mode that does not wait for vsync, if there is one. `mode` is the one in use.
     unsynchronised: Option<vk::PresentModeKHR>,
     mode: vk::PresentModeKHR,
 }
@@ -75,7 +76,8 @@ impl Swapchain {
         self.made_for = None;
     }
 
-    /// Makes it again for a window of this size. If the window has no area after all, it stays out of date.
+    /// Recreates the swapchain for a window of this size. If the surface turns out to have no area, the
+    /// swapchain stays out of date.
     fn remake(&mut self, window: [u32; 2]) -> Result<()> {
         self.made_for = None;
         // The window may still be changing, so its size is read after the wait.
@@ -98,8 +100,8 @@ impl Swapchain {
         Ok(())
     }
 
-    /// The next image, which `signal` says when to write, and whether another swapchain would suit the window better. `None`
-    /// if the window cannot take one just now.
+    /// Acquires the next image, which may be written once `signal` is signalled. Returns its index and whether the swapchain is
+    /// suboptimal, or `None` if the window cannot take a frame just now.
     fn acquire(&mut self, window: [u32; 2], signal: vk::Semaphore) -> Result<Option<(u32, bool)>> {
         // A window that has just been resized should not miss its frame, so there is a second try.
         for _ in 0..2 {
@@ -120,7 +122,8 @@ impl Swapchain {
         Ok(None)
     }
 
-    /// Submits the frame that has been recorded, and shows it in a window of this size. An error is the device's own.
+    /// Submits the recorded frame, and presents it to a window of this size. `Err` means that the device failed. A failure of the
+    /// swapchain is `Outcome::Failed`.
     pub fn present(&mut self, frames: &mut Frames, window: [u32; 2], just_before: impl FnOnce()) -> Result<Outcome> {
         let number = frames.number();
         let acquired = self.acquired.take(frames.finished()).map_or_else(|| semaphore(&self.device), Ok)?;
@@ -128,12 +131,12 @@ impl Swapchain {
             Ok(Some(image)) => image,
             no_image => {
                 self.acquired.put(number, acquired);
-                // SAFETY: it has no semaphores.
+                // SAFETY: the submit is given no semaphores.
                 unsafe { frames.submit(None, None) }?;
                 return Ok(no_image.map_or_else(Outcome::Failed, |_| Outcome::Skipped));
             }
         };
-        // Should anything below fail, the image is lost to this swapchain.
+        // Mark the swapchain out of date for now: if anything below fails, the acquired image is never given back.
         let made_for = self.made_for.take();
 
         let (image, drawn) = &self.images[index as usize];
@@ -147,8 +150,8 @@ impl Swapchain {
             frames.submit(wait, signal)
         });
         if submitted.is_err() {
-            // SAFETY: nothing else waits for the presentation engine's signal. Until the queue does, it is no safer to
-            // destroy the semaphore for the queue being idle.
+            // SAFETY: nothing else waits for the presentation engine's signal. The queue must wait for it before the semaphore is
+            // destroyed, and an idle queue alone is not enough.
             let awaited = unsafe { self.device.submit(&[], &wait, []) };
             drop(unless_in_use(awaited, "a swapchain's semaphore", acquired));
             return submitted.map(|()| Outcome::Skipped);

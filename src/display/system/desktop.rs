@@ -1,4 +1,4 @@
-//! A window on the desktop, which is winit's.
+//! A window on the desktop, through winit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -16,18 +16,18 @@ use crate::display::present::Presenter;
 use crate::display::{Canvas, Input, Picture, Present, WindowDesc};
 use crate::{Error, Result, vulkan};
 
-/// How long a compositor may take to ask for a frame, or word of a window's end to arrive.
+/// How long to wait, after a present has failed, for an event saying that the window has closed.
 const A_MOMENT: Duration = Duration::from_millis(200);
 
-/// Wayland names a window's screen only after its first frame, and a window may move to another. So it is asked this often.
+/// How often the refresh rate is reread. Wayland names a window's screen only after its first frame, and a window may move.
 const ASK_THE_SCREEN_EVERY: Duration = Duration::from_millis(500);
 
 pub struct Desktop {
     presenter: Presenter,
     is_wayland: bool,
-    /// With when it was read.
+    /// The refresh rate in Hz, and when it was read.
     refresh_rate: (f64, Instant),
-    /// Last, since the presenter uses it.
+    /// Declared last so that it is dropped last, since the presenter uses the window.
     opened: Opened,
 }
 
@@ -98,7 +98,7 @@ impl WindowBackend for Desktop {
 
     fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<bool> {
         let (size, Opened { native: Native(window), mailbox, .. }) = (self.size(), &self.opened);
-        // A Wayland compositor says when it wants the next frame, and a present before that may block until it is seen.
+        // A Wayland compositor says when it wants the next frame. An earlier present may block until the window is visible.
         let just_before = || {
             if vsync && self.is_wayland {
                 mailbox.news().awaiting_compositor = true;
@@ -142,7 +142,7 @@ impl WindowBackend for Desktop {
     }
 
     fn set_size(&mut self, size: [u32; 2]) {
-        // On Wayland it takes effect at once, with no event.
+        // On Wayland the resize takes effect at once, with no event.
         if let Some(size) = self.winit().request_inner_size(PhysicalSize::<u32>::from(size)) {
             self.opened.mailbox.deliver(Input::Resized(size.into()));
         }
@@ -167,7 +167,7 @@ impl WindowBackend for Desktop {
 pub struct Native(pub Arc<winit::window::Window>);
 
 impl Native {
-    /// That of its screen, in Hz, or 60 if that is unknown.
+    /// The refresh rate of the window's screen in Hz, or 60 if that is unknown.
     fn refresh_rate(&self) -> f64 {
         // winit panics if the display has just gone.
         let ask = AssertUnwindSafe(|| self.0.current_monitor()?.refresh_rate_millihertz());
@@ -189,7 +189,7 @@ impl HasWindowHandle for Native {
 
     #[cfg(windows)]
     fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
-        // SAFETY: it is used only to make a Vulkan surface and to draw through GDI, which any thread may do.
+        // SAFETY: the handle is used only to make a Vulkan surface and to draw through GDI, which any thread may do.
         unsafe { winit::platform::windows::WindowExtWindows::window_handle_any_thread(&*self.0) }
     }
 }

@@ -23,14 +23,14 @@ use crate::{Error, Result};
 /// How long a window may take to open.
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// On X11 every thread that draws shares the loop's connection. One that is waiting for a reply may read events off it, and
-/// the loop, asleep on the socket, then does not hear of them. So it is woken by whoever is about to wait for events, and
-/// looks by itself this often, because of the drivers' own threads.
+/// How often the loop wakes by itself to look for events. On X11 every thread that draws shares the loop's connection. A thread
+/// that waits for a reply may read events off it, and the loop, asleep on the socket, then misses them. So our threads wake the
+/// loop before they wait for events, and this timer covers the drivers' own threads.
 const LOOK_AGAIN: Duration = Duration::from_millis(200);
 
 const FOR_LONG: Duration = Duration::from_secs(3600);
 
-/// The way to the loop, once that has been tried. winit allows no second try.
+/// The proxy that sends requests to the loop, or the error from starting the loop. winit allows no second try.
 static PROXY: Mutex<Option<Result<EventLoopProxy<Request>>>> = Mutex::new(None);
 
 thread_local! {
@@ -41,16 +41,16 @@ thread_local! {
 enum Request {
     Open(Box<WindowAttributes>, Arc<Mailbox>),
     Close(WindowId),
-    /// Look for events.
+    /// Makes the loop look for events.
     Wake,
 }
 
-/// Connects to the display, and starts the event loop if it has not been.
+/// Connects to the display, and starts the event loop unless it is running already.
 pub fn connect() -> Result<()> {
     proxy().map(drop)
 }
 
-/// Runs the event loop on the calling thread, in place of one of its own. Call it before any window is opened.
+/// Runs the event loop on the calling thread, instead of on a background thread. Call this before any window is opened.
 ///
 /// Every window's events then arrive only while this thread is in a method of a [`Window`](crate::display::Window), and the windows
 /// close when it ends. macOS needs this, on the main thread, and there it is the default. On X11, losing the server then
@@ -125,14 +125,14 @@ fn build() -> Result<EventLoop<Request>> {
     let event_loop = built?;
     let display = event_loop.display_handle().map_err(window_error)?.as_raw();
     earlier_error_handler.restore_beside(display);
-    // On any other thread Xlib would crash once the handler had returned, so there it is left to exit.
+    // On any thread but the loop's background one, Xlib would crash once the handler had returned, so it is left to exit.
     if loss::is_our_thread() {
-        // SAFETY: the loop has just opened it.
+        // SAFETY: the loop has just opened the display.
         unsafe { x11::survive_losing(display, loss::on_broken_connection) };
     }
-    // Only our own thread's loop is never dropped, so only its descriptor can never come to mean another file.
+    // Withhold the descriptor only on the background thread. That loop is never dropped, so its descriptor is never reused.
     #[cfg(target_os = "linux")]
-    // SAFETY: the loop has just opened it.
+    // SAFETY: the loop has just opened the display.
     if let Some(descriptor) = unsafe { x11::connection(display).or_else(|| super::wayland::connection(display)) }
         && loss::is_our_thread()
     {
@@ -141,7 +141,8 @@ fn build() -> Result<EventLoop<Request>> {
     Ok(event_loop)
 }
 
-/// Waits until `done` holds of a window's news, or until `deadline`. If the loop is this thread's, it runs at least once.
+/// Waits until `done` is true of a window's `News`, or until `deadline`. If this thread owns the loop, the loop
+/// runs at least once.
 fn wait(mailbox: &Mailbox, deadline: Option<Instant>, done: impl Fn(&News) -> bool) {
     let time_left = || deadline.map_or(FOR_LONG, |deadline| deadline.saturating_duration_since(Instant::now()));
     let mut timeout = Duration::ZERO;
@@ -156,7 +157,7 @@ fn wait(mailbox: &Mailbox, deadline: Option<Instant>, done: impl Fn(&News) -> bo
     }
 }
 
-/// Runs the loop for a while, if it is this thread's.
+/// Runs the loop for up to `timeout`. Returns false, at once, if this thread does not own the loop.
 fn pump(timeout: Duration) -> bool {
     let run = |here: &RefCell<Option<(EventLoop<Request>, Windows)>>| {
         let mut here = here.borrow_mut();
@@ -177,12 +178,12 @@ fn pump(timeout: Duration) -> bool {
 pub(super) struct Opened {
     pub native: Native,
     pub mailbox: Arc<Mailbox>,
-    /// After `native`, so that the loop has the last reference.
+    /// Declared after `native` so that it is dropped later, which leaves the loop with the last reference to the window.
     closer: Closer,
 }
 
 impl Opened {
-    /// Waits until `done` holds of its news, or until `deadline`.
+    /// Waits until `done` is true of the window's `News`, or until `deadline`.
     pub fn wait(&self, deadline: Option<Instant>, done: impl Fn(&News) -> bool) {
         if !done(&self.mailbox.news()) {
             // If the loop has ended, the mailbox says so.
@@ -209,7 +210,7 @@ impl Drop for Closer {
     fn drop(&mut self) {
         // If the loop has ended, so has the window.
         let _ = self.1.send_event(Request::Close(self.0));
-        // Once to destroy it, and once to send that to the display.
+        // Pump once to destroy the window, and once more to send that request to the display.
         pump(Duration::ZERO);
         pump(Duration::ZERO);
     }
@@ -223,7 +224,7 @@ impl ApplicationHandler<Request> for Windows {
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, request: Request) {
         match request {
-            // Whoever asked has given up.
+            // The thread that asked for this window has given up waiting.
             Request::Open(_, mailbox) if Arc::strong_count(&mailbox) == 1 => {}
             Request::Open(attributes, mailbox) => {
                 let opened = event_loop.create_window(*attributes).map(|window| Native(Arc::new(window)));
@@ -257,7 +258,7 @@ impl ApplicationHandler<Request> for Windows {
 }
 
 impl Drop for Windows {
-    /// Its thread has ended, so no window will hear anything again.
+    /// The loop's thread has ended, so no window will get another event.
     fn drop(&mut self) {
         loss::announce();
     }

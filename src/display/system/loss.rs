@@ -9,7 +9,7 @@ use crate::display::Input;
 use crate::util::lock;
 use crate::{Error, Result};
 
-/// The windows to tell, or `None` once they have been told.
+/// The mailboxes to notify when the display is lost, or `None` once that has happened.
 static WATCHING: Mutex<Option<Vec<Weak<Mailbox>>>> = Mutex::new(Some(Vec::new()));
 
 thread_local! {
@@ -24,7 +24,7 @@ pub fn error() -> Error {
     no_display("it has gone")
 }
 
-/// Has a window told if the display goes. It is an error if it has gone already.
+/// Registers a window to be told if the display is lost. Fails if it has been lost already.
 pub fn watch(mailbox: &Arc<Mailbox>) -> Result<()> {
     let mut watching = lock(&WATCHING);
     let mailboxes = watching.as_mut().ok_or_else(error)?;
@@ -33,7 +33,7 @@ pub fn watch(mailbox: &Arc<Mailbox>) -> Result<()> {
     Ok(())
 }
 
-/// Tells every window, those that are still opening too. Any thread may call it.
+/// Tells every window that the display is lost, including those that are still opening. Any thread may call this.
 pub fn announce() {
     let mailboxes = lock(&WATCHING).take().unwrap_or_default();
     for mailbox in mailboxes.iter().filter_map(Weak::upgrade) {
@@ -42,7 +42,7 @@ pub fn announce() {
     }
 }
 
-/// Says that the calling thread runs the event loop and nothing else.
+/// Marks the calling thread as the background thread, which runs the event loop and nothing else.
 pub fn this_thread_is_ours() {
     IS_OURS.set(true);
 }
@@ -51,10 +51,10 @@ pub fn is_our_thread() -> bool {
     IS_OURS.get()
 }
 
-/// For Xlib, which calls it from inside whichever function found the connection broken.
+/// Called by Xlib, from inside whichever function found the connection broken.
 pub fn on_broken_connection() {
     announce();
-    // A function that was about to send a request crashes when this returns. So our own thread stays here.
+    // An Xlib function that was about to send a request crashes if this returns. So the background thread parks here for good.
     while is_our_thread() {
         std::thread::park();
     }

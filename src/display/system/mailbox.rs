@@ -1,4 +1,4 @@
-//! What the event loop has heard of one window, for whichever thread draws in it.
+//! One window's events and state, passed from the event loop to whichever thread draws in the window.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -17,12 +17,12 @@ pub struct Mailbox {
 
 #[derive(Default)]
 pub struct News {
-    /// The answer to the request to open it.
+    /// The result of the request to open the window.
     pub opened: Option<Result<Native>>,
     pub events: Backlog,
     pub size: [u32; 2],
     pub closed: bool,
-    /// Set from a present until the compositor asks for the next. That request is not passed on as an event.
+    /// Set from a present until the compositor asks for the next frame. That request is not passed on as an event.
     pub awaiting_compositor: bool,
 }
 
@@ -47,7 +47,7 @@ impl Mailbox {
         });
     }
 
-    /// Sleeps until another thread has brought about `done`, for at most `timeout`.
+    /// Sleeps until another thread has made `done` true, for at most `timeout`.
     pub fn sleep_until(&self, timeout: Duration, done: impl Fn(&News) -> bool) {
         let waited = self.changed.wait_timeout_while(self.news(), timeout, |news| !done(news));
         drop(waited.unwrap_or_else(PoisonError::into_inner));

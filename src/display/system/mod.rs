@@ -17,7 +17,7 @@ pub use event_loop::use_this_thread;
 
 use crate::{Error, ErrorKind, Hint, Result};
 
-/// Whether windows will be Wayland's. A `WAYLAND_DISPLAY` that is left over from an old login does not hide a working X server.
+/// Whether windows will open on Wayland. A `WAYLAND_DISPLAY` left over from an old login does not hide a working X server.
 pub(super) fn is_wayland() -> bool {
     #[cfg(target_os = "linux")]
     return wayland::is_there() || is_set("WAYLAND_DISPLAY") && !is_set("DISPLAY");
@@ -25,7 +25,7 @@ pub(super) fn is_wayland() -> bool {
     false
 }
 
-/// The window system that windows open on, such as "X11" or "Wayland". It connects to that.
+/// Connects to the window system that windows open on, and returns its name, such as "X11" or "Wayland".
 pub fn system() -> Result<&'static str> {
     connect()?;
     Ok(match std::env::consts::OS {
@@ -46,7 +46,7 @@ pub(super) fn check_for_a_display() -> Result<()> {
     if !is_wayland() && !is_set("DISPLAY") {
         return Err(no_display("DISPLAY and WAYLAND_DISPLAY are not set"));
     }
-    // winit panics without these.
+    // winit panics without these libraries.
     let needed: &[_] =
         if is_wayland() { &["libxkbcommon.so.0"] } else { &["libxkbcommon.so.0", "libxkbcommon-x11.so.0"] };
     for name in needed {
@@ -72,7 +72,7 @@ pub(super) fn window_error(error: impl ToString) -> Error {
     )
 }
 
-/// winit's messages begin with the place in its own source.
+/// Strips the location in winit's source with which winit's messages begin.
 pub(super) fn without_source_location(error: impl ToString) -> String {
     let text = error.to_string();
     text.strip_prefix("os error at ")

@@ -1,16 +1,16 @@
-//! From winit's events to our own.
+//! Translates winit's events into our own.
 
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key as Typed, NamedKey, PhysicalKey};
 
 use crate::display::{Button, Input, Key, Modifiers};
 
-/// A touchpad scrolls by pixels.
+/// How many pixels of a touchpad's scrolling count as one notch of a wheel.
 const PIXELS_A_NOTCH: f32 = 40.0;
 
 pub fn translate(event: WindowEvent) -> Vec<Input> {
     match event {
-        // A synthetic press is of a key that was down when the window got the focus.
+        // Ignore synthetic presses, which report keys that were already down when the window got the focus.
         WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
             let press = if event.repeat { Input::KeyRepeated } else { Input::Key };
             let typed = event.text.iter().flat_map(|text| text.chars()).filter(|typed| !typed.is_control());

@@ -1,4 +1,4 @@
-//! What is peculiar to Wayland.
+//! Code that is specific to Wayland.
 
 use std::ffi::{c_int, c_void};
 use std::os::unix::net::UnixStream;
@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use winit::raw_window_handle::RawDisplayHandle;
 
-/// The descriptor of the connection.
+/// The file descriptor of the connection to the compositor.
 ///
 /// # Safety
 /// `display` is open.
 pub unsafe fn connection(display: RawDisplayHandle) -> Option<c_int> {
     let RawDisplayHandle::Wayland(handle) = display else { return None };
-    // SAFETY: winit has loaded this library, that is the function's type, and the caller's display is open.
+    // SAFETY: winit has loaded this library, the type matches `wl_display_get_fd`, and the caller's display is open.
     unsafe {
         let library = libloading::Library::new("libwayland-client.so.0").ok()?;
         let get = library.get::<unsafe extern "C" fn(*mut c_void) -> c_int>(b"wl_display_get_fd").ok()?;
@@ -23,7 +23,7 @@ pub unsafe fn connection(display: RawDisplayHandle) -> Option<c_int> {
 
 /// Whether a compositor answers, and its client library is installed.
 pub fn is_there() -> bool {
-    // The library takes `WAYLAND_SOCKET` out of the environment when it connects.
+    // A yes is remembered, since the client library removes `WAYLAND_SOCKET` from the environment when it connects.
     static HAS_BEEN: AtomicBool = AtomicBool::new(false);
     let answers = || {
         let folder = PathBuf::from(std::env::var_os("XDG_RUNTIME_DIR").unwrap_or_default());

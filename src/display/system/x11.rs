@@ -1,4 +1,4 @@
-//! What is peculiar to X11. Elsewhere these do nothing.
+//! Code that is specific to X11. On other window systems these functions do nothing.
 
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
@@ -8,10 +8,10 @@ use winit::raw_window_handle::RawDisplayHandle;
 type Display = *mut c_void;
 type ErrorHandler = unsafe extern "C" fn(Display, *mut c_void) -> c_int;
 
-/// Xlib, if this system has it. It stays loaded, since it keeps the handlers.
+/// Loads Xlib, if this system has it. The library is never unloaded, since it holds our handlers.
 fn xlib() -> Option<&'static libloading::Library> {
     static XLIB: OnceLock<Option<libloading::Library>> = OnceLock::new();
-    // SAFETY: it is a system library that winit loads too.
+    // SAFETY: Xlib is a system library that winit loads too.
     XLIB.get_or_init(|| unsafe { libloading::Library::new("libX11.so.6") }.ok()).as_ref()
 }
 
@@ -20,17 +20,17 @@ fn xlib_display(display: RawDisplayHandle) -> Option<Display> {
     Some(handle.display?.as_ptr())
 }
 
-/// Sets the process's one handler of X errors, or Xlib's own, and gives the one before.
+/// Sets the process-wide X error handler, or Xlib's default for `None`, and returns the previous one.
 fn swap_error_handler(handler: Option<ErrorHandler>) -> Option<ErrorHandler> {
     type Set = unsafe extern "C" fn(Option<ErrorHandler>) -> Option<ErrorHandler>;
-    // SAFETY: that is the function's type, and it may be called at any time.
+    // SAFETY: `Set` is the function's type, and the function may be called at any time.
     unsafe { xlib()?.get::<Set>(b"XSetErrorHandler").ok()?(handler) }
 }
 
-/// Whoever handled X errors before winit came.
+/// The X error handler that was installed before winit's.
 ///
-/// winit takes that handler over, and then panics at errors that are not its own. Tk, for one, causes some on purpose
-/// whenever it closes a window.
+/// winit replaces that handler, and then panics at errors that are not its own. Tk, for one, causes some on
+/// purpose whenever it closes a window.
 pub struct EarlierErrorHandler(Option<ErrorHandler>);
 
 impl EarlierErrorHandler {
@@ -40,7 +40,7 @@ impl EarlierErrorHandler {
         Self(handler)
     }
 
-    /// Gives it back the errors of every connection but winit's, which is `display`.
+    /// Routes the errors of every connection but winit's, which is `display`, back to the earlier handler.
     pub fn restore_beside(self, display: RawDisplayHandle) {
         struct Routes {
             our_display: usize,
@@ -52,7 +52,7 @@ impl EarlierErrorHandler {
         unsafe extern "C" fn route(display: Display, event: *mut c_void) -> c_int {
             let routes = ROUTES.wait();
             let handler = if display as usize == routes.our_display { routes.winits } else { routes.earlier };
-            // SAFETY: Xlib would have called it so.
+            // SAFETY: the handler gets the arguments that Xlib would have passed it.
             handler.map_or(0, |handler| unsafe { handler(display, event) })
         }
 
@@ -65,19 +65,19 @@ impl EarlierErrorHandler {
     }
 }
 
-/// The descriptor of the connection.
+/// The file descriptor of the connection to the X server.
 ///
 /// # Safety
 /// `display` is open.
 #[cfg(target_os = "linux")]
 pub unsafe fn connection(display: RawDisplayHandle) -> Option<c_int> {
     let display = xlib_display(display)?;
-    // SAFETY: that is the function's type, and the caller's display is open.
+    // SAFETY: the type matches `XConnectionNumber`, and the caller's display is open.
     unsafe { Some(xlib()?.get::<unsafe extern "C" fn(Display) -> c_int>(b"XConnectionNumber").ok()?(display)) }
 }
 
-/// Has `lost` called if the connection to `display` breaks. Left alone, Xlib exits the process, and before version 1.7 it
-/// still does. Other connections keep the handler that they had.
+/// Arranges for `lost` to be called if the connection to `display` breaks. By default Xlib exits the process, and before version
+/// 1.7 that cannot be prevented. Other connections keep the handler that they had.
 ///
 /// # Safety
 /// `display` is open.
@@ -100,7 +100,7 @@ pub unsafe fn survive_losing(display: RawDisplayHandle, lost: fn()) {
                 unsafe { (watched.unlock)(display) };
                 (watched.lost)();
             }
-            // SAFETY: Xlib would have called it so.
+            // SAFETY: the handler gets the argument that Xlib would have passed it.
             Some(Watched { handler_before: Some(handler), .. }) => return unsafe { handler(display) },
             _ => {}
         }
@@ -110,7 +110,7 @@ pub unsafe fn survive_losing(display: RawDisplayHandle, lost: fn()) {
 
     let Some(display) = xlib_display(display) else { return };
     let Some(xlib) = xlib() else { return };
-    // SAFETY: these are its functions' types, and the caller's display is open.
+    // SAFETY: the types match Xlib's functions, and the caller's display is open.
     unsafe {
         let set_handler = xlib.get::<unsafe extern "C" fn(Handler) -> Option<Handler>>(b"XSetIOErrorHandler");
         let set_exit = xlib.get::<unsafe extern "C" fn(Display, ExitHandler, *mut c_void)>(b"XSetIOErrorExitHandler");

@@ -1,4 +1,4 @@
-//! What an X server offers, asked on a connection of our own.
+//! Querying what an X server offers, over a connection of our own.
 
 use std::sync::OnceLock;
 
@@ -9,7 +9,7 @@ use x11rb::rust_connection::RustConnection;
 use super::no_display;
 use crate::Result;
 
-/// winit panics without any of these.
+/// The X extensions that winit needs. It panics if any is missing.
 const NEEDED: [&str; 3] = ["RANDR", "XInputExtension", "XKEYBOARD"];
 
 static VISUAL: OnceLock<Visualid> = OnceLock::new();
@@ -18,14 +18,14 @@ fn lacks(server: &RustConnection, extension: &'static str) -> bool {
     matches!(server.extension_information(extension), Ok(None))
 }
 
-/// Whether it is one that no GPU drives.
+/// Whether no GPU drives the X server.
 pub fn is_virtual() -> bool {
     x11rb::connect(None).is_ok_and(|(server, _)| lacks(&server, "DRI3") && lacks(&server, "NV-GLX"))
 }
 
-/// Refuses a server that cannot have our windows. One that does not answer is left for winit to describe.
+/// Fails if the X server cannot show our windows. A server that does not answer is left for winit to report.
 ///
-/// Keep the connection until winit has its own, since a server may reset when its last client goes.
+/// Keep the returned connection until winit has its own, since a server may reset when its last client goes.
 pub fn examine() -> Result<Option<RustConnection>> {
     let Ok((server, screen)) = x11rb::connect(None) else { return Ok(None) };
     if let Some(name) = NEEDED.into_iter().find(|name| lacks(&server, name)) {
@@ -49,7 +49,7 @@ pub fn examine() -> Result<Option<RustConnection>> {
     Ok(Some(server))
 }
 
-/// The visual with 8 bits a colour that [`examine`] found, if the screen's own has another depth.
+/// The visual with 8 bits a channel that [`examine`] found, if the screen's default has another depth.
 pub fn visual() -> Option<Visualid> {
     VISUAL.get().copied()
 }

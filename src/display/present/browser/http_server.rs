@@ -23,7 +23,7 @@ use crate::{Error, ErrorKind, Result};
 
 const PAGE: &str =
     concat!(include_str!("page.html"), "<script type=\"module\">\n", include_str!("page.js"), "</script>\n");
-/// The page may load nothing, talk only to us, and be in no other's frame.
+/// The content security policy: the page may load nothing, connect only to this server, and not be framed by another page.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; \
     connect-src 'self'; frame-ancestors 'none'";
 
@@ -80,12 +80,13 @@ fn listen(listener: &TcpListener, http_server: &Arc<HttpServer>) {
                 refuse(&stream, refusal);
             }
         };
-        // Without a thread, the connection goes unanswered.
+        // If no thread can be started, the connection goes unanswered.
         let _ = std::thread::Builder::new().name("vkhip page".into()).spawn(answer);
     }
 }
 
-/// Gives `None` if nothing came. Chrome opens a spare connection, and would take our refusal there for its next page.
+/// Reads one request, or returns `None` if no byte came. Chrome opens a spare connection, and would take a refusal sent there as
+/// the answer to its next request.
 fn read_request(mut stream: &TcpStream) -> Result<Option<Request>, Refusal> {
     let bad = || {
         let limits = format!("{MOST_BYTES} bytes and {MAX_HEADERS} headers at most, within {PATIENCE:?}");
@@ -106,7 +107,8 @@ fn read_request(mut stream: &TcpStream) -> Result<Option<Request>, Refusal> {
 }
 
 impl HttpServer {
-    /// Past the limit the oldest is refused, so that silent connections cannot keep out whoever has the token.
+    /// Registers a new connection. Past the limit the oldest is shut down, so that silent connections cannot
+    /// keep out whoever has the token.
     fn make_room_for(&self, connection: &Connection) {
         let mut arriving = lock(&self.arriving);
         arriving.push_back(connection.clone());
@@ -146,7 +148,8 @@ impl HttpServer {
     }
 }
 
-/// A tunnel may change the port. A site that points its own name at 127.0.0.1 is known by that name.
+/// Checks the `Host` and `Origin` headers. Any port is allowed, since a tunnel may change it. A site that points its own name at
+/// 127.0.0.1 (DNS rebinding) is given away by that name.
 fn is_from_our_page(request: &Request) -> bool {
     let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let Some(host) = host.filter(|host| ["127.0.0.1", "localhost", "[::1]"].contains(&host.host())) else {
@@ -159,7 +162,7 @@ fn refuse(stream: &TcpStream, (status, reason): Refusal) {
     respond(stream, status, "text/plain; charset=utf-8", &reason);
 }
 
-/// It fits the socket's buffer, so it waits for nobody. A client that has gone is no concern of ours.
+/// Sends a response. It fits the socket's buffer, so the write never blocks. Errors are ignored, since the client may have gone.
 fn respond(mut stream: &TcpStream, status: StatusCode, kind: &str, body: &str) {
     let response = Response::builder()
         .status(status)

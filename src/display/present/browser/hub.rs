@@ -1,4 +1,4 @@
-//! The windows and the pages that watch them. Nobody holds its lock while drawing, encoding or sending.
+//! The state shared by the windows and the pages that watch them. Its lock is never held while drawing, encoding or sending.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -11,7 +11,7 @@ use crate::display::input::Backlog;
 use crate::util::lock;
 
 const MOST_PAGES: usize = 16;
-/// Of pings, pongs and screenshots, for a page that has stopped reading.
+/// The most pings, pongs and screenshots that may queue up for a page that has stopped reading.
 const MOST_POSTED: usize = 4;
 
 pub type PageId = u64;
@@ -32,13 +32,13 @@ pub struct State {
 #[derive(Default)]
 pub struct WindowState {
     pub title: String,
-    /// These two are as the last page to speak of them said.
+    /// The size and the scale are those most recently reported by any page.
     pub size: [u32; 2],
     pub scale: f32,
     pub is_full_screen: bool,
     pub inputs: Backlog,
     pub latest: Option<Latest>,
-    /// The page that it was last used from.
+    /// The page that last sent input to this window.
     pub user: PageId,
 }
 
@@ -46,16 +46,16 @@ pub struct WindowState {
 struct Page {
     windows: BTreeMap<WindowId, ClientState>,
     posted: VecDeque<ToPage>,
-    /// Windows take turns, starting after this one.
+    /// The window that was last sent to this page. Windows take turns, starting after this one.
     last_served: WindowId,
 }
 
-/// What a page has of a window. It is sent what differs, so nothing piles up for one that is stalled.
+/// What one page knows of one window. The page is sent only what differs, so nothing piles up if it stalls.
 #[derive(Default)]
 struct ClientState {
     title: Option<String>,
     is_full_screen: bool,
-    /// It watches once it has said how large the window is.
+    /// `None` until the page has reported the window's size. From then on, the page is sent frames.
     pacing: Option<Pacing>,
 }
 
@@ -85,7 +85,7 @@ impl Hub {
         result
     }
 
-    /// Sleeps until `answer` has one, for at most `timeout`.
+    /// Sleeps until `answer` returns `Some`, for at most `timeout`.
     pub fn wait_for<T>(&self, timeout: Duration, mut answer: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
         let mut found = None;
         let waited = self.changed.wait_timeout_while(self.state(), timeout, |state| {
@@ -112,7 +112,7 @@ impl Hub {
             if state.pages.remove(&page).is_none() {
                 return;
             }
-            // It may have gone with a button down.
+            // The page may have left with a button held down.
             for window in state.windows.values_mut().filter(|window| window.user == page) {
                 window.is_full_screen = false;
                 window.inputs.push(Input::Unfocused);
@@ -121,7 +121,7 @@ impl Hub {
         });
     }
 
-    /// Says whether the page is there to take it.
+    /// Queues a message for a page. Returns false if the page has left, or its queue is full.
     pub fn post(&self, page: PageId, message: ToPage) -> bool {
         self.update(|state| {
             let page = state.pages.get_mut(&page).filter(|page| page.posted.len() < MOST_POSTED);
@@ -149,13 +149,13 @@ impl Hub {
         });
     }
 
-    /// Waits until there is something to send to a page. `None` once that has left.
+    /// Waits for the next message to send to a page. Returns `None` once the page has left.
     pub fn next_for(&self, id: PageId) -> Option<ToPage> {
         let look = |State { windows, pages, .. }: &mut State| match pages.get_mut(&id) {
             Some(page) => page.next(id, windows).map(Some),
             None => Some(None),
         };
-        // Nobody says when a picture has come to rest.
+        // Poll, since nothing signals the moment when a picture has been unchanged for `AT_REST`.
         std::iter::repeat_with(|| self.wait_for(AT_REST / 3, look)).flatten().next()?
     }
 }

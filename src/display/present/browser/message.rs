@@ -1,4 +1,4 @@
-//! What a page and the program say to each other: a window's number, a verb, and its words. `page.js` has the other side.
+//! The messages between a page and the program: a window's number, a verb, and its arguments. `page.js` has the other side.
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -15,35 +15,35 @@ pub type WindowId = u64;
 /// The most pixels that a window has on a side. Every Vulkan device allows this many, and the page keeps to it.
 const LONGEST_SIDE: u32 = 4096;
 
-/// None of it names a file.
+/// A message from a page. No message can name a file.
 #[derive(Debug, PartialEq)]
 pub enum FromPage {
-    /// The window's place has this many pixels, at this many to a point.
+    /// The window's size on the page in pixels, and how many pixels there are to a point.
     Size([u32; 2], f32),
-    /// It has drawn the oldest frame that it had not answered.
+    /// The page has drawn its oldest unacknowledged frame.
     Shown,
     FullScreen(bool),
-    /// A key may be a shortcut, type a character, do both or do neither.
+    /// The events from one message. A key gives up to two: a shortcut, and a typed character.
     Input(Vec<Input>),
 }
 
 pub enum ToPage {
-    /// A window that is new to the page is opened.
+    /// Sets a window's title, and opens the window if it is new to the page.
     Title(WindowId, String),
     Close(WindowId),
     FullScreen(WindowId, bool),
-    /// With the quality of its JPEG, or `None` for a PNG.
+    /// A frame, with its JPEG quality, or `None` for a PNG.
     Frame(WindowId, Arc<Picture>, Option<u8>),
     /// A screenshot, and the name to offer it under.
     Download(WindowId, Picture, String),
     Ping,
     Pong(Bytes),
-    /// The answer to the page's own closing of the socket.
+    /// The reply to the page's WebSocket close frame.
     Goodbye(Option<CloseFrame>),
 }
 
 impl FromPage {
-    /// `None` if it is malformed or past a limit.
+    /// Parses a message. Returns `None` if it is malformed, or a value is out of range.
     pub fn parse(text: &str) -> Option<(WindowId, Self)> {
         let words: Vec<_> = text.splitn(5, ' ').collect();
         let (window, words) = words.split_first()?;
@@ -82,7 +82,7 @@ fn other_input(words: &[&str]) -> Option<Input> {
     })
 }
 
-/// From a `KeyboardEvent`'s `code` and `key`.
+/// Translates a `KeyboardEvent`'s `code` and `key`.
 fn key(code: &str, typed: &str) -> Option<Key> {
     Some(match typed {
         "Escape" => Key::Escape,
@@ -100,7 +100,7 @@ fn within<T: FromStr + PartialOrd>(word: &str, range: RangeInclusive<T>) -> Opti
 }
 
 impl ToPage {
-    /// A picture follows the words that announce it.
+    /// Encodes the message for the WebSocket. A picture is sent as a text header followed by a binary message.
     pub fn encode(self) -> Result<Vec<Message>> {
         Ok(match self {
             Self::Title(window, title) => vec![format!("{window} title {title}").into()],

@@ -1,4 +1,4 @@
-//! Presenting in a browser. Frames are drawn as ever, and only their pixels travel.
+//! Presenting in a browser. Frames are drawn as usual, and only their pixels are sent.
 //!
 //! | File | Its job |
 //! |---|---|
@@ -25,10 +25,10 @@ pub use remote::Remote;
 use crate::util::lock;
 use crate::{Error, Result};
 
-/// It lasts as long as the process.
+/// The server, which once started lasts as long as the process.
 static SERVER: Mutex<Option<(Address, Arc<Hub>)>> = Mutex::new(None);
 
-/// Where the windows are served. Displaying it gives two lines for the user: the address, and the way there by SSH.
+/// Where the windows are served. `Display` gives two lines for the user: the URL, and the command for an SSH tunnel to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     port: u16,
@@ -41,7 +41,7 @@ impl Address {
         self.port
     }
 
-    /// What to open. Whoever has it can see and use the windows.
+    /// The URL to open. Anyone who has it can see and use the windows.
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
     }

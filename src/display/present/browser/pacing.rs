@@ -1,6 +1,6 @@
-//! How far one page has got with one window, and so what it is sent next.
+//! Flow control for one window on one page: which frame to send next, and at what quality.
 //!
-//! A page answers each frame once it has drawn it, and is never more than two behind. So on a slow link frames are skipped,
+//! A page acknowledges each frame once it has drawn it, and is never more than two behind. So on a slow link frames are skipped,
 //! and none waits in a queue.
 
 use std::collections::VecDeque;
@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use crate::display::Picture;
 
-/// One frame travels while the next is drawn and encoded.
+/// The most frames that may be unacknowledged. With two, one frame travels while the next is drawn and encoded.
 const MOST_UNANSWERED: usize = 2;
 
-/// A picture that has stood for this long is sent again, without loss.
+/// A picture that has not changed for this long is sent again, losslessly.
 pub const AT_REST: Duration = Duration::from_millis(300);
 
-/// JPEG's quality falls while answers take longer than this, and rises while they do not.
+/// The JPEG quality falls while acknowledgements take longer than this, and otherwise rises.
 const PROMPT: Duration = Duration::from_millis(100);
 const WORST: u8 = 40;
 const BEST: u8 = 85;
@@ -28,9 +28,9 @@ pub struct Latest {
 }
 
 pub struct Pacing {
-    /// The last frame that was sent, and whether that was without loss.
+    /// The number of the last frame sent, and whether it was lossless.
     sent: Option<(u64, bool)>,
-    /// When each was sent, unless it is a PNG, whose time says nothing of JPEG's.
+    /// When each unacknowledged frame was sent. A PNG has `None`, since its delay says nothing about a JPEG's.
     unanswered: VecDeque<Option<Instant>>,
     quality: u8,
 }
@@ -49,7 +49,8 @@ impl Pacing {
         self.sent.is_none_or(|(number, _)| number != latest.number)
     }
 
-    /// If `latest` is to be sent now, it gives the quality of its JPEG, or `None` for a PNG.
+    /// Decides whether to send `latest` now. Returns `Some(Some(quality))` for a JPEG, `Some(None)` for a PNG,
+    /// and `None` to wait.
     pub fn send(&mut self, latest: &Latest, now: Instant) -> Option<Option<u8>> {
         let is_lossy = self.sent == Some((latest.number, false));
         let quality = if self.lacks(latest) && self.unanswered.len() < MOST_UNANSWERED {

@@ -1,4 +1,4 @@
-//! A window that is shown on pages.
+//! A window that is shown on browser pages.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// `None` unless windows are being served.
+    /// Opens a window, or returns `None` if `serve` has not been called.
     pub fn open(desc: &WindowDesc) -> Option<Self> {
         let hub = super::hub()?;
         let window = WindowState { title: desc.title.clone(), size: desc.size, scale: 1.0, ..WindowState::default() };
@@ -52,7 +52,7 @@ impl WindowBackend for Remote {
         self.hub.wait_for(deadline.map_or(Duration::MAX, until), |state| self.within(state).inputs.pop())
     }
 
-    /// Closing a page only hides it.
+    /// Always true, since closing a page only hides the window.
     fn stays_open_until(&self, deadline: Instant) -> bool {
         std::thread::sleep(until(deadline));
         true
@@ -71,7 +71,7 @@ impl WindowBackend for Remote {
         let (size, number) = (canvas.size(), canvas.frames.number());
         let pixels = canvas.submit_and_read()?;
         let last = self.read(|window| window.latest.as_ref().map(|latest| latest.picture.clone()));
-        // A program that draws the same picture over and over is at rest.
+        // An unchanged picture is not a new frame, so that it comes to rest and is resent losslessly.
         if last.is_none_or(|last| last.size() != size || last.pixels() != pixels) {
             let picture = Arc::new(Picture::copied(size, pixels)?);
             self.change(|window| window.latest = Some(Latest { picture, number, since: Instant::now() }));
@@ -110,7 +110,7 @@ impl WindowBackend for Remote {
         (Present::Browser, None)
     }
 
-    /// Frames then come as fast as a page takes them.
+    /// Always true. Without vsync, frames come as fast as a page takes them.
     fn can_skip_vsync(&self) -> bool {
         true
     }
@@ -121,7 +121,7 @@ impl WindowBackend for Remote {
 
     fn set_vsync(&mut self, _: bool) {}
 
-    /// The page decides.
+    /// Does nothing, since the page decides the size.
     fn set_size(&mut self, _: [u32; 2]) {}
 
     fn set_title(&mut self, title: &str) {

@@ -1,4 +1,4 @@
-//! One page's WebSocket. Only its two threads ever wait for that page, and whatever goes wrong ends only them.
+//! One page's WebSocket, with a thread for each direction. No other thread waits for the page, and an error ends only these two.
 
 use std::error::Error;
 use std::io::ErrorKind::{TimedOut, WouldBlock};
@@ -12,19 +12,19 @@ use tungstenite::{Message, WebSocket};
 use super::hub::{Hub, PageId};
 use super::message::{FromPage, ToPage};
 
-/// The longest message from a page.
+/// The size limit of a message from a page.
 const MOST_BYTES: usize = 256;
 
-/// A page that has said nothing for this long is pinged, and after as long again it is dropped. Even a hidden tab answers.
+/// A page that is silent for this long is pinged, and after as long again it is dropped. Even a hidden tab answers pings.
 const SILENCE: Duration = Duration::from_secs(30);
 
-/// How long the answer to a page's closing may take to be sent.
+/// How long to wait for our reply to a page's close frame to be sent.
 const TO_SAY_GOODBYE: Duration = Duration::from_secs(1);
 
 pub fn run_socket(stream: &TcpStream, hub: &Hub, page: PageId) {
     let finish = |outcome: Result<(), Box<dyn Error>>| {
         outcome.unwrap_or_else(|error| log::debug!("a page has gone: {error}"));
-        // Each of these ends one of the threads.
+        // Leaving the hub ends the sending thread, and shutting down the socket ends the receiving one.
         hub.leave(page);
         let _ = stream.shutdown(Shutdown::Both);
     };
@@ -78,7 +78,8 @@ fn send(stream: &TcpStream, hub: &Hub, page: PageId) -> Result<(), Box<dyn Error
     Ok(())
 }
 
-/// The library answers a ping on the socket that read it. That would cut into a frame which the other thread is sending.
+/// A stream that discards writes. tungstenite answers a ping on the socket that read it, which would corrupt a frame that the
+/// other thread is sending.
 struct ReadOnly<'a>(&'a TcpStream);
 
 impl Read for ReadOnly<'_> {
