@@ -12,7 +12,7 @@ use crate::opened::Device;
 use crate::owner::Owner;
 use crate::raise;
 
-/// DLPack's `DLTensor`, which starts what a capsule points to.
+/// DLPack's `DLTensor`, the first field of the struct that a capsule points to.
 #[repr(C)]
 struct Tensor {
     data: *mut c_void,
@@ -23,12 +23,12 @@ struct Tensor {
     bits: u8,
     lanes: u16,
     shape: *const i64,
-    /// In elements, or null for packed rows.
+    /// The strides in elements, or null for packed rows.
     strides: *const i64,
     byte_offset: u64,
 }
 
-/// The package's `Export`.
+/// Mirrors the Python package's `Export`.
 #[derive(FromPyObject)]
 pub struct Export<'py> {
     pub device: Bound<'py, Device>,
@@ -42,7 +42,7 @@ struct Source<'py> {
     is_pooled: bool,
 }
 
-/// The package's `Described`. Strides are in bytes.
+/// Mirrors the Python package's `Described`. Strides are in bytes.
 #[derive(FromPyObject)]
 struct Described<'py> {
     address: u64,
@@ -55,7 +55,7 @@ struct Described<'py> {
 }
 
 impl Export<'_> {
-    /// The first one has the title.
+    /// Makes an `Array` of each source. The first array gets the title.
     pub fn arrays(&self, mut title: Option<String>) -> PyResult<Vec<Array<'static>>> {
         let array = |source: &Source| {
             let described = match source.memory.cast::<PyCapsule>() {
@@ -63,7 +63,7 @@ impl Export<'_> {
                 Err(_) => source.memory.extract()?,
             };
             let array = title.take().into_iter().fold(described.into_array()?, Array::title);
-            // SAFETY: the package says so only of the frameworks whose memory it knows.
+            // SAFETY: the package sets `is_pooled` only for frameworks whose allocators it knows.
             Ok(if source.is_pooled { unsafe { array.pooled() } } else { array })
         };
         self.sources.iter().map(array).collect()
@@ -81,14 +81,14 @@ impl Described<'_> {
             shape.push(2);
             strides.iter_mut().for_each(|strides| strides.push(number.bytes() as isize));
         }
-        // SAFETY: its framework has described it so, on this device, and it lives as long as its owner.
+        // SAFETY: the framework has described this memory, on this device, and the memory lives as long as its owner.
         let array = unsafe { Array::from_raw(address, number, &shape, strides.as_deref(), Owner::new(&owner)) };
         let array = if is_complex { array.and_then(Array::complex) } else { array };
         array.map(|array| if is_swapped { array.byte_swapped() } else { array }).map_err(raise)
     }
 }
 
-/// The capsule is kept as it is, so its own destructor lets go of the tensor.
+/// Reads a DLPack capsule. The capsule is left unconsumed, so its own destructor releases the tensor.
 fn of_capsule<'py>(capsule: &Bound<'py, PyCapsule>, device: &DeviceInfo) -> PyResult<Described<'py>> {
     // SAFETY: by DLPack, a capsule of this name points at a tensor whose lists have `axes` entries.
     let (tensor, shape, strides) = unsafe {
@@ -97,7 +97,7 @@ fn of_capsule<'py>(capsule: &Bound<'py, PyCapsule>, device: &DeviceInfo) -> PyRe
             |list: *const i64| (!list.is_null()).then(|| std::slice::from_raw_parts(list, tensor.axes.max(0) as usize));
         (tensor, list(tensor.shape).unwrap_or_default(), list(tensor.strides))
     };
-    // Memory that is the host's, pinned by either vendor, CUDA's own or managed, and ROCm's.
+    // DLPack's device types: 1 is the host, 3 and 11 are pinned by CUDA and ROCm, 2 is CUDA, 13 is CUDA managed, and 10 is ROCm.
     let is_there = match (tensor.device_type, device.backend) {
         (1 | 3 | 11, Backend::Cpu) => true,
         (2 | 13, Backend::Nvidia) | (10, Backend::Amd) => tensor.device_index == device.index as i32,

@@ -16,7 +16,8 @@ use crate::style::Style;
 use crate::waiting::{detached, on_a_thread};
 use crate::{bytes_of, lock};
 
-/// The back end and the index of the GPU that has this address. CUDA's array interface does not say, and ROCm's libraries use it too.
+/// Returns the back end and the index of the GPU that owns this address. CUDA's array interface does not name the device, and
+/// ROCm's libraries use that interface too.
 #[pyfunction]
 pub fn device_of(py: Python, address: u64) -> PyResult<(String, u32)> {
     use_the_interpreters_wheels(py)?;
@@ -27,7 +28,8 @@ pub fn device_of(py: Python, address: u64) -> PyResult<(String, u32)> {
     })
 }
 
-/// An environment that was never activated, as under Jupyter, shows in no variable.
+/// Has the back ends look for wheels in `sys.path`. No variable points to an environment that was never
+/// activated, as under Jupyter.
 fn use_the_interpreters_wheels(py: Python) -> PyResult<()> {
     let sites = py.import("sys")?.getattr("path")?;
     Backend::use_wheels_in(sites.try_iter()?.filter_map(|site| site.ok()?.extract().ok()).collect());
@@ -49,12 +51,12 @@ impl Device {
         self.0.stream.raw() as usize
     }
 
-    /// Makes our own stream wait for a framework's. It is an error if that is being captured.
+    /// Makes our own stream wait for a framework's. Fails if the framework's stream is being captured.
     fn wait_for(&self, py: Python, stream: usize) -> PyResult<()> {
         detached(py, || self.0.refuse_capture(Some(stream)))
     }
 
-    /// Makes a framework's stream wait for the copies so far.
+    /// Makes a framework's stream wait for the copies queued so far.
     fn hold_back(&self, py: Python, stream: usize) -> PyResult<()> {
         detached(py, || {
             let mut copied = Event::new();
@@ -63,7 +65,7 @@ impl Device {
         })
     }
 
-    /// The width, the height and the RGB bytes.
+    /// Renders the arrays, and returns the picture's width, height and RGB bytes.
     fn render<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<(u32, u32, Bound<'py, PyByteArray>)> {
         let picture = self.picture(&export, style, Renderer::finish)?;
         let [width, height] = picture.size();
@@ -76,7 +78,7 @@ impl Device {
         Ok((width, height, rgb))
     }
 
-    /// A PNG of a size for a notebook.
+    /// Renders the arrays as a PNG whose size suits a notebook.
     fn preview<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<Bound<'py, PyBytes>> {
         let (py, picture) = (export.device.py(), self.picture(&export, style, Renderer::finish_readable)?);
         bytes_of(py, &detached(py, || picture.png())?)
@@ -92,7 +94,7 @@ impl Device {
     ) -> PyResult<Picture> {
         let (py, arrays, stream) = (export.device.py(), export.arrays(None)?, export.stream);
         let device = self.0.clone();
-        // It is taken out meanwhile, so a render that Ctrl-C has left behind holds up no other.
+        // The renderer is taken out of its mutex while in use, so a render that Ctrl-C has left running blocks no other.
         let renderer = lock(&device.renderer).take();
         let mut renderer = match renderer {
             Some(renderer) => renderer,
@@ -108,7 +110,7 @@ impl Device {
             return Err(error);
         }
         on_a_thread(py, move || {
-            // However long the caller's own work takes.
+            // There is no timeout, since the caller's own queued work may take any time.
             while !renderer.is_ready()? {
                 std::thread::sleep(Duration::from_micros(200));
             }

@@ -14,11 +14,11 @@ use pyo3::prelude::*;
 
 use crate::unforked::is_a_forked_child;
 
-/// The thread that runs the exit handlers, once it does.
+/// The thread that runs Python's exit handlers, set once it has begun to.
 static LAST_THREAD: OnceLock<ThreadId> = OnceLock::new();
 static CALLS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
-/// A call that releases the GIL. It is made and dropped with the GIL held.
+/// A guard that counts a call which releases the GIL. It is made and dropped with the GIL held.
 pub struct Call(());
 
 impl Call {

@@ -32,7 +32,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A copy of `bytes`. `PyBytes::new` would panic where this raises `MemoryError`.
+/// Copies `bytes` to Python. Unlike `PyBytes::new`, which would panic, this raises `MemoryError` if memory runs out.
 fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>> {
     PyBytes::new_with(py, bytes.len(), |copy| {
         copy.copy_from_slice(bytes);
@@ -40,7 +40,7 @@ fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyBytes>>
     })
 }
 
-/// Gives the address, and the lines that tell the user of it.
+/// Starts serving windows to a browser. Returns the URL, and the instructions to print for the user.
 #[pyfunction]
 fn serve(py: Python, port: u16) -> PyResult<(String, String)> {
     let address = waiting::detached(py, || vkhip::display::serve(port))?;

@@ -1,4 +1,4 @@
-//! A compute device that Python has opened, and what is made on it when first needed.
+//! A compute device that Python has opened, with its context and renderer, which are made on first use.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -54,7 +54,8 @@ impl Opened {
         Err(failure)
     }
 
-    /// Has `queue` queue its work on the framework's stream, or else on ours. Host memory has no stream, so that is waited for.
+    /// Calls `queue` with the framework's stream, or else with ours. Host memory has no stream to order its later use, so on the
+    /// CPU this also waits for the work.
     pub fn on_stream(
         &self,
         stream: Option<usize>,
@@ -71,7 +72,8 @@ impl Opened {
         }
     }
 
-    /// Call it before setting anything up. On any thread, an allocation would spoil the capture.
+    /// Fails if the framework's stream is being captured. Call this before any setup, since an allocation on any thread would
+    /// invalidate the capture.
     pub fn refuse_capture(&self, stream: Option<usize>) -> vkhip::Result<()> {
         self.on_stream(stream, |_| Ok(()))
     }

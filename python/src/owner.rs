@@ -16,8 +16,8 @@ impl Owner {
 }
 
 impl Drop for Owner {
-    /// The viewer's thread must not wait for the GIL. Without it, PyO3 puts the release off until a thread next attaches,
-    /// which may be never, and a tensor may be large. So the interpreter is asked to do that when it next can.
+    /// The viewer's thread must not wait for the GIL. Without the GIL, PyO3 defers the release until a thread next attaches,
+    /// which may be never, and a tensor may be large. So a pending call asks the interpreter to attach as soon as it can.
     fn drop(&mut self) {
         extern "C" fn attach(_: *mut c_void) -> c_int {
             IS_PENDING.store(false, SeqCst);
@@ -25,10 +25,10 @@ impl Drop for Owner {
             0
         }
         self.0 = None;
-        // SAFETY: it may be called at any time. A viewer outlives the interpreter if Ctrl-C ended the wait for it.
+        // SAFETY: this function may be called at any time. A viewer outlives the interpreter if Ctrl-C ended the wait for it.
         let is_running = unsafe { pyo3::ffi::Py_IsInitialized() } != 0;
         if is_running && !IS_PENDING.swap(true, SeqCst) {
-            // SAFETY: any thread may call it without the GIL, while there is an interpreter.
+            // SAFETY: any thread may call this function without the GIL, while there is an interpreter.
             let has_no_room = unsafe { pyo3::ffi::Py_AddPendingCall(Some(attach), std::ptr::null_mut()) } != 0;
             IS_PENDING.fetch_and(!has_no_room, SeqCst);
         }

@@ -39,7 +39,7 @@ impl Style {
         aspect: Option<NameOrNumber>,
         origin: Option<&str>,
     ) -> PyResult<Self> {
-        // To xarray, False means that there is none.
+        // As in xarray, `center=False` means no center.
         let center = center.filter(|center| !center.is(PyBool::new(center.py(), false)));
         let aspect = match aspect {
             Some(NameOrNumber::Name(name)) => name.parse().map_err(raise)?,

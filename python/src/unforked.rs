@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-/// The process that first used the library, or 0.
+/// The ID of the process that first used the library, or 0.
 static FIRST_USER: AtomicU32 = AtomicU32::new(0);
 
 /// Whether this process was forked from one that had used the library.
@@ -15,7 +15,7 @@ pub fn is_a_forked_child() -> bool {
     ![0, std::process::id()].contains(&FIRST_USER.load(SeqCst))
 }
 
-/// Comes before any use of the library. Its threads and drivers do not survive a fork, and a child would wait for them.
+/// Call this before any use of the library. Its threads and drivers do not survive a fork, and a child would hang on them.
 #[pyfunction]
 pub fn refuse_a_forked_child() -> PyResult<()> {
     if is_a_forked_child() {
@@ -28,9 +28,9 @@ pub fn refuse_a_forked_child() -> PyResult<()> {
     Ok(())
 }
 
-/// Has this process, when Python has finished, end without running the exit handlers that it inherited.
+/// Makes this process skip the exit handlers that it inherited, once Python has finished.
 ///
-/// A driver's handler waits for the driver's threads and locks, and a forked child has those only in name.
+/// A driver's handler waits for the driver's threads and locks, which do not work in a forked child.
 #[pyfunction]
 pub fn skip_the_drivers_at_exit() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -74,7 +74,7 @@ impl<T> std::ops::Deref for Unforked<T> {
 impl<T> Drop for Unforked<T> {
     fn drop(&mut self) {
         if self.process == std::process::id() {
-            // SAFETY: it is not used again.
+            // SAFETY: the value is not used again.
             unsafe { ManuallyDrop::drop(&mut self.value) };
         }
     }

@@ -1,4 +1,4 @@
-//! A viewer that opens at its first array, since only that says which device it is for.
+//! A viewer that opens at its first array, since only an array tells which device to use.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -35,12 +35,12 @@ pub struct Viewer {
     desc: ViewerDesc,
     has_size: bool,
     is_in_a_notebook: bool,
-    /// The last that went to the notebook.
+    /// The last picture that went to the notebook.
     picture: Mutex<Option<Picture>>,
     state: Unforked<Arc<Mutex<State>>>,
 }
 
-/// Whether it must be opened, or moved, before it can show an array of this device.
+/// Whether the viewer must be opened, or moved, before it can show an array of this device.
 fn needs_opening(state: &State, device: &hip::Device) -> bool {
     match &state.opened {
         Some((viewer, its_device)) => its_device != device && (viewer.is_open() || viewer.is_recording()),
@@ -48,7 +48,7 @@ fn needs_opening(state: &State, device: &hip::Device) -> bool {
     }
 }
 
-/// Only a window needs Vulkan.
+/// Chooses where the pictures go. Only a window needs a Vulkan context.
 fn target(device: &Opened, is_in_a_notebook: bool) -> vkhip::Result<Target<'_>> {
     Ok(match is_in_a_notebook {
         true => Target::Memory(device.hip()),
@@ -59,9 +59,9 @@ fn target(device: &Opened, is_in_a_notebook: bool) -> vkhip::Result<Target<'_>> 
     })
 }
 
-/// Gives the notices of a window that it opened.
+/// Opens the viewer on `device`, or moves it there. Returns its fallback notices, or none if there was nothing to do.
 fn open(state: &mut State, device: &Opened, desc: ViewerDesc, is_in_a_notebook: bool) -> vkhip::Result<Vec<String>> {
-    // Another thread may have come first.
+    // Another thread may have opened the viewer first.
     if !needs_opening(state, device.hip()) {
         return Ok(Vec::new());
     }
@@ -85,14 +85,14 @@ impl Viewer {
         with_locked(py, &self.state, |state| Ok(state.viewer().is_some_and(|viewer| question(viewer))))
     }
 
-    /// `None` before it has opened, and while another thread has it.
+    /// Queries the viewer without waiting. `None` before it has opened, and while another thread holds its lock.
     fn poll<T>(&self, question: impl FnOnce(&viewer::Viewer) -> T) -> PyResult<Option<T>> {
         refuse_a_forked_child()?;
         Ok(self.state.try_lock().ok().and_then(|mut state| state.viewer().map(|viewer| question(viewer))))
     }
 }
 
-/// As matplotlib names it.
+/// A key's name, as matplotlib spells it.
 fn name_of(key: Key) -> String {
     match key {
         Key::Character(character) => character.into(),
@@ -121,7 +121,7 @@ impl Viewer {
         })
     }
 
-    /// Gives the notices of a window that it opened.
+    /// Shows the arrays. If that opens or moves the viewer, returns its fallback notices.
     fn show(&self, export: Export, style: &Style, title: Option<String>) -> PyResult<Vec<String>> {
         let (py, arrays, stream) = (export.device.py(), export.arrays(title)?, export.stream);
         let (device, mut notices): (&Arc<Opened>, _) = (&export.device.get().0, Vec::new());
@@ -133,7 +133,7 @@ impl Viewer {
             let (state, device, is_in_a_notebook) = (self.state.clone(), device.clone(), self.is_in_a_notebook);
             notices = on_a_thread(py, move || open(&mut lock(&state), &device, desc, is_in_a_notebook))?;
         }
-        // The wait for a recorder is cut into moments, so that Ctrl-C can end it.
+        // Wait for the recorder in short steps, so that Ctrl-C can interrupt.
         let mut arrays = Some(arrays);
         let mut try_to_show = |state: &mut State| {
             let Some(viewer) = state.viewer() else { return Ok(true) };
@@ -149,7 +149,7 @@ impl Viewer {
         Ok(notices)
     }
 
-    /// Whether it was opened, and has been closed since by the user or an error.
+    /// Whether the viewer was opened, and has since been closed by the user or by an error.
     fn has_ended(&self, py: Python) -> PyResult<bool> {
         self.ask(py, |viewer| !viewer.is_open())
     }
@@ -162,7 +162,7 @@ impl Viewer {
         self.ask(py, |viewer| viewer.is_open() && viewer.has_window())
     }
 
-    /// The column, the row and the buttons.
+    /// The column and the row under the pointer, and the buttons that are held.
     fn pointer(&self) -> PyResult<Option<(usize, usize, Vec<String>)>> {
         let name = |button| format!("{button:?}").to_lowercase();
         let pointer = self.poll(viewer::Viewer::pointer)?.flatten();
@@ -173,7 +173,7 @@ impl Viewer {
         Ok(self.poll(viewer::Viewer::keys)?.into_iter().flatten().map(name_of).collect())
     }
 
-    /// A JPEG of a new picture, if there is one. At the end, a PNG of the last.
+    /// Returns a JPEG of the new picture, if there is one. With `is_the_end`, returns a PNG of the last picture.
     fn picture<'py>(&self, py: Python<'py>, is_the_end: bool) -> PyResult<Option<Bound<'py, PyBytes>>> {
         let new = with_locked(py, &self.state, |state| Ok(state.viewer().and_then(|viewer| viewer.take_picture())))?;
         let bytes = detached(py, || {
@@ -194,13 +194,13 @@ impl Viewer {
         Ok(())
     }
 
-    /// If the program has failed, a recording does not replace an older file. The result is then where its frames are.
+    /// Closes the viewer. With `has_failed`, a recording does not replace an older file, and the path of its frames is returned.
     fn close(&self, py: Python, has_failed: bool) -> PyResult<Option<PathBuf>> {
         let state = self.state.clone();
         on_a_thread(py, move || {
             let last = std::mem::replace(&mut *lock(&state), State { opened: None, is_closed: true });
             let Some((mut viewer, _)) = last.opened else { return Ok(None) };
-            // However long the caller's own work takes.
+            // There is no timeout, since the caller's own queued work may take any time.
             while !viewer.flush(A_MOMENT)? {}
             if has_failed {
                 return viewer.abandon();

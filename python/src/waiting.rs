@@ -1,4 +1,4 @@
-//! Calling the library without the GIL, in ways that Ctrl-C can end.
+//! Calling the library without the GIL, in ways that Ctrl-C can interrupt.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -12,14 +12,14 @@ use crate::ending::Call;
 use crate::raise;
 use crate::unforked::refuse_a_forked_child;
 
-/// How often a long wait looks for Ctrl-C.
+/// How often a long wait checks for Ctrl-C.
 pub const A_MOMENT: Duration = Duration::from_millis(50);
 
 fn panicked() -> PyErr {
     PyRuntimeError::new_err("vkhip panicked; please report it with the message above")
 }
 
-/// For work that is brief. A panic becomes an ordinary exception.
+/// Runs brief work with the GIL released. A panic becomes an ordinary exception.
 pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> vkhip::Result<T> + Send) -> PyResult<T> {
     refuse_a_forked_child()?;
     let _call = Call::begin(py)?;
@@ -27,7 +27,7 @@ pub fn detached<T: Send>(py: Python, work: impl FnOnce() -> vkhip::Result<T> + S
     result.map_err(|_| panicked())?.map_err(raise)
 }
 
-/// Repeats a brief attempt until it has an answer.
+/// Repeats a brief attempt until it returns `Some`, checking for Ctrl-C in between.
 pub fn until<T: Send>(py: Python, mut attempt: impl FnMut() -> vkhip::Result<Option<T>> + Send) -> PyResult<T> {
     loop {
         if let Some(answer) = detached(py, &mut attempt)? {
@@ -37,7 +37,7 @@ pub fn until<T: Send>(py: Python, mut attempt: impl FnMut() -> vkhip::Result<Opt
     }
 }
 
-/// For brief work on a value that long work may have locked.
+/// Runs brief work on a mutex's value. Long work may hold the lock, so Ctrl-C can interrupt the wait for it.
 pub fn with_locked<V: Send, T: Send>(
     py: Python,
     mutex: &Mutex<V>,
@@ -57,7 +57,7 @@ pub fn with_locked<V: Send, T: Send>(
     })
 }
 
-/// For work that may be long. After Ctrl-C it goes on by itself.
+/// Runs work that may be long on a new thread, and waits for it. Ctrl-C ends the wait, but the work goes on.
 pub fn on_a_thread<T: Send + 'static>(
     py: Python,
     work: impl FnOnce() -> vkhip::Result<T> + Send + 'static,
@@ -67,7 +67,7 @@ pub fn on_a_thread<T: Send + 'static>(
     let (sender, mut receiver) = channel();
     std::thread::Builder::new().spawn(move || sender.send(work()).is_ok())?;
     loop {
-        // Only a unique reference to a receiver may leave the GIL behind.
+        // `Receiver` is not `Sync`, so only a `&mut` to it can be passed into `detach`.
         let receiver = &mut receiver;
         match py.detach(move || receiver.recv_timeout(A_MOMENT)) {
             Ok(result) => return result.map_err(raise),
