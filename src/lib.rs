@@ -115,6 +115,9 @@ mod manual {
     #[doc = include_str!("../docs/interop.md")]
     struct Interop;
 
+    #[doc = include_str!("../docs/matmuls.md")]
+    struct Matmuls;
+
     #[doc = include_str!("../docs/kernels.md")]
     struct Kernels;
 
