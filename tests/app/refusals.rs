@@ -194,6 +194,14 @@ fn devices_lists_the_same_machine_as_text_and_as_json() {
 }
 
 #[test]
+fn the_help_is_one_page_that_starts_with_examples_and_points_to_the_rest() {
+    let help = |arguments| start(std::process::Command::new(crate::support::program()).arg(arguments)).end().succeeded().text();
+    let (short, long) = (help("--help"), help("help"));
+    assert!(short.starts_with("Examples:") && short.lines().count() <= 50 && short.contains("`vkhip help`"), "{short}");
+    assert!(!short.contains("--sabotage") && long.contains("--sabotage") && long.contains("viscosity"), "{long}");
+}
+
+#[test]
 fn an_option_that_a_command_has_no_use_for_is_refused_and_is_not_in_its_help() {
     let folder = Folder::new();
     for (arguments, unused, used) in [

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::{ContextKind, ErrorKind as Complaint};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use vkhip::display::Present;
 use vkhip::hip::Backend;
 use vkhip::hip::blas::Engine;
@@ -24,6 +24,16 @@ use crate::terminal::Failure;
 
 /// A choice that may be left to the program. It has a name so that clap does not take it for an optional argument.
 type Auto<T> = Option<T>;
+
+const EXAMPLES: &str = "\
+Examples:
+  vkhip                                        Opens the window, which lists its own keys
+  vkhip check                                  Says whether interop works on this machine
+  vkhip --serve 8765                           Shows the window in a browser, also over SSH
+  vkhip render --scene vortex --out ink.mp4    Writes a video";
+
+/// The options that `vkhip --help` has room for. `vkhip help` lists them all.
+const COMMON_OPTIONS: [&str; 8] = ["scene", "size", "set", "backend", "device", "resolution", "serve", "help"];
 
 /// A demo and test of Vulkan-HIP interop: simulations are computed in memory that Vulkan shares, and drawn from there.
 ///
@@ -63,7 +73,7 @@ pub struct RunOptions {
     pub picture: PictureOptions,
     #[command(flatten)]
     pub frames: FrameOptions,
-    /// Sets one of the scene's parameters; --help lists them
+    /// Sets one of the scene's parameters; `vkhip help` lists them
     #[arg(long, help_heading = "Scene", value_name = "KEY=VALUE")]
     pub set: Vec<String>,
     /// Starts from a square NumPy array (.npy) indexed [y, x], whose shape sets the size, or from a PNG or JPEG. The vortex
@@ -112,10 +122,10 @@ pub struct JobOptions {
 // The sizes, and the seed.
 #[derive(Args)]
 pub struct PictureOptions {
-    /// Cells on each side of the simulation's grid, 16 to 8192 [default: 1024, or 256 without a GPU]
+    /// Cells on each side of the simulation's grid: 16 to 8192, or to 512 in the vortex
     ///
-    /// The vortex has 16 to 512. Its default is 192, or 48 without a GPU; a window on a GPU takes the largest that holds
-    /// 60 frames a second.
+    /// The vortex's default is 192, or 48 without a GPU. A window on a GPU takes the largest that holds 60 frames a second.
+    /// The other scenes' default is 1024, or 256 without a GPU.
     #[arg(long, help_heading = "Scene", value_name = "N", allow_negative_numbers = true, value_parser = whole(*SIZES.start(), *SIZES.end()))]
     pub size: Option<usize>,
     /// The random seed [default: 1]
@@ -237,7 +247,7 @@ impl Options {
     /// Parses the command line. For `--help` and `--version` it prints, and exits.
     pub fn from_command_line() -> Result<Self, Failure> {
         let with_keys = |command: clap::Command| command.after_long_help(parameter_help());
-        let program = with_own_defaults(with_keys(Self::command()).mut_subcommand("render", with_keys));
+        let program = with_own_defaults(with_short_help(with_keys(Self::command())).mut_subcommand("render", with_keys));
         let words = with_the_command_first(&program, std::env::args_os().collect());
         let command =
             words.get(1).and_then(|word| program.find_subcommand(word)).map(|command| command.get_name().to_owned());
@@ -247,6 +257,21 @@ impl Options {
             _ => two_lines(&error, command),
         })
     }
+}
+
+/// Makes `vkhip --help` one page. A command's `--help` stays long.
+fn with_short_help(program: clap::Command) -> clap::Command {
+    let flag = |action| Arg::new("help").short('h').long("help").action(action).help("Prints help").help_heading("Options");
+    program
+        .before_help(EXAMPLES)
+        .after_help("`vkhip help` lists every option and each scene's keys, and `vkhip COMMAND --help` those of a command.")
+        .disable_help_flag(true)
+        .arg(flag(ArgAction::HelpShort))
+        .mut_args(|option| {
+            let is_common = COMMON_OPTIONS.contains(&option.get_id().as_str());
+            option.hide_short_help(!is_common)
+        })
+        .mut_subcommands(|command| command.arg(flag(ArgAction::Help)))
 }
 
 /// `check` and `bench` share these options with the window, but not their defaults.
@@ -308,8 +333,8 @@ fn two_lines(error: &clap::Error, command: Option<String>) -> Failure {
         (Some(values), _) => format!("use one of {values}"),
         (None, Some(guess)) => format!("did you mean {guess}?"),
         (None, None) => format!(
-            "`vkhip{} --help` lists the options and their limits",
-            command.map_or(String::new(), |name| format!(" {name}"))
+            "`vkhip {}` lists the options and their limits",
+            command.map_or("help".into(), |name| format!("{name} --help"))
         ),
     };
     Failure::usage(cause, help)
