@@ -56,7 +56,7 @@ fn run_examples(prefix: &str) {
         "vulkan_to_hip",
         "by_hand",
         "image",
-        if prefix.is_empty() { "particles 20" } else { "window 5" },
+        "particles 20",
         "vertices 5",
     ];
     let newer = prefix.is_empty().then_some("network 3");
