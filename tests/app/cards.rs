@@ -4,7 +4,7 @@ use hip_stand_in::Machine;
 
 use crate::desktop::Desktop;
 use crate::stand_in::{RENDER, check, run};
-use crate::support::{Ended, Folder, error, start};
+use crate::support::{Ended, Folder, error, eventually, start};
 
 fn geforce_with_only_its_driver() -> Machine {
     Machine::with(&["libcuda.so.1"])
@@ -36,8 +36,14 @@ fn a_geforce_with_only_its_driver_runs_every_scene_as_the_cpu_does() {
 
 #[test]
 fn each_source_is_compiled_once() {
-    let machine = Machine::with(&["libamdhip64.so.6", "libhiprtc.so.6"]);
-    let said = run(&machine, &Folder::new(), "trace", &format!("{RENDER} --scene vortex --size 16")).succeeded().stderr;
+    let (machine, desktop) = (Machine::with(&["libamdhip64.so.6", "libhiprtc.so.6"]), Desktop::new());
+    let mut command = desktop.folder.command("--backend amd --size 16 --set flow=rest --resolution 64x64 --no-overlay");
+    let window = desktop.show(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "trace"));
+    eventually("the scene", || window.program.said().contains("vortex 16").then_some(()));
+    // A reset sets the scene up again.
+    window.send("key r");
+    eventually("the reset", || (window.program.said().matches("vortex 16").count() == 2).then_some(()));
+    let said = window.end("Escape").stderr;
     // The solver's kernels and the ink's, a matmul for each direction of the transforms, and one for the shadow.
     assert_eq!(said.matches("call hiprtcCompileProgram").count(), 5);
 }

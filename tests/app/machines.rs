@@ -76,6 +76,7 @@ fn a_wrong_matmul_fails_the_run_and_the_verdict_says_that_interop_works() {
 fn the_cpu_does_not_stand_in_for_a_gpu_that_nothing_can_compute_on() {
     let (machine, habits) = (Machine::rocm_6(), "discrete version=60032831");
     expect(&machine, habits, "--backend auto", ["not tested"; 5], 1, "INTEROP WAS NOT TESTED");
+    expect(&machine, habits, "--backend auto --device llvmpipe", ["not tested"; 5], 1, "INTEROP WAS NOT TESTED");
     let on_the_cpu =
         run(&machine, &Folder::new(), habits, "check --backend cpu --only ordering --frames 8").succeeded();
     assert!(on_the_cpu.text().contains("no GPU was tested; interop works on the CPU"), "{on_the_cpu:?}");

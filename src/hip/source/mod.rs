@@ -37,6 +37,9 @@ const EMPTY_HEADERS: [&str; 5] = [
 const C_HEADERS: [&str; 10] =
     ["stdint.h", "cstdint", "stddef.h", "cstddef", "limits.h", "climits", "float.h", "cfloat", "math.h", "cmath"];
 
+/// The system's headers that `shaders/kernel.h` names for the CPU. They do not change, so source that names them may be cached.
+const SYSTEM_HEADERS: [&str; 3] = ["stdalign.h", "string.h", "intrin.h"];
+
 /// HIP source and how to compile it, for [`Module::compile_with`](super::Module::compile_with).
 ///
 /// ```
@@ -105,7 +108,8 @@ impl Source {
 
     /// Whether the compiler may open a file that is not supplied here.
     fn may_read_files(&self) -> bool {
-        let ours = OUR_HEADERS.iter().map(|(name, _)| *name).chain(EMPTY_HEADERS).chain(C_HEADERS);
+        let ours =
+            OUR_HEADERS.iter().map(|(name, _)| *name).chain(EMPTY_HEADERS).chain(C_HEADERS).chain(SYSTEM_HEADERS);
         let supplied = Vec::from_iter(ours.chain(self.headers.iter().map(|(name, _)| name.as_str())));
         let includes_a_file = |line: &str| match line.split_once("include") {
             Some((before, name)) if before.contains('#') => {

@@ -11,7 +11,7 @@ use crate::util::lock;
 use crate::{Error, Result};
 
 /// How long to wait for other threads' captures to end. A capture only records calls, so this is long enough for any.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The thread of each capture that is under way.
 static CAPTURING: Mutex<Vec<ThreadId>> = Mutex::new(Vec::new());
@@ -40,7 +40,7 @@ pub fn while_none<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
             "plan the matmul, and run it once on each other stream, before `Graph::capture`",
         ));
     }
-    let waited = ENDED.wait_timeout_while(capturing, PATIENCE, |capturing| !capturing.is_empty());
+    let waited = ENDED.wait_timeout_while(capturing, TIMEOUT, |capturing| !capturing.is_empty());
     let (capturing, _) = waited.unwrap_or_else(PoisonError::into_inner);
-    if capturing.is_empty() { call() } else { Err(Error::timeout("another thread's capture to end", PATIENCE)) }
+    if capturing.is_empty() { call() } else { Err(Error::timeout("another thread's capture to end", TIMEOUT)) }
 }

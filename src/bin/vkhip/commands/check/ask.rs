@@ -119,6 +119,8 @@ impl Checker<'_> {
         device.details = details;
         device.interop = answers::shows_interop(&rows);
         device.answers = answers::of(&rows);
+        // A later case may have overturned the early answer on memory.
+        let unsaid = if device.interop { unsaid } else { &Topic::ALL };
         self.say(&text::answers(unsaid, &device.answers))?;
         for line in text::rows(&rows, self.output.verbose) {
             self.say(&line)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::loader;
 
-pub const QUESTION: &str = "surroundings";
+pub const QUESTION: &str = "environment";
 
 /// The variables that choose devices, drivers and libraries, by how their names start.
 const VARIABLES: &[&str] = &[

@@ -38,6 +38,8 @@ pub struct Entry {
     pub is_gpu: bool,
     /// For each sync mode that the driver is not expected to support, the reason.
     pub doubts: BTreeMap<String, String>,
+    /// The doubted sync modes that vkhip uses all the same, if their trial passes.
+    pub used_after_a_trial: Vec<String>,
     /// The details are asked for last, and are `None` if the device would not open.
     pub details: Option<Details>,
     /// `answers` and `interop` are filled in once the device's cases have run.
@@ -115,6 +117,15 @@ impl Inventory {
             unusable_gpus = UnusableGpu::all(instance.devices()?, &survey);
             let has_a_gpu = !unusable_gpus.is_empty() || devices.iter().any(|device| device.is_gpu);
             devices.retain(|device| device.is_gpu || !has_a_gpu);
+        } else if let (None, Some(asked), [only]) = (hardware.backend, &hardware.device, &devices[..]) {
+            // A GPU's name finds the CPU if that GPU only draws.
+            let Pair { hip, vulkan, .. } = &survey.pairs[only.index];
+            let names_the_cpu =
+                *asked == only.index.to_string() || hip.name.to_lowercase().contains(&asked.to_lowercase());
+            if !hip.is_gpu() && !vulkan.is_software() && !names_the_cpu {
+                unusable_gpus.push(UnusableGpu::new(vulkan.name.clone(), vulkan.vendor, &survey));
+                devices.clear();
+            }
         }
         Ok(Self {
             devices,
@@ -146,7 +157,10 @@ impl Entry {
             Support::Likely(reason) | Support::Doubtful(reason) => Some((sync.to_string(), reason.into())),
             _ => None,
         };
+        let is_likely =
+            |sync: &&SyncMode| sync.imports().is_some_and(|kind| matches!(hip.semaphores(kind), Support::Likely(_)));
         Self {
+            used_after_a_trial: SyncMode::ALL.iter().filter(is_likely).map(SyncMode::to_string).collect(),
             index,
             backend: hip.backend.to_string(),
             name: hip.name.clone(),

@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use vkhip::ash::{self, vk};
 
-static HEARD: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static MESSAGES: Mutex<Vec<String>> = Mutex::new(Vec::new());
 const MOST_COMPLAINTS: usize = 20;
 
-unsafe extern "system" fn hear(
+unsafe extern "system" fn record_message(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT,
@@ -16,7 +16,7 @@ unsafe extern "system" fn hear(
 ) -> vk::Bool32 {
     // SAFETY: the loader gives a valid description, whose message is a C string.
     let message = unsafe { (*data).message_as_c_str() }.unwrap_or_default().to_string_lossy().into_owned();
-    if let Ok(mut heard) = HEARD.lock()
+    if let Ok(mut heard) = MESSAGES.lock()
         && !heard.contains(&message)
         && heard.len() < MOST_COMPLAINTS
     {
@@ -31,7 +31,7 @@ pub fn complaints() -> Vec<String> {
     let mut messenger = vk::DebugUtilsMessengerCreateInfoEXT::default()
         .message_severity(Severity::WARNING | Severity::ERROR)
         .message_type(vk::DebugUtilsMessageTypeFlagsEXT::GENERAL)
-        .pfn_user_callback(Some(hear));
+        .pfn_user_callback(Some(record_message));
     let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
     let extensions = [ash::ext::debug_utils::NAME.as_ptr()];
     let info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&extensions);
@@ -43,5 +43,5 @@ pub fn complaints() -> Vec<String> {
             instance.destroy_instance(None);
         }
     }
-    HEARD.lock().map_or(Vec::new(), |heard| heard.clone())
+    MESSAGES.lock().map_or(Vec::new(), |heard| heard.clone())
 }

@@ -16,7 +16,7 @@ const SIZES: [[u32; 2]; 2] = [[320, 200], [400, 280]];
 /// How many frames are shown at each size.
 const FRAMES: u64 = 12;
 /// How long those frames may take to be shown, and how long a window manager may take to resize.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const TO_RESIZE: Duration = Duration::from_secs(2);
 
 pub fn check(request: &CheckRequest, context: &Context, present: Present) -> Result<Outcome, Failure> {
@@ -35,7 +35,7 @@ pub fn check(request: &CheckRequest, context: &Context, present: Present) -> Res
     for size in SIZES {
         window.set_size(size);
         let (start, mut shown_before) = (Instant::now(), window.frames_shown());
-        while window.frames_shown() < shown_before + FRAMES && start.elapsed() < PATIENCE && window.is_open() {
+        while window.frames_shown() < shown_before + FRAMES && start.elapsed() < TIMEOUT && window.is_open() {
             if window.size() != size && start.elapsed() < TO_RESIZE {
                 shown_before = window.frames_shown() + 1;
             }

@@ -123,7 +123,10 @@ fn run_case(case: Case, device: &Entry, client: &mut Client) -> Outcome {
         client.end_the_child();
     }
     // Where a driver is not expected to have a mode, and so the mode is not used, finding it broken is no failure.
-    match case.sync().and_then(|sync| device.doubts.get(&sync.to_string())) {
+    let is_trial = matches!(case, Case::ImportSemaphore(_));
+    let unused_mode =
+        case.sync().map(|sync| sync.to_string()).filter(|sync| is_trial || !device.used_after_a_trial.contains(sync));
+    match unused_mode.and_then(|sync| device.doubts.get(&sync)) {
         Some(doubt) if outcome.status == Status::Fail => {
             log::debug!("{case}: {}", outcome.detail);
             Outcome::unsupported(format!("{doubt}; in a trial, {}", calmly(&outcome)))

@@ -2,12 +2,13 @@
 
 use vkhip::ash::ext::calibrated_timestamps;
 use vkhip::display::{Present, Window, WindowDesc, swapchain_support};
+use vkhip::hip::blas::Engine;
 use vkhip::trial::{self, Child};
 use vkhip::{Context, ContextDesc, ErrorKind};
 
 use crate::commands::Run;
 use crate::draw::Quality;
-use crate::engine::{Hardware, Job, Machine, Runner, Sizing, f32_is_clearly_faster, ourselves, summary};
+use crate::engine::{Hardware, Job, Machine, Runner, f32_is_clearly_faster, ourselves, summary};
 use crate::scenes::{POOL, Precision};
 use crate::terminal::{Failure, SlowStart, tell};
 
@@ -44,7 +45,12 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     let mut job = job.clone();
     // A dump must not depend on how fast the machine is.
     let may_choose = request.run.dump.is_none();
-    if job.precision.is_none() && may_choose && Sizing::new(&job, &context)?.precision == Precision::F16 {
+    if job.precision.is_none()
+        && may_choose
+        && !context.computes_on_cpu()
+        && job.matmul != Some(Engine::Builtin)
+        && context.hip().matmul_library().is_ok()
+    {
         start.next("timing f16 against f32");
         // If a product fails, starting the scene says why, or finds another way.
         if f32_is_clearly_faster(&context).unwrap_or(false) {

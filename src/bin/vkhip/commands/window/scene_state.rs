@@ -84,7 +84,7 @@ impl SceneState {
         let quality = self.runner.work.renderer.quality;
         if !self.will_dump && context.lacks_a_gpu() {
             job = job.fitted_to_the_cpu();
-        } else if job.needs_fitting(context) {
+        } else if !self.will_dump && job.needs_fitting(context) {
             job = job.fitted(context, quality, resolution)?.0;
         }
         let mut new = Runner::new(job.fitted_to_its_grid(), context, quality)?;
