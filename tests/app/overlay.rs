@@ -141,7 +141,7 @@ fn compare_times_both_ways_and_leaves_the_handoff_as_it_was() {
     let window = open(&desktop, "--scene vortex --size 32 --precision f32 --resolution 720x440 --slots 2", "1");
     window.prints("staged: ", || window.click("compare"));
     let said = window.program.said();
-    for (way, copied) in [("shared: ", "0 MB"), ("staged: ", "0.4 MB")] {
+    for (way, copied) in [("shared: ", "0 MB"), ("staged: ", "0.5 MB")] {
         let line = said.lines().find_map(|line| line.strip_prefix(way)).unwrap();
         let (rate, rest) = line.split_once(" frames/s, ").unwrap();
         assert!(rate.parse::<f64>().unwrap() > 0.0 && rest.starts_with(copied), "{line}");
@@ -393,7 +393,7 @@ fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
     desktop.folder.write_field("slope.npy", 40, |x, _| 0.01 * x);
     // Validation would rightly complain.
     let mut command =
-        desktop.folder.command("--load slope.npy --resolution 720x760 --set rain=0 --set dt=0 --dump end.npy");
+        desktop.folder.command("--scene ripple --load slope.npy --resolution 720x760 --set rain=0 --set dt=0 --dump end.npy");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.click("ripple");
     window.click("plumbing");

@@ -16,7 +16,7 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("render --resolution 0x10", "1920x1080", "--help"),
         ("render --resolution 100000x100000", "from 1 to 8192", "--help"),
         ("render --set colour=red", "no key \"colour\"", "gravity, tension, depth, viscosity, dt, steps, rain"),
-        ("--set colour=red", "no key \"colour\"", "gravity"),
+        ("--set colour=red", "no key \"colour\"", "viscosity"),
         ("--set colour=red render --set rain=0", "no key \"colour\"", "gravity"),
         ("--out a.png --set colour=red render", "no key \"colour\"", "gravity"),
         ("render --set rain", "has no value", "KEY=VALUE"),
@@ -195,7 +195,9 @@ fn devices_lists_the_same_machine_as_text_and_as_json() {
 
 #[test]
 fn the_help_is_one_page_that_starts_with_examples_and_points_to_the_rest() {
-    let help = |arguments| start(std::process::Command::new(crate::support::program()).arg(arguments)).end().succeeded().text();
+    let help = |arguments| {
+        start(std::process::Command::new(crate::support::program()).arg(arguments)).end().succeeded().text()
+    };
     let (short, long) = (help("--help"), help("help"));
     assert!(short.starts_with("Examples:") && short.lines().count() <= 50 && short.contains("`vkhip help`"), "{short}");
     assert!(!short.contains("--sabotage") && long.contains("--sabotage") && long.contains("viscosity"), "{long}");

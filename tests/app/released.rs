@@ -19,7 +19,8 @@ const DUMPS: [(&str, Option<&str>, &[u8]); 7] = [
     // Its wavenumber was more than the grid can carry.
     ("quantum", None, include_bytes!("../released/dumps/quantum.npy")),
     ("quantum", Some(""), include_bytes!("../released/dumps/quantum-0.3.0.npy")),
-    ("vortex", Some(""), include_bytes!("../released/dumps/vortex-0.3.0.npy")),
+    // Its tour began with the smoke rings.
+    ("vortex", Some("--set flow=rings"), include_bytes!("../released/dumps/vortex-0.3.0.npy")),
 ];
 
 #[test]

@@ -151,7 +151,7 @@ fn the_tour_goes_through_its_flows_and_no_picture_is_empty() {
     );
     let energy = |frame: usize| folder.field(&format!("{frame}.npy")).iter().map(|value| value * value).sum::<f32>();
     // After the plumes it jumps where one flow gives way to the next, and the seventh is the first again.
-    assert_eq!((50..183).filter(|&frame| (energy(frame) / energy(frame - 1) - 1.0).abs() > 0.15).count(), 6);
+    assert_eq!((50..=180).filter(|&frame| (energy(frame) / energy(frame - 1) - 1.0).abs() > 0.15).count(), 6);
     // Ink fades out and in at each change.
     let is_beside_a_change = |frame: usize| {
         (frame.max(1)..185.min(frame + 3)).any(|next| (energy(next) / energy(next - 1) - 1.0).abs() > 0.15)

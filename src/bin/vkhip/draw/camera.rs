@@ -111,7 +111,7 @@ impl Camera {
     pub const AROUND_A_CUBE: Self = Self {
         yaw: -0.42,
         pitch: 0.17,
-        distance: 2.34,
+        distance: 2.36,
         focus: 0.455,
         is_free: true,
         drift: 0.0006,

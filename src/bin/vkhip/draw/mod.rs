@@ -5,11 +5,11 @@ mod bindings;
 mod camera;
 mod drawing;
 mod grid;
-mod painter;
 mod pipelines;
 mod quality;
 mod renderer;
 mod view;
+mod view_renderer;
 
 pub use camera::{Camera, DISTANCES, Pose, Ray};
 pub use drawing::{Coverage, Drawing, ScratchSize};

@@ -4,7 +4,7 @@ use vkhip::Result;
 use vkhip::ash::vk;
 use vkhip::vulkan::{Device, Image};
 
-use super::painter::Painter;
+use super::view_renderer::ViewRenderer;
 use super::{Camera, Drawing, Grid, Quality};
 
 /// What a simulation says of the slot that it has just filled.
@@ -19,7 +19,7 @@ pub struct Look {
 pub struct Renderer {
     device: Device,
     /// One for each view.
-    painters: Vec<Painter>,
+    views: Vec<ViewRenderer>,
     slots: Vec<vk::Buffer>,
     pub quality: Quality,
     /// How many frames have been recorded.
@@ -29,9 +29,9 @@ pub struct Renderer {
 impl Renderer {
     /// `slots` are the ring's buffers, each of which has room for the grid of any view.
     pub fn new(device: &Device, views: &[(&Drawing, Grid)], slots: Vec<vk::Buffer>, quality: Quality) -> Result<Self> {
-        let painter = |&(drawing, grid)| Painter::new(device, drawing, grid, &slots, quality);
-        let painters = views.iter().map(painter).collect::<Result<_>>()?;
-        Ok(Self { device: device.clone(), painters, slots, quality, frames: 0 })
+        let view = |&(drawing, grid)| ViewRenderer::new(device, drawing, grid, &slots, quality);
+        let views = views.iter().map(view).collect::<Result<_>>()?;
+        Ok(Self { device: device.clone(), views, slots, quality, frames: 0 })
     }
 
     pub fn device(&self) -> &Device {
@@ -44,8 +44,8 @@ impl Renderer {
 
     /// Switches to drawing from another ring's slots. On failure, nothing has changed.
     pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
-        let bindings: Vec<_> = self.painters.iter().map(|painter| painter.bind(&slots)).collect::<Result<_>>()?;
-        self.painters.iter_mut().zip(bindings).for_each(|(painter, bindings)| painter.use_bindings(bindings));
+        let bindings: Vec<_> = self.views.iter().map(|view| view.bind(&slots)).collect::<Result<_>>()?;
+        self.views.iter_mut().zip(bindings).for_each(|(view, bindings)| view.use_bindings(bindings));
         self.slots = slots;
         Ok(())
     }
@@ -53,12 +53,12 @@ impl Renderer {
     /// Draws from now on into `target`. If the target or the resolution has changed, this waits for the queue.
     pub fn aim_at(&mut self, target: &Image) -> Result<()> {
         let resolution = self.quality.resolution(target.size());
-        self.painters.iter_mut().try_for_each(|painter| painter.aim_at(target, resolution))
+        self.views.iter_mut().try_for_each(|view| view.aim_at(target, resolution))
     }
 
     /// Waits for the queue, and returns how many frames the shader found right in every cell, and how many there were.
     pub fn right_frames(&self) -> Result<(u64, u64)> {
-        Ok((self.painters[0].right_frames()?, self.frames))
+        Ok((self.views[0].right_frames()?, self.frames))
     }
 
     /// Records drawing the slot with this index. A target that `is_painted_over` does not keep its picture from one frame to the
@@ -76,7 +76,7 @@ impl Renderer {
         is_painted_over: bool,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.painters[look.view].record(commands, slot, camera, look.parameter, is_painted_over) };
+        unsafe { self.views[look.view].record(commands, slot, camera, look.parameter, is_painted_over) };
         self.frames += 1;
     }
 }

@@ -11,7 +11,7 @@ use super::pipelines::Pipelines;
 use super::view::View;
 use super::{Camera, Coverage, Drawing, Grid, Quality};
 
-pub struct Painter {
+pub struct ViewRenderer {
     device: Device,
     pipelines: Pipelines,
     bindings: Bindings,
@@ -30,7 +30,7 @@ struct Aim {
     backdrop: Backdrop,
 }
 
-impl Painter {
+impl ViewRenderer {
     /// `slots` are the ring's buffers, each of which holds a `grid`.
     pub fn new(device: &Device, drawing: &Drawing, grid: Grid, slots: &[vk::Buffer], quality: Quality) -> Result<Self> {
         let (pipelines, size) = (Pipelines::new(device, drawing)?, drawing.scratch_size(grid, quality.map_side));

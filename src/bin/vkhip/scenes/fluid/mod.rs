@@ -372,7 +372,7 @@ impl<T: Element> Simulation for Fluid<T> {
             "the fluid diverged: it reached speed {speed:.3e}, and nothing drove it faster than {:.3}",
             self.top_speed
         );
-        Err(Error::new(ErrorKind::Unsupported, cause, "--set a smaller dt, or use --precision f32"))
+        Err(Error::new(ErrorKind::WrongResult, cause, "--set a smaller dt, or use --precision f32"))
     }
 
     /// How bright the streamlines are. Without the automatic brush there may be no dye to show the flow.

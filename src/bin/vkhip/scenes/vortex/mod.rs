@@ -235,6 +235,8 @@ impl<T: Element> Vortex<T> {
 
     fn shows_ink(&self) -> bool {
         match VIEW.words[self.settings.get(&VIEW) as usize] {
+            // Taylor–Green has no ink, and the tour must not show an empty box.
+            _ if self.tour.is_some() && matches!(self.flow, Some(InitialCondition::TaylorGreen(_))) => false,
             "auto" => !matches!(self.flow, None | Some(InitialCondition::TaylorGreen(_))),
             view => view == "ink",
         }
