@@ -14,6 +14,7 @@
 //!
 //! There is one buffer, so each side rests while the other works. An engine would rotate two or three.
 
+use std::cell::Cell;
 use std::f32::consts::TAU;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
@@ -158,12 +159,14 @@ struct Hip {
     runtime: &'static Library,
     blas: &'static Library,
     devices: i32,
+    /// The CUDA device whose context has been retained.
+    retained: Cell<Option<i32>>,
 }
 
 impl Hip {
     fn load() -> Option<Self> {
-        let attempt = |vendor: Vendor| Self::of(vendor).inspect_err(|reason| eprintln!("{reason}")).ok();
-        attempt(AMD).or_else(|| attempt(NVIDIA))
+        let without_amd = |first| Self::of(NVIDIA).map_err(|second| eprintln!("{first}\n{second}"));
+        Self::of(AMD).or_else(without_amd).ok()
     }
 
     fn of(vendor: Vendor) -> Result<Self> {
@@ -175,7 +178,13 @@ impl Hip {
             let library = paths.find_map(|path| unsafe { Library::new(path) }.ok());
             Ok(Box::leak(Box::new(library.ok_or(format!("{} was not found", names.join(" or ")))?)))
         };
-        let mut hip = Self { runtime: open(vendor.runtime)?, blas: open(vendor.blas)?, vendor, devices: 0 };
+        let mut hip = Self {
+            runtime: open(vendor.runtime)?,
+            blas: open(vendor.blas)?,
+            vendor,
+            devices: 0,
+            retained: Cell::new(None),
+        };
         // SAFETY: these are the functions' types, and the second writes one int.
         unsafe {
             call!(hip, runtime, hipInit | cuInit(0 => u32))?;
@@ -207,6 +216,7 @@ impl Hip {
                 return call!(self, runtime, hipSetDevice | _(device => i32));
             }
             call!(self, runtime, _ | cuDevicePrimaryCtxRetain(&mut context => *mut Handle, device => i32))?;
+            self.retained.set(Some(device));
             call!(self, runtime, _ | cuCtxSetCurrent(context => Handle))
         }
     }
@@ -226,6 +236,18 @@ impl Hip {
             call!(self, runtime, hipStreamSynchronize | cuStreamSynchronize(stream => Handle))?;
         }
         Ok(to)
+    }
+}
+
+impl Drop for Hip {
+    fn drop(&mut self) {
+        let release = |device| -> Result<()> {
+            // SAFETY: that is the function's type. Everything that was made in the context borrowed this, and so has gone.
+            unsafe { call!(self, runtime, _ | cuDevicePrimaryCtxRelease_v2(device => i32)) }
+        };
+        if let Some(Err(error)) = self.retained.get().map(release) {
+            eprintln!("error: {error}");
+        }
     }
 }
 
