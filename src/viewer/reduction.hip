@@ -10,7 +10,7 @@ typedef struct {
     int counts[COUNTS];
 } Stats;
 
-FUNCTION Stats empty_tally(void) {
+FUNCTION Stats empty_stats(void) {
     Stats stats = {0x7fffffffffffffffLL, 0x7fffffffffffffffLL, -0x7fffffffffffffffLL, {0, 0, 0, 0, 0, 0}};
     return stats;
 }
@@ -38,7 +38,7 @@ typedef struct {
 } Count;
 
 // The fast path for the usual case, floats with one channel or three. It works in 32 bits, with no branches.
-FUNCTION Stats tally_of_floats(const Count a, int x) {
+FUNCTION Stats stats_of_floats(const Count a, int x) {
     const int infinity = 0x7f800000, full_level = bits_of(a.full_level), first = x * a.start;
     int least = infinity, least_positive = infinity, most = -infinity, nans = 0, pluses = 0, minuses = 0, below = 0, above = 0;
     int count = (a.len - first + a.step - 1) / a.step;
@@ -55,8 +55,8 @@ FUNCTION Stats tally_of_floats(const Count a, int x) {
     return stats;
 }
 
-FUNCTION Stats tally_of_anything(const Count a, int x) {
-    Stats stats = empty_tally();
+FUNCTION Stats stats_of_anything(const Count a, int x) {
+    Stats stats = empty_stats();
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
         int channel = channel_of(at, a.channels, a.channel_stride);
         if (a.channels == COMPLEX && channel == 1) continue;
@@ -76,7 +76,7 @@ FUNCTION Stats tally_of_anything(const Count a, int x) {
     return stats;
 }
 
-KERNEL(Count) { ((Stats*)a.partial_stats)[x] = a.number == AS_F32 && a.channels % 2 ? tally_of_floats(a, x) : tally_of_anything(a, x); }
+KERNEL(Count) { ((Stats*)a.partial_stats)[x] = a.number == AS_F32 && a.channels % 2 ? stats_of_floats(a, x) : stats_of_anything(a, x); }
 
 // Each thread merges every `step`th of `len` partial `Stats` into one.
 typedef struct {
@@ -87,7 +87,7 @@ typedef struct {
 } Join;
 
 KERNEL(Join) {
-    Stats stats = empty_tally();
+    Stats stats = empty_stats();
     for (int at = x; at < a.len; at += a.step) {
         Stats part = ((const Stats*)a.from)[at];
         if (part.least < stats.least) stats.least = part.least;

@@ -27,8 +27,6 @@ pub(super) struct Pane {
     pub not_finite: [u32; 3],
 }
 
-impl Pane {}
-
 impl Shown {
     /// Summarises the numbers that are not finite, such as `3 NaN, 1 +inf`. `None` if there are none.
     pub fn not_finite(&self) -> Option<String> {

@@ -10,7 +10,7 @@ use crate::util::poll;
 use crate::{Error, ErrorKind, Result};
 
 /// How long ffmpeg may take to encode its remaining frames once its input is closed.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 pub(super) struct Ffmpeg {
     child: Child,
@@ -54,7 +54,7 @@ impl Ffmpeg {
     /// Waits for ffmpeg to exit. Its input must have been closed.
     pub fn finish(mut self, name: &str) -> Result<()> {
         let failed = |error| Error::writing(name, error);
-        poll(PATIENCE, || Ok(self.child.try_wait().map_err(failed)?.is_some()))?;
+        poll(TIMEOUT, || Ok(self.child.try_wait().map_err(failed)?.is_some()))?;
         self.child.kill().map_err(failed)?;
         let status = self.child.wait().map_err(failed)?;
         if status.success() {

@@ -21,7 +21,7 @@ use crate::util::lock;
 use crate::{Error, Result};
 
 /// How long a window may take to open.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// How often the loop wakes by itself to look for events. On X11 every thread that draws shares the loop's connection. A thread
 /// that waits for a reply may read events off it, and the loop, asleep on the socket, then misses them. So our threads wake the
@@ -96,7 +96,7 @@ fn start_on_a_thread() -> Result<EventLoopProxy<Request>> {
         while pump(FOR_LONG) {}
     };
     std::thread::Builder::new().name("vkhip windows".into()).spawn(run).map_err(Error::no_thread)?;
-    started.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(no_display("it does not answer")))
+    started.recv_timeout(TIMEOUT).unwrap_or_else(|_| Err(no_display("it does not answer")))
 }
 
 fn build() -> Result<EventLoop<Request>> {
@@ -199,9 +199,9 @@ pub(super) fn open(attributes: WindowAttributes) -> Result<Opened> {
     let (proxy, mailbox) = (proxy()?, Arc::<Mailbox>::default());
     loss::watch(&mailbox)?;
     proxy.send_event(Request::Open(Box::new(attributes), mailbox.clone())).map_err(|_| loss::error())?;
-    wait(&mailbox, Some(Instant::now() + PATIENCE), |news| news.opened.is_some());
+    wait(&mailbox, Some(Instant::now() + TIMEOUT), |news| news.opened.is_some());
     let late =
-        || Error::timeout("the event loop to open a window", PATIENCE).with_help("keep the loop's thread running");
+        || Error::timeout("the event loop to open a window", TIMEOUT).with_help("keep the loop's thread running");
     let native = mailbox.news().opened.take().ok_or_else(late)??;
     Ok(Opened { closer: Closer(native.0.id(), proxy), native, mailbox })
 }

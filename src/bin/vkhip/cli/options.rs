@@ -247,7 +247,8 @@ impl Options {
     /// Parses the command line. For `--help` and `--version` it prints, and exits.
     pub fn from_command_line() -> Result<Self, Failure> {
         let with_keys = |command: clap::Command| command.after_long_help(parameter_help());
-        let program = with_own_defaults(with_short_help(with_keys(Self::command())).mut_subcommand("render", with_keys));
+        let program =
+            with_own_defaults(with_short_help(with_keys(Self::command())).mut_subcommand("render", with_keys));
         let words = with_the_command_first(&program, std::env::args_os().collect());
         let command =
             words.get(1).and_then(|word| program.find_subcommand(word)).map(|command| command.get_name().to_owned());
@@ -261,10 +262,13 @@ impl Options {
 
 /// Makes `vkhip --help` one page. A command's `--help` stays long.
 fn with_short_help(program: clap::Command) -> clap::Command {
-    let flag = |action| Arg::new("help").short('h').long("help").action(action).help("Prints help").help_heading("Options");
+    let flag =
+        |action| Arg::new("help").short('h').long("help").action(action).help("Prints help").help_heading("Options");
     program
         .before_help(EXAMPLES)
-        .after_help("`vkhip help` lists every option and each scene's keys, and `vkhip COMMAND --help` those of a command.")
+        .after_help(
+            "`vkhip help` lists every option and each scene's keys, and `vkhip COMMAND --help` those of a command.",
+        )
         .disable_help_flag(true)
         .arg(flag(ArgAction::HelpShort))
         .mut_args(|option| {

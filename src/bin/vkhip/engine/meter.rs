@@ -63,7 +63,7 @@ pub struct Meter {
     under_way: VecDeque<Pending>,
     /// The events and race detectors of finished frames, kept for reuse.
     spare_events: Vec<Event>,
-    spare_witnesses: Vec<RaceDetector>,
+    spare_detectors: Vec<RaceDetector>,
     /// The number of the stream's last turn, from 1 to 2²⁴, up to which an f32 counts exactly.
     turn: u32,
     device: vulkan::Device,
@@ -87,7 +87,7 @@ impl Meter {
             clock: Clock::new(context.hip())?,
             under_way: VecDeque::new(),
             spare_events: Vec::new(),
-            spare_witnesses: Vec::new(),
+            spare_detectors: Vec::new(),
             turn: 0,
             device: context.vulkan().clone(),
             finished: VecDeque::new(),
@@ -113,13 +113,13 @@ impl Meter {
                 self.finish(&oldest)?;
             }
             self.spare_events.extend(oldest.marks);
-            self.spare_witnesses.push(oldest.race_detector);
+            self.spare_detectors.push(oldest.race_detector);
         }
         let Some(timestamps) = &self.timestamps else { return Ok(()) };
         // SAFETY: the commands are recording, and this is the frame's first reading.
         unsafe { timestamps.write(frame.commands()?, frame.number(), 0) };
         let anchor = self.clock.anchor(timestamps)?;
-        let race_detector = match self.spare_witnesses.pop() {
+        let race_detector = match self.spare_detectors.pop() {
             Some(race_detector) => race_detector,
             None => RaceDetector::new(&self.device)?,
         };

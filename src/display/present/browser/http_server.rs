@@ -29,7 +29,7 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 
 
 /// How many requests may be arriving at once, how long each may take, and how large it may be.
 const MOST_ARRIVING: usize = 32;
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const MOST_BYTES: usize = 32 << 10;
 
 struct HttpServer {
@@ -89,10 +89,10 @@ fn listen(listener: &TcpListener, http_server: &Arc<HttpServer>) {
 /// the answer to its next request.
 fn read_request(mut stream: &TcpStream) -> Result<Option<Request>, Refusal> {
     let bad = || {
-        let limits = format!("{MOST_BYTES} bytes and {MAX_HEADERS} headers at most, within {PATIENCE:?}");
+        let limits = format!("{MOST_BYTES} bytes and {MAX_HEADERS} headers at most, within {TIMEOUT:?}");
         (StatusCode::BAD_REQUEST, format!("Send a GET of HTTP/1.1, with {limits}."))
     };
-    let (mut bytes, mut filled, deadline) = (vec![0; MOST_BYTES], 0, Instant::now() + PATIENCE);
+    let (mut bytes, mut filled, deadline) = (vec![0; MOST_BYTES], 0, Instant::now() + TIMEOUT);
     loop {
         let time_left = deadline.saturating_duration_since(Instant::now());
         match stream.set_read_timeout(Some(time_left)).and_then(|()| stream.read(&mut bytes[filled..])) {
