@@ -11,8 +11,8 @@ pub(crate) struct Tile {
     pub thread_columns: usize,
     /// The terms of each sum that are staged in shared memory at a time.
     pub depth: usize,
-    /// The tile's relative speed on an H100 when it divides C exactly: with B plain, and with B transposed.
-    speeds: [f64; 2],
+    /// The tile's relative speed on an H100 when it divides C exactly: with neither operand transposed, with only A, and with B.
+    speeds: [f64; 3],
 }
 
 pub(super) const THREAD_ROWS: usize = 8;
@@ -22,18 +22,19 @@ const BLOCKS_TO_FILL_A_GPU: usize = 128;
 
 impl Tile {
     pub const ALL: [Tile; 5] = [
-        Tile { rows: 128, columns: 128, thread_columns: 8, depth: 16, speeds: [1.0, 1.0] },
-        Tile { rows: 128, columns: 64, thread_columns: 8, depth: 8, speeds: [0.97, 0.72] },
-        Tile { rows: 64, columns: 96, thread_columns: 4, depth: 8, speeds: [0.85, 0.75] },
-        Tile { rows: 80, columns: 128, thread_columns: 4, depth: 16, speeds: [0.85, 0.85] },
-        Tile { rows: 64, columns: 64, thread_columns: 4, depth: 16, speeds: [0.9, 0.9] },
+        Tile { rows: 128, columns: 128, thread_columns: 8, depth: 16, speeds: [1.0, 1.0, 1.0] },
+        Tile { rows: 128, columns: 64, thread_columns: 8, depth: 8, speeds: [0.92, 1.04, 0.72] },
+        Tile { rows: 64, columns: 96, thread_columns: 4, depth: 8, speeds: [0.85, 0.88, 0.75] },
+        Tile { rows: 80, columns: 128, thread_columns: 4, depth: 16, speeds: [0.85, 0.85, 0.85] },
+        Tile { rows: 64, columns: 64, thread_columns: 4, depth: 16, speeds: [0.9, 0.9, 0.9] },
     ];
 
     /// Returns the tile that should be fastest. A tile that overhangs the edge of C costs as much as a full one.
     pub fn best_for(problem: &Problem) -> Self {
+        let layout = if problem.b.transposed { 2 } else { usize::from(problem.a.transposed) };
         let time = |tile: &Tile| {
             let blocks = (tile.count_in(problem) as f64 * problem.batch as f64).max(BLOCKS_TO_FILL_A_GPU as f64);
-            blocks * (tile.rows * tile.columns) as f64 / tile.speeds[usize::from(problem.b.transposed)]
+            blocks * (tile.rows * tile.columns) as f64 / tile.speeds[layout]
         };
         Self::ALL.into_iter().min_by(|a, b| time(a).total_cmp(&time(b))).expect("there are tiles")
     }
