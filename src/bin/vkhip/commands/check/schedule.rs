@@ -74,7 +74,8 @@ impl<'a> Schedule<'a> {
 
     pub fn run(&mut self, stage: Stage) {
         if stage == Stage::Measurements {
-            self.clients.truncate(1);
+            // A driver takes a while to close, so the spare children end together.
+            std::thread::scope(|scope| self.clients.drain(1..).for_each(|client| _ = scope.spawn(|| drop(client))));
         }
         let children = if stage == Stage::SemaphoreImports { 1 } else { self.clients.len() };
         let mut waiting: Vec<_> = self.cases.iter().copied().filter(|&case| Stage::of(case) == stage).collect();
