@@ -12,6 +12,8 @@
 //! Vulkan  waits for 2n + 1  copies       signals 2n + 2
 //! ```
 //!
+//! A data-centre GPU may crash on a swapchain under a virtual X server. Steps 1 to 3, and a check of one frame, come before that.
+//!
 //! There is one buffer, so each side rests while the other works. An engine would rotate two or three.
 
 use std::cell::Cell;

@@ -138,7 +138,7 @@ fn clicks_go_through_every_scene_and_mode() {
 #[test]
 fn compare_times_both_ways_and_leaves_the_handoff_as_it_was() {
     let desktop = Desktop::new();
-    let window = open(&desktop, "--scene vortex --size 32 --precision f32 --resolution 720x440 --slots 2", "1");
+    let window = open(&desktop, "--scene vortex --size 32 --precision f32 --resolution 720x550 --slots 2", "1");
     window.prints("staged: ", || window.click("compare"));
     let said = window.program.said();
     for (way, copied) in [("shared: ", "0 MB"), ("staged: ", "0.5 MB")] {
@@ -392,8 +392,9 @@ fn breaking_it_shows_in_the_timeline_and_the_scene_then_goes_on_as_it_was() {
     let desktop = Desktop::new();
     desktop.folder.write_field("slope.npy", 40, |x, _| 0.01 * x);
     // Validation would rightly complain.
-    let mut command =
-        desktop.folder.command("--scene ripple --load slope.npy --resolution 720x760 --set rain=0 --set dt=0 --dump end.npy");
+    let mut command = desktop
+        .folder
+        .command("--scene ripple --load slope.npy --resolution 720x760 --set rain=0 --set dt=0 --dump end.npy");
     let window = desktop.show(command.env("VKHIP_LOG", "vkhip=warn,vkhip::window::overlay=trace"));
     window.click("ripple");
     window.click("plumbing");

@@ -27,8 +27,8 @@ fn a_seed_gives_the_same_picture_through_any_handoff_and_another_seed_another() 
 #[test]
 fn the_plumes_are_colourful_in_their_first_frame_and_after_a_long_time() {
     let folder = Folder::new();
-    let [early, late] =
-        ["--frames 1", "--set dt=16"].map(|when| vivid(&picture(&folder, &format!("--set flow=plumes {when}"))));
+    let [early, late] = ["--frames 1", "--frames 1 --set dt=30"]
+        .map(|when| vivid(&picture(&folder, &format!("--set flow=plumes {when}"))));
     assert!(early > 0.06 && late > 0.1, "{early} and {late}");
 }
 
