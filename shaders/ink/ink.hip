@@ -74,10 +74,6 @@ KERNEL(Pour) {
     ((Tracer*)a.tracers)[(a.first + x) % a.count] = tracer;
 }
 
-// The elements from one cell's velocity to the next's. A cell has two quads, for before and after a step, so that a tracer finds
-// both in one cache line.
-enum { CELL = 8 };
-
 // Copies the velocity from three cubes of `cells` to `velocities`, which has each cell's components side by side. It adds a
 // layer of cells beyond each wall, which mirror the flow, so that nothing flows through the wall.
 typedef struct {
@@ -97,11 +93,11 @@ KERNEL(Interleave) {
     for (int i = 0; i < 3; i++) {
         velocity.at[i] = (at[i] == inside[i] ? 1.0f : -1.0f) * load(a.cells, a.cells_format, index + i * volume);
     }
-    store_quad(a.velocities, a.format, CELL * (y * (a.side + 2) * (a.side + 2) + x), velocity);
+    store_quad(a.velocities, a.format, 4 * (y * (a.side + 2) * (a.side + 2) + x), velocity);
 }
 
 FUNCTION Quad along_x(const void* velocities, int format, int cell, float share) {
-    return mixed(load_quad(velocities, format, CELL * cell), load_quad(velocities, format, CELL * (cell + 1)), share);
+    return mixed(load_quad(velocities, format, 4 * cell), load_quad(velocities, format, 4 * cell + 4), share);
 }
 
 // The trilinear velocity at `p`, times `factor`.

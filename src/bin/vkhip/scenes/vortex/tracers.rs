@@ -82,9 +82,8 @@ pub struct Tracers {
     kernels: Kernels,
     resolution: Resolution,
     pools: [Pool; 2],
-    /// Two velocities for each cell, as the kernel `Interleave` lays them out, and which of the two is the newer.
-    velocities: Buffer<u8>,
-    newer: usize,
+    /// The velocity at the last step's start, and room for the next, as the kernel `Interleave` lays them out.
+    velocities: [Buffer<u8>; 2],
     velocity_type: DataType,
     /// The dt of the step that the tracers have yet to take, and the scale of the velocity at its start.
     pending: Option<(f64, f64)>,
@@ -100,13 +99,13 @@ impl Tracers {
         let pool = |len| setup.zeros(len).map(|tracers| Pool { tracers, oldest: 0, fades: true, is_empty: true });
         // A GPU is short of bandwidth, and a CPU slow to convert.
         let velocity_type = if setup.stream.device().info().is_gpu() { DataType::F16 } else { DataType::F32 };
+        let velocities = || setup.zeros(4 * velocity_type.size() * (resolution.cells + 2).pow(3));
         Ok(Self {
             stream: setup.stream.clone(),
             kernels: kernels.clone(),
             resolution,
             pools: [pool(count)?, pool(count / 8)?],
-            velocities: setup.zeros(2 * 4 * velocity_type.size() * (resolution.cells + 2).pow(3))?,
-            newer: 0,
+            velocities: [velocities()?, velocities()?],
             velocity_type,
             pending: None,
             loads: setup.zeros(resolution.padded.pow(3))?,
@@ -180,9 +179,8 @@ impl Tracers {
         }
         let (side, stride, format) =
             (self.resolution.cells, self.resolution.padded as i32, format_number(self.velocity_type));
-        self.newer = 1 - self.newer;
-        let velocity = |which: usize| self.velocities.slice(which * 4 * self.velocity_type.size()..);
-        let (after, before) = (velocity(self.newer)?.ptr(), velocity(1 - self.newer)?.ptr());
+        self.velocities.swap(0, 1);
+        let [after, before] = self.velocities.each_ref().map(Buffer::ptr);
         let interleave = hip::Interleave {
             cells: cells.ptr().cast(),
             velocities: after,
