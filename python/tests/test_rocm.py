@@ -64,7 +64,7 @@ input()
 
 def test_a_missing_compiler_is_named(script, tmp_path):
     errors = script(START + "vkhip.imshow(rocm_tensor.Tensor(1))", **machine(tmp_path, ["libamdhip64.so.6"])).end(1)[1]
-    assert "RuntimeError" in errors and "hipRTC" in errors and "install ROCm" in errors
+    assert "RuntimeError" in errors and "hipRTC" in errors and "install the hipRTC" in errors
 
 
 def test_a_compiler_among_the_wheels_of_an_environment_that_is_not_activated_is_found(script, tmp_path):
