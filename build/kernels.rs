@@ -62,6 +62,7 @@ pub fn build(module: &str, paths: &[String], out: &Path) -> Result<()> {
         .std("c11")
         .opt_level(3)
         .flag_if_supported("-Wno-unused-parameter")
+        .flag_if_supported("-Wno-unused-function")
         .flag_if_supported("-fno-math-errno")
         .flag_if_supported("-fno-trapping-math")
         .try_compile(&format!("{module}_kernels"))?;
