@@ -112,16 +112,13 @@ FUNCTION Point velocity_at(const void* velocities, int format, int side, Point p
     return scaled;
 }
 
-// Carries a pool through one step, in the velocities `before` and `after` it. Each factor makes its velocity a step's distance.
-// If there are `loads`, it adds each tracer's weight to the cell where it will be `ahead` steps later.
+// Carries a pool from the middle of the last step to the middle of the next, in the velocity between the two. `factor` makes that
+// velocity a distance. If there are `loads`, it adds each tracer's weight to the cell where it ends.
 typedef struct {
     void* tracers;
-    const void* before;
-    const void* after;
+    const void* velocities;
     int* loads;
-    float before_factor;
-    float after_factor;
-    float ahead;
+    float factor;
     float per_turn;
     int oldest;
     int count;
@@ -136,17 +133,16 @@ FUNCTION void carry(const Carry a, int format, int index) {
     Tracer tracer = ((Tracer*)a.tracers)[index];
     if (opacity_of(tracer) == 0) return;
     Point p = {tracer.x, tracer.y, tracer.z};
-    Point start = velocity_at(a.before, format, a.side, p, a.before_factor), halfway = moved(p, 0.5f, start);
-    Point middle = moved(velocity_at(a.before, format, a.side, halfway, a.before_factor / 2), 1.0f,
-                         velocity_at(a.after, format, a.side, halfway, a.after_factor / 2));
-    Point end = velocity_at(a.after, format, a.side, moved(moved(p, 2.0f, middle), -1.0f, start), a.after_factor);
+    Point start = velocity_at(a.velocities, format, a.side, p, a.factor);
+    Point middle = velocity_at(a.velocities, format, a.side, moved(p, 0.5f, start), a.factor);
+    Point end = velocity_at(a.velocities, format, a.side, moved(moved(p, 2.0f, middle), -1.0f, start), a.factor);
     p = in_the_box(moved(moved(moved(p, 1.0f / 6, start), 4.0f / 6, middle), 1.0f / 6, end));
     tracer.x = p.x, tracer.y = p.y, tracer.z = p.z;
     ((Tracer*)a.tracers)[index] = tracer;
 
     int weight = (tracer.ink >> 16) * freshness(index, a.oldest, a.count, a.per_turn);
     if (!a.loads || weight == 0) return;
-    atomic_add(&a.loads[dithered_cell(moved(p, a.ahead, end), a.side, a.stride, hashed(a.seed) + index)], weight);
+    atomic_add(&a.loads[dithered_cell(p, a.side, a.stride, hashed(a.seed) + index)], weight);
 }
 
 KERNEL(Carry) { a.format == F16 ? carry(a, F16, x) : carry(a, F32, x); }

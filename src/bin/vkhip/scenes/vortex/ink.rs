@@ -22,7 +22,6 @@ const AREA_OF_LINES: f64 = 0.4;
 pub struct Ink<T> {
     pub tracers: Tracers,
     shadow: Shadow<T>,
-    has_sources: bool,
     /// The colour that the pointer used last, and how long its ink has left.
     pointers_colour: u8,
     pointers_time_left: f64,
@@ -34,18 +33,18 @@ impl<T: Element> Ink<T> {
         Ok(Self {
             shadow: Shadow::new(setup, &kernels)?,
             tracers: Tracers::new(setup, &kernels, resolution, tracers::count_for(resolution.cells))?,
-            has_sources: false,
             pointers_colour: 5,
             pointers_time_left: 0.0,
         })
     }
 
+    /// Only the plumes have sources, and only their ink has weight.
     pub fn has_sources(&self) -> bool {
-        self.has_sources
+        self.tracers.has_weight()
     }
 
     pub fn clear(&mut self) -> Result<()> {
-        (self.has_sources, self.tracers.unit_of_weight) = (false, 0.0);
+        self.tracers.unit_of_weight = 0.0;
         self.tracers.empty(Owner::Flow, false)?;
         self.tracers.empty(Owner::Pointer, true)
     }
@@ -60,7 +59,6 @@ impl<T: Element> Ink<T> {
     }
 
     pub fn begin_plumes(&mut self, puffs: Vec<Pour>) -> Result<()> {
-        self.has_sources = true;
         self.tracers.empty(Owner::Flow, true)?;
         self.tracers.unit_of_weight = pours::unit_of_weight(self.tracers.pool(Owner::Flow).tracers.len());
         self.pour(Owner::Flow, puffs)
@@ -72,7 +70,7 @@ impl<T: Element> Ink<T> {
 
     /// Advances the ink by the interval `elapsed`, which ends at `time`.
     pub fn age(&mut self, time: f64, elapsed: f64) -> Result<()> {
-        if self.has_sources {
+        if self.has_sources() {
             self.pour(Owner::Flow, pours::from_the_sources(time, elapsed))?;
         }
         self.pointers_time_left -= elapsed;
@@ -103,7 +101,7 @@ impl<T: Element> Ink<T> {
 
     /// The area that a tracer covers.
     pub fn area_of_a_tracer(&self) -> f64 {
-        let area = if self.has_sources { AREA_OF_PLUMES } else { AREA_OF_LINES };
+        let area = if self.has_sources() { AREA_OF_PLUMES } else { AREA_OF_LINES };
         area / self.tracers.pool(Owner::Flow).tracers.len() as f64
     }
 

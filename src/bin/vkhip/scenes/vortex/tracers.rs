@@ -1,6 +1,7 @@
 //! The ink's tracers: pouring them, advecting them through a step, and depositing their weight on the grid.
 //!
-//! A step's final velocity reaches physical space only as the next step begins. So tracers are advected then, one step late.
+//! Tracers and flow leapfrog. As a step begins, the tracers go from the middle of the last step to the middle of this one, in the
+//! velocity between the two. So they read one velocity, and their weight is where the step needs it.
 
 use std::f64::consts::PI;
 
@@ -35,7 +36,7 @@ pub fn total_for(size: usize) -> usize {
 /// The most memory that the tracers and their working buffers take.
 pub fn bytes(resolution: Resolution) -> usize {
     size_of::<Tracer>() * total_for(resolution.cells)
-        + 2 * 16 * (resolution.cells + 2).pow(3)
+        + 16 * (resolution.cells + 2).pow(3)
         + 4 * resolution.padded.pow(3)
 }
 
@@ -82,11 +83,11 @@ pub struct Tracers {
     kernels: Kernels,
     resolution: Resolution,
     pools: [Pool; 2],
-    /// The velocity at the last step's start, and room for the next, as the kernel `Interleave` lays them out.
-    velocities: [Buffer<u8>; 2],
+    /// The velocity at the step's start, as the kernel `Interleave` lays it out.
+    velocities: Buffer<u8>,
     velocity_type: DataType,
-    /// The dt of the step that the tracers have yet to take, and the scale of the velocity at its start.
-    pending: Option<(f64, f64)>,
+    /// How far the tracers' time is behind the flow's: half of the last step.
+    lag: f64,
     loads: Buffer<i32>,
     /// The downward force on a tracer of weight 1. While it is 0, ink does not act on the flow.
     pub unit_of_weight: f64,
@@ -99,15 +100,14 @@ impl Tracers {
         let pool = |len| setup.zeros(len).map(|tracers| Pool { tracers, oldest: 0, fades: true, is_empty: true });
         // A GPU is short of bandwidth, and a CPU slow to convert.
         let velocity_type = if setup.stream.device().info().is_gpu() { DataType::F16 } else { DataType::F32 };
-        let velocities = || setup.zeros(4 * velocity_type.size() * (resolution.cells + 2).pow(3));
         Ok(Self {
             stream: setup.stream.clone(),
             kernels: kernels.clone(),
             resolution,
             pools: [pool(count)?, pool(count / 8)?],
-            velocities: [velocities()?, velocities()?],
+            velocities: setup.zeros(4 * velocity_type.size() * (resolution.cells + 2).pow(3))?,
             velocity_type,
-            pending: None,
+            lag: 0.0,
             loads: setup.zeros(resolution.padded.pow(3))?,
             unit_of_weight: 0.0,
             seed: setup.seed as i32,
@@ -122,15 +122,22 @@ impl Tracers {
         self.pools.iter().all(|pool| pool.is_empty)
     }
 
+    /// Whether the ink acts on the flow.
+    pub fn has_weight(&self) -> bool {
+        self.unit_of_weight != 0.0
+    }
+
     /// Removes all of an owner's ink. `fades` says whether the ink that it pours from now on fades.
     pub fn empty(&mut self, owner: Owner, fades: bool) -> Result<()> {
         let pool = &mut self.pools[owner as usize];
         if !pool.is_empty {
             self.stream.fill(Slice::from(&pool.tracers).cast::<u32>()?, 0)?;
         }
-        (pool.oldest, pool.fades, pool.is_empty) = (0, fades, true);
+        pool.oldest = 0;
+        pool.fades = fades;
+        pool.is_empty = true;
         if self.is_empty() {
-            self.pending = None;
+            self.lag = 0.0;
         }
         Ok(())
     }
@@ -177,13 +184,12 @@ impl Tracers {
         if self.is_empty() {
             return Ok(());
         }
-        let (side, stride, format) =
-            (self.resolution.cells, self.resolution.padded as i32, format_number(self.velocity_type));
-        self.velocities.swap(0, 1);
-        let [after, before] = self.velocities.each_ref().map(Buffer::ptr);
+        let side = self.resolution.cells;
+        let stride = self.resolution.padded as i32;
+        let format = format_number(self.velocity_type);
         let interleave = hip::Interleave {
             cells: cells.ptr().cast(),
-            velocities: after,
+            velocities: self.velocities.ptr(),
             cells_format: format_of::<T>(),
             format,
             side: side as i32,
@@ -192,24 +198,20 @@ impl Tracers {
         // SAFETY: the cells are cubes of that stride, and the velocities have a layer more on each side.
         unsafe { self.kernels.launch([(side + 2).pow(2), side + 2], interleave) }?;
 
-        // Before their first step the tracers stay where they are, and only their weight is needed.
-        let (before, (last_dt, last_scale)) = self.pending.map_or((after, (0.0, scale)), |last| (before, last));
-        self.pending = Some((dt, scale));
-        let loads = self.loads().map_or(DevicePtr::NULL, |(loads, _)| loads);
-        if self.unit_of_weight != 0.0 {
+        let interval = self.lag + dt / 2.0;
+        self.lag = dt / 2.0;
+        let mut loads = DevicePtr::NULL;
+        if self.has_weight() {
             self.stream.fill(&self.loads, 0)?;
+            loads = self.loads.ptr();
         }
         let seed = self.next_seed();
         for pool in self.pools.iter().filter(|pool| !pool.is_empty) {
             let carry = hip::Carry {
                 tracers: pool.tracers.ptr().cast(),
-                before,
-                after,
+                velocities: self.velocities.ptr(),
                 loads,
-                before_factor: (last_dt / (PI * last_scale)) as f32,
-                after_factor: (last_dt / (PI * scale)) as f32,
-                // The weight is wanted in the middle of the new step.
-                ahead: if last_dt > 0.0 { (dt / 2.0 / last_dt) as f32 } else { 0.0 },
+                factor: (interval / (PI * scale)) as f32,
                 per_turn: pool.per_turn(),
                 oldest: pool.oldest as i32,
                 count: pool.tracers.len() as i32,
@@ -228,6 +230,6 @@ impl Tracers {
     /// `None` if the ink is weightless.
     pub fn loads(&self) -> Option<(DevicePtr<i32>, f64)> {
         let per_volume = self.unit_of_weight * (self.resolution.cells as f64 / PI).powi(3);
-        (per_volume != 0.0).then(|| (self.loads.ptr(), per_volume))
+        self.has_weight().then(|| (self.loads.ptr(), per_volume))
     }
 }
