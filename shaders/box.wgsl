@@ -4,21 +4,28 @@
 const NIGHT = vec3f(0.0012, 0.0016, 0.0036);
 const EDGE_COLOUR = vec3f(0.055, 0.075, 0.12);
 
+fn largest(four: vec4f) -> f32 {
+    return max(max(four.x, four.y), max(four.z, four.w));
+}
+
 // The box's twelve edges. The first number is how much light comes from those nearer than `depth`, the second from the rest.
 fn edges(ray: vec3f, depth: f32, pixel_angle: f32) -> vec2f {
     var lit = vec2f(0.0);
     var eye = view.eye;
     var way = ray;
     for (var axis = 0; axis < 3; axis++) {
-        // Seen along z, four edges are the corners of a square.
-        for (var i = 0u; i < 4u; i++) {
-            let corner = vec2f(vec2u(i & 1u, i >> 1u)) - eye.xy;
-            let t = dot(corner, way.xy) / dot(way.xy, way.xy);
-            let along = eye.z + t * way.z;
-            let miss = length(vec3f(corner - t * way.xy, along - saturate(along)));
-            let line = saturate(1.0 - miss / max(t * pixel_angle * 1.3, 0.0012)) * f32(t > 0.0);
-            lit = max(lit, select(vec2f(0.0, line), vec2f(line, 0.0), t < depth));
-        }
+        // Seen along z, four edges are the corners of a square. Each vector has a number for each corner.
+        let x = vec4f(0.0, 1.0, 0.0, 1.0) - eye.x;
+        let y = vec4f(0.0, 0.0, 1.0, 1.0) - eye.y;
+        let per_length = inverseSqrt(dot(way.xy, way.xy));
+        let heading = way.xy * per_length;
+        let t = (x * heading.x + y * heading.y) * per_length;
+        let beside = abs(x * heading.y - y * heading.x);
+        let past_an_end = abs(eye.z - 0.5 + t * way.z) - 0.5;
+        let width = max(t * (1.3 * pixel_angle), vec4f(0.0012));
+        let line = select(vec4f(0.0), 1.0 - max(beside, past_an_end) / width, t > vec4f(0.0));
+        let near = select(vec4f(0.0), line, t < vec4f(depth));
+        lit = max(lit, vec2f(largest(near), largest(line - near)));
         eye = eye.yzx;
         way = way.yzx;
     }

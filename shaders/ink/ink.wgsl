@@ -32,21 +32,33 @@ const WHOLE_TRACER = 64.0;
 // The depth of the frustum, which is the box's diagonal.
 const DEEP = 1.74;
 
-// `map` has four quarters. Each holds colours that are multiplied by an optical depth, and that depth.
+// The parts of `map`, by where they start, in quarters of its side. The first four hold colours that are multiplied by an optical
+// depth, and that depth.
 const DENSE = vec2u(0u, 0u);
-const SPARSE = vec2u(1u, 0u);
-// These two are half as wide.
-const BLURRED = vec2u(0u, 1u);
-const BLURRED_TWICE = vec2u(1u, 1u);
+const SPARSE = vec2u(2u, 0u);
+// These three are half as wide.
+const BLURRED = vec2u(0u, 2u);
+const BLURRED_TWICE = vec2u(1u, 2u);
+// The optical depth towards the sun, at the bottom of the volume of shadows.
+const FLOOR = vec2u(2u, 2u);
 
-fn quarter() -> u32 {
+// The side of a wide part of `map`.
+fn wide_side() -> u32 {
     return view.map_side / 2u;
+}
+
+fn narrow_side() -> u32 {
+    return view.map_side / 4u;
+}
+
+fn write_to_map(part: vec2u, pixel: vec2u, value: vec4f) {
+    textureStore(map_out, part * narrow_side() + pixel, value);
 }
 
 // The sides of the ink's image. It needs no more pixels than it covers in the picture.
 fn image_size() -> vec2f {
     let pictures = 2.0 * abs(vec2f(dot(view.cube[0].xyz, view.right), dot(view.cube[1].xyz, view.up)));
-    return clamp(round(vec2f(view.resolution) / pictures), vec2f(2.0), vec2f(f32(quarter())));
+    return clamp(round(vec2f(view.resolution) / pictures), vec2f(2.0), vec2f(f32(wide_side())));
 }
 
 fn depth_of_the_middle() -> f32 {
@@ -135,7 +147,7 @@ fn dither(index: u32) -> vec4f {
 }
 
 fn in_the_frustum(cell: vec3u) -> u32 {
-    return 5u * quarter() * quarter() + (cell.z * view.size + cell.y) * view.size + cell.x;
+    return 5u * wide_side() * wide_side() + (cell.z * view.size + cell.y) * view.size + cell.x;
 }
 
 // A thread for every second tracer, which counts for two.
@@ -187,7 +199,7 @@ fn splat(@builtin(global_invocation_id) id: vec3u) {
     let glow = lit(PALETTE[seen.colour & 7u], look_up(light, above, random.zxy));
     let sums = vec4u(shows * vec4f(glow, 1.0) + random.w);
     let pixel = vec2u(seen.in_frustum.xy * image_size());
-    let first = 5u * (pixel.y * quarter() + pixel.x);
+    let first = 5u * (pixel.y * wide_side() + pixel.x);
     atomicAdd(&counts[first], sums.r);
     atomicAdd(&counts[first + 1u], sums.g);
     atomicAdd(&counts[first + 2u], sums.b);
@@ -195,36 +207,47 @@ fn splat(@builtin(global_invocation_id) id: vec3u) {
     atomicAdd(&counts[first + 4u], u32(WHOLE_TRACER * seen.ink + random.w));
 }
 
+// The index in `totals` of a pixel that is `offset` from another.
+fn first_sum_at(pixel: vec2u, offset: vec2i) -> u32 {
+    let at = vec2u(clamp(vec2i(pixel) + offset, vec2i(0), vec2i(image_size()) - 1));
+    return 5u * (at.y * wide_side() + at.x);
+}
+
 // A thread for each pixel of the ink's image. It parts the ink into what has tracers enough to be sharp, and the rest.
 @compute @workgroup_size(8, 8)
 fn resolve(@builtin(global_invocation_id) id: vec3u) {
-    var shown = vec4f(0.0);
+    let reach = i32(min(view.samples, 2u));
     var count = 0.0;
     var shares = 0.0;
-    // A few tracers in front decide a pixel's colour, so that is averaged over more neighbours than its opacity is.
-    let reach = i32(min(view.samples, 2u));
     for (var y = -reach; y <= reach; y++) {
         for (var x = abs(y) - reach; x <= reach - abs(y); x++) {
-            let pixel = vec2u(clamp(vec2i(id.xy) + vec2i(x, y), vec2i(0), vec2i(image_size()) - 1));
-            let first = 5u * (pixel.y * quarter() + pixel.x);
-            let wide = exp2(-0.35 * f32(x * x + y * y));
-            let narrow = wide * wide * wide;
-            shown += wide * vec4f(vec4u(totals[first], totals[first + 1u], totals[first + 2u], totals[first + 3u]));
-            count += narrow * f32(totals[first + 4u]) / WHOLE_TRACER;
-            shares += narrow;
+            let share = exp2(-1.05 * f32(x * x + y * y));
+            count += share * f32(totals[first_sum_at(id.xy, vec2i(x, y)) + 4u]);
+            shares += share;
         }
     }
-    count /= shares;
+    count /= shares * WHOLE_TRACER;
+
+    // A few tracers in front decide a pixel's colour, so its neighbours count for more than they do in its opacity. A pixel with no
+    // ink needs no colour.
+    var shown = vec4f(0.0);
+    for (var y = -reach; y <= reach && count > 0.0; y++) {
+        for (var x = abs(y) - reach; x <= reach - abs(y); x++) {
+            let first = first_sum_at(id.xy, vec2i(x, y));
+            let sums = vec4u(totals[first], totals[first + 1u], totals[first + 2u], totals[first + 3u]);
+            shown += exp2(-0.35 * f32(x * x + y * y)) * vec4f(sums);
+        }
+    }
     let depth = min(count * depth_of_a_tracer() * image_size().x * image_size().y, 1000.0);
     let ink = depth * vec4f(shown.rgb / max(shown.a, 1e-3), 1.0);
     let sharp = max(smoothstep(0.4, 5.0, count), smoothstep(0.5, 2.0, depth));
-    textureStore(map_out, DENSE * quarter() + id.xy, sharp * ink);
-    textureStore(map_out, SPARSE * quarter() + id.xy, (1.0 - sharp) * ink);
+    write_to_map(DENSE, id.xy, sharp * ink);
+    write_to_map(SPARSE, id.xy, (1.0 - sharp) * ink);
 }
 
-// `pixel` is within a quarter of `map`, of which `side` pixels each way are used.
+// `pixel` is within a part of `map`, which has `side` pixels each way.
 fn from_map(part: vec2u, pixel: vec2f, side: u32) -> vec4f {
-    let at = vec2f(part * quarter()) + clamp(pixel, vec2f(0.5), vec2f(f32(side) - 0.5));
+    let at = vec2f(part * narrow_side()) + clamp(pixel, vec2f(0.5), vec2f(f32(side) - 0.5));
     return textureSampleLevel(map, linear, at / f32(view.map_side), 0.0);
 }
 
@@ -239,31 +262,38 @@ fn blurred(part: vec2u, pixel: vec2f, side: u32, reach: f32) -> vec4f {
 // These two have a thread for every four pixels of the ink's image.
 @compute @workgroup_size(8, 8)
 fn blur(@builtin(global_invocation_id) id: vec3u) {
-    textureStore(map_out, BLURRED * quarter() + id.xy, blurred(SPARSE, 2.0 * vec2f(id.xy) + 1.0, quarter(), 1.0));
+    write_to_map(BLURRED, id.xy, blurred(SPARSE, 2.0 * vec2f(id.xy) + 1.0, wide_side(), 1.0));
 }
 
 @compute @workgroup_size(8, 8)
 fn blur_again(@builtin(global_invocation_id) id: vec3u) {
-    textureStore(map_out, BLURRED_TWICE * quarter() + id.xy, blurred(BLURRED, vec2f(id.xy) + 0.5, quarter() / 2u, 0.75));
+    write_to_map(BLURRED_TWICE, id.xy, blurred(BLURRED, vec2f(id.xy) + 0.5, narrow_side(), 0.75));
+}
+
+// A thread for each pixel of the floor's part of `map`.
+@compute @workgroup_size(8, 8)
+fn shade_floor(@builtin(global_invocation_id) id: vec3u) {
+    let at = (vec2f(id.xy) + 0.5) / f32(narrow_side());
+    // Four lookups around the point make the shadow soft.
+    var depth = 0.0;
+    for (var i = 0u; i < 4u; i++) {
+        let offset = (vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) * 0.022;
+        depth += textureSampleLevel(light, linear, vec3f(at + offset, 1.0), 0.0).x;
+    }
+    write_to_map(FLOOR, id.xy, vec4f(depth / 4.0));
 }
 
 fn sunlight_on_floor(place: vec2f) -> f32 {
-    let at = under_the_sun(vec3f(place, 0.0));
-    // Lookups around the point make a soft one.
-    let count = view.samples * 3u / 2u;
-    var depth = 0.0;
-    for (var i = 0u; i < count; i++) {
-        let offset = (vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) * 0.022;
-        depth += textureSampleLevel(light, linear, at + vec3f(offset, 0.0), 0.0).x;
-    }
-    return 1.0 / (1.0 + 1.5 * depth / f32(count) * f32(all(at == saturate(at))));
+    let at = under_the_sun(vec3f(place, 0.0)).xy;
+    let depth = from_map(FLOOR, at * f32(narrow_side()), narrow_side()).x;
+    return 1.0 / (1.0 + 1.5 * depth * f32(all(at == saturate(at))));
 }
 
 fn ink_along(ray: vec3f) -> vec4f {
     let projected = vec4f(view.eye + ray, 1.0) * view.cube;
     let at = projected.xy / projected.z;
     let pixel = min(at * image_size(), image_size() - 0.5);
-    let ink = from_map(DENSE, pixel, quarter()) + from_map(BLURRED_TWICE, pixel / 2.0, quarter() / 2u);
+    let ink = from_map(DENSE, pixel, wide_side()) + from_map(BLURRED_TWICE, pixel / 2.0, narrow_side());
     return ink * f32(all(at == saturate(at)));
 }
 
@@ -277,12 +307,7 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     let ink = ink_along(ray);
     let clear = exp(-ink.a);
     // An edge on the near side of the box is in front of the ink.
-    let span = span_in_box(view.eye, ray);
-    var lines = vec2f(0.0);
-    // A ray that passes well wide of the box meets no edge.
-    for (var i = 0; i < i32(span.x < span.y + 0.3); i++) {
-        lines = edges(ray, span.x + 0.01, pixel_angle);
-    }
+    let lines = edges(ray, span_in_box(view.eye, ray).x + 0.01, pixel_angle);
     var colour = (1.0 - clear) * ink.rgb / max(ink.a, 1e-5) + clear * surroundings(ray, pixel_angle);
     colour += 0.6 * EDGE_COLOUR * max(lines.x, clear * lines.y);
     show(id.xy, srgb(1.0 - exp(-1.5 * colour)));

@@ -20,6 +20,7 @@ pub const INK: Drawing = Drawing {
     spirv: include_bytes!(concat!(env!("OUT_DIR"), "/ink.spv")),
     passes: &[
         (c"filter_light", Coverage::Volume(1)),
+        (c"shade_floor", Coverage::Map(0.25)),
         (c"count_hiding", Coverage::Points(2)),
         (c"sum_hiding", Coverage::Cells),
         (c"splat", Coverage::Points(1)),
