@@ -20,7 +20,6 @@ pub struct Renderer {
     device: Device,
     /// One for each view.
     views: Vec<ViewRenderer>,
-    slots: Vec<vk::Buffer>,
     pub quality: Quality,
     /// How many frames have been recorded.
     frames: u64,
@@ -31,7 +30,7 @@ impl Renderer {
     pub fn new(device: &Device, views: &[(&Drawing, Grid)], slots: Vec<vk::Buffer>, quality: Quality) -> Result<Self> {
         let view = |&(drawing, grid)| ViewRenderer::new(device, drawing, grid, &slots, quality);
         let views = views.iter().map(view).collect::<Result<_>>()?;
-        Ok(Self { device: device.clone(), views, slots, quality, frames: 0 })
+        Ok(Self { device: device.clone(), views, quality, frames: 0 })
     }
 
     pub fn device(&self) -> &Device {
@@ -39,14 +38,13 @@ impl Renderer {
     }
 
     pub fn slot(&self, index: usize) -> vk::Buffer {
-        self.slots[index]
+        self.views[0].slot(index)
     }
 
     /// Switches to drawing from another ring's slots. On failure, nothing has changed.
     pub fn use_slots(&mut self, slots: Vec<vk::Buffer>) -> Result<()> {
         let bindings: Vec<_> = self.views.iter().map(|view| view.bind(&slots)).collect::<Result<_>>()?;
         self.views.iter_mut().zip(bindings).for_each(|(view, bindings)| view.use_bindings(bindings));
-        self.slots = slots;
         Ok(())
     }
 

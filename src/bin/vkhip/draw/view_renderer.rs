@@ -47,6 +47,10 @@ impl ViewRenderer {
         })
     }
 
+    pub fn slot(&self, index: usize) -> vk::Buffer {
+        self.bindings.slots[index]
+    }
+
     /// Makes bindings for another ring's slots.
     pub fn bind(&self, slots: &[vk::Buffer]) -> Result<Bindings> {
         Bindings::new(&self.device, *self.pipelines.set_layout, &self.pipelines.bindings, slots.to_vec())
