@@ -12,20 +12,17 @@ use crate::terminal::Failure;
 const BUDGET: f64 = 0.45 / 60.0;
 /// The size that is timed first.
 const FIRST: usize = 128;
-const SIZE_FOR_FEW_CORES: usize = 40;
 
 impl Job {
     /// Whether a window has to time this job to choose its size.
-    pub fn needs_fitting(&self, context: &Context) -> bool {
+    pub fn needs_timing(&self, context: &Context) -> bool {
         self.scene.sizes.fills_the_frame && self.size.is_none() && !context.lacks_a_gpu()
     }
 
     /// Adapts the job to a window with no GPU. Few cores get a smaller grid. Frames are few, so each takes a longer step.
-    pub fn fitted_to_the_cpu(mut self) -> Self {
-        let dt = self.scene.parameters.iter().find(|parameter| parameter.key == "dt");
-        if let Some(dt) = dt.filter(|_| self.scene.sizes.fills_the_frame) {
-            let has_few_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() < 4);
-            self.size = self.size.or(has_few_cores.then_some(SIZE_FOR_FEW_CORES));
+    fn fitted_to_the_cpu(mut self) -> Self {
+        if let Some(dt) = self.scene.dt().filter(|_| self.scene.sizes.fills_the_frame) {
+            self.size = self.size.or(size_for_few_cores());
             if !self.settings.has(dt) {
                 self.settings.set(dt, 2.0 * dt.default);
             }
@@ -33,9 +30,17 @@ impl Job {
         self
     }
 
-    /// Returns the job at the largest offered size that is fast enough and fits in memory, or else at the smallest. The `bool` says
-    /// whether that size is fast enough.
+    /// Adapts the job to a window on this machine. The `bool` says whether it is then fast enough.
+    ///
+    /// A job that [needs timing](Self::needs_timing) gets the largest offered size that is fast enough and fits in memory, or else
+    /// the smallest.
     pub fn fitted(&self, context: &Context, quality: Quality, resolution: [u32; 2]) -> Result<(Job, bool), Failure> {
+        if context.lacks_a_gpu() {
+            return Ok((self.clone().fitted_to_the_cpu(), true));
+        }
+        if !self.needs_timing(context) {
+            return Ok((self.clone(), true));
+        }
         let at = |size| Job { size: Some(size), ..self.clone() };
         let offered = self.scene.sizes.offered_on_gpu;
         let fits = |&size: &usize| size == offered[0] || Sizing::new(&at(size), context).is_ok();
@@ -48,6 +53,16 @@ impl Job {
         };
         let best = search(&sizes, |size| too_slow_if_too_large(seconds_at(size)))?;
         Ok((at(best.unwrap_or(sizes[0])), best.is_some()))
+    }
+}
+
+/// The vortex's size with no GPU, if there are too few cores for its usual one. Both sizes keep the same modes, and the smaller has a
+/// third fewer tracers.
+fn size_for_few_cores() -> Option<usize> {
+    match std::thread::available_parallelism().map_or(1, usize::from) {
+        ..4 => Some(36),
+        4..8 => Some(40),
+        _ => None,
     }
 }
 

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use vkhip::hip::blas::Engine;
-use vkhip::{Memory, SyncMode};
+use vkhip::{Context, Memory, SyncMode};
 
-use super::Sabotage;
+use super::{Machine, Sabotage};
 use crate::files::{SIZES, Start};
 use crate::scenes::{Field, Precision, Scene, Settings};
 use crate::terminal::Failure;
@@ -42,6 +42,11 @@ impl Job {
             self.settings.fit_to_grid(self.scene.parameters, size);
         }
         self
+    }
+
+    /// Whether cuBLASLt or hipBLASLt multiplies. Only they use matrix units, for which the short precisions are meant.
+    pub fn uses_a_gpus_matmul_library(&self, context: &Context) -> bool {
+        !context.computes_on_cpu() && self.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok()
     }
 
     /// Refuses a size that its scene does not have.

@@ -1,7 +1,6 @@
 //! Settling what a job leaves open, and refusing one that will not fit.
 
 use vkhip::ash::{ext, vk};
-use vkhip::hip::blas::Engine;
 use vkhip::{Context, ErrorKind, Link, Memory};
 
 use super::{Job, Machine};
@@ -48,15 +47,10 @@ impl Sizing {
         let size = job.size.unwrap_or(job.precision.map_or(usual, largest).min(usual));
         job.settings.check_on_grid(job.scene.parameters, size)?;
         let slots = job.slots.unwrap_or(if context.lacks_a_gpu() { 2 } else { 3 });
-        // Short inputs are for matrix units, which only a GPU's library uses.
-        let fast = !on_cpu && job.matmul != Some(Engine::Builtin) && context.hip().matmul_library().is_ok();
-        let holds = !(job.scene.needs_f32)(&job.settings, size);
-        let precision = job.precision.unwrap_or(if fast && holds && size <= largest(Precision::F16) {
-            Precision::F16
-        } else {
-            Precision::F32
-        });
-        if precision.data_type().size() == 2 && !on_cpu && !fast {
+        let has_library = job.uses_a_gpus_matmul_library(context);
+        let f16_holds = !(job.scene.needs_f32)(&job.settings, size) && size <= largest(Precision::F16);
+        let precision = job.precision.unwrap_or(if has_library && f16_holds { Precision::F16 } else { Precision::F32 });
+        if precision.data_type().size() == 2 && !on_cpu && !has_library {
             // Only the f32 version of the built-in kernel is precompiled.
             context.hip().compiler().map_err(|error| error.context(format!("the built-in matmul in {precision}")))?;
         }

@@ -102,6 +102,11 @@ impl Scene {
         self.views(size, precision).iter().map(|(_, grid)| grid.len()).max().unwrap_or(0)
     }
 
+    /// The parameter that is the time step, if the scene has one.
+    pub fn dt(&self) -> Option<&'static Parameter> {
+        self.parameters.iter().find(|parameter| parameter.key == "dt")
+    }
+
     pub fn array_kind(&self) -> ArrayKind {
         let (is_complex, is_cube, largest) = match self.field {
             Field::Real(largest) => (false, false, largest),

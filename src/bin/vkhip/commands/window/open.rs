@@ -2,7 +2,6 @@
 
 use vkhip::ash::ext::calibrated_timestamps;
 use vkhip::display::{Present, Window, WindowDesc, swapchain_support};
-use vkhip::hip::blas::Engine;
 use vkhip::trial::{self, Child};
 use vkhip::{Context, ContextDesc, ErrorKind};
 
@@ -45,12 +44,7 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
     let mut job = job.clone();
     // A dump must not depend on how fast the machine is.
     let may_choose = request.run.dump.is_none();
-    if job.precision.is_none()
-        && may_choose
-        && !context.computes_on_cpu()
-        && job.matmul != Some(Engine::Builtin)
-        && context.hip().matmul_library().is_ok()
-    {
+    if may_choose && job.precision.is_none() && job.uses_a_gpus_matmul_library(&context) {
         start.next("timing f16 against f32");
         // If a product fails, starting the scene says why, or finds another way.
         if f32_is_clearly_faster(&context).unwrap_or(false) {
@@ -61,12 +55,13 @@ pub fn open(hardware: &Hardware, request: &WindowRequest) -> Result<(Context, Ru
 
     // A size is timed with as many pixels as the window really has, which depends on the screen's scale.
     let mut window = None;
-    if may_choose && context.lacks_a_gpu() {
-        job = job.fitted_to_the_cpu();
-    } else if may_choose && job.needs_fitting(&context) {
+    if may_choose && job.needs_timing(&context) {
         start.next("compiling kernels, and timing this GPU to choose a size");
-        let window = window.insert(open_window(hardware, request, &context, "vkhip is timing this GPU")?);
-        job = fitted_job(job, request, &context, quality, window.size().map(|side| side.max(1)))?;
+        window = Some(open_window(hardware, request, &context, "vkhip is timing this GPU")?);
+    }
+    if may_choose {
+        let size = window.as_ref().map_or(context.default_resolution(), Window::size);
+        job = fitted_job(job, request, &context, quality, size.map(|side| side.max(1)))?;
     }
     start.next("compiling kernels, and setting the scene up");
     let mut runner = Runner::new(job, &context, quality)?;

@@ -4,7 +4,7 @@ use vkhip::Context;
 
 use super::action::Action;
 use crate::commands::run::conclude;
-use crate::engine::{Job, Machine, Runner};
+use crate::engine::{Job, Runner};
 use crate::files::Dump;
 use crate::scenes::{Parameter, Scene};
 use crate::terminal::Failure;
@@ -44,8 +44,7 @@ impl SceneState {
     fn tune(&mut self) -> Result<(), Failure> {
         let Job { scene, settings, .. } = &self.runner.job;
         let mut scaled = settings.clone();
-        let dt = scene.parameters.iter().find(|parameter| parameter.key == "dt");
-        if let Some(dt) = dt.filter(|_| !scene.sizes.fills_the_frame) {
+        if let Some(dt) = scene.dt().filter(|_| !scene.sizes.fills_the_frame) {
             scaled.set(dt, settings.get(dt) * self.time_scale);
         }
         Ok(self.runner.work.simulation.tune(&scaled)?)
@@ -82,9 +81,7 @@ impl SceneState {
             _ => {}
         }
         let quality = self.runner.work.renderer.quality;
-        if !self.will_dump && context.lacks_a_gpu() {
-            job = job.fitted_to_the_cpu();
-        } else if !self.will_dump && job.needs_fitting(context) {
+        if !self.will_dump {
             job = job.fitted(context, quality, resolution)?.0;
         }
         let mut new = Runner::new(job.fitted_to_its_grid(), context, quality)?;

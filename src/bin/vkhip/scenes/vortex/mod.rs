@@ -74,7 +74,7 @@ pub const SCENE: Scene = Scene {
         on_gpu: 192,
         on_cpu: 48,
         offered_on_gpu: &[64, 96, 128, 160, 192, 256, 320, 384, 512],
-        offered_on_cpu: &[32, 40, 48, 64, 96],
+        offered_on_cpu: &[36, 40, 48, 64, 96],
         fills_the_frame: true,
     },
     grid: views::grid_of_ink,
