@@ -220,7 +220,7 @@ pub enum Verb {
         /// Prints JSON
         #[arg(long)]
         json: bool,
-        /// Runs only this part of the benchmark
+        /// Runs only this part of the benchmark; window, which opens windows, runs only when named
         #[arg(long, ignore_case = true, value_parser = one_of(Part::ALL.iter().map(|&part| (part.name().into(), part))))]
         only: Option<Part>,
         #[command(flatten)]

@@ -2,6 +2,7 @@
 
 use vkhip::Context;
 use vkhip::display::Canvas;
+use vkhip::hip::Buffer;
 
 use super::timing::{Spread, time, wrong};
 use crate::commands::check::{self, Status};
@@ -15,6 +16,14 @@ pub fn require_its_oracle(job: &Job, context: &Context) -> Result<(), Failure> {
     } else {
         Ok(())
     }
+}
+
+/// Times the stream alone, as it runs `frames` frames and fills a buffer that Vulkan does not share.
+pub fn time_steps(runner: &mut Runner, private: &Buffer<f32>, frames: usize) -> vkhip::Result<Option<Spread>> {
+    time(2, |count| {
+        (0..count).try_for_each(|_| runner.work.simulation.compute(private.into(), frames))?;
+        runner.work.stream.synchronize()
+    })
 }
 
 pub fn time_frames(runner: &mut Runner, canvas: &mut Canvas) -> vkhip::Result<Option<Spread>> {

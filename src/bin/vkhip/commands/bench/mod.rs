@@ -3,7 +3,6 @@
 mod frames;
 pub mod handoff;
 pub mod images;
-mod ink;
 pub mod matmul;
 mod output;
 mod request;
@@ -11,6 +10,7 @@ mod scene;
 mod table;
 mod timing;
 mod vortex;
+mod window;
 
 use request::asked_or;
 pub use request::{BenchRequest, Part};
@@ -30,13 +30,14 @@ pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<()
         let (name, backend, driver) = (&hip.name, hip.backend, &vulkan.driver);
         print(format_args!("{name} ({backend}), {driver}. Microseconds: the median of {RUNS} runs (least–most)."))?;
     }
-    for part in asked_or(request.only.or(request.scene.map(|_| Part::Scenes)), Part::ALL) {
+    for part in asked_or(request.only.or(request.scene.map(|_| Part::Scenes)), Part::USUAL) {
         match part {
             Part::Handoff => handoff::rows(&mut table, &request.job, &context),
             Part::Images => images::rows(&mut table, request, &context),
             Part::Matmul => matmul::rows(&mut table, &request.job, &context),
             Part::Output => output::rows(&mut table, request, &context),
             Part::Scenes => scene::rows(&mut table, request, &context),
+            Part::Window => window::rows(&mut table, request, hardware),
         }?;
     }
     let device =

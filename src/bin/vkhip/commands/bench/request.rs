@@ -27,10 +27,13 @@ pub enum Part {
     Matmul,
     Output,
     Scenes,
+    Window,
 }
 
 impl Part {
-    pub const ALL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Output, Part::Scenes];
+    pub const ALL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Output, Part::Scenes, Part::Window];
+    /// The parts that run without `--only`. They need no display.
+    pub const USUAL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Output, Part::Scenes];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -39,6 +42,7 @@ impl Part {
             Part::Matmul => "matmul",
             Part::Output => "output",
             Part::Scenes => "scenes",
+            Part::Window => "window",
         }
     }
 }

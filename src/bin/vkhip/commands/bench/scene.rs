@@ -4,10 +4,9 @@ use serde_json::json;
 use vkhip::Context;
 use vkhip::hip::Buffer;
 
-use super::frames::{require_a_field, require_its_oracle, time_drawing, time_frames, used_since};
+use super::frames::{require_a_field, require_its_oracle, time_drawing, time_frames, time_steps, used_since};
 use super::request::{BenchRequest, asked_or};
 use super::table::{Figures, Table};
-use super::timing::time;
 use crate::draw::Quality;
 use crate::engine::{Job, Machine, Runner};
 use crate::scenes::{self, Precision, Settings, VORTEX};
@@ -23,7 +22,6 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
     for scene in asked_or(request.scene, &physical) {
         if scene.name == VORTEX.name {
             super::vortex::rows(table, request, context)?;
-            super::ink::rows(table, request, context)?;
             continue;
         }
         for precision in asked_or(request.job.precision, precisions) {
@@ -62,11 +60,7 @@ fn measure(job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures,
     let used = used_since(free, context)?;
 
     let private = Buffer::new(device, runner.sizing.slot_len)?;
-    let step = time(2, |count| {
-        (0..count).try_for_each(|_| runner.work.simulation.compute((&private).into(), 1))?;
-        runner.work.stream.synchronize()
-    })?;
-
+    let step = time_steps(&mut runner, &private, 1)?;
     let draw = time_drawing(&mut runner, &mut canvas, context)?;
     require_a_field(&mut runner)?;
     Ok(vec![

@@ -320,16 +320,20 @@ impl Demo {
         }
     }
 
+    /// Finishes the frames under way. Returns the pictures shown in a second, if frames were counted and two or more were shown.
+    pub fn finish(&self) -> vkhip::Result<Option<f64>> {
+        self.state.runner.finish()?;
+        let started = self.started.filter(|_| self.pictures > 1 && self.last_frame.is_some());
+        Ok(started.map(|started| (self.pictures - 1) as f64 / started.elapsed().as_secs_f64()))
+    }
+
     /// Finishes the frames under way, and writes what was asked for at the end.
     pub fn close(self, dump: Option<Dump>) -> Result<(), Failure> {
+        let rate = self.finish();
         let Self { state, frames, pictures, .. } = self;
-        let finished = state.runner.finish();
-        let time = self.started.filter(|_| pictures > 1 && self.last_frame.is_some()).map(|started| started.elapsed());
         // The dump comes before any printing, which fails once the terminal has gone.
         let lines = state.conclude(dump);
-        finished?;
-        if let Some(time) = time {
-            let rate = (pictures - 1) as f64 / time.as_secs_f64();
+        if let Some(rate) = rate? {
             print(format_args!("showed {frames} frames in {pictures} pictures, {rate:.1} a second"))?;
         }
         lines?.into_iter().try_for_each(print)

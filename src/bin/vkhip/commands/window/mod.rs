@@ -41,3 +41,13 @@ pub fn run(hardware: &Hardware, request: WindowRequest) -> Result<(), Failure> {
     let closed = demo.close(request.run.dump);
     shown.and(closed)
 }
+
+/// Opens a window, runs the frames that were asked for, and returns the mean time between its pictures.
+pub fn seconds_a_picture(hardware: &Hardware, request: &WindowRequest) -> Result<f64, Failure> {
+    display::connect()?;
+    let mut demo = Demo::new(open::open(hardware, request)?, request);
+    demo.run()?;
+    let rate = demo.finish()?;
+    let too_few = || Failure::new("the window showed too few pictures to time", "leave it open and in sight");
+    Ok(1.0 / rate.ok_or_else(too_few)?)
+}
