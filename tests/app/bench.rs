@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::desktop::Desktop;
 use crate::support::{Folder, on_gpu, start};
 
 #[test]
@@ -40,4 +41,14 @@ fn a_precision_that_a_scene_refuses_is_a_row_unless_it_was_asked_for() {
     let rows = bench("").succeeded().json()["results"].take();
     assert!(rows[2]["step_us"].is_object() && rows[3]["unsupported"].as_str().unwrap().contains("bf16"), "{rows}");
     bench("--precision bf16").refused(1, "unstable in bf16", "--precision f32");
+}
+
+#[test]
+fn the_inks_window_is_timed_beside_the_pools() {
+    let desktop = Desktop::new();
+    let mut command = desktop.folder.command("bench --json --only window --resolution 64x40");
+    let rows = start(command.env("DISPLAY", &desktop.display)).end().succeeded().json()["results"].take();
+    for (row, scene) in [(&rows[0], "vortex"), (&rows[1], "ripple")] {
+        assert!(row["scene"] == scene && row["picture_us"]["least"].as_f64().unwrap() > 0.0, "{rows}");
+    }
 }

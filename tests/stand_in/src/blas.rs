@@ -1,6 +1,7 @@
 //! hipBLASLt: column-major products, by plain loops.
 
 use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use half::{bf16, f16};
@@ -130,6 +131,9 @@ fn multiply(desc: Desc, layouts: [Layout; 4], [a, b, c, d]: [usize; 4], alpha: f
     }
     // The wrong product leaves out the last half of each sum.
     let terms = if habit("wrong-product").is_some() { k / 2 } else { k };
+    static PRODUCTS: AtomicUsize = AtomicUsize::new(0);
+    let is_inflated = habit("inflates").is_some_and(|first| PRODUCTS.fetch_add(1, SeqCst) >= first.parse().unwrap());
+    let alpha = if is_inflated { 100.0 * alpha } else { alpha };
     for index in 0..layouts[3].batch {
         let (a, b) = (layouts[0].load(a, index, desc.transposed[0]), layouts[1].load(b, index, desc.transposed[1]));
         let mut result = layouts[2].load(c, index, false);

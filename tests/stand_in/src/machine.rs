@@ -53,6 +53,7 @@ impl Machine {
     /// | `launch-bounds=N` | a block of more threads is refused, with the code for a fault |
     /// | `leaks` | `hipFree` frees no device memory |
     /// | `no-algorithm`, `wrong-product` | hipBLASLt offers nothing, or succeeds with a wrong result |
+    /// | `inflates=N` | from the N-th product on, hipBLASLt's results are a hundred times too large |
     /// | `no-kernels=6.2`, `=6.3` | that ROCm's hipBLASLt has none for the card, and crashes or calls it an invalid value |
     /// | `blas=6.2`, `only-f32` | hipBLASLt has that ROCm's version, or no kernels for short inputs |
     /// | `overreads`, `slow-f16` | with 16-bit operands hipBLASLt reads 10 KB past their ends, or takes 50 ms longer |
