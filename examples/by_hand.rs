@@ -77,7 +77,9 @@ fn main() -> vkhip::Result<()> {
         vulkan.run_once(record, |commands, ()| vulkan.submit(&[commands], &[timeline.at(1)], &[timeline.at(2)]))?;
     }
 
-    bridge.map_or(Ok(()), |thread| thread.join().expect("the thread does not panic"))?;
+    if let Some(thread) = bridge {
+        thread.join().expect("the thread does not panic")?;
+    }
 
     // 7. The stream waits for 2, and reads. With no import, this thread waits for it.
     match &imported {

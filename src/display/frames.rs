@@ -68,7 +68,8 @@ impl Frames {
         let commands = self.commands()?;
         self.recording = None;
         // SAFETY: the command buffer is recording.
-        unsafe { self.device.raw().end_command_buffer(commands) }.check("vkEndCommandBuffer").map(|()| commands)
+        unsafe { self.device.raw().end_command_buffer(commands) }.check("vkEndCommandBuffer")?;
+        Ok(commands)
     }
 
     /// Discards any commands that a failed callback had recorded.

@@ -63,7 +63,8 @@ impl<T: Pod> Buffer<T> {
     /// Allocates device memory and uploads `data`, waiting for `stream`.
     pub fn from_slice(stream: &Stream, data: &[T]) -> Result<Self> {
         let buffer = Self::new(stream.device(), data.len())?;
-        stream.upload(&buffer, data).map(|()| buffer)
+        stream.upload(&buffer, data)?;
+        Ok(buffer)
     }
 
     /// Wraps `len` elements of another library's memory. `owner` is dropped once this device's streams are done with it.

@@ -89,7 +89,8 @@ impl Device {
     }
 
     pub(super) fn runtime(&self) -> Result<&Arc<dyn Runtime>> {
-        host::refuse_inside().map(|()| &self.0.runtime)
+        host::refuse_inside()?;
+        Ok(&self.0.runtime)
     }
 
     /// Fails unless `owner`, the device that `what` belongs to, is this device.

@@ -62,7 +62,9 @@ impl Event {
             (runtime.event_create(!self.untimed)?, stream.device().clone(), stream.queue().clone());
         let created = Self { recorded: Some(Recorded { device, handle: event, queue }), untimed: self.untimed };
         // SAFETY: the event and the stream are live, and of one device.
-        unsafe { runtime.event_record(event, handle) }.map(|()| *self = created)
+        unsafe { runtime.event_record(event, handle) }?;
+        *self = created;
+        Ok(())
     }
 
     /// Records the event unless it has been recorded before.

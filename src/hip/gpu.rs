@@ -78,7 +78,10 @@ impl Gpu {
     pub fn free_now(&self, free: Free, timeout: Duration) -> Result<(), (Error, Free)> {
         let frees = Mutex::new(vec![free]);
         let made = make_all(&self.streams, &frees, timeout);
-        lock(&frees).pop().zip(made.err()).map_or(Ok(()), |(free, error)| Err((error, free)))
+        match lock(&frees).pop().zip(made.err()) {
+            Some((free, error)) => Err((error, free)),
+            None => Ok(()),
+        }
     }
 
     /// Makes the deferred calls, if there are any and the GPU is idle within `timeout`.

@@ -164,7 +164,8 @@ impl State {
                 let event = runtime.event_create(false)?;
                 let mark = Mark::Event(runtime.clone(), event);
                 // SAFETY: the handle is valid while the state is open, and the event is new.
-                unsafe { runtime.event_record(event, *handle) }.map(|()| mark)
+                unsafe { runtime.event_record(event, *handle) }?;
+                Ok(mark)
             }
             State::Open(..) | State::Closed => Ok(Mark::Passed),
         }

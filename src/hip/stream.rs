@@ -161,7 +161,8 @@ impl Stream {
         let (runtime, stream) = self.uncaptured("a query")?;
         // SAFETY: the stream is live.
         let idle = unsafe { runtime.stream_query(stream) }?;
-        self.take_failure().map(|()| idle)
+        self.take_failure()?;
+        Ok(idle)
     }
 
     /// Waits for the work queued so far, for at most the device's [`timeout`](Device::timeout).
@@ -190,14 +191,20 @@ impl Stream {
         let (runtime, stream) = self.uncaptured("a query")?;
         // SAFETY: the stream is live.
         unsafe { runtime.stream_query(stream) }?;
-        lock(&self.0.failure.0).take_if(|error| error.kind() != ErrorKind::Panicked).map_or(Ok(()), Err)
+        match lock(&self.0.failure.0).take_if(|error| error.kind() != ErrorKind::Panicked) {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     fn take_failure(&self) -> Result<()> {
         let runtime = self.device().runtime()?;
         // SAFETY: the stream is live.
         let failure = lock(&self.0.failure.0).take().or_else(|| unsafe { runtime.take_panic(self.0.handle) });
-        failure.map_or(Ok(()), Err)
+        match failure {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn queue(&self) -> &Arc<Queue> {

@@ -258,7 +258,10 @@ impl Viewer {
     /// Draws or saves the last array, closes the window, and finishes any video.
     pub fn close(mut self) -> Result<()> {
         self.stop()?;
-        self.video.take().map_or(Ok(()), Video::finish)
+        match self.video.take() {
+            Some(video) => video.finish(),
+            None => Ok(()),
+        }
     }
 
     /// Closes the viewer after a failure, without letting its video replace an older file. Returns the file

@@ -132,7 +132,8 @@ impl RenderThread {
         let taken = if wants_one {
             self.shared.triple_buffer.take()?
         } else {
-            self.shared.triple_buffer.tidy().map(|()| None)?
+            self.shared.triple_buffer.tidy()?;
+            None
         };
         let overrides = self.compositor.as_ref().map(|compositor| compositor.controls.overrides).unwrap_or_default();
         let is_changed = std::mem::replace(&mut self.overrides, overrides) != overrides;

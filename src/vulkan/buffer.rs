@@ -45,7 +45,8 @@ impl Buffer {
         let dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(buffer.raw);
         let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
         buffer.address = memory.host.map_or(0, |(address, _)| address);
-        buffer.bind(memory).map(|()| (buffer, exported))
+        buffer.bind(memory)?;
+        Ok((buffer, exported))
     }
 
     /// Makes a buffer in the host memory at `address`, where `room` bytes are available.
@@ -62,7 +63,8 @@ impl Buffer {
         let (mut buffer, needs) = Self::create(device, bytes, 0, Self::shareable_as(device, HandleKind::HostPointer)?)?;
         buffer.address = address;
         // SAFETY: the caller's promise. A device without the extension has been refused.
-        buffer.bind(unsafe { SharedMemory::import(device, needs, address, room, owner) }?).map(|()| buffer)
+        buffer.bind(unsafe { SharedMemory::import(device, needs, address, room, owner) }?)?;
+        Ok(buffer)
     }
 
     fn bind(&mut self, memory: SharedMemory) -> Result<()> {

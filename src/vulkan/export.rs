@@ -20,7 +20,8 @@ pub(super) fn memory_type(device: &Device, kind: HandleKind) -> Result<vk::Exter
         HandleKind::OpaqueWin32Kmt => (khr::external_memory_win32::NAME, Type::OPAQUE_WIN32_KMT),
         HandleKind::HostPointer => (ext::external_memory_host::NAME, Type::HOST_ALLOCATION_EXT),
     };
-    device.require(extension).map(|()| flag)
+    device.require(extension)?;
+    Ok(flag)
 }
 
 /// Whether the driver's answer allows sharing by `handle`. Host memory is imported, and all else exported.
@@ -42,7 +43,8 @@ pub(super) fn semaphore_type(device: &Device, kind: HandleKind) -> Result<vk::Ex
             return Err(Error::invalid("a semaphore is no pointer", "choose another kind of handle"));
         }
     };
-    device.require(extension).map(|()| flag)
+    device.require(extension)?;
+    Ok(flag)
 }
 
 /// Returns the sharing extensions that `device` was created with. Vulkan returns an extension's functions only if it is enabled.

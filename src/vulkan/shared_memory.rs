@@ -79,7 +79,8 @@ impl SharedMemory {
             _owner: Some(AssertUnwindSafe(owner)),
         };
         // SAFETY: the caller's promise, and there is room.
-        unsafe { memory.import_pages(needs, address as *mut u8) }.map(|()| memory)
+        unsafe { memory.import_pages(needs, address as *mut u8) }?;
+        Ok(memory)
     }
 
     /// Allocates host memory and imports it. The device has `VK_EXT_external_memory_host` enabled.

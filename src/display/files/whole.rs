@@ -8,16 +8,16 @@ use std::sync::{PoisonError, RwLock};
 use crate::{Error, Result};
 
 /// Every thread that has a temporary file on disk holds a read lock. `stop_writing_files` takes the write lock.
-static DRAFTS: RwLock<()> = RwLock::new(());
+static WRITING: RwLock<()> = RwLock::new(());
 
 /// Waits for the files that are being written, and lets no other begin. Call this from a signal's handler, just before the
 /// process exits, so that no temporary file is left behind.
 pub fn stop_writing_files() {
-    std::mem::forget(DRAFTS.write());
+    std::mem::forget(WRITING.write());
 }
 
-fn with_a_draft<R>(work: impl FnOnce() -> R) -> R {
-    let _meanwhile = DRAFTS.read().unwrap_or_else(PoisonError::into_inner);
+fn with_a_temporary_file<R>(work: impl FnOnce() -> R) -> R {
+    let _meanwhile = WRITING.read().unwrap_or_else(PoisonError::into_inner);
     work()
 }
 
@@ -31,11 +31,13 @@ pub fn write_file(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> 
         write(&mut writer).and_then(|()| writer.flush())
     };
     let saved = match destination(path) {
-        Ok(Some(target)) => with_a_draft(|| {
-            let draft = draft(&target)?;
+        Ok(Some(target)) => with_a_temporary_file(|| {
+            let temporary = temporary_file(&target)?;
+            through(temporary.as_file())?;
             // A full disk may not say so until the data is synced.
-            through(draft.as_file()).and_then(|()| draft.as_file().sync_data())?;
-            Ok(draft.persist(target).map(drop)?)
+            temporary.as_file().sync_data()?;
+            temporary.persist(target)?;
+            Ok(())
         }),
         Ok(None) => File::create(path).and_then(|file| through(&file)),
         Err(error) => Err(error),
@@ -46,8 +48,11 @@ pub fn write_file(path: impl AsRef<Path>, write: impl FnOnce(&mut dyn Write) -> 
 /// Fails now, rather than after the work, if `path` could not be written.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
-    let tried =
-        destination(path).and_then(|target| target.map_or(Ok(()), |target| with_a_draft(|| draft(&target).map(drop))));
+    let tried = match destination(path) {
+        Ok(Some(target)) => with_a_temporary_file(|| temporary_file(&target).map(drop)),
+        Ok(None) => Ok(()),
+        Err(error) => Err(error),
+    };
     tried.map_err(|error| Error::writing(path.display(), error))
 }
 
@@ -77,9 +82,12 @@ pub fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
     }
 }
 
-fn draft(target: &Path) -> io::Result<tempfile::NamedTempFile> {
-    // Open the draft like any new file, so that it gets the usual permissions and not a temporary file's.
+fn temporary_file(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    // Open it like any new file, so that it gets the usual permissions and not a temporary file's.
     let open = |path: &Path| File::options().write(true).create_new(true).open(path);
-    let draft = tempfile::Builder::new().prefix(".vkhip").make_in(target.parent().unwrap_or(target), open)?;
-    target.metadata().map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions())).map(|()| draft)
+    let file = tempfile::Builder::new().prefix(".vkhip").make_in(target.parent().unwrap_or(target), open)?;
+    if let Ok(old) = target.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(file)
 }

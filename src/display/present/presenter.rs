@@ -68,7 +68,10 @@ impl Presenter {
     /// Submits the recorded frame, and returns whether it reached the window. `size` is the window's size.
     pub fn present(&mut self, canvas: &mut Canvas, size: [u32; 2], just_before: impl FnOnce()) -> Result<bool> {
         let kept = match &mut self.way {
-            Way::Copy(copier, _) => return copier.present(canvas, just_before).map(|()| true),
+            Way::Copy(copier, _) => {
+                copier.present(canvas, just_before)?;
+                return Ok(true);
+            }
             Way::Swapchain(kept) => kept.take(),
         };
         let outcome = match kept.map_or_else(|| self.another_swapchain(size), Ok) {
@@ -94,7 +97,8 @@ impl Presenter {
             Outcome::Failed(error) => Some(error),
             Outcome::Skipped => None,
         };
-        self.count_unshown(size, failure).map(|()| false)
+        self.count_unshown(size, failure)?;
+        Ok(false)
     }
 
     fn another_swapchain(&self, size: [u32; 2]) -> Result<Box<Swapchain>> {

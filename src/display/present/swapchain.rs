@@ -64,7 +64,8 @@ impl Swapchain {
             made_for: None,
             mode: vk::PresentModeKHR::FIFO,
         };
-        swapchain.remake(size).map(|()| swapchain)
+        swapchain.remake(size)?;
+        Ok(swapchain)
     }
 
     pub fn can_skip_vsync(&self) -> bool {
@@ -154,7 +155,8 @@ impl Swapchain {
             // destroyed, and an idle queue alone is not enough.
             let awaited = unsafe { self.device.submit(&[], &wait, []) };
             drop(unless_in_use(awaited, "a swapchain's semaphore", acquired));
-            return submitted.map(|()| Outcome::Skipped);
+            submitted?;
+            return Ok(Outcome::Skipped);
         }
         self.acquired.put(number, acquired);
 

@@ -126,7 +126,8 @@ impl WindowBackend for Desktop {
 
     fn save_screenshot(&mut self, picture: Picture, stem: &str) -> Result<Option<PathBuf>> {
         let path = unused_name(stem);
-        picture.save(&path).map(|()| Some(path))
+        picture.save(&path)?;
+        Ok(Some(path))
     }
 
     fn present(&self) -> (Present, Option<&Error>) {

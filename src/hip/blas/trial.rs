@@ -31,7 +31,10 @@ impl<'a> Trial<'a> {
         let make = |operand, matrix: Option<Matrix>| {
             let buffer =
                 Buffer::new(stream.device(), matrix.map_or(0, |matrix| matrix.reach * matrix.data_type.size()))?;
-            matrix.map_or(Ok(()), |matrix| write(stream, &buffer, operand, matrix.data_type)).map(|()| buffer)
+            if let Some(matrix) = matrix {
+                write(stream, &buffer, operand, matrix.data_type)?;
+            }
+            Result::Ok(buffer)
         };
         let buffers = [
             make(0, Some(problem.a))?,

@@ -33,7 +33,8 @@ pub fn try_linear_image<T: Pod>(context: &Context, slot: &Slot<T>) -> Result<()>
     };
     let download = || {
         let mut seen = zeros::<T>(len)?;
-        stream.download_region(&mut seen, slot.slice(), Region::new_2d(extent, row, pitch)).map(|()| seen)
+        stream.download_region(&mut seen, slot.slice(), Region::new_2d(extent, row, pitch))?;
+        Ok(seen)
     };
 
     let (there, back) = (pattern::<T>(len, 1)?, pattern::<T>(len, 2)?);

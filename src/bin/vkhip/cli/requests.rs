@@ -67,7 +67,9 @@ impl RunOptions {
             let cause = format!("--set {key} and --load both say what to start from");
             return Err(Failure::usage(cause, "leave one of them out"));
         }
-        self.load.as_deref().map_or(Ok(()), |path| job.load(path))?;
+        if let Some(path) = self.load.as_deref() {
+            job.load(path)?;
+        }
         if let (Some(asked), Some(loaded)) = (*size, job.size)
             && asked != loaded
         {

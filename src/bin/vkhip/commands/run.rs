@@ -44,7 +44,8 @@ impl Run {
             (Some(out), Some(dump)) if dump.may_replace(&out.path(0)) || out.may_replace(&dump.path(0)) => {
                 refuse("--dump", &dump.path(0), "--out writes")
             }
-            _ => Ok(dump.map_or(Ok(()), Name::prepare)?),
+            (_, Some(dump)) => Ok(dump.prepare()?),
+            (_, None) => Ok(()),
         }
     }
 }

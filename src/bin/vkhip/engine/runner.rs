@@ -30,7 +30,9 @@ fn new_ring(job: &Job, sizing: &Sizing, context: &Context, stream: &Stream) -> R
     // Each slot has one extra word, for the meter's race detector.
     let desc = RingDesc::new(sizing.slot_len + 1).slots(sizing.slots).sync(job.sync).memory(job.memory);
     let ring = Ring::new(context, stream, &desc)?;
-    job.sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(&ring))?;
+    if let Some(sabotage) = job.sabotage {
+        sabotage.check_has_effect(&ring)?;
+    }
     Ok(context.vulkan().keep(ring))
 }
 
@@ -144,7 +146,8 @@ impl Runner {
                 canvas.draw(|frame| self.frame(1, frame))?;
                 frames += 1;
             }
-            self.finish().map(|()| (frames, start.elapsed()))
+            self.finish()?;
+            Ok((frames, start.elapsed()))
         };
         // The first frame on a canvas sets things up.
         let result = run(Duration::ZERO).and_then(|_| run(time));

@@ -60,6 +60,9 @@ impl Work {
     }
 
     fn time(&mut self, note: impl FnOnce(&mut Meter, &Stream) -> Result<()>) -> Result<()> {
-        self.meter.as_mut().map_or(Ok(()), |meter| note(meter, &self.stream))
+        match self.meter.as_mut() {
+            Some(meter) => note(meter, &self.stream),
+            None => Ok(()),
+        }
     }
 }

@@ -47,12 +47,18 @@ impl Recording {
             if IS_INTERRUPTED.load(SeqCst) {
                 return Ok(());
             }
-            lock(&video).as_mut().map_or(Ok(()), |video| video.write(picture))
+            match lock(&video).as_mut() {
+                Some(video) => video.write(picture),
+                None => Ok(()),
+            }
         }
     }
 
     pub fn finish(&self) -> Result<()> {
-        lock(&self.0).take().map_or(Ok(()), Video::finish)
+        match lock(&self.0).take() {
+            Some(video) => video.finish(),
+            None => Ok(()),
+        }
     }
 }
 

@@ -146,7 +146,9 @@ impl<T: Element> Quantum<T> {
             quantum.norm = (squares.sqrt() / size as f64).max(1e-30);
             quantum.add(Some(&Buffer::from_slice(stream, &planes)?))?;
         } else {
-            setup.start.map_or(Ok(()), |picture| stream.upload(&quantum.walls, &picture.brightness(size)))?;
+            if let Some(picture) = setup.start {
+                stream.upload(&quantum.walls, &picture.brightness(size))?;
+            }
             quantum.add(None)?;
         }
         Ok(quantum)

@@ -22,6 +22,7 @@ pub struct Setup<'a> {
 impl Setup<'_> {
     pub fn zeros<T: bytemuck::Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let buffer = Buffer::new(self.stream.device(), len)?;
-        self.stream.fill(&buffer, T::zeroed()).map(|()| buffer)
+        self.stream.fill(&buffer, T::zeroed())?;
+        Ok(buffer)
     }
 }

@@ -19,7 +19,9 @@ static ENDED: Condvar = Condvar::new();
 
 pub fn begin(call: impl FnOnce() -> Result<()>) -> Result<()> {
     let mut capturing = lock(&CAPTURING);
-    call().map(|()| capturing.push(thread::current().id()))
+    call()?;
+    capturing.push(thread::current().id());
+    Ok(())
 }
 
 /// Notes that the calling thread's latest capture is over.

@@ -81,7 +81,8 @@ impl Current {
             return Ok(Self { api, theirs: None });
         }
         // SAFETY: HIP checks the index.
-        unsafe { call!(api, hipSetDevice(ours)) }.map(|()| Self { api, theirs: Some(theirs) })
+        unsafe { call!(api, hipSetDevice(ours)) }?;
+        Ok(Self { api, theirs: Some(theirs) })
     }
 }
 

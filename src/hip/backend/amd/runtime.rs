@@ -28,7 +28,11 @@ impl Amd {
     }
 
     fn ready(&self, call: &'static str, code: hipError_t) -> Result<bool> {
-        if code == hipErrorNotReady { Ok(false) } else { self.hip.api.check(call, code).map(|()| true) }
+        if code == hipErrorNotReady {
+            return Ok(false);
+        }
+        self.hip.api.check(call, code)?;
+        Ok(true)
     }
 }
 
@@ -180,8 +184,11 @@ impl Runtime for Amd {
         // SAFETY: the caller's stream is live, and it writes one status.
         let code = unsafe { call_unchecked!(api, hipStreamIsCapturing(stream.get(), &mut status)) }?;
         // The default stream returns this error while a stream that it would wait for is being captured.
-        Ok(code == hipErrorStreamCaptureImplicit
-            || api.check("hipStreamIsCapturing", code).map(|()| status != hipStreamCaptureStatusNone)?)
+        if code == hipErrorStreamCaptureImplicit {
+            return Ok(true);
+        }
+        api.check("hipStreamIsCapturing", code)?;
+        Ok(status != hipStreamCaptureStatusNone)
     }
 
     fn ignore_other_captures(&self) -> Result<()> {

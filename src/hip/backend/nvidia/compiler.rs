@@ -47,7 +47,8 @@ impl Compiler {
         // SAFETY: the list has as many entries as NVRTC says that it will write.
         let known = unsafe {
             let mut known = vec![0; out_param(|count| call!(&self.api, nvrtcGetNumSupportedArchs(count)))? as usize];
-            call!(&self.api, nvrtcGetSupportedArchs(known.as_mut_ptr())).map(|()| known)?
+            call!(&self.api, nvrtcGetSupportedArchs(known.as_mut_ptr()))?;
+            known
         };
         known.into_iter().filter(|&known| known <= architecture).max().ok_or_else(|| {
             let cause = format!(

@@ -27,11 +27,12 @@ pub(super) unsafe fn load(api: &Api, code: &[u8], architecture: i32) -> Result<H
     let mut module = null_mut();
     // SAFETY: the code is whole, and CUDA copies it.
     let status = unsafe { call_unchecked!(api, cuModuleLoadData(&mut module, copy.as_ptr().cast())) }?;
-    api.check("cuModuleLoadData", status).map(|()| Handle::new(module)).map_err(|error| match status {
+    api.check("cuModuleLoadData", status).map_err(|error| match status {
         CUDA_ERROR_NO_BINARY_FOR_GPU => for_another_card("other NVIDIA GPUs", &card),
         CUDA_ERROR_INVALID_IMAGE | CUDA_ERROR_INVALID_PTX | CUDA_ERROR_INVALID_SOURCE => damaged(error.cause()),
         _ => error,
-    })
+    })?;
+    Ok(Handle::new(module))
 }
 
 /// Refuses PTX for a newer card, which the driver would report only as invalid. A target such as `sm_90a`, with an `a`

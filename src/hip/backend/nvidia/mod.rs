@@ -81,7 +81,8 @@ impl Context {
             return Ok(Current { api, theirs: None });
         }
         // SAFETY: the context is retained until its `Nvidia` is closed.
-        unsafe { call!(api, cuCtxSetCurrent(ours)) }.map(|()| Current { api, theirs: Some(theirs) })
+        unsafe { call!(api, cuCtxSetCurrent(ours)) }?;
+        Ok(Current { api, theirs: Some(theirs) })
     }
 }
 

@@ -17,7 +17,11 @@ use crate::{ExternalHandle, ExternalMemory, Result, SemaphoreKind};
 
 impl Nvidia {
     fn ready(&self, call: &'static str, code: CUresult) -> Result<bool> {
-        if code == CUDA_ERROR_NOT_READY { Ok(false) } else { self.context.driver.api.check(call, code).map(|()| true) }
+        if code == CUDA_ERROR_NOT_READY {
+            return Ok(false);
+        }
+        self.context.driver.api.check(call, code)?;
+        Ok(true)
     }
 }
 
@@ -181,8 +185,11 @@ impl Runtime for Nvidia {
         // SAFETY: the caller's stream is live, and it writes one status.
         let code = unsafe { call_unchecked!(api, cuStreamIsCapturing(stream.get(), &mut status)) }?;
         // The default stream returns this error while a stream that it would wait for is being captured.
-        Ok(code == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT
-            || api.check("cuStreamIsCapturing", code).map(|()| status != CU_STREAM_CAPTURE_STATUS_NONE)?)
+        if code == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT {
+            return Ok(true);
+        }
+        api.check("cuStreamIsCapturing", code)?;
+        Ok(status != CU_STREAM_CAPTURE_STATUS_NONE)
     }
 
     fn ignore_other_captures(&self) -> Result<()> {

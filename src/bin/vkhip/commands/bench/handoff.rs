@@ -77,7 +77,8 @@ pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figur
             unsafe { turn.submit(&commands, &[], &[]) }?;
         }
         let queueing = start.elapsed().as_secs_f64() / frames as f64;
-        ring.synchronize().map(|()| queueing)
+        ring.synchronize()?;
+        Ok(queueing)
     };
     let each = time(2 * slots * batch, |frames| run(frames).map(drop))?;
     // Short bursts, since a caller that gets hundreds of frames ahead is made to wait by the driver.

@@ -64,7 +64,10 @@ impl Film {
         let folder = tempfile::tempdir().map_err(|error| vkhip::Error::writing("a temporary folder", error))?;
         let start = Instant::now();
         let is_whole = match sink {
-            Sink::Nowhere => self.draw(None).map(|()| true)?,
+            Sink::Nowhere => {
+                self.draw(None)?;
+                true
+            }
             Sink::Pipe => bytes_through_a_pipe(|pipe| self.draw(Some(Output::piped(pipe))))? > frames * frame_bytes,
             Sink::PipeAlone => {
                 let frame = vec![1; frame_bytes];

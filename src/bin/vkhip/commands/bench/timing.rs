@@ -36,7 +36,8 @@ impl Spread {
 pub fn time(least: usize, mut run: impl FnMut(usize) -> Result<()>) -> Result<Option<Spread>> {
     let mut timed = |count: usize| {
         let start = Instant::now();
-        run(count).map(|()| start.elapsed().as_secs_f64() / count as f64)
+        run(count)?;
+        Ok(start.elapsed().as_secs_f64() / count as f64)
     };
     timed(least)?;
     let count = least * (0.05 / timed(least)? / least as f64).clamp(1.0, 1000.0) as usize;

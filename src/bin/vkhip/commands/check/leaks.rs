@@ -41,7 +41,8 @@ pub fn check(context: &Context) -> Result<Outcome> {
         stream.copy(turn.slice(), &buffer)?;
         turn.hand_over()?;
         trial::answer("");
-        Event::new().record(&stream).map(|()| ring)
+        Event::new().record(&stream)?;
+        Ok(ring)
     };
     // Warm up, since drivers make their pools and threads on first use. Check the data too, since a driver that does nothing leaks
     // nothing.

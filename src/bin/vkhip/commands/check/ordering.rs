@@ -119,7 +119,7 @@ impl OrderingTest {
             if skips_wait {
                 self.vulkan.submit_out_of_turn(work)?;
             }
-            streams_turn.map_or(Ok(()), |turn| turn.hand_over())?;
+            streams_turn.map(|turn| turn.hand_over()).transpose()?;
             let turn = self.ring.vulkan_turn()?;
             if skips_wait {
                 return turn.submit(&[], &[], &[]);
@@ -142,7 +142,8 @@ fn empty_lap(ring: &mut Ring<u32>, stream_starts: bool) -> Result<Duration> {
             ring.stream_turn()?.hand_over()?;
         }
     }
-    ring.synchronize().map(|()| start.elapsed())
+    ring.synchronize()?;
+    Ok(start.elapsed())
 }
 
 #[cfg(test)]

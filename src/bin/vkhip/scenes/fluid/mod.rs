@@ -150,8 +150,11 @@ impl<T: Element> Fluid<T> {
         let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), format_of::<T>());
         // SAFETY: the kernel writes a plane and a row, which is what the buffers hold.
         unsafe { fluid.kernels.launch([size; 2], hip::Sines { sines, eigenvalues, format, size: size as i32 }) }?;
-        setup.start.map_or(Ok(()), |start| fluid.load(start))?;
-        fluid.tune(setup.settings).map(|()| fluid)
+        if let Some(start) = setup.start {
+            fluid.load(start)?;
+        }
+        fluid.tune(setup.settings)?;
+        Ok(fluid)
     }
 
     fn load(&mut self, start: &Start) -> Result<()> {

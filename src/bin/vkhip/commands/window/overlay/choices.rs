@@ -55,7 +55,8 @@ fn objection(action: &Action, state: &SceneState, context: &Context) -> Option<S
     let possible = match *action {
         Action::Sync(sync) => context.check_sync(sync).map_err(Into::into),
         Action::Memory(Memory::Shared) => context.check_memory(Memory::Shared).map_err(Into::into),
-        Action::Break(sabotage) => sabotage.map_or(Ok(()), |sabotage| sabotage.check_has_effect(runner.ring())),
+        Action::Break(Some(sabotage)) => sabotage.check_has_effect(runner.ring()),
+        Action::Break(None) => Ok(()),
         _ => Sizing::new(&action.applied_to(&runner.job), context).map(drop),
     };
     possible.err().map(|error| format!("Not here: {}.", error.parts().0))

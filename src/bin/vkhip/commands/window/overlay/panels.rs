@@ -95,8 +95,11 @@ impl Overlay {
     /// # Safety
     /// As for [`Painter::paint`].
     pub unsafe fn paint(&mut self, frame: &mut Frame) -> vkhip::Result<()> {
-        // SAFETY: the caller's promise.
-        self.painter.as_mut().filter(|_| self.visible).map_or(Ok(()), |painter| unsafe { painter.paint(frame) })
+        match &mut self.painter {
+            // SAFETY: the caller's promise.
+            Some(painter) if self.visible => unsafe { painter.paint(frame) },
+            _ => Ok(()),
+        }
     }
 
     pub fn wants_repainting(&self) -> bool {
