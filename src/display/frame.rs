@@ -71,7 +71,7 @@ impl Frame<'_> {
                     "use a queue that can draw, or RGBA of 8 bits at the frame's own size",
                 ));
             }
-            _ => BareImage::zeros(device, size, None, format, vk::ImageUsageFlags::TRANSFER_SRC)?,
+            _ => BareImage::zeros(device, size, format, vk::ImageUsageFlags::TRANSFER_SRC)?,
         };
         Ok(scratch.insert(image))
     }

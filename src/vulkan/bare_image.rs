@@ -27,7 +27,6 @@ pub struct BareImage {
     raw: vk::Image,
     view: vk::ImageView,
     size: [u32; 2],
-    depth: Option<u32>,
     format: vk::Format,
     /// Exactly one of `shared` and `private` holds the image's memory.
     shared: Option<SharedMemory>,
@@ -44,7 +43,7 @@ impl BareImage {
         usage: Usage,
         kind: HandleKind,
     ) -> Result<(Self, ExternalMemory, vk::SubresourceLayout)> {
-        let (mut image, needs) = Self::create(device, size, None, format, usage, Some(kind))?;
+        let (mut image, needs) = Self::create(device, size, format, usage, Some(kind))?;
         let dedicated = vk::MemoryDedicatedAllocateInfo::default().image(image.raw);
         let (memory, exported) = SharedMemory::export(device, needs, kind, dedicated)?;
         let memory = image.shared.insert(memory).raw;
@@ -57,34 +56,17 @@ impl BareImage {
         Ok((image, exported, rows))
     }
 
-    /// Makes an optimally tiled image that is not shared.
-    pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
-        Self::local_with_depth(device, size, None, format, usage)
-    }
-
-    /// Makes an unshared image of zeros in the layout `GENERAL`, 3-D if `depth` is given. Waits for the queue.
-    pub(crate) fn zeros(
-        device: &Device,
-        size: [u32; 2],
-        depth: Option<u32>,
-        format: vk::Format,
-        usage: Usage,
-    ) -> Result<Kept<Self>> {
-        let image = device.keep(Self::local_with_depth(device, size, depth, format, usage | Usage::TRANSFER_DST)?);
+    /// Makes an unshared image of zeros in the layout `GENERAL`. Waits for the queue.
+    pub(crate) fn zeros(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Kept<Self>> {
+        let image = device.keep(Self::local(device, size, format, usage | Usage::TRANSFER_DST)?);
         // SAFETY: nothing else has the image yet, and it is kept until the commands have run.
         unsafe { device.run(|commands| image.start_as_zeros(commands)) }?;
         Ok(image)
     }
 
-    /// Makes an optimally tiled image that is not shared, 3-D if `depth` is given.
-    fn local_with_depth(
-        device: &Device,
-        size: [u32; 2],
-        depth: Option<u32>,
-        format: vk::Format,
-        usage: Usage,
-    ) -> Result<Self> {
-        let (mut image, needs) = Self::create(device, size, depth, format, usage, None)?;
+    /// Makes an optimally tiled image that is not shared.
+    pub fn local(device: &Device, size: [u32; 2], format: vk::Format, usage: Usage) -> Result<Self> {
+        let (mut image, needs) = Self::create(device, size, format, usage, None)?;
         let allocation =
             &image.private.insert(PrivateMemory::new(device, needs, MemoryLocation::GpuOnly, false)?).allocation;
         // SAFETY: the memory was allocated for this image.
@@ -99,7 +81,6 @@ impl BareImage {
     fn create(
         device: &Device,
         size: [u32; 2],
-        depth: Option<u32>,
         format: vk::Format,
         usage: Usage,
         shared_as: Option<HandleKind>,
@@ -108,9 +89,9 @@ impl BareImage {
         let tiling = if shared_as.is_some() { vk::ImageTiling::LINEAR } else { vk::ImageTiling::OPTIMAL };
         let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(handle);
         let info = vk::ImageCreateInfo::default()
-            .image_type(if depth.is_some() { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
+            .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(vk::Extent3D { width: size[0], height: size[1], depth: depth.unwrap_or(1) })
+            .extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 })
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
@@ -124,19 +105,8 @@ impl BareImage {
         let raw = unsafe { device.raw().create_image(&info, None) }.check("vkCreateImage")?;
         // SAFETY: the image has just been created.
         let needs = unsafe { device.raw().get_image_memory_requirements(raw) };
-        Ok((
-            Self {
-                raw,
-                view: vk::ImageView::null(),
-                size,
-                depth,
-                format,
-                shared: None,
-                private: None,
-                device: device.clone(),
-            },
-            needs,
-        ))
+        let view = vk::ImageView::null();
+        Ok((Self { raw, view, size, format, shared: None, private: None, device: device.clone() }, needs))
     }
 
     /// Binds the image's memory, and then creates its view if `usage` allows one.
@@ -144,8 +114,7 @@ impl BareImage {
     /// # Safety
     /// The image was created with `usage` and owns `memory`, which meets its requirements.
     unsafe fn bind(&mut self, memory: vk::DeviceMemory, offset: u64, usage: Usage) -> Result<()> {
-        let kind = if self.depth.is_some() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
-        let view = vk::ImageViewCreateInfo::default().view_type(kind).subresource_range(WHOLE);
+        let view = vk::ImageViewCreateInfo::default().view_type(vk::ImageViewType::TYPE_2D).subresource_range(WHOLE);
         let device = self.device.raw();
         // SAFETY: the caller's promise.
         unsafe {

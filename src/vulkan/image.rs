@@ -36,7 +36,7 @@ impl Image {
     pub fn new(device: &Device, size: [u32; 2], format: vk::Format) -> Result<Self> {
         use vk::ImageUsageFlags as Usage;
         let usage = Usage::STORAGE | Usage::SAMPLED | Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC;
-        Ok(Self(Arc::new(BareImage::zeros(device, size, None, format, usage)?)))
+        Ok(Self(Arc::new(BareImage::zeros(device, size, format, usage)?)))
     }
 
     /// The image itself.

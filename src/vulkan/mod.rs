@@ -24,7 +24,6 @@ mod shared_memory;
 mod submit;
 mod validation;
 mod validation_lock;
-mod volume;
 
 pub use bare_image::BareImage;
 pub use buffer::Buffer;
@@ -43,5 +42,3 @@ pub use semaphore::Semaphore;
 pub(crate) use shared_memory::host_page;
 pub use submit::Point;
 pub use validation::Validation;
-#[doc(hidden)] // For the application.
-pub use volume::Volume;

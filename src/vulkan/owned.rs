@@ -101,5 +101,5 @@ destroy!(
     DescriptorSetLayout: destroy_descriptor_set_layout, Fence: destroy_fence, Framebuffer: destroy_framebuffer,
     Image: destroy_image, ImageView: destroy_image_view, Pipeline: destroy_pipeline,
     PipelineLayout: destroy_pipeline_layout, QueryPool: destroy_query_pool, RenderPass: destroy_render_pass,
-    Sampler: destroy_sampler, Semaphore: destroy_semaphore, ShaderModule: destroy_shader_module
+    DeviceMemory: free_memory, Sampler: destroy_sampler, Semaphore: destroy_semaphore, ShaderModule: destroy_shader_module
 );

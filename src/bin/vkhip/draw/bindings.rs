@@ -2,9 +2,10 @@
 
 use vkhip::Result;
 use vkhip::ash::vk::{self, DescriptorType as Type};
-use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned, Volume};
+use vkhip::vulkan::{self, Check, Device, Image, Kept, Owned};
 
 use super::backdrop::Backdrop;
+use super::volume::Volume;
 use super::{Drawing, Grid, ScratchSize};
 
 #[derive(Clone, Copy)]
@@ -70,7 +71,7 @@ impl Scratch {
         ScratchSize { map_side, counts }: ScratchSize,
     ) -> Result<Self> {
         let format = vk::Format::R16G16B16A16_SFLOAT;
-        let volume = |cells: &u32| Volume::new(device, grid.size as u32 / cells, format);
+        let volume = |cells: &u32| Volume::new(device, grid.size as u32 / cells);
         let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
         let linear = vk::SamplerCreateInfo::default()
             .mag_filter(vk::Filter::LINEAR)
@@ -154,7 +155,7 @@ impl Bindings {
                         update(write.image_info(&[image(scratch.map.view())]))
                     }
                     Binding::VolumeToWrite(index) | Binding::VolumeToSample(index) => {
-                        update(write.image_info(&[image(scratch.volumes[index].view())]))
+                        update(write.image_info(&[image(*scratch.volumes[index].view)]))
                     }
                 }
             }

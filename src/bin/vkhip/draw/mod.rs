@@ -10,6 +10,7 @@ mod quality;
 mod renderer;
 mod view;
 mod view_renderer;
+mod volume;
 
 pub use camera::{Camera, DISTANCES, Pose, Ray};
 pub use drawing::{Coverage, Drawing, ScratchSize};
