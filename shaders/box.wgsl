@@ -1,5 +1,5 @@
 
-// The box and the floor, for both views of the vortex scene. Each supplies `sunlight_on_floor`.
+// Draws the box and the floor for both views of the vortex scene. Each view's shader defines `sunlight_on_floor`.
 
 const NIGHT = vec3f(0.0012, 0.0016, 0.0036);
 const EDGE_COLOUR = vec3f(0.055, 0.075, 0.12);
@@ -8,13 +8,14 @@ fn largest(four: vec4f) -> f32 {
     return max(max(four.x, four.y), max(four.z, four.w));
 }
 
-// The box's twelve edges. The first number is how much light comes from those nearer than `depth`, the second from the rest.
+// The antialiased coverage of a ray's pixel by the box's twelve edges: x for the edges nearer than `depth`, y for the rest.
 fn edges(ray: vec3f, depth: f32, pixel_angle: f32) -> vec2f {
     var lit = vec2f(0.0);
     var eye = view.eye;
     var way = ray;
     for (var axis = 0; axis < 3; axis++) {
-        // Seen along z, four edges are the corners of a square. Each vector has a number for each corner.
+        // Seen along z, the four edges parallel to z are the corners of a square. Each vec4f has one component for each edge. The
+        // swizzles at the end of the loop bring the other two axes to z in turn.
         let x = vec4f(0.0, 1.0, 0.0, 1.0) - eye.x;
         let y = vec4f(0.0, 0.0, 1.0, 1.0) - eye.y;
         let per_length = inverseSqrt(dot(way.xy, way.xy));
@@ -32,7 +33,7 @@ fn edges(ray: vec3f, depth: f32, pixel_angle: f32) -> vec2f {
     return lit;
 }
 
-// The floor, in a pool of light, with a grid under the box. From below it is not there.
+// The background colour along a ray: a spotlit floor, with grid lines under the box. The floor is invisible from below.
 fn surroundings(ray: vec3f, pixel_angle: f32) -> vec3f {
     let t = view.eye.z / max(-ray.z, 1e-4);
     let place = view.eye.xy + t * ray.xy;
@@ -45,13 +46,13 @@ fn surroundings(ray: vec3f, pixel_angle: f32) -> vec3f {
     return NIGHT + floor * pool;
 }
 
-// No component is zero, since they are divided by.
+// `ray_through`, with each component kept away from zero so that the slab test can divide by it.
 fn slanted_ray_through(pixel: vec2f) -> vec3f {
     let ray = ray_through(pixel);
     return select(ray, vec3f(1e-6), abs(ray) < vec3f(1e-6));
 }
 
-// Where a ray is within the unit cube. It misses if the first is not the less.
+// Slab test: the distances at which a ray enters (x) and leaves (y) the unit cube. The ray misses unless x < y.
 fn span_in_box(origin: vec3f, ray: vec3f) -> vec2f {
     let near = (step(ray, vec3f(0.0)) - origin) / ray;
     let far = (step(vec3f(0.0), ray) - origin) / ray;

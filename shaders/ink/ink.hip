@@ -1,9 +1,9 @@
-// Ink as tracers: points that the flow of the vortex scene carries. docs/scenes.md has the scheme.
+// Ink as tracers: particles advected by the flow of the vortex scene. docs/scenes.md has the scheme.
 //
-// Places are in the unit cube. Sums over tracers are of integers, so they do not depend on the order of the threads.
+// Positions are in the unit cube. Sums over tracers use integer atomics, so they do not depend on the order of the threads.
 
-// `ink` is a weight in its top 16 bits, which are signed, then an opacity in 8, and a colour's number in 8. With no opacity a
-// tracer is unused.
+// `ink` packs a signed weight (bits 16 to 31), an opacity (bits 8 to 15) and a palette index (bits 0 to 7). A tracer with opacity
+// 0 is unused.
 typedef struct { alignas(16) float x; float y, z; int ink; } Tracer;
 typedef struct { float x, y, z; } Point;
 
@@ -14,7 +14,7 @@ FUNCTION Point moved(Point p, float factor, Point by) {
     return sum;
 }
 
-// NaN goes to a corner.
+// Clamps a point to the unit cube. A NaN coordinate becomes 0.
 FUNCTION Point in_the_box(Point p) {
     Point inside = {clamped(p.x, 0.0f, 1.0f), clamped(p.y, 0.0f, 1.0f), clamped(p.z, 0.0f, 1.0f)};
     return inside;
@@ -26,30 +26,30 @@ FUNCTION unsigned hashed(unsigned bits) {
     return bits ^ bits >> 15;
 }
 
-// Three numbers from -1/2 to 1/2.
+// Three pseudorandom numbers, uniform from -1/2 to 1/2.
 FUNCTION Point random_offset(unsigned seed) {
     unsigned bits = hashed(seed);
     Point offset = {((bits & 1023) - 511.5f) / 1024, ((bits >> 10 & 1023) - 511.5f) / 1024, ((bits >> 20 & 1023) - 511.5f) / 1024};
     return offset;
 }
 
-// The index of a cell near `p`, in a cube of `side` cells whose rows are `stride` apart. On average over the seeds, each of the
-// eight cells around it gets its trilinear share.
+// The index of a cell near `p`, chosen by stochastic rounding, in a cube of `side` cells whose rows are `stride` apart. Each of
+// the eight cells around `p` is chosen with a probability equal to its trilinear weight.
 FUNCTION int dithered_cell(Point p, int side, int stride, unsigned seed) {
     Point cell = moved(random_offset(seed), side, p);
     int x = clamped(cell.x, 0, side - 1), y = clamped(cell.y, 0, side - 1), z = clamped(cell.z, 0, side - 1);
     return (z * stride + y) * stride + x;
 }
 
-// A pool of tracers is used in a circle, and each fades out as its turn to be used again comes nearer. It begins to when
-// `1 / per_turn` tracers are ahead of it. If `per_turn` is 0, none fades.
+// A tracer's fade factor, from 1 down to 0. A pool of tracers is a circular buffer that is recycled from index `oldest` on. A
+// tracer starts to fade when `1 / per_turn` tracers are left to recycle before it. If `per_turn` is 0, none fades.
 FUNCTION float freshness(int index, int oldest, int count, float per_turn) {
     int ahead = index >= oldest ? index - oldest : index - oldest + count;
     float left = per_turn > 0.0f ? least_of(ahead * per_turn, 1.0f) : 1.0f;
     return left * left * (3.0f - 2.0f * left);
 }
 
-// Makes the tracers from `first` on, in a pool of `count`. They fill a ball that moves from `from` to `to`.
+// Emits `poured` tracers from index `first` on, in a pool of `count`. They fill the volume swept by a ball from `from` to `to`.
 typedef struct {
     void* tracers;
     float from[3];
@@ -63,7 +63,8 @@ typedef struct {
 } Pour;
 
 KERNEL(Pour) {
-    // Neighbours in memory start as neighbours in space: each 256 go round a band of the ball, from pole to pole.
+    // For locality, neighbours in memory start close in space: each run of 256 circles one band of latitude of the ball, and the
+    // bands go from pole to pole.
     Point random = random_offset(hashed(a.seed) + x);
     float along = (x / 256 + 0.5f + random_offset(a.seed + x).x) / ((a.poured + 255) / 256), height = 1.0f - 2.0f * along, across = sqrtf(1.0f - height * height);
     float angle = (float)(2 * PI) * ((x & 255) + random.x) / least_of(a.poured - (x & ~255), 256), reach = a.radius * cbrtf(random.y + 0.5f);
@@ -74,8 +75,8 @@ KERNEL(Pour) {
     ((Tracer*)a.tracers)[(a.first + x) % a.count] = tracer;
 }
 
-// Copies the velocity from three cubes of `cells` to `velocities`, which has each cell's components side by side. It adds a
-// layer of cells beyond each wall, which mirror the flow, so that nothing flows through the wall.
+// Converts the velocity from planar (three cubes in `cells`) to interleaved (four components for each cell in `velocities`). It
+// adds a layer of ghost cells beyond each wall, with the normal component negated, so that nothing flows through the wall.
 typedef struct {
     const void* cells;
     void* velocities;
@@ -100,7 +101,7 @@ FUNCTION Quad along_x(const void* velocities, int format, int cell, float share)
     return mixed(load_quad(velocities, format, 4 * cell), load_quad(velocities, format, 4 * cell + 4), share);
 }
 
-// The trilinear velocity at `p`, times `factor`.
+// The velocity at `p` by trilinear interpolation, times `factor`.
 FUNCTION Point velocity_at(const void* velocities, int format, int side, Point p, float factor) {
     Point half_a_cell = {0.5f, 0.5f, 0.5f}, at = moved(half_a_cell, side, in_the_box(p));
     int x = at.x, y = at.y, z = at.z, row = side + 2, layer = row * row, cell = z * layer + y * row + x;
@@ -112,8 +113,9 @@ FUNCTION Point velocity_at(const void* velocities, int format, int side, Point p
     return scaled;
 }
 
-// Carries a pool from the middle of the last step to the middle of the next, in the velocity between the two. `factor` makes that
-// velocity a distance. If there are `loads`, it adds each tracer's weight to the cell where it ends.
+// Advects a pool of tracers from the middle of the last step to the middle of the next, in the velocity field between the two
+// steps (leapfrog). `factor` converts a stored velocity to a displacement. Unless `loads` is null, each tracer's weight is
+// deposited there, in a cell near its new position.
 typedef struct {
     void* tracers;
     const void* velocities;
@@ -128,7 +130,7 @@ typedef struct {
     int seed;
 } Carry;
 
-// Kutta's rule of third order. Euler's would spiral tracers out of a vortex's core.
+// Advects one tracer by Kutta's third-order method. Forward Euler would spiral tracers out of a vortex's core.
 FUNCTION void carry(const Carry a, int format, int index) {
     Tracer tracer = ((Tracer*)a.tracers)[index];
     if (opacity_of(tracer) == 0) return;
@@ -147,17 +149,18 @@ FUNCTION void carry(const Carry a, int format, int index) {
 
 KERNEL(Carry) { a.format == F16 ? carry(a, F16, x) : carry(a, F32, x); }
 
-// What ink.wgsl draws: x, y and z in 16 bits each, then an opacity and a colour's number in 8 each.
+// A tracer as ink.wgsl reads it: x, y and z as 16-bit unorms, then an opacity and a palette index in 8 bits each.
 typedef struct { alignas(8) unsigned xy; unsigned z_and_ink; } Shown;
 
-// Where a point is in the volume of shadows. Its columns lie along the sun's rays, and its first layer is the ceiling. ink.wgsl
-// has the twin of this function.
+// Maps a point to the shadow grid, a sheared volume whose columns lie along the sun's rays and whose first layer is at the
+// ceiling. It must match `under_the_sun` in ink.wgsl.
 FUNCTION Point under_the_sun(Point p) {
     Point place = {(p.x + 0.5f * p.z + 0.05f) / 1.6f, (p.y + 0.25f * p.z + 0.05f) / 1.35f, 1.0f - p.z};
     return place;
 }
 
-// Writes a pool's tracers into the slot, and adds their opacities to `counts`, which is the volume of shadows.
+// Writes a pool's tracers into the slot, and splats their opacities into `counts`, which has a sum for each cell of the shadow
+// grid.
 typedef struct {
     const void* tracers;
     void* shown;
@@ -174,12 +177,12 @@ KERNEL(Show) {
     Shown shown = {(unsigned)(65535 * tracer.x) | (unsigned)(65535 * tracer.y) << 16,
                    (unsigned)(65535 * tracer.z) | opacity << 16 | (unsigned)tracer.ink << 24};
     ((Shown*)a.shown)[x] = shown;
-    // A tracer keeps its dither from frame to frame, or the shadows would flicker.
+    // The dither is seeded by the tracer's index alone. If it changed from frame to frame, the shadows would flicker.
     Point p = {tracer.x, tracer.y, tracer.z};
     if (opacity > 0) atomic_add(&a.counts[dithered_cell(under_the_sun(p), a.side, a.side, x)], opacity);
 }
 
-// Turns the counts into a matmul's input, and clears them for the next frame.
+// Scales `counts` into `density`, the input of the matmul that sums along the sun's rays, and zeroes `counts` for the next frame.
 typedef struct {
     int* counts;
     void* density;

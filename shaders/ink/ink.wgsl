@@ -1,48 +1,49 @@
-// Ink in a box on a floor. Nothing is sorted, and no ray is marched.
+// Draws ink in a box on a floor, by order-independent splatting of tracer particles. There is no sorting and no ray marching.
 //
-// Each tracer is lit through the ink between it and the sun, dimmed by the ink between it and the eye, and added to a pixel of
-// the ink's image. That image covers only the box, and has as many pixels as the tracers can fill. Where they are sparse it is
-// blurred more, which hides their grain.
+// Each tracer is shadowed by the ink between it and the sun, attenuated by the ink between it and the eye, and splatted into one
+// pixel of an offscreen "ink image". That image covers only the box, and its resolution grows with the number of tracers. Where
+// tracers are sparse it is blurred more, which hides the noise.
 //
 // `view.parameter` is the area that one tracer of full opacity covers, with the box's side as 1.
 
 // include box.wgsl
 
-// The slot: for each cell of the volume of shadows, the optical depth from the ceiling to its lower face, over the tracers' whole
-// area. Then the tracers, as `Shown` in ink.hip has them.
+// The slot. `shadows` is the shadow grid, whose columns lie along the sun's rays. A cell has the optical depth from the ceiling
+// to its lower face, divided by the tracers' total area. `tracers` is packed as `Shown` in ink.hip.
 @group(0) @binding(0) var<storage, read> shadows: array<f32>;
 @group(0) @binding(1) var<storage, read> tracers: array<vec2u>;
 
-// In the volume of shadows: the optical depth towards the sun, and towards the sky all round.
+// For each cell of the shadow grid: the optical depth towards the sun (x), and an estimate of that towards the sky (y).
 @group(0) @binding(15) var light_out: texture_storage_3d<rgba16float, write>;
 @group(0) @binding(16) var light: texture_3d<f32>;
-// In the camera's frustum: the optical depth towards the eye.
+// For each cell of a grid aligned with the camera's frustum: the optical depth towards the eye.
 @group(0) @binding(17) var hiding_out: texture_storage_3d<rgba16float, write>;
 @group(0) @binding(18) var hiding: texture_3d<f32>;
 
-// By the numbers of `Colour` in scenes/vortex/pours.rs.
+// The ink's colours, indexed by `Colour` in scenes/vortex/pours.rs.
 const PALETTE = array(
     vec3f(1.0, 0.035, 0.09), vec3f(0.02, 0.26, 1.0), vec3f(1.0, 0.52, 0.03), vec3f(0.01, 0.80, 0.62),
     vec3f(1.0, 0.17, 0.02), vec3f(0.30, 0.08, 1.0), vec3f(0.95, 0.06, 0.55), vec3f(0.35, 0.9, 0.08),
 );
 
-// `counts` has five sums for each pixel of the ink's image: light in three colours, the share that shows, and all of the ink.
-// After those comes the ink in each cell of the frustum. A tracer of full opacity adds this much ink:
+// The fixed-point coverage that one opaque tracer adds to `counts`. For each pixel of the ink image, `counts` has five sums: red,
+// green and blue weighted by visibility, the sum of those weights, and the coverage. The coverage in each cell of the frustum
+// grid follows.
 const WHOLE_TRACER = 64.0;
-// The depth of the frustum, which is the box's diagonal.
+// The depth range of the frustum grid, which is the length of the box's diagonal.
 const DEEP = 1.74;
 
-// The parts of `map`, by where they start, in quarters of its side. The first four hold colours that are multiplied by an optical
-// depth, and that depth.
+// `map` is an atlas. These are the origins of its regions, in quarters of its side. The first four regions hold colour
+// premultiplied by optical depth in rgb, and the optical depth in a.
 const DENSE = vec2u(0u, 0u);
 const SPARSE = vec2u(2u, 0u);
-// These three are half as wide.
+// BLURRED, BLURRED_TWICE and FLOOR have half the side of DENSE and SPARSE.
 const BLURRED = vec2u(0u, 2u);
 const BLURRED_TWICE = vec2u(1u, 2u);
-// The optical depth towards the sun, at the bottom of the volume of shadows.
+// The floor's shadow map: the optical depth towards the sun, at the bottom of the shadow grid.
 const FLOOR = vec2u(2u, 2u);
 
-// The side of a wide part of `map`.
+// The side of the regions DENSE and SPARSE, in texels.
 fn wide_side() -> u32 {
     return view.map_side / 2u;
 }
@@ -55,7 +56,7 @@ fn write_to_map(part: vec2u, pixel: vec2u, value: vec4f) {
     textureStore(map_out, part * narrow_side() + pixel, value);
 }
 
-// The sides of the ink's image. It needs no more pixels than it covers in the picture.
+// The ink image's width and height: as many pixels as it covers in the picture, up to `wide_side()`.
 fn image_size() -> vec2f {
     let pictures = 2.0 * abs(vec2f(dot(view.cube[0].xyz, view.right), dot(view.cube[1].xyz, view.up)));
     return clamp(round(vec2f(view.resolution) / pictures), vec2f(2.0), vec2f(f32(wide_side())));
@@ -65,13 +66,13 @@ fn depth_of_the_middle() -> f32 {
     return dot(view.cube[2], vec4f(0.5, 0.5, 0.5, 1.0));
 }
 
-// The optical depth that one tracer gives the whole of the ink's image, in the middle of the box.
+// The optical depth of one opaque tracer at the box's centre, averaged over the whole ink image.
 fn depth_of_a_tracer() -> f32 {
     let widths = vec2f(dot(view.cube[0].xyz, normalize(view.right)), dot(view.cube[1].xyz, normalize(view.up)));
     return view.parameter * abs(widths.x * widths.y) / (depth_of_the_middle() * depth_of_the_middle());
 }
 
-// The twin of the function in ink.hip.
+// Maps a point to the shadow grid. It must match `under_the_sun` in ink.hip.
 fn under_the_sun(p: vec3f) -> vec3f {
     return vec3f((p.xy + vec2f(0.5, 0.25) * p.z + 0.05) / vec2f(1.6, 1.35), 1.0 - p.z);
 }
@@ -81,7 +82,8 @@ fn shadow_at(cell: vec3i) -> f32 {
     return shadows[(at.z * view.size + at.y) * view.size + at.x] * f32(cell.z >= 0);
 }
 
-// A thread for each cell of the volume of shadows.
+// Fills `light` from `shadows`: blurs the optical depth towards the sun, and estimates ambient occlusion from the ink nearby. One
+// thread for each cell of the shadow grid.
 @compute @workgroup_size(8, 8)
 fn filter_light(@builtin(global_invocation_id) id: vec3u) {
     if any(id >= vec3u(view.size)) {
@@ -94,7 +96,7 @@ fn filter_light(@builtin(global_invocation_id) id: vec3u) {
     var way = vec3i(1, 0, 0);
     for (var i = 0; i < 4; i++) {
         sun += shadow_at(cell + way);
-        // The difference of two running sums is the ink in a short column.
+        // `shadows` is a prefix sum, so the difference of two cells is the ink in the short column between them.
         let beside = cell + reach * way;
         sky += shadow_at(beside + vec3i(0, 0, reach)) - shadow_at(beside - vec3i(0, 0, 2 * reach));
         way = vec3i(-way.y, way.x, 0);
@@ -103,8 +105,9 @@ fn filter_light(@builtin(global_invocation_id) id: vec3u) {
     textureStore(light_out, id, vec4f(area * sun / 6.0, area * max(sky, 0.0) / 4.0, 0.0, 0.0));
 }
 
-// A volume's value at a place. A software renderer is slow to filter, so it takes one cell nearby, by `random`. It runs both sides
-// of an `if`, but leaves out a loop.
+// Samples a volume at `place`. A GPU uses trilinear filtering. A software renderer (`view.samples` is 1) filters slowly, so it
+// loads one nearby cell, chosen by `random`. The two loops stand in for an `if`: a software renderer executes both sides of a
+// branch, but skips a loop with no iterations.
 fn look_up(volume: texture_3d<f32>, place: vec3f, random: vec3f) -> vec2f {
     var value: vec2f;
     for (var i = view.samples; i < 2u; i++) {
@@ -116,16 +119,17 @@ fn look_up(volume: texture_3d<f32>, place: vec3f, random: vec3f) -> vec2f {
     return value;
 }
 
-// On average, each of the eight cells around a place gets its trilinear share.
+// A cell near `place`, by stochastic rounding: each of the eight around it is chosen with a probability of its trilinear weight.
 fn cell_near(place: vec3f, random: vec3f) -> vec3u {
     return vec3u(clamp(place * f32(view.size) + random - 0.5, vec3f(0.0), vec3f(f32(view.size - 1u))));
 }
 
+// A tracer, unpacked and projected.
 struct Seen {
     place: vec3f,
-    // From 0 to 1 across the frustum, down it, and into it.
+    // The position in the frustum grid, from 0 to 1: rightwards, downwards, and away from the eye.
     in_frustum: vec3f,
-    // How much of the image it covers, in tracers of full opacity in the middle of the box. It is 0 out of view.
+    // The tracer's coverage of the image, relative to an opaque tracer at the box's centre. It is 0 for a tracer out of view.
     ink: f32,
     colour: u32,
 }
@@ -140,17 +144,18 @@ fn see(index: u32) -> Seen {
     return Seen(place.xyz, in_frustum, select(0.0, unpack4x8unorm(words.y).z * nearness * nearness, is_in_view), words.y >> 24u);
 }
 
-// Four numbers from 0 to 1, which are the same for a tracer in every frame.
+// Four pseudorandom numbers from 0 to just under 1, which are the same for a tracer in every frame.
 fn dither(index: u32) -> vec4f {
     let mixed = (index ^ (index >> 15u)) * 0x2c1b3c6du;
     return unpack4x8unorm((mixed ^ (mixed >> 13u)) * 0x297a2d39u) * 0.996;
 }
 
+// The index in `counts` of a cell of the frustum grid.
 fn in_the_frustum(cell: vec3u) -> u32 {
     return 5u * wide_side() * wide_side() + (cell.z * view.size + cell.y) * view.size + cell.x;
 }
 
-// A thread for every second tracer, which counts for two.
+// Splats the tracers' coverage into the frustum grid. One thread for every second tracer, whose coverage is doubled.
 @compute @workgroup_size(256)
 fn count_hiding(@builtin(global_invocation_id) id: vec3u) {
     let seen = see(2u * id.x);
@@ -160,7 +165,7 @@ fn count_hiding(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A thread for each column of the frustum.
+// Fills `hiding` with the optical depth towards the eye, by a prefix sum. One thread for each column of the frustum grid.
 @compute @workgroup_size(8, 8)
 fn sum_hiding(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= vec2u(view.size)) {
@@ -170,7 +175,7 @@ fn sum_hiding(@builtin(global_invocation_id) id: vec3u) {
     var depth = 0.0;
     for (var z = 0u; z < view.size; z++) {
         let cell = vec3u(id.xy, z);
-        // The limit leaves the front of very dense ink a share to show.
+        // A cell's optical depth is capped, so that the front of very dense ink does not hide itself.
         let own = min(per_count * f32(totals[in_the_frustum(cell)]), 1.5);
         textureStore(hiding_out, cell, vec4f(depth + own / 2.0));
         depth += own;
@@ -178,14 +183,14 @@ fn sum_hiding(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn lit(colour: vec3f, depths: vec2f) -> vec3f {
-    // Light that has passed through ink takes its colour.
+    // Absorption is strongest in the channels that the ink's colour lacks, so transmitted light takes on that colour.
     let absorption = 1.25 - colour;
     let sun = exp(-depths.x * (0.9 + 2.4 * absorption));
     let sky = exp(-depths.y * (0.7 + 1.2 * absorption));
     return colour * (1.25 * sun + 0.3 * sky + 0.02) + 0.1 * exp(-6.0 * depths.x);
 }
 
-// A thread for each tracer.
+// Lights a tracer, and adds it to its pixel's five sums, weighted by its transmittance to the eye. One thread for each tracer.
 @compute @workgroup_size(256)
 fn splat(@builtin(global_invocation_id) id: vec3u) {
     let seen = see(id.x);
@@ -194,7 +199,8 @@ fn splat(@builtin(global_invocation_id) id: vec3u) {
     }
     let random = dither(id.x);
     let shows = seen.ink * (8.0 + 2040.0 * exp(-look_up(hiding, seen.in_frustum, random.xyz).x));
-    // The sums are at the cells' lower faces, and a little more keeps a sheet of ink out of its own shadow.
+    // Shadow bias: half a cell because the optical depths are at the cells' lower faces, and a little more against
+    // self-shadowing.
     let above = under_the_sun(seen.place) - vec3f(0.0, 0.0, 0.9 / f32(view.size));
     let glow = lit(PALETTE[seen.colour & 7u], look_up(light, above, random.zxy));
     let sums = vec4u(shows * vec4f(glow, 1.0) + random.w);
@@ -207,13 +213,14 @@ fn splat(@builtin(global_invocation_id) id: vec3u) {
     atomicAdd(&counts[first + 4u], u32(WHOLE_TRACER * seen.ink + random.w));
 }
 
-// The index in `totals` of a pixel that is `offset` from another.
+// The index in `totals` of the first of the five sums of the pixel at `pixel + offset`, clamped to the ink image.
 fn first_sum_at(pixel: vec2u, offset: vec2i) -> u32 {
     let at = vec2u(clamp(vec2i(pixel) + offset, vec2i(0), vec2i(image_size()) - 1));
     return 5u * (at.y * wide_side() + at.x);
 }
 
-// A thread for each pixel of the ink's image. It parts the ink into what has tracers enough to be sharp, and the rest.
+// Filters the splatted sums into a colour and an optical depth. Ink with enough tracers to stay sharp goes to DENSE, and the rest
+// to SPARSE, to be blurred. One thread for each pixel of the ink image.
 @compute @workgroup_size(8, 8)
 fn resolve(@builtin(global_invocation_id) id: vec3u) {
     let reach = i32(min(view.samples, 2u));
@@ -228,8 +235,7 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
     }
     count /= shares * WHOLE_TRACER;
 
-    // A few tracers in front decide a pixel's colour, so its neighbours count for more than they do in its opacity. A pixel with no
-    // ink needs no colour.
+    // Colour gets a wider filter than coverage, because only the few tracers in front decide it. A pixel with no ink skips this.
     var shown = vec4f(0.0);
     for (var y = -reach; y <= reach && count > 0.0; y++) {
         for (var x = abs(y) - reach; x <= reach - abs(y); x++) {
@@ -245,7 +251,8 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
     write_to_map(SPARSE, id.xy, (1.0 - sharp) * ink);
 }
 
-// `pixel` is within a part of `map`, which has `side` pixels each way.
+// Samples a region of `map` bilinearly, clamped to the region's edge. `pixel` is relative to the region, which is `side` texels
+// wide.
 fn from_map(part: vec2u, pixel: vec2f, side: u32) -> vec4f {
     let at = vec2f(part * narrow_side()) + clamp(pixel, vec2f(0.5), vec2f(f32(side) - 0.5));
     return textureSampleLevel(map, linear, at / f32(view.map_side), 0.0);
@@ -259,7 +266,7 @@ fn blurred(part: vec2u, pixel: vec2f, side: u32, reach: f32) -> vec4f {
     return sum / 4.0;
 }
 
-// These two have a thread for every four pixels of the ink's image.
+// `blur` downsamples SPARSE by two, and `blur_again` blurs the result. Each has one thread for 2 x 2 pixels of the ink image.
 @compute @workgroup_size(8, 8)
 fn blur(@builtin(global_invocation_id) id: vec3u) {
     write_to_map(BLURRED, id.xy, blurred(SPARSE, 2.0 * vec2f(id.xy) + 1.0, wide_side(), 1.0));
@@ -270,11 +277,11 @@ fn blur_again(@builtin(global_invocation_id) id: vec3u) {
     write_to_map(BLURRED_TWICE, id.xy, blurred(BLURRED, vec2f(id.xy) + 0.5, narrow_side(), 0.75));
 }
 
-// A thread for each pixel of the floor's part of `map`.
+// Fills the floor's shadow map. One thread for each texel of the region FLOOR.
 @compute @workgroup_size(8, 8)
 fn shade_floor(@builtin(global_invocation_id) id: vec3u) {
     let at = (vec2f(id.xy) + 0.5) / f32(narrow_side());
-    // Four lookups around the point make the shadow soft.
+    // Averaging four taps softens the shadow.
     var depth = 0.0;
     for (var i = 0u; i < 4u; i++) {
         let offset = (vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) * 0.022;
@@ -289,6 +296,7 @@ fn sunlight_on_floor(place: vec2f) -> f32 {
     return 1.0 / (1.0 + 1.5 * depth * f32(all(at == saturate(at))));
 }
 
+// The ink that a ray sees: colour premultiplied by optical depth in rgb, and the optical depth in a.
 fn ink_along(ray: vec3f) -> vec4f {
     let projected = vec4f(view.eye + ray, 1.0) * view.cube;
     let at = projected.xy / projected.z;

@@ -1,7 +1,8 @@
 
-// The passes that turn the slot into what a ray needs: textures to filter, a level to draw, empty space to skip, and light.
+// The passes that prepare the slot's vorticity w for ray marching. They make filterable 3D textures, the isosurface's level, a
+// coarse grid for empty-space skipping, and lighting. "Strength" is the magnitude |w|.
 
-// The slot's planes again, which are the vorticity's components in `view.format`.
+// The slot's planes as raw words. They hold the vorticity's components in `view.format`.
 @group(0) @binding(0) var<storage, read> words_x: array<u32>;
 @group(0) @binding(1) var<storage, read> words_y: array<u32>;
 @group(0) @binding(2) var<storage, read> words_z: array<u32>;
@@ -12,23 +13,24 @@
 // For each block of 2 x 2 x 2 cells, the strength's mean, root mean square, root mean cube and largest value.
 @group(0) @binding(17) var blocks_out: texture_storage_3d<rgba16float, write>;
 @group(0) @binding(18) var blocks: texture_3d<f32>;
-// The same for each brick of 8 x 8 x 8, whose largest value takes in its border.
+// For each brick of 8 x 8 x 8 cells, the four statistics that `blocks` has. The largest value also covers a border of one block.
 @group(0) @binding(19) var bricks_out: texture_storage_3d<rgba16float, write>;
 @group(0) @binding(20) var bricks: texture_3d<f32>;
-// For each block near a vortex, how much of the sun and of the sky it sees.
+// For each block near a vortex, the visibility of the sun (x) and of the sky (y).
 @group(0) @binding(21) var light_out: texture_storage_3d<rgba16float, write>;
 @group(0) @binding(22) var light: texture_3d<f32>;
 
-// Towards the sun.
+// The direction towards the sun.
 const SUN = vec3f(-0.42, 0.33, 0.8454);
-// The surface is where the strength is this much of mean |w|^3 / mean |w|^2, which is a typical vortex's whatever its size.
+// The isosurface's level, as a fraction of mean |w|^3 / mean |w|^2. That ratio is a typical vortex's strength, however little of
+// the box the vortices fill.
 const LEVEL = 0.74;
-// The floor's map reaches this far beyond the box.
+// The floor's shadow map extends this far beyond the box.
 const APRON = 0.7;
-// Its side is this much of `map`'s.
+// The side of the floor's shadow map, as a fraction of the side of `map`.
 const FLOOR_MAP = 0.375;
 
-// Two neighbours along x, from a word of 16-bit numbers or from two words.
+// Decodes two cells that are adjacent along x: from `first` alone for f16 and bf16, and from both words for f32.
 fn pair(first: u32, second: u32) -> vec2f {
     switch view.format {
         case 1u: { return unpack2x16float(first); }
@@ -46,7 +48,7 @@ fn powers(roots: vec3f) -> vec3f {
     return vec3f(roots.x, roots.y * roots.y, roots.z * roots.z * roots.z);
 }
 
-// A thread for each block.
+// Fills `cells` and `blocks` from the slot. One thread for each block.
 @compute @workgroup_size(8, 8)
 fn gather(@builtin(global_invocation_id) block: vec3u) {
     if any(2u * block >= vec3u(view.size)) {
@@ -70,7 +72,7 @@ fn gather(@builtin(global_invocation_id) block: vec3u) {
     textureStore(blocks_out, block, summary(sums, 8.0, largest));
 }
 
-// A thread for each brick.
+// Reduces `blocks` to `bricks`. One thread for each brick.
 @compute @workgroup_size(8, 8)
 fn summarise(@builtin(global_invocation_id) brick: vec3u) {
     if any(8u * brick >= vec3u(view.size)) {
@@ -89,7 +91,8 @@ fn summarise(@builtin(global_invocation_id) brick: vec3u) {
 
 var<workgroup> shares: array<vec3f, 128>;
 
-// One workgroup. `view.parameter` raises the level, which thins the vortices out between two flows.
+// Reduces `bricks` to the isosurface's level, in one workgroup, and stores its reciprocal in `counts[0]`. `view.parameter`
+// multiplies the level, to thin the vortices out in the transition between two flows.
 @compute @workgroup_size(128)
 fn choose_level(@builtin(local_invocation_index) thread: u32) {
     let side = view.size / 8u;
@@ -108,18 +111,19 @@ fn choose_level(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-// What makes a strength 1 at the surface. A pass that needs it starts with `read_level`.
+// The reciprocal of the isosurface's level. A pass that uses it must call `read_level` first.
 var<private> per_level: f32;
 
 fn read_level() {
     per_level = bitcast<f32>(totals[0]);
 }
 
-// From 0 in the open to 1 within a vortex.
+// The density that blocks light at `p`: 0 in empty space, and 1 within a vortex.
 fn solidity(p: vec3f) -> f32 {
     return smoothstep(0.6, 1.2, textureSampleLevel(blocks, linear, p, 0.0).x * per_level);
 }
 
+// The transmittance from `p` towards the sun, by marching a shadow ray.
 fn sunlight(p: vec3f) -> f32 {
     let span = span_in_box(p, SUN);
     let stride = 2.5 / f32(view.size);
@@ -130,7 +134,7 @@ fn sunlight(p: vec3f) -> f32 {
     return exp(-1.3 * depth);
 }
 
-// It looks out along a spiral of directions, from near to far.
+// Ambient occlusion: the visibility of the sky from `p`. It samples a golden-angle spiral of directions, at varied distances.
 fn skylight(p: vec3f) -> f32 {
     let count = 10u * view.samples;
     var hidden = 0.0;
@@ -143,7 +147,7 @@ fn skylight(p: vec3f) -> f32 {
     return exp(-4.5 * hidden / f32(count));
 }
 
-// A thread for each block.
+// Fills `light`. One thread for each block.
 @compute @workgroup_size(8, 8)
 fn illuminate(@builtin(global_invocation_id) block: vec3u) {
     if any(2u * block >= vec3u(view.size)) {
@@ -158,7 +162,7 @@ fn illuminate(@builtin(global_invocation_id) block: vec3u) {
     textureStore(light_out, block, vec4f(seen, 0.0, 0.0));
 }
 
-// A thread for each point of the floor's map, which is how much of the sun that sees.
+// Fills the floor's shadow map with the transmittance towards the sun. One thread for each texel.
 @compute @workgroup_size(8, 8)
 fn cast_shadows(@builtin(global_invocation_id) id: vec3u) {
     read_level();
@@ -168,7 +172,7 @@ fn cast_shadows(@builtin(global_invocation_id) id: vec3u) {
 
 fn sunlight_on_floor(place: vec2f) -> f32 {
     let at = clamp((place + APRON) / (1.0 + 2.0 * APRON), vec2f(0.02), vec2f(0.98)) * FLOOR_MAP;
-    // Lookups around the point make a soft one.
+    // Averaging several taps softens the shadow. A software renderer takes only one.
     let count = view.samples * 3u / 2u;
     var sum = 0.0;
     for (var i = 0u; i < count; i++) {

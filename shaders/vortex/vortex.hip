@@ -1,10 +1,10 @@
-// Navier-Stokes in a cube. The transforms between modes and cells are matmuls, and these kernels are all that lies between
-// them. docs/scenes.md has the scheme.
+// Navier-Stokes in a cube, by a pseudospectral method. The transforms between modes and cells are matmuls, and these kernels do
+// the pointwise work between them. docs/scenes.md has the scheme.
 //
-// A field is three cubes, its components along x, y and z, each indexed [z, y, x]. All here is bound by memory, so a thread
-// takes four neighbours along x in one load. Sides are multiples of 8.
+// A field is three cubes, its components along x, y and z, each indexed [z, y, x]. The kernels are memory-bound, so a thread
+// handles four consecutive elements along x, with vectorised loads. Sides are multiples of 8.
 
-// Four neighbours of each component.
+// Four vectors that are consecutive along x, as a `Quad` for each component.
 typedef struct { Quad x, y, z; } Vectors;
 
 FUNCTION Vectors load_vectors(const void* field, int format, int index, int volume) {
@@ -57,30 +57,30 @@ FUNCTION Vectors flushed_vectors(Vectors a, float least) {
     return a;
 }
 
-// The wave vectors of the modes of thread x in layer z.
+// The wave vectors of the four modes that thread x handles in layer z.
 FUNCTION Vectors wave_vectors(int x, int z, int modes) {
     Vectors k;
     for (int i = 0; i < 4; i++) k.x.at[i] = 4 * x % modes + i, k.y.at[i] = 4 * x / modes, k.z.at[i] = z;
     return k;
 }
 
-// In these bases the curl of a velocity is u x k.
+// The curl of a velocity, in modes. In the scene's sine and cosine bases it is u x k.
 FUNCTION Vectors curl(Vectors u, Vectors k) { return cross(u, k); }
 
-// 1 / k^2, for all but the constant mode, which is zero in every field.
+// 1 / k^2. The constant mode, k = 0, gets 1, which is harmless because that mode is zero in every field.
 FUNCTION Quad inverse_square(Vectors k) {
     Quad k2 = dot(k, k);
     for (int i = 0; i < 4; i++) k2.at[i] = 1.0f / most_of(k2.at[i], 1.0f);
     return k2;
 }
 
-// Calls a function with the format as a constant, so that no branch comes between its loads.
+// Calls `function` with the format as a compile-time constant, so that no branch separates its loads.
 #define IN_ITS_FORMAT(function) \
     a.format == F16 ? function(a, F16, x, y) : a.format == BF16 ? function(a, BF16, x, y) : function(a, F32, x, y)
 
-// `cells` holds u and then the vorticity. This replaces u by `scale` times their cross product. If there are `speeds`, each
-// thread leaves its largest |u| + |v| + |w| there. If there are `loads`, `load_scale` times those is the ink's weight, which
-// pulls downwards.
+// Forms the nonlinear term. `cells` holds u and then the vorticity, and u is overwritten with `scale` times their cross product.
+// Unless `speeds` is null, each thread writes its largest sum of |u_x|, |u_y| and |u_z| there, for the CFL limit. Unless `loads`
+// is null, the ink's weight, `load_scale` times `loads`, is subtracted from the z component.
 typedef struct {
     void* cells;
     float* speeds;
@@ -105,7 +105,7 @@ FUNCTION void cross_cells(const Cross a, int format, int x, int z) {
     if (!a.speeds) return;
     float fastest = 0.0f;
     for (int i = 0; i < 4; i++) {
-        // NaN becomes the largest number.
+        // A NaN speed becomes 3e38, so that the maximum does not drop it.
         fastest = most_of(fastest, least_of(fabsf(u.x.at[i]) + fabsf(u.y.at[i]) + fabsf(u.z.at[i]), 3e38f));
     }
     a.speeds[index / 4] = fastest;
@@ -113,7 +113,7 @@ FUNCTION void cross_cells(const Cross a, int format, int x, int z) {
 
 KERNEL(Cross) { IN_ITS_FORMAT(cross_cells); }
 
-// The largest of each column.
+// A max reduction: thread x finds the largest value in column x of `rows`.
 typedef struct {
     const float* rows;
     float* largest;
@@ -127,15 +127,16 @@ KERNEL(Largest) {
     a.largest[x] = most;
 }
 
-// What follows each of the four rates of a Runge-Kutta step. It writes the velocity at which the next rate is wanted, and its
-// curl, as the matmuls' `inputs`. After the last rate that is the new `state`. Stage 4 takes no step.
+// One stage of RK4 with an integrating factor. Stages 0 to 3 each run after one of the four `rates` (right-hand sides) has been
+// computed. A stage writes the velocity for the next evaluation, and its curl, as the matmuls' `inputs`. Stage 3 also stores that
+// velocity as the new `state`. Stage 4 takes no step: it only projects `state` and writes `inputs`.
 typedef struct {
     float* state;
     const void* rates;
     void* inputs;
-    // The time step, over what the rates are multiplied by.
+    // The time step, divided by the scale factor of `rates`.
     float step;
-    // Each of these is multiplied by half the time step.
+    // The coefficients `viscosity` and `filter` come premultiplied by half the time step.
     float viscosity;
     float filter;
     float velocity_scale;
@@ -145,7 +146,7 @@ typedef struct {
     int modes;
 } Stage;
 
-// What is left of each mode after half a step.
+// The integrating factor: each mode's decay over half a step, from viscosity and from the k^16 hyperviscous filter.
 FUNCTION Quad decay(const Stage a, Vectors k) {
     Quad left = dot(k, k);
     for (int i = 0; i < 4; i++) {
@@ -172,7 +173,7 @@ FUNCTION void stage_modes(const Stage a, int format, int x, int z) {
         u = times(left, plus(u, a.step / 3, plus(RATE(1), 1.0f, RATE(2))));
         u = plus(u, a.step / 6, RATE(3));
     }
-    // The pressure takes away the part along k.
+    // Pressure projection: removing the component along k makes the velocity divergence-free.
     u = plus(u, -1.0f, times(dot(k, u), times(inverse_square(k), k)));
     u = flushed_vectors(u, 1e-9f / a.velocity_scale);
 
@@ -183,10 +184,11 @@ FUNCTION void stage_modes(const Stage a, int format, int x, int z) {
 
 KERNEL(Stage) { IN_ITS_FORMAT(stage_modes); }
 
-// Adds the velocity that a vortex line induces. The line is a sum of blobs, each a product of one factor for each axis.
+// Adds the velocity that a vortex line induces. The line is a sum of separable blobs, each a product of one 1D factor for each
+// axis.
 typedef struct {
     float* state;
-    // For each blob, component of its vorticity and axis, the factor's modes.
+    // The modes of the 1D factors, indexed [blob, component of the vorticity, axis, mode].
     const float* factors;
     int blobs;
     int modes;
@@ -207,19 +209,19 @@ KERNEL(AddLine) {
         add_blob(&w.y, factors + 3 * a.modes, x, y, a.modes);
         add_blob(&w.z, factors + 6 * a.modes, x, y, a.modes);
     }
-    // Biot and Savart's law, in modes.
+    // The Biot-Savart law, in modes.
     Vectors induced = times(inverse_square(k), cross(k, w));
     store_vectors(a.state, F32, index, volume, plus(load_vectors(a.state, F32, index, volume), 1.0f, induced));
 }
 
-// The mean of |curl u|^2 / 2, as a sum for each thread's modes in all layers.
+// Partial sums of the enstrophy, the mean of |curl u|^2 / 2. Each thread sums its four modes over all layers.
 typedef struct {
     const float* state;
     float* sums;
     int modes;
 } Enstrophy;
 
-// The mean square of a wave along one axis.
+// The mean square of a basis function of wavenumber `k` along one axis.
 FUNCTION float mean_square(float k) { return k > 0.0f ? 0.5f : 1.0f; }
 
 KERNEL(Enstrophy) {

@@ -1,24 +1,25 @@
-// Vortices in a box on a floor. A ray marches through the vorticity's strength, and meets a surface where that passes a
-// level. Its colour is the direction of the vorticity there.
+// Draws vortices in a box on a floor, by ray marching an isosurface of the vorticity's magnitude, or "strength". The surface's
+// colour shows the direction of the vorticity.
 //
-// A software renderer runs both sides of an `if`, but leaves a loop that none of its pixels is in. So lookups that most pixels
-// do not need are in loops.
+// A software renderer executes both sides of an `if`, but exits a loop once no pixel of a SIMD group is still in it. So texture
+// lookups that most pixels do not need are in loops.
 
 // include vortex/volumes.wgsl
 // include box.wgsl
 
-// A ray that reaches only this much of the level is not stopped at all. Up to the level it is stopped in part, which smooths
-// outlines, and lets a weak vortex fade.
+// The fraction of the isosurface's level at which opacity starts. A crossing's opacity rises from 0 to 1 as its peak strength
+// goes from FRINGE to the level. That antialiases silhouettes, and lets a weak vortex fade out.
 const FRINGE = 0.88;
-// A ray's step, in cells.
+// The ray-marching step, in cells.
 const STRIDE = 0.75;
 const SUN_COLOUR = vec3f(1.7, 1.55, 1.35);
 
+// The vorticity's magnitude at `p`, relative to the isosurface's level.
 fn strength(p: vec3f) -> f32 {
     return textureSampleLevel(cells, linear, p, 0.0).w * per_level;
 }
 
-// From blue for a vortex along y, through crimson for x, to gold for z.
+// Maps the vorticity's direction to a colour: blue along y, crimson along x, and gold along z.
 fn tint(vorticity: vec3f) -> vec3f {
     let shares = vorticity * vorticity / (dot(vorticity, vorticity) + 1e-20);
     let place = 4.0 * smoothstep(-0.1, 1.1, 0.5 * shares.x + shares.z);
@@ -55,14 +56,15 @@ fn shade(p: vec3f, ray: vec3f) -> vec3f {
     return mix(outside, colour * (0.3 + 0.6 * core) + 0.08 * core * core, smoothstep(0.0, 0.15, core));
 }
 
-// A stretch of a ray on which the strength is above the fringe: where it begins, and how much of the ray it stops.
+// An interval of a ray in which the strength is above FRINGE: the distances where it starts and ends, and its opacity.
 struct Crossing {
     start: f32,
     end: f32,
     opacity: f32,
 }
 
-// The next distance at which the ray is in a brick that has a vortex, or else `far`.
+// Empty-space skipping: the first distance from `start` on at which the ray is in a brick whose largest strength is above FRINGE.
+// If there is none, the result is at least `far`.
 fn skip_empty_bricks(ray: vec3f, start: f32, far: f32) -> f32 {
     let side = f32(view.size / 8u);
     var t = start;
@@ -77,7 +79,8 @@ fn skip_empty_bricks(ray: vec3f, start: f32, far: f32) -> f32 {
     return t;
 }
 
-// Between a distance outside the fringe and one inside it, given the strengths there.
+// Finds the distance at which the strength equals FRINGE, by regula falsi. `distances` brackets it, outside first, and
+// `strengths` has the strengths at those distances.
 fn find_fringe(ray: vec3f, distances: vec2f, strengths: vec2f) -> f32 {
     var ends = distances;
     var values = strengths - FRINGE;
@@ -109,7 +112,7 @@ fn next_crossing(ray: vec3f, start: f32, far: f32) -> Crossing {
         return Crossing(far, far, 0.0);
     }
     let begins = find_fringe(ray, vec2f(max(t - 2.0 * stride, start), t - stride), vec2f(before, value));
-    // From there on the steps are counted from the surface, so that neighbouring rays agree on the peak.
+    // The search for the peak steps from the refined hit, so that neighbouring rays agree on the peak.
     var peak = FRINGE;
     for (t = begins; t < far && value >= FRINGE - 0.01 && peak < 1.0; t += 0.5 * stride) {
         value = strength(view.eye + t * ray);
@@ -118,7 +121,7 @@ fn next_crossing(ray: vec3f, start: f32, far: f32) -> Crossing {
     return Crossing(begins, t + 0.5 * stride, smoothstep(FRINGE, 1.0, peak));
 }
 
-// Weak vorticity shows as a haze, up to a distance. A software renderer goes without.
+// The light that weak vorticity emits as a haze, between the distances `near` and `far`. A software renderer draws no haze.
 fn haze(ray: vec3f, near: f32, far: f32, jitter: f32) -> vec3f {
     let count = 12u * (view.samples - 1u);
     let stride = (far - near) / f32(max(count, 1u));
@@ -129,7 +132,8 @@ fn haze(ray: vec3f, near: f32, far: f32, jitter: f32) -> vec3f {
     return vec3f(0.02, 0.045, 0.13) * sum * stride;
 }
 
-// What the vortices do to a ray: their light, how much passes them, and how far it gets before most of it is stopped.
+// The result of marching a ray: the accumulated colour, the transmittance, and the distance at which the transmittance falls to a
+// half, or else the ray leaves the box.
 struct Passage {
     colour: vec3f,
     clear: f32,
@@ -145,7 +149,7 @@ fn march(ray: vec3f) -> Passage {
     while t < span.y && clear > 0.01 {
         let crossing = next_crossing(ray, t, span.y);
         if crossing.opacity > 0.0 {
-            // What is deeper in the box is darker.
+            // Depth cueing: surfaces further from the eye are darker.
             let fog = exp(-0.55 * (crossing.start - distance(view.eye, vec3f(0.5)) + 0.4));
             colour += clear * crossing.opacity * min(fog, 1.0) * shade(view.eye + crossing.start * ray, ray);
             depth = select(depth, crossing.start, clear > 0.5 && clear * (1.0 - crossing.opacity) <= 0.5);
