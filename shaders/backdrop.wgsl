@@ -1,14 +1,15 @@
 
-// For a scene of which much stays the same until the view changes. That part is drawn once, as a backdrop, and the
-// picture starts as a copy of it. In each frame only the tiles of 8 x 8 pixels that show something else are drawn again.
+// Caches the static part of a scene as a backdrop image, which is redrawn only when the view changes. Each frame starts as a copy
+// of the backdrop, and an indirect dispatch redraws only the tiles of 8 x 8 pixels that show something else.
 //
-// An `if` in the shader would do for a GPU, but a software renderer pays for both sides of each.
+// On a GPU an `if` in the shader would save the same work, but a software renderer executes both sides of every branch.
 
-// Its alpha is 1 where it is all that there is to see.
+// The backdrop. Its alpha is 1 at pixels that show nothing else, and so need no redrawing.
 @group(0) @binding(11) var backdrop_out: texture_storage_2d<rgba8unorm, write>;
 @group(0) @binding(12) var backdrop: texture_2d<f32>;
 
-// It starts with what vkCmdDispatchIndirect reads: a workgroup for each tile, in rows, since a dispatch's sides are limited.
+// The list of tiles to redraw, as `list_tiles` appends to it. The first three fields are vkCmdDispatchIndirect's arguments. There
+// is a workgroup for each tile, arranged in rows because each dimension of a dispatch is limited.
 struct GrowingList {
     width: u32,
     rows: atomic<u32>,
@@ -17,7 +18,7 @@ struct GrowingList {
     tiles: array<u32>,
 }
 @group(0) @binding(13) var<storage, read_write> growing_list: GrowingList;
-// The same list, once it is whole.
+// The finished list of tiles: a read-only view of the buffer of `growing_list`.
 struct List {
     workgroups: vec3u,
     count: u32,
@@ -25,7 +26,7 @@ struct List {
 }
 @group(0) @binding(14) var<storage, read> list: List;
 
-// Lists the tile at `id` if the backdrop leaves any of it to be drawn.
+// Appends tile `id` to the list if any of its pixels needs redrawing in each frame.
 @compute @workgroup_size(8, 8)
 fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
     var least_alpha = 1.0;
@@ -40,7 +41,7 @@ fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// vkCmdCopyImage would do, but on a data-centre GPU it takes longer than all the tracing.
+// Copies the backdrop into the picture. On a data-centre GPU, vkCmdCopyImage takes longer than all the ray tracing.
 @compute @workgroup_size(8, 8)
 fn restore(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < view.resolution) {
@@ -48,7 +49,7 @@ fn restore(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A thread's pixel, in a pass over the listed tiles. Past the end of the list it is outside the picture.
+// A thread's pixel, in a pass over the listed tiles. A workgroup past the end of the list gets a pixel outside the picture.
 fn listed_pixel(workgroup: vec3u, thread: vec3u) -> vec2u {
     let index = workgroup.y * list.workgroups.x + workgroup.x;
     let tile = list.tiles[min(index, list.count - 1u)];

@@ -8,9 +8,9 @@
 //
 //     KERNEL(Scale) { a.values[y * a.size + x] *= a.factor; }
 //
-// On a GPU that is a __global__ function with a thread a cell. On the CPU it is a loop over rows, which the compiler may
-// vectorise, so a cell must not read what another writes. Cells may add to one integer, by `atomic_add`.
-// The build puts this file in front of each scene's source, and the viewer's.
+// On a GPU, KERNEL makes a __global__ function with one thread for each cell (x, y). On the CPU it makes a loop over rows, which
+// the compiler may vectorise. So a cell must not read what another writes, though cells may add to one integer by `atomic_add`.
+// The build prepends this file to each scene's kernels, and to the viewer's.
 
 #define JOIN_(a, b) a##_##b
 #define JOIN(a, b) JOIN_(a, b)
@@ -81,6 +81,7 @@ FUNCTION float from_f16(unsigned bits) {
 #define CELLS_ARE_INDEPENDENT __pragma(loop(ivdep))
 #endif
 
+// The range of thread indices that one call covers, on each axis. It must match `vkhip::hip::Threads`.
 typedef struct { unsigned start[3], end[3]; } Threads;
 
 #define KERNEL(Name)                                                                     \
@@ -105,7 +106,7 @@ FUNCTION void atomic_add(int* sum, int term) { __atomic_fetch_add(sum, term, __A
 FUNCTION void atomic_add(int* sum, int term) { _InterlockedExchangeAdd((volatile long*)sum, term); }
 #endif
 
-// Here fminf and fmaxf would be calls. As with those, `b` is the result if `a` is NaN.
+// Minimum and maximum. On the CPU, fminf and fmaxf would be library calls. As with those, the result is `b` if `a` is NaN.
 FUNCTION float least_of(float a, float b) { return a < b ? a : b; }
 FUNCTION float most_of(float a, float b) { return a > b ? a : b; }
 
@@ -124,7 +125,7 @@ FUNCTION float float_of(unsigned bits) {
 // Rounds a value within f16's range to nearest, ties to even.
 FUNCTION unsigned short f16_bits(float value) {
     unsigned size = bits_of(fabsf(value));
-    // Adding a half leaves a subnormal's multiple of 2^-24 in the low bits, rounded by the hardware.
+    // For a subnormal result, adding 0.5 makes the hardware round to a multiple of 2^-24, which is left in the low bits.
     unsigned subnormal = bits_of(fabsf(value) + 0.5f) - bits_of(0.5f);
     unsigned normal = (size - ((127u - 15u) << 23) + 0xfffu + (size >> 13 & 1u)) >> 13;
     return (unsigned short)((bits_of(value) >> 16 & 0x8000u) | (fabsf(value) < 0x1p-14f ? subnormal : normal));
@@ -141,16 +142,17 @@ FUNCTION float from_f16(unsigned bits) {
 
 #define PI 3.14159265358979323846
 
-// NaN gives `least`.
+// Clamps `value` to a range. NaN gives `least`.
 FUNCTION float clamped(float value, float least, float most) { return least_of(most_of(value, least), most); }
 
-// What has decayed would sink into subnormal numbers, on which a CPU is a hundred times slower.
+// Flushes a magnitude below `least` to zero. Decaying values would otherwise become subnormal, and on subnormal numbers a CPU is
+// a hundred times slower.
 FUNCTION float flushed(float value, float least) { return fabsf(value) < least ? 0.0f : value; }
 
-// The formats of a matmul's inputs, numbered as `format_of` has them.
+// The formats of a matmul's inputs. The numbers must match `format_of` in scenes/numbers.rs.
 enum { F32, F16, BF16 };
 
-// A finite value as F16 or BF16, rounded to nearest. What f16 cannot hold saturates.
+// Converts a finite value to the bits of an F16 or a BF16, rounding to nearest. F16 saturates rather than overflowing.
 FUNCTION unsigned short shortened(int format, float value) {
     if (format == F16) return f16_bits(clamped(value, -65504.0f, 65504.0f));
     unsigned bits = bits_of(value);
@@ -171,11 +173,11 @@ FUNCTION void store(void* matrix, int format, int index, float value) {
     }
 }
 
-// Four neighbours, which move in one load or store. The first one's index is a multiple of 4.
+// Four consecutive elements, for one vectorised load or store. The first one's index must be a multiple of 4.
 typedef struct { alignas(16) float at[4]; } Quad;
 typedef struct { alignas(8) unsigned short at[4]; } ShortQuad;
 
-// From `a` to `b`, as `share` goes from 0 to 1. A C compiler must be told to do all four at once.
+// Linear interpolation from `a` to `b`, as `share` goes from 0 to 1. A C compiler needs the vector type to use SIMD here.
 FUNCTION Quad mixed(Quad a, Quad b, float share) {
 #if defined(__GNUC__) && !defined(__cplusplus)
     float __attribute__((vector_size(16))) from, to;

@@ -1,27 +1,30 @@
 
-// Draws a scene as a lit panel on a dark table, in two passes. The scene gives two functions of a point of the unit square:
-// `emission`, a cheap estimate of its light, and `surface`, its colour for a pixel of some width.
+// Draws a 2D scene as a lit panel on a dark table, in two passes: `glow` and `draw`. The scene defines two functions of a point
+// of the unit square: `emission`, a cheap estimate of the light emitted there, and `surface`, the colour for a pixel of width
+// `blur`.
 
-// The glow is a small picture in a corner of `map`, of the square and as much again on each side.
+// The side of the glow (bloom) image, in texels. The image is in a corner of `map`, and covers -1 to 2 on each axis.
 const GLOW_SIDE = 40.0;
 const BEZEL = 0.012;
 
-// The four cells around a point, and its place between them. `nodes` says whether the first and last lie on the edges.
+// The 2 x 2 cells for bilinear interpolation at a point: the first one's index, and the point's fractional position among them.
 struct Cells {
     first: u32,
     within: vec2f,
 }
 
+// With `nodes`, the first and last samples lie on the edges of the square. Otherwise the samples are at cell centres.
 fn cells_at(p: vec2f, nodes: bool) -> Cells {
     let size = f32(view.size);
     let at = clamp(select(p * size - 0.5, p * (size - 1.0), nodes), vec2f(0.0), vec2f(size - 1.001));
     return Cells(u32(at.y) * view.size + u32(at.x), fract(at));
 }
 
-// The light at up to 20 x 20 points of the square.
+// Point lights: `emission`, sampled on a grid of up to 20 x 20 points.
 var<workgroup> lamps: array<vec3f, 400>;
 
-// So few threads cannot hide the latency of memory. So they share out the lamps' loads, rather than each making them all.
+// Sums the point lights at each texel of the glow image. The pass has too few threads to hide memory latency, so each workgroup
+// loads the lights cooperatively into `lamps`.
 @compute @workgroup_size(8, 8)
 fn glow(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let across = 8u + 4u * view.samples;
@@ -42,7 +45,7 @@ fn glow(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     textureStore(map_out, id.xy, vec4f(sum * 12.0 / f32(across * across), 1.0));
 }
 
-// Four bilinear lookups make a smooth one.
+// The glow at `p`, smoothed by averaging four bilinear taps.
 fn glow_at(p: vec2f) -> vec3f {
     let at = clamp((p + 1.0) / 3.0 * GLOW_SIDE, vec2f(1.0), vec2f(GLOW_SIDE - 1.0));
     var sum = vec3f(0.0);
@@ -68,7 +71,7 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     let bezel = (vec3f(0.05, 0.055, 0.07) * (1.1 - saturate(p.y)) + 0.5 * halo) * (0.35 + sin(PI * saturate(outside / BEZEL)));
     let around = mix(bezel, table, saturate((outside - BEZEL) / blur + 0.5));
     let light = mix(surface(saturate(p), blur) + 0.03 * halo, around, saturate(outside / blur + 0.5));
-    // Bright colours spill towards white, as on film.
+    // Tone mapping. Bright colours desaturate towards white, as on film.
     let spilt = light + 0.12 * max(max(light.r, max(light.g, light.b)) - 0.8, 0.0);
     show(id.xy, srgb(1.0 - exp(-1.7 * spilt)));
 }

@@ -1,50 +1,54 @@
 
-// What every scene's drawing is given. The build puts this file behind each scene's shader.
+// The push constants, bindings and helpers that all scenes' shaders share. The build appends this file to each scene's shader.
 
-// The twin of `draw::View`. The ray through a pixel is forward + u right + v up, with u and v from -1 to 1.
+// The push constants, which must match `draw::View`. A pixel's ray is forward + u right + v up, with u and v from -1 to 1.
 struct View {
     eye: vec3f,
-    // The side of the grid.
+    // Cells along each side of the grid.
     size: u32,
     right: vec3f,
-    // Rays a pixel.
+    // Samples per pixel, which shaders also use as a quality level: 1 on a software renderer, and 3 on a GPU.
     samples: u32,
     up: vec3f,
-    // The side of `map`.
+    // Texels along each side of `map`.
     map_side: u32,
     forward: vec3f,
-    // What the scene wants its shader to know.
+    // A value from the scene's `view_parameter`. Its meaning differs from shader to shader.
     parameter: f32,
     resolution: vec2u,
-    // What the planes are made of, numbered as in kernel.h. It is f32 in every flat scene.
+    // The planes' element format, numbered as in kernel.h. It is f32 in every 2D scene.
     format: u32,
-    // A point times this is (x w, y w, w). Here w is its depth, and x and y go from 0 to 1 across what the picture shows of the unit cube.
+    // A projection: `vec4f(point, 1.0) * cube` is (x w, y w, w). Here w is the point's depth, and x and y go from 0 to 1 across
+    // the part of the picture that the unit cube covers.
     cube: mat3x4f,
 }
 var<immediate> view: View;
 
-// The planes of the shared buffer, indexed [y * size + x]. Past the scene's last, each is its points, or else that one again.
+// The planes of the slot, the buffer shared with HIP, indexed [y * size + x]. A binding past the scene's last plane holds the
+// scene's list of points, or the last plane again if there are no points.
 @group(0) @binding(0) var<storage, read> plane_0: array<f32>;
 @group(0) @binding(1) var<storage, read> plane_1: array<f32>;
 @group(0) @binding(2) var<storage, read> plane_2: array<f32>;
 @group(0) @binding(3) var<storage, read> plane_3: array<f32>;
-// The result, already encoded as sRGB.
+// The output image. Shaders write colours that are already encoded as sRGB.
 @group(0) @binding(4) var picture: texture_storage_2d<rgba8unorm, write>;
-// Scratch space between passes: an image to write and then sample, and counters, which a scene may have cleared for each frame.
+// Scratch space between passes: an image to write (`map_out`) and then sample (`map`), and atomic counters. The counters are
+// zeroed before each frame if the scene's `Drawing` sets `clears_counts`.
 @group(0) @binding(5) var map_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(6) var map: texture_2d<f32>;
 @group(0) @binding(7) var linear: sampler;
 @group(0) @binding(8) var<storage, read_write> counts: array<atomic<u32>>;
-// `counts` again, for a pass that only reads them.
+// A non-atomic view of `counts`, for passes that only read the counters.
 @group(0) @binding(9) var<storage, read> totals: array<u32>;
-// What a shader that checks its field has seen so far. It lasts, and the host reads it.
+// Running counts of right and bad frames, for a shader that verifies its data. They persist across frames, and the host reads
+// them.
 struct Tally {
     right_frames: u32,
     bad_frames: u32,
 }
 @group(0) @binding(10) var<storage, read_write> tally: Tally;
 
-// Bindings 11 to 14 are backdrop.wgsl's. From 15 on come the scene's volumes, each to write and then to sample.
+// backdrop.wgsl has bindings 11 to 14. From 15 on, each of the scene's 3D textures has two: one to write, then one to sample.
 
 const PI = 3.14159265;
 
@@ -54,6 +58,7 @@ fn ray_through(pixel: vec2f) -> vec3f {
     return normalize(view.forward + at.x * view.right - at.y * view.up);
 }
 
+// A pseudorandom number from 0 to 1, for a cell with integer coordinates.
 fn hash(cell: vec2f) -> f32 {
     let bits = bitcast<vec2u>(vec2i(cell)) * vec2u(0x9e3779b1u, 0x85ebca77u);
     let mixed = (bits.x ^ bits.y ^ (bits.x >> 15)) * 0x2c1b3c6du;
@@ -64,7 +69,7 @@ fn srgb(light: vec3f) -> vec3f {
     return select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, 12.92 * light, light < vec3f(0.0031308));
 }
 
-// Against bands in the dark.
+// Dithers a colour by up to half an 8-bit step, to hide banding in dark gradients.
 fn dithered(pixel: vec2u, colour: vec3f) -> vec3f {
     return colour + (hash(vec2f(pixel)) - 0.5) / 255.0;
 }

@@ -1,22 +1,23 @@
-// Navier-Stokes as vorticity w and streamfunction psi, on nodes that include the walls. These kernels carry things along
-// the flow and form residuals; both solves are matmuls. docs/scenes.md has the scheme.
+// 2D Navier-Stokes as vorticity w and streamfunction psi, on a grid of nodes that includes the walls. These kernels advect and
+// form residuals. The diffusion solve and the Poisson solve are matmuls. docs/scenes.md has the scheme.
 
-// Vorticity is held within this, so that no setting can make it infinite.
+// The vorticity is clamped to this magnitude, so that no setting can make it infinite.
 #define LIMIT 1e7f
 
 FUNCTION int on_wall(int x, int y, int size) { return x == 0 || y == 0 || x == size - 1 || y == size - 1; }
 
-// h^2 times the five-point Laplacian. Differences come first, since they are exact.
+// h^2 times the five-point Laplacian. Summing differences limits rounding error, since nearby values subtract exactly.
 FUNCTION float five(const float* f, int i, int size) {
     return ((f[i - 1] - f[i]) + (f[i + 1] - f[i])) + ((f[i - size] - f[i]) + (f[i + size] - f[i]));
 }
 
-// A wall's vorticity is a sheet one cell thick. Where the boundary layer is thinner still, a back-trace that interpolated
-// from the sheet would pour it into the flow far faster than viscosity does. So the true values are kept apart, in four
-// rows, for the diffusion. The edge of `w`, which advection reads, lies only part of the way from the inner node to them.
+// The four rows of `walls`, which holds the true wall vorticity for the diffusion. That vorticity is a sheet one cell thick.
+// Where the boundary layer is thinner than a cell, a back-trace that interpolated from the sheet would spread it into the flow
+// far faster than viscosity does. So the edge of `w`, which advection reads, holds a blend of the wall's value and the inner
+// node's.
 enum { LEFT, RIGHT, BOTTOM, TOP };
 
-// What `five` of `w` lacks at an inner node, for having read that edge.
+// The correction to `five(w)` at a node beside a wall. It replaces the blended edge of `w` with the true wall vorticity.
 FUNCTION float from_the_walls(const float* w, const float* walls, int x, int y, int size) {
     int i = y * size + x;
     float sum = 0.0f;
@@ -27,7 +28,7 @@ FUNCTION float from_the_walls(const float* w, const float* walls, int x, int y, 
     return sum;
 }
 
-// The sine transform S, which is its own inverse, and the eigenvalue of each of its modes.
+// Builds the discrete sine transform S, which is its own inverse, and each mode's eigenvalue of the negated second difference.
 typedef struct {
     void* sines;
     float* eigenvalues;
@@ -42,7 +43,8 @@ KERNEL(Sines) {
     if (y == 0) a.eigenvalues[x] = (float)(root * root);
 }
 
-// H = S diag(1 / (1 + nu dt lambda)) S. That is the inverse of a tridiagonal matrix, and has this closed form.
+// Builds the implicit diffusion along one axis, H = S diag(1 / (1 + nu dt lambda)) S, with s = nu dt / h^2. H is the inverse of a
+// tridiagonal matrix, so its elements have a closed form.
 typedef struct {
     void* diffusion;
     double s;
@@ -77,13 +79,13 @@ FUNCTION Vector inner_velocity(const float* psi, int size) {
     return v;
 }
 
-// How the walls treat the fluid. A lid is only on walls that stick.
+// The boundary condition: no-slip if `stick` is set, and otherwise free-slip. `lid` is the top wall's speed, and needs no-slip.
 typedef struct {
     int stick;
     float lid;
 } Boundary;
 
-// Beyond a wall that is free of stress, psi goes on as its own mirror image with the opposite sign.
+// The velocity on a free-slip wall, from central differences of psi extended beyond the wall by odd reflection.
 FUNCTION Vector slip_velocity(const float* psi, int x, int y, int size) {
     int last = size - 1;
     Vector v = {y == 0 ? psi[size] * last : y == last ? -psi[-size] * last : 0.0f,
@@ -91,14 +93,15 @@ FUNCTION Vector slip_velocity(const float* psi, int x, int y, int size) {
     return v;
 }
 
-// Most cells are known to be `inside` the walls, and need no test.
+// The velocity at a node. A caller that knows the node is not on a wall sets `inside`, which skips the test.
 FUNCTION Vector velocity(const float* psi, int x, int y, int size, Boundary boundary, int inside) {
     if (inside || !on_wall(x, y, size)) return inner_velocity(psi + y * size + x, size);
     Vector of_wall = {y == size - 1 ? boundary.lid : 0.0f, 0.0f};
     return boundary.stick ? of_wall : slip_velocity(psi + y * size + x, x, y, size);
 }
 
-// Where a point lies on one axis: the node before it, and the weights of a cubic through four nodes that lie within the walls.
+// An interpolation stencil on one axis. `before` is the node before the point, and `within` the fraction of a cell past that
+// node. `weight` has the cubic Lagrange weights of the four nodes from `first` on, which are shifted to stay within the walls.
 typedef struct {
     int before, first;
     float within, weight[4];
@@ -118,9 +121,10 @@ FUNCTION Place place(float at, int size) {
     return p;
 }
 
-// Whether the four nearest nodes are the middle ones of the cubic's sixteen, as they are except beside a wall.
+// Whether the 4 x 4 stencil is centred on the point's cell, as it is except beside a wall.
 FUNCTION int is_inside(Place x, Place y) { return x.before == x.first + 1 && y.before == y.first + 1; }
 
+// The velocity at a point, by bilinear interpolation.
 FUNCTION Vector velocity_between(const float* psi, Place x, Place y, int size, Boundary boundary, int inside) {
     Vector sum = {0.0f, 0.0f};
     for (int corner = 0; corner < 4; corner++) {
@@ -131,8 +135,8 @@ FUNCTION Vector velocity_between(const float* psi, Place x, Place y, int size, B
     return sum;
 }
 
-// Clamping to the four nearest values stops new peaks from growing, and costs some accuracy. Beside a wall the cubic is
-// one-sided, and would be unstable without.
+// Bicubic interpolation of `f`. `clamp` limits the result to the range of the four nearest nodes, which prevents overshoot but
+// costs some accuracy. Beside a wall the stencil is one-sided and would be unstable, so there the result is always clamped.
 FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp, int inside) {
     const float* first = f + y.first * size + x.first;
     float sum = 0.0f;
@@ -140,13 +144,14 @@ FUNCTION float cubic(const float* f, Place x, Place y, int size, int clamp, int 
         const float* r = first + row * size;
         sum += y.weight[row] * (x.weight[0] * r[0] + x.weight[1] * r[1] + x.weight[2] * r[2] + x.weight[3] * r[3]);
     }
-    // Inside, the compiler can see that it has loaded these already.
+    // With `inside`, the four nearest nodes are addressed from `first`, so that the compiler reuses the loads above.
     const float* n = inside ? first + size + 1 : f + y.before * size + x.before;
     float least = least_of(least_of(n[0], n[1]), least_of(n[size], n[size + 1]));
     float most = most_of(most_of(n[0], n[1]), most_of(n[size], n[size + 1]));
     return clamp || !inside ? clamped(sum, least, most) : sum;
 }
 
+// The advected quantities at a point.
 typedef struct { float dye[3], w; } Cargo;
 
 FUNCTION Cargo cargo_at(const float* dye, const float* w, Place x, Place y, int plane_stride, int size, int clamp, int inside) {
@@ -156,27 +161,31 @@ FUNCTION Cargo cargo_at(const float* dye, const float* w, Place x, Place y, int 
     return cargo;
 }
 
-// Carries the dye and the vorticity back along the flow, stirs, and writes the residual of the diffusion, times `scale`.
+// Advects the dye and the vorticity by a semi-Lagrangian step, with a midpoint back-trace, and applies the brush. It writes the
+// new dye, and the residual for the diffusion solve times `scale`.
 typedef struct {
     const float* w;
     const float* walls;
-    // The streamfunction that carries them, which `Finish` has made.
+    // The streamfunction of the advecting flow: the `carrier` that `Finish` wrote.
     const float* psi;
     const float* dye;
     float* new_dye;
     // A slot's planes for the dye, or null.
     float* shown_dye;
     void* residual;
-    // Any node that is faster than `most_speed` leaves its speed here.
+    // Detects a run that has diverged: any node faster than `most_speed` writes its speed here.
     float* runaway;
     float most_speed;
     float dt;
     float h;
+    // The diffusion number, nu dt / h^2.
     float s;
     float lid;
+    // The fractions of the vorticity and of the dye that remain after one step of drag and of fading.
     float kept;
     float dye_kept;
-    // The brush: a Gaussian, within which a step pulls the flow this far towards its velocity, and adds this much dye.
+    // The brush, a Gaussian. At its centre, a step blends the velocity towards (`brush_u`, `brush_v`) by the fraction `pull`, and
+    // the dye towards (`red`, `green`, `blue`) by the fraction `flow`.
     float brush_x;
     float brush_y;
     float brush_u;
@@ -204,7 +213,8 @@ KERNEL(Advect) {
     Vector middle = is_inside(mx, my) ? velocity_between(a.psi, mx, my, a.size, boundary, 1)
                                       : velocity_between(a.psi, mx, my, a.size, boundary, 0);
     Place px = place(x - reach * middle.x, a.size), py = place(y - reach * middle.y, a.size);
-    // Every load comes before the first store, which a GPU could not move them past.
+    // The interpolation's loads all come before the first store: pointers may alias, so a compiler cannot move a load above a
+    // store.
     Cargo cargo = is_inside(px, py) ? cargo_at(a.dye, a.w, px, py, a.plane_stride, a.size, a.clamp, 1)
                                     : cargo_at(a.dye, a.w, px, py, a.plane_stride, a.size, a.clamp, 0);
 
@@ -217,7 +227,7 @@ KERNEL(Advect) {
         residual = carried - a.w[i] + a.s * diffused + a.pull * brush * curl;
     }
     store(a.residual, a.format, i, flushed(clamped(residual, -LIMIT, LIMIT), 1e-12f) * a.scale);
-    // NaN counts as very fast.
+    // A NaN speed becomes a huge one, so that it is reported in `runaway`.
     float squared_speed = least_of(here.x * here.x + here.y * here.y, 1e38f);
     if (squared_speed > a.most_speed * a.most_speed) *a.runaway = sqrtf(squared_speed);
 
@@ -229,7 +239,7 @@ KERNEL(Advect) {
     }
 }
 
-// How far psi is from solving its Poisson equation, times `scale`. It also copies psi, which is about to change.
+// Writes the residual of psi's Poisson equation, times `scale`. It also saves psi in `old_psi`, before the solve updates it.
 typedef struct {
     const float* w;
     const float* psi;
@@ -247,7 +257,8 @@ KERNEL(Residual) {
     store(a.residual, a.format, i, flushed(residual, 1e-12f) * a.scale);
 }
 
-// Divides each mode by its eigenvalue. Row y is held within `limit / y`, which bounds the next product.
+// Solves Poisson's equation in the sine basis, by dividing each mode by its eigenvalue. Row y is clamped to a magnitude of
+// `limit / y`, so that the next matmul's result cannot overflow f16.
 typedef struct {
     const float* modes;
     const float* eigenvalues;
@@ -264,19 +275,20 @@ KERNEL(Divide) {
     store(a.solved, a.format, i, flushed(clamped(value, -limit, limit), 1e-12f));
 }
 
-// All that lies between two steps, in one launch.
+// Ends a step in one launch: extrapolates psi for the next advection, copies psi to the slot, and updates the wall vorticity.
 typedef struct {
     float* w;
     float* walls;
     const float* psi;
-    // This holds psi as it was a step ago, and is left with psi as it will be after the part `ahead` of the next step.
+    // On entry, psi from the previous step. On exit, psi extrapolated linearly by `ahead` steps.
     float* carrier;
-    // Null, except after a frame's last step.
+    // The slot's plane for psi. It is null except in a frame's last step.
     float* slot;
     float lid;
     float ahead;
+    // The relaxation factor for the wall vorticity.
     float fraction;
-    // How much of a wall's sheet the grid resolves, up to 1.
+    // The fraction of a wall's vortex sheet that the grid resolves, up to 1. Advection sees only this fraction.
     float resolved;
     int walls_stick;
     int size;
@@ -289,7 +301,7 @@ KERNEL(Finish) {
     if (a.slot) a.slot[i] = psi;
     if (!on_wall(x, y, a.size)) return;
 
-    // Moves the walls' vorticity towards what stops the fluid slipping. The corners have none, nor has a wall without stress.
+    // Relaxes the wall vorticity towards its no-slip value, by Thom's formula. It is zero at corners and on free-slip walls.
     int across = x == 0 ? 1 : x == last ? -1 : 0, up = y == 0 ? 1 : y == last ? -1 : 0, inner = i + up * a.size + across;
     float wall = 0.0f;
     if (!across || !up) {

@@ -1,10 +1,11 @@
-// Schroedinger's equation by a split step. These kernels build the operator and apply the potential; the free motion
-// is matmuls. docs/scenes.md has the scheme.
+// Schroedinger's equation by the split-step method. These kernels build the free propagator U and apply the potential. Matmuls
+// apply U. docs/scenes.md has the scheme.
 //
-// The wave is kept folded: as its even and odd parts along each axis, each a square of half the size. Part p is odd along y
-// if p is odd, and along x if p is 2 or 3. Its real and imaginary numbers alternate.
+// The wave function is stored "folded": split by parity along each axis into four parts, each a square of half the side. Part p
+// is odd along y if p is odd, and odd along x if p is 2 or 3. Real and imaginary components are interleaved.
 
-// The free motion is U[i, j] = g(i - j) - g(i + j + 1). This sums g, as complex doubles, for each distance under 2 size.
+// The free propagator is U[i, j] = g(i - j) - g(i + j + 1). This kernel sums the Fourier series of g, as complex doubles, for
+// each distance x below 2 size. y selects the real or the imaginary component.
 typedef struct {
     void* spread;
     double dt;
@@ -20,8 +21,9 @@ KERNEL(Spread) {
     ((double*)a.spread)[2 * x + y] = sum / a.size;
 }
 
-// U for each part, times `scale`, as a real matrix: rows (i, re or im) and columns (re or im, j). A rounded U is not
-// unitary, and its error compounds. So unless `bits` is 0 each row goes on with what rounding to that many has left.
+// Builds U for each part, times `scale`, as a real matrix: rows (i, re or im) and columns (re or im, j). A rounded U is not
+// unitary, and its error compounds. So unless `bits` is 0, U is split into two terms, side by side in each row: U rounded to
+// `bits` significant bits, and the remainder.
 typedef struct {
     const void* spread;
     void* motion;
@@ -37,7 +39,7 @@ KERNEL(Motion) {
     int side = (a.size + 1) / 2, i = y / 2 % side, j = x % side, mirror = a.size - 1 - j, exponent;
     int imaginary = y % 2 != x / side, index = y * 2 * side * (a.bits ? 2 : 1) + x;
     const double* g = (const double*)a.spread + imaginary;
-    // The middle of an odd size is its own mirror image, and folding has counted it twice.
+    // With an odd size, the middle cell is its own mirror image and folding counts it twice, so its column is halved.
     double value = (element(g, i, j) + (y / (2 * side) % 2 ? -1 : 1) * element(g, i, mirror)) * (j == mirror ? 0.5 : 1.0);
     value *= imaginary && y % 2 == 0 ? -a.scale : a.scale;
     double fraction = frexp(value, &exponent), high = a.bits ? ldexp(rint(ldexp(fraction, a.bits)), exponent - a.bits) : value;
@@ -45,10 +47,10 @@ KERNEL(Motion) {
     if (a.bits) store(a.motion, a.format, index + 2 * side, flushed((float)(value - high), 1e-12f));
 }
 
-// 0 on one side of an edge and 1 on the other.
+// A smooth step from 0 to 1, as the signed distance `inside` goes from negative to positive.
 FUNCTION float edge(float inside) { return 0.5f + 0.5f * tanhf(inside / 0.003f); }
 
-// A wall with two slits, from 0 in the open to 1.
+// Fills `walls` with a double slit. A value is 0 in free space and 1 within a wall.
 typedef struct {
     float* walls;
     int size;
@@ -59,7 +61,7 @@ KERNEL(Slits) {
     a.walls[y * a.size + x] = edge(0.01f - fabsf(px - 0.42f)) * edge(fabsf(fabsf(py - 0.5f) - 0.05f) - 0.02f);
 }
 
-// Paints or erases a line with round ends.
+// Paints or erases a wall along a line segment with round caps.
 typedef struct {
     float* walls;
     float from_x;
@@ -79,7 +81,7 @@ KERNEL(Paint) {
     if (inside > -0.02f) *wall = a.erase ? clamped(*wall, 0.0f, edge(-inside)) : clamped(*wall, edge(inside), 1.0f);
 }
 
-// A cell and its three mirror images, numbered as the parts are; or else the four parts at that cell.
+// Four complex values: either a cell and its three mirror images, numbered as the parts are, or the four parts at that cell.
 typedef struct { float re[4], im[4]; } Four;
 
 FUNCTION int mirrored(int at, int is_mirrored, int size) { return is_mirrored ? size - 1 - at : at; }
@@ -91,7 +93,7 @@ FUNCTION void sums_and_differences(float* v, float factor) {
     v[2] = factor * (even - far_even), v[3] = factor * (odd - far_odd);
 }
 
-// From cells to parts or back again, which takes a factor of a quarter one way or the other.
+// Converts mirror images to parts, or back, by a 4-point Hadamard transform times `factor`. A round trip needs a factor of 1/4.
 FUNCTION Four fold(Four f, float factor) {
     sums_and_differences(f.re, factor);
     sums_and_differences(f.im, factor);
@@ -104,7 +106,8 @@ FUNCTION Four cells_of(const float* wave, int x, int y, int side) {
     return fold(f, 0.25f);
 }
 
-// Halves what is left of the wave, and adds two planes that were loaded, or without those a packet of unit norm.
+// Halves the existing wave function and adds another: the real and imaginary `planes` of a loaded field or, if `planes` is null,
+// a Gaussian packet of unit norm.
 typedef struct {
     float* wave;
     const float* planes;
@@ -129,10 +132,11 @@ KERNEL(Add) {
     }
 }
 
-// Multiplies by exp((-i V - absorb rim^2) dt) and by `scale`, into the first matmul's input: for each part a square of real
-// numbers, one of imaginary ones, and both again if U has a second share.
+// The potential step. It multiplies the wave function by exp((-i V - absorb rim^2) dt) and by `scale`, and writes the first
+// matmul's input. For each part that is a square of real components and one of imaginary components, both repeated if U is split
+// into two terms (`shares` is 2).
 //
-// It has to unfold the wave for that, so it also fills a slot, if it is given one: real parts, imaginary parts and walls.
+// The step unfolds the wave function anyway, so it also fills `slot` unless that is null: real parts, imaginary parts and walls.
 typedef struct {
     const float* wave;
     const float* walls;

@@ -1,9 +1,9 @@
-// The water's state is one complex amplitude Z for each cosine mode of the pool. These kernels are all that is done
-// cell by cell; the way from modes to heights is matmuls. docs/scenes.md has the scheme.
+// The water's state is one complex amplitude Z for each cosine mode of the pool. These kernels do the elementwise work, and
+// matmuls transform the modes to heights. docs/scenes.md has the scheme.
 //
 // A complex matrix is two planes of modes x modes, the real parts first. A basis is kept transposed, a row for each mode.
 
-// The two bases, one plane each: cos(k_m x_i), and its derivative over the highest wavenumber, which keeps it within 1.
+// Builds two bases, one plane each: cos(k_m x_i), and its derivative divided by pi size, which keeps it within -1 to 1.
 typedef struct {
     void* bases;
     int format;
@@ -11,7 +11,7 @@ typedef struct {
     int modes;
 } Bases;
 
-// cos(pi m (i + 1/2) / size - quarter_turns pi/2). Whole turns come off in integers, and zeros are exact.
+// cos(pi m (i + 1/2) / size - quarter_turns pi/2). The argument is reduced modulo 2 pi in integers, and zeros are exact.
 FUNCTION double wave(int m, int i, int size, int quarter_turns) {
     int angle = (m * (2 * i + 1) + (4 - quarter_turns) * size) % (4 * size);
     return angle % (2 * size) == size ? 0.0 : cos(PI * angle / (2 * size));
@@ -22,7 +22,7 @@ KERNEL(Bases) {
     store(a.bases, a.format, (a.modes + y) * a.size + x, (float)(-wave(y, x, a.size, 1) * y / a.size));
 }
 
-// The inverse of the cosine basis, transposed: what takes heights to modes.
+// Builds the forward cosine transform, from heights to modes: the inverse of the cosine basis, transposed.
 typedef struct {
     float* analysis;
     int size;
@@ -30,7 +30,7 @@ typedef struct {
 
 KERNEL(Analysis) { a.analysis[y * a.size + x] = (float)(wave(x, y, a.size, 0) * (x ? 2 : 1) / a.size); }
 
-// What one step multiplies each mode by: exp((-i omega - 2 nu k^2) dt), which is exact for any dt.
+// Fills `turn` with each mode's propagator for one step: exp((-i omega - 2 nu k^2) dt), which is exact for any dt.
 typedef struct {
     float* turn;
     double gravity;
@@ -50,7 +50,8 @@ KERNEL(Dispersion) {
     a.turn[(a.modes + y) * a.modes + x] = (float)(-decay * sin(omega * a.dt));
 }
 
-// Adds a Gaussian dent that fell `age` steps ago. It is launched on the low modes alone, where all of its weight is.
+// Adds a Gaussian drop that fell `age` steps ago. The launch covers only the low modes, since its spectrum is negligible
+// elsewhere.
 typedef struct {
     float* state;
     const float* turn;
@@ -62,6 +63,7 @@ typedef struct {
     int modes;
 } Splash;
 
+// The cosine coefficient of mode `m`, for a 1D Gaussian of height 1 and standard deviation `radius`.
 FUNCTION float profile(int m, float centre, float radius) {
     float k = (float)PI * m;
     return (m ? 2.0f : 1.0f) * 2.50662827f * radius * expf(-0.5f * k * k * radius * radius) * cosf(k * centre);
@@ -69,7 +71,7 @@ FUNCTION float profile(int m, float centre, float radius) {
 
 KERNEL(Splash) {
     int re = y * a.modes + x, im = re + a.modes * a.modes;
-    // Mode (0, 0) is the water level. Left alone, the pool neither fills nor drains.
+    // Mode (0, 0) is the mean water level. A drop adds nothing to it, which conserves the volume.
     float z_re = re ? a.height * profile(x, a.centre_x, a.radius) * profile(y, a.centre_y, a.radius) : 0.0f, z_im = 0.0f;
     // Multiply by turn^age, by squaring.
     float t_re = a.turn[re], t_im = a.turn[im];

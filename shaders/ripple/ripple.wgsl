@@ -1,8 +1,8 @@
 // Draws the pool in three passes: `refract_sun` and `gather_light` make the caustics, and `draw` traces the water. The deck
 // around it is a backdrop, which `draw_deck` draws when the view changes.
 //
-// The water covers the unit square, with z up and its rest level at 0. The planes of the shared buffer hold its height,
-// and its slopes along x and y over pi times the grid's size.
+// The water covers the unit square, with z up and its rest level at 0. The planes of the shared buffer hold its height, and its
+// slopes along x and y divided by pi `view.size`. `view.parameter` is the water's depth.
 
 // include backdrop.wgsl
 
@@ -15,13 +15,13 @@ const TILES = 24.0;
 const SUN = vec3f(-0.51, -0.24, 0.826);
 const SUNLIGHT = vec3f(1.0, 0.92, 0.78) * 1.55;
 const SKYLIGHT = vec3f(0.36, 0.50, 0.70) * 0.72;
-// What a unit length of water takes out of each colour, and what it scatters towards the eye.
+// The water's absorption coefficients per unit length, and the colour that it scatters towards the eye.
 const ABSORPTION = vec3f(3.3, 0.95, 0.52);
 const SCATTER = vec3f(0.0, 0.05, 0.10);
 
 // The caustic map covers the floor as flat water would light it, and this much more on each side.
 const MARGIN = 0.06;
-// A ray of sunlight in fixed point, since only integers add atomically everywhere.
+// The energy of one ray of sunlight, in fixed point, since only integer atomics are portable.
 const RAY = 256.0;
 
 fn depth() -> f32 {
@@ -56,7 +56,7 @@ fn normal(p: vec2f) -> vec3f {
 
 // ---- Caustics
 
-// How far sunlight drifts sideways for each unit that it sinks, under water with this normal.
+// The horizontal displacement of refracted sunlight per unit of depth, under a surface with normal `n`.
 fn drift(n: vec3f) -> vec2f {
     let ray = refract(-SUN, n, 1.0 / WATER);
     return ray.xy / max(-ray.z, 0.2);
@@ -72,12 +72,12 @@ fn clearance(p: vec3f) -> f32 {
     return 0.5 - max(at_rim.x, at_rim.y);
 }
 
-// The rays along each side of the pool: about three to a texel.
+// The number of sun rays along each side of the pool. It gives about three rays for each texel of the caustic map.
 fn ray_count() -> u32 {
     return view.map_side * 3 / 2;
 }
 
-// Follows one ray of sunlight through the surface, and shares it among the four texels around where it lands.
+// Refracts one ray of sunlight at the surface, and splats it bilinearly into the four texels around where it hits the floor.
 @compute @workgroup_size(8, 8)
 fn refract_sun(@builtin(global_invocation_id) id: vec3u) {
     let p = (vec2f(id.xy) + 0.5) / f32(ray_count());
@@ -100,7 +100,8 @@ fn three_totals(i: u32) -> vec3f {
     return vec3f(vec3u(totals[i - 1], totals[i], totals[i + 1]));
 }
 
-// Smooths the counts into the map, where flat water gives 1. Red and blue lean opposite ways, as in a prism.
+// Filters the splatted rays into the caustic map, normalised so that flat water gives 1. The 3 x 3 filters for red and blue are
+// skewed in opposite directions, to imitate chromatic dispersion.
 @compute @workgroup_size(8, 8)
 fn gather_light(@builtin(global_invocation_id) id: vec3u) {
     if any(id.xy >= vec2u(view.map_side)) {
@@ -121,7 +122,7 @@ fn caustics(p: vec3f) -> vec3f {
     let entry = p.xy + flat_drift() * p.z;
     let focused = textureSampleLevel(map, linear, (entry + MARGIN) / (1.0 + 2.0 * MARGIN), 0.0).rgb;
     let unfocused = smoothstep(-0.004, 0.004, clearance(vec3f(entry, 0.0)));
-    // A little more contrast than is true, as the eye would see it.
+    // The power of 1.25 exaggerates the caustics' contrast a little. They fade towards the surface.
     return mix(vec3f(unfocused), focused * sqrt(sqrt(focused)), saturate(0.35 - 1.6 * p.z / depth()));
 }
 
@@ -134,7 +135,7 @@ fn noise(p: vec2f) -> f32 {
     return mix(below, mix(hash(cell + vec2f(0.0, 1.0)), hash(cell + 1.0), f.x), f.y);
 }
 
-// How much of a pixel is covered by the lines at whole numbers of `p`. All is measured in cells.
+// The antialiased coverage of a pixel by grid lines at integer values of `p`. `width` and `blur` are in the units of `p`.
 fn joints(p: vec2f, width: vec2f, blur: vec2f) -> f32 {
     let distance = 0.5 - abs(fract(p) - 0.5);
     let cover = saturate((0.5 * (width + blur) - distance) / blur);
@@ -142,7 +143,7 @@ fn joints(p: vec2f, width: vec2f, blur: vec2f) -> f32 {
     return max(faded.x, faded.y);
 }
 
-// The glazed tiles of a wall, or of the floor, which has a mosaic of rings.
+// The albedo of the glazed tiles. The walls have a dark band at the top, and the floor has a dark square border.
 fn tiles(p: vec3f, n: vec3f, blur: f32) -> vec3f {
     let is_floor = n.z > 0.5;
     let uv = select(vec2f(select(p.x, p.y, abs(n.x) > 0.5), p.z - RIM), p.xy, is_floor) * TILES;
@@ -180,7 +181,7 @@ fn deck(p: vec2f, grain: f32, blur: f32) -> vec3f {
     let teak = mix(vec3f(0.045, 0.024, 0.014), vec3f(0.135, 0.078, 0.042), tone) * (1.0 - 0.85 * gaps) * in_corner;
 
     let lit_stone = stone * (SUNLIGHT * saturate(dot(n, SUN)) + SKYLIGHT) * 0.56;
-    // The light pools on the water and falls away across the deck.
+    // A spotlight falloff: the light is brightest at the pool, and fades across the deck.
     let spot = 1.0 / (1.0 + 5.0 * pow(max(length(p - 0.5) - 0.62, 0.0), 2.0));
     return mix(lit_stone, teak * (SUNLIGHT * SUN.z * spot * spot + SKYLIGHT * spot), saturate((out - COPING) / blur + 0.5));
 }
@@ -220,7 +221,7 @@ fn lit_basin(p: vec3f, n: vec3f, wet: bool, blur: f32) -> vec3f {
     let under = max(-p.z, 0.0);
     let beam = select(SUN, normalize(vec3f(-flat_drift(), 1.0)), wet);
     let sunlight = select(vec3f(smoothstep(-0.002, 0.002, clearance(p) + 0.003)), caustics(p), wet);
-    // Corners see less of the sky, and walls catch some of the dancing light that the floor throws back.
+    // Ambient occlusion darkens the corners, and the walls get a constant bounce light from the floor.
     let gaps = vec3f(0.5 - abs(p.xy - 0.5), p.z + depth()) + abs(n);
     let open = 0.55 + 0.45 * smoothstep(0.0, 0.12, min(gaps.x, min(gaps.y, gaps.z)));
     let bounce = (1.0 - n.z) * vec3f(0.10, 0.20, 0.22);
@@ -228,19 +229,19 @@ fn lit_basin(p: vec3f, n: vec3f, wet: bool, blur: f32) -> vec3f {
     return tiles(p, n, blur) * light * exp(-ABSORPTION * under / beam.z);
 }
 
-// One of a pixel's rays, and where it meets the level of the deck.
+// A primary ray, and the point where it meets the plane of the deck.
 struct Sight {
     ray: vec3f,
     at: vec2f,
-    // The width of a sample there.
+    // The width of the sample's footprint on that plane.
     blur: f32,
-    // How much of the sample sees into the pool.
+    // The fraction of the footprint that lies within the pool's opening.
     in_pool: f32,
 }
 
 fn sight(pixel: vec2u, sample: u32) -> Sight {
     let samples = f32(view.samples);
-    // A lattice that has one sample in each row and column of the pixel.
+    // Sample positions are stratified in x, and follow the golden-ratio sequence in y.
     let within = vec2f((f32(sample) + 0.5) / samples, fract(f32(sample) * 0.618 + 0.5));
     let ray = ray_through(vec2f(pixel) + within);
     let down = max(-ray.z, 1e-4);
@@ -259,12 +260,13 @@ fn trace_deck(sight: Sight) -> vec3f {
     return select(night, ground, sight.ray.z < 0.0);
 }
 
-// It has no branches, and looks up the tiles once: a software renderer pays for both sides of every `if`.
+// The radiance along a ray that enters the pool. The code is branchless, with one tile lookup for wet and dry hits alike, because
+// a software renderer executes both sides of every `if`.
 fn trace_pool(sight: Sight) -> vec3f {
     let ray = sight.ray;
     let down = max(-ray.z, 1e-4);
 
-    // The plane of the water, then two corrections for its height.
+    // Intersects the ray with the water: first with the rest plane, then two fixed-point iterations on the height field.
     let opening = vec3f(saturate(sight.at), RIM);
     var to_water = RIM / down;
     to_water = (RIM - height(opening.xy + ray.xy * to_water)) / down;
@@ -288,7 +290,7 @@ fn trace_pool(sight: Sight) -> vec3f {
     return select(tiled, mix(refracted, reflected, fresnel), wet);
 }
 
-// A film's curve, so that glints and caustics roll off towards white, then sRGB's.
+// Filmic tone mapping, so that highlights and caustics roll off towards white, then sRGB encoding.
 fn develop(light: vec3f) -> vec3f {
     let spill = light + 0.06 * max(max(light.g, light.b) - 1.0, 0.0);
     let film = saturate(spill * (2.3 * spill + 0.25) / (spill * (2.3 * spill + 1.1) + 0.38));
@@ -317,7 +319,7 @@ fn draw(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) t
         return;
     }
     var colour = vec3f(0.0);
-    // The test comes last, since a software renderer would otherwise run the body once more for nothing.
+    // The loop tests its condition at the end. With the test first, a software renderer would run the body once more for nothing.
     var sample = 0u;
     loop {
         let sight = sight(pixel, sample);

@@ -1,7 +1,7 @@
 // Two thin matrices whose product has the frame's number in every cell.
 
-// Column x of the first holds hexadecimal digit x of the number. Its weight is shared between the two, so that every
-// precision holds both exactly.
+// Column x of `digits` holds hexadecimal digit x of the number. The digit's place value, 16^x, is split into a factor of 4^x in
+// each matrix, so that every precision represents both exactly.
 typedef struct {
     void* digits;
     void* weights;

@@ -1,7 +1,7 @@
 // Every cell should hold `view.parameter`, the frame's number. Those that do draw a moving pattern, and the rest red.
 // A plate in the middle says PASS until there has been a bad frame, and gives the frame's number and the count of bad ones.
 
-// Counts the cells that are right. Counting wrong ones would pass a driver that runs nothing.
+// Counts the cells that are right. If it counted wrong cells, a driver that ran nothing would pass.
 @compute @workgroup_size(8, 8)
 fn inspect(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < vec2u(view.size)) && plane_0[id.y * view.size + id.x] == view.parameter {
@@ -21,7 +21,7 @@ fn judge() {
 
 // Whether `p` is on a stroke of `number`, in a box that is 4 wide for each of 8 digits, and 5 high.
 fn on_number(number: u32, p: vec2f) -> bool {
-    // Three by five dots, from the top left.
+    // The digits 0 to 9, as 3 x 5 bitmaps in rows. Bit 0 is the top left dot.
     var glyphs = array(0x7b6fu, 0x749au, 0x73e7u, 0x79e7u, 0x49edu, 0x79cfu, 0x7bcfu, 0x4927u, 0x7befu, 0x79efu);
     var powers = array(10000000u, 1000000u, 100000u, 10000u, 1000u, 100u, 10u, 1u);
     let at = vec2u(clamp(p, vec2f(0.0), vec2f(31.0, 4.0)));
@@ -30,7 +30,7 @@ fn on_number(number: u32, p: vec2f) -> bool {
     return shown && (glyphs[leading % 10] >> (3 * at.y + at.x % 4) & 1) == 1;
 }
 
-// Letters of three by five dots, from the top left.
+// Letters, as 3 x 5 bitmaps in rows. Bit 0 is the top left dot.
 const A = 0x5beau; const B = 0x3aebu; const D = 0x3b6bu; const E = 0x72cfu; const F = 0x12cfu; const I = 0x7497u;
 const L = 0x7249u; const M = 0x5bfdu; const P = 0x12ebu; const R = 0x5aebu; const S = 0x388eu;
 
@@ -73,7 +73,7 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
     let wave = 2.0 * PI * (length(p - vec2f(0.3, 0.2)) * 5.0 - view.parameter % 90.0 / 90.0);
     let square = f32((u32(p.x * 12.0) + u32(p.y * 12.0)) % 2);
     var colour = mix(vec3f(0.04, 0.22, 0.42), vec3f(0.15, 0.75, 0.62), smoothstep(-0.8, 0.8, sin(wave))) * (0.85 + 0.15 * square);
-    // The cell may have been put right since `inspect` saw it, so a bad frame is tinted all over as well.
+    // A wrong cell may have been overwritten with the right value since `inspect` ran, so all of a bad frame is tinted too.
     colour = mix(colour, vec3f(0.75, 0.05, 0.05), 0.7 * f32(!frame_is_right()));
     if plane_0[cell.y * view.size + cell.x] != view.parameter {
         colour = vec3f(0.95, 0.05, 0.05);
