@@ -5,7 +5,7 @@ typedef struct {
     long long strides[7];
     int sizes[7];
     int axes;
-    // An element's size, whether every element is aligned to that size, and whether to reverse its bytes.
+    // An element's size in bytes, whether every element is aligned to that size, and whether to swap its byte order.
     int bytes;
     int aligned;
     int swapped;

@@ -6,7 +6,7 @@
 #define INLINED FUNCTION __attribute__((always_inline))
 #endif
 
-// Positions in the grid of tiles are measured in elements, in fixed point.
+// Positions in the grid of tiles are measured in elements, in fixed point with POINT fractional bits.
 #define POINT 24
 #define ONE (1LL << POINT)
 
@@ -104,11 +104,11 @@ FUNCTION int start_of_tile(const Paint a, int tile) {
     return start;
 }
 
-// The elements that count towards a pixel, along one axis.
+// The footprint of a pixel's resampling filter along one axis: the elements that contribute to the pixel, and their weights.
 //
-// A pixel that is no larger than an element shows the one at its centre. A larger one is a weighted mean, in which each
-// element is taken to be two elements wide. So every element counts as much as any other, and alternating ones give an
-// even colour wherever the pixel's edges fall.
+// A pixel no larger than an element shows the element at its centre (nearest neighbour). A larger pixel is a box-filtered mean,
+// in which each element is taken to be two elements wide. So all elements carry the same total weight, and an alternating pattern
+// gives a uniform colour wherever the pixel's edges fall.
 typedef struct {
     int first, last;
     // The weights of `first` and `last`, and the largest weight, in 64ths of an element. From each end inwards, the weight rises
@@ -177,7 +177,7 @@ INLINED void paint(const Paint a, int x) {
         }
     }
 
-    // One NaN or infinity takes the whole pixel, so that it shows however far the picture is shrunk.
+    // A single NaN or infinity sets the whole pixel's colour, so that it stays visible however far the picture is shrunk.
     unsigned colour = colours[kind == FINITE ? BACKGROUND : kind];
     if (kind == FINITE && total > 0) {
         colour = 0xff000000;

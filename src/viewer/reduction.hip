@@ -1,4 +1,5 @@
-// Finds an array's range, its percentiles, and how much of it is not finite. Each kernel is launched on one row of threads.
+// Reductions that find an array's range, its percentiles, and its counts of NaNs and infinities. Each kernel is launched on one
+// row of threads.
 
 // Indices into `Stats.counts`. The first three count NaN, +inf and -inf. The rest count values below 0, values above a colour's
 // full level, and alphas above 255.

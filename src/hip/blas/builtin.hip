@@ -1,8 +1,9 @@
 // A tiled matmul for any GPU: row-major, sums in f32, no matrix units, and no assumption about the wave size.
 // builtin.rs defines the names in capitals.
 //
-// A block computes a tile of C, with TILE_ROWS x TILE_COLUMNS elements. It walks along k in steps of DEPTH, staging a strip of
-// A and one of B in shared memory, from which each thread adds to its own ROWS x COLUMNS sums. The next strips load meanwhile.
+// A block computes a tile of C, with TILE_ROWS x TILE_COLUMNS elements. It walks along k in steps of DEPTH, staging a strip of A
+// and one of B in shared memory, from which each thread accumulates its own ROWS x COLUMNS sums. The next strips are prefetched
+// into registers during that arithmetic.
 
 struct F16 { unsigned short bits; };
 struct Bf16 { unsigned short bits; };
@@ -12,10 +13,10 @@ __device__ inline float widen(Bf16 x) { return __uint_as_float((unsigned)x.bits 
 __device__ inline void narrow(float& to, float x) { to = x; }
 __device__ inline void narrow(Bf16& to, float x) {
     unsigned bits = __float_as_uint(x);
-    to.bits = x != x ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;  // To nearest, ties to even.
+    to.bits = x != x ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;  // Round to nearest, ties to even.
 }
 
-// Neither run-time compiler is sure to have its f16 header.
+// The f16 conversions use no header, since neither hipRTC nor NVRTC is sure to have its f16 header.
 #ifdef __CUDACC_RTC__
 __device__ inline float widen(F16 x) {
     float wide;
@@ -37,21 +38,22 @@ struct Arguments {
     long long stride_a, stride_b, stride_c;
     unsigned m, n, k;
     float alpha, beta;
-    // For A, B and C: whether each row starts on a multiple of four elements, and has such a length.
+    // For A, B and C: whether every row's start and length are multiples of four elements, which allows vectorised access.
     bool a_has_quads, b_has_quads, c_has_quads;
 };
 static_assert(sizeof(Arguments) == ARGUMENT_BYTES, "this struct and its twin in builtin.rs have drifted apart");
 
 constexpr int THREADS_ACROSS = TILE_COLUMNS / COLUMNS, THREADS = TILE_ROWS / ROWS * THREADS_ACROSS;
 
-// Four neighbours, which move in one load or store.
+// Four consecutive elements, for one vectorised load or store.
 template <class T> struct alignas(4 * sizeof(T)) Quad { T at[4]; };
 
-// DEPTH rows of an operand, along A's rows or B's columns. The padding spreads a column over the banks.
+// An operand's strip in shared memory: DEPTH steps along k, by SIDE rows of A or columns of B. The padding reduces bank
+// conflicts.
 template <int SIDE> struct Strip { Quad<float> at[DEPTH][SIDE / 4 + 1]; };
 
-// One thread's share of moving an operand's strips. Neighbouring threads read neighbouring quads, which lie along k or along the
-// side of the tile.
+// One thread's part in copying an operand's strips from global memory, through registers, to shared memory. Loads are coalesced:
+// consecutive threads read consecutive quads, which lie along k if ALONG_K, and otherwise along the side of the tile.
 template <int SIDE, bool ALONG_K>
 struct Loader {
     static constexpr int QUADS = SIDE * DEPTH / 4, LOADS = (QUADS + THREADS - 1) / THREADS;
@@ -65,7 +67,7 @@ struct Loader {
 
     __device__ static unsigned quad(int i) { return threadIdx.x + i * THREADS; }
     __device__ static bool is_spare(int i) { return QUADS % THREADS != 0 && quad(i) >= QUADS; }
-    // A strip's place in memory: a line of the matrix, and an offset along that.
+    // The position of this thread's quad `i` within the strip: a line that is contiguous in memory, and an offset along it.
     __device__ static unsigned line(int i) { return quad(i) / QUADS_IN_A_LINE; }
     __device__ static unsigned offset(int i) { return quad(i) % QUADS_IN_A_LINE * 4; }
 
@@ -109,7 +111,7 @@ __device__ inline float activated(float v) {
     return v;
 }
 
-// Writes four sums to a row of C, from column x on.
+// The epilogue: applies alpha, beta, the bias and the activation to four sums, and writes them to a row of C from column x on.
 __device__ inline void write_quad(const Arguments& p, OUTPUT* row, unsigned x, const float* sums) {
     Quad<OUTPUT> result;
 #pragma unroll
@@ -129,7 +131,8 @@ __device__ inline void write_quad(const Arguments& p, OUTPUT* row, unsigned x, c
     }
 }
 
-// NVIDIA's compiler is asked to leave registers for 512 threads on a multiprocessor. AMD's takes another meaning for that number.
+// On NVIDIA, the second launch bound limits register use so that 512 threads fit on a multiprocessor. On AMD that argument has
+// another meaning, so it is left out.
 #ifdef __CUDACC_RTC__
 #define BOUNDS __launch_bounds__(THREADS, 512 / THREADS)
 #else
@@ -144,14 +147,14 @@ extern "C" __global__ void BOUNDS matmul(Arguments p) {
     Loader<TILE_ROWS, !A_TRANSPOSED> a = {p.a + blockIdx.y * p.stride_a, p.lda, top, p.m, p.k, p.a_has_quads, {}};
     Loader<TILE_COLUMNS, B_TRANSPOSED> b = {p.b + blockIdx.y * p.stride_b, p.ldb, left, p.n, p.k, p.b_has_quads, {}};
 
-    // A thread's rows and columns come in quads, which take turns with those of the other threads.
+    // A thread's rows and columns come in quads, interleaved with those of the other threads.
     auto row_quad = [](int i) { return i * (TILE_ROWS / ROWS) + threadIdx.x / THREADS_ACROSS; };
     auto column_quad = [](int i) { return i * THREADS_ACROSS + threadIdx.x % THREADS_ACROSS; };
 
     float sums[ROWS][COLUMNS] = {};
     a.load(0);
     b.load(0);
-    // With two buffers one barrier a step is enough: no thread can get two steps ahead of another.
+    // With double buffering, one barrier per step is enough: no thread can get two steps ahead of another.
     for (unsigned start = 0, turn = 0; start < p.k; start += DEPTH, turn ^= 1) {
         a.store(strip_a[turn]);
         b.store(strip_b[turn]);

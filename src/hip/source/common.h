@@ -1,4 +1,4 @@
-// What HIP source takes for granted, and some version of hipRTC or NVRTC lacks. Neither has the C library's headers.
+// Types and macros that HIP source assumes, but that some versions of hipRTC or NVRTC lack. Neither has the C library's headers.
 #pragma once
 
 typedef signed char int8_t;

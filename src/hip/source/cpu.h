@@ -1,4 +1,4 @@
-// The part of `portable.h` that is for the CPU: f16 without the hardware, and no tiles.
+// The CPU's part of `portable.h`: f16 conversions in software, and a `thread_block_tile` that is a compile error to use.
 #pragma once
 
 namespace vkhip {
@@ -6,12 +6,12 @@ struct F16Format {
     static float widen(unsigned short bits) {
         unsigned shifted = (bits & 0x7fff) << 13;
         bool is_finite = (bits & 0x7c00) != 0x7c00;
-        // The product corrects the exponent's bias, for subnormal numbers too.
+        // Multiplying by 2^112 rebiases the exponent from f16's to f32's, and is right for subnormal numbers too.
         float size = is_finite ? __uint_as_float(shifted) * 0x1p112f : __uint_as_float(shifted | 0x7f800000);
         return bits & 0x8000 ? -size : size;
     }
 
-    // To the nearest, and to the even of two as near.
+    // Rounds to nearest, ties to even.
     static unsigned short narrow(float value) {
         float size = fabsf(value);
         unsigned sign = signbit(value) ? 0x8000 : 0, rebiased = __float_as_uint(size) - (112 << 23);

@@ -20,7 +20,7 @@
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 #ifdef __CUDACC_RTC__
-// NVRTC has no built-in function for these, but folds the divisions, so both can be constexpr.
+// NVRTC has no builtins for infinity and NaN, but it constant-folds these divisions, so both can be constexpr.
 #define INFINITY (1.0f / 0.0f)
 #define NAN (0.0f / 0.0f)
 #else

@@ -1,4 +1,4 @@
-// The part of `portable.h` that is for NVIDIA's cards: f16 and warps.
+// NVIDIA's part of `portable.h`: f16 conversions, and warp shuffles, votes and tiles.
 #pragma once
 
 #define __HIP_PLATFORM_NVIDIA__ 1
@@ -10,7 +10,8 @@ struct F16Format {
 };
 }
 
-// On AMD, the lanes that take part in a shuffle or a vote are those that are running. CUDA must be told which.
+// HIP's shuffles and votes act on the active lanes. CUDA's take an explicit mask, so the macros below pass `__activemask()`.
+// VKHIP_SHUFFLE adds overloads for the 16-bit floats.
 #define VKHIP_SHUFFLE(name) \
     template <class F> __device__ vkhip::Short<F> name##_sync(unsigned mask, vkhip::Short<F> a, int lane, int width = 32) { \
         return a.from_bits(name##_sync(mask, unsigned(a.bits), lane, width)); \

@@ -1,4 +1,4 @@
-// What hipRTC has built in, for NVRTC and for the CPU. It needs none of CUDA's headers, which NVRTC's wheel does not bring.
+// Supplies hipRTC's built-in names to NVRTC and to the CPU back end. It needs none of CUDA's headers, which NVRTC's wheel lacks.
 #pragma once
 #include <vkhip/bf16.h>
 #include <vkhip/vectors.h>
@@ -17,13 +17,13 @@ using ::size_t, ::ptrdiff_t, ::int32_t, ::int64_t, ::uint32_t, ::uint64_t;
 template <class T, class U> __device__ T unsafeAtomicAdd(T* to, U value) { return atomicAdd(to, T(value)); }
 __device__ inline void atomicAddNoRet(float* to, float value) { atomicAdd(to, value); }
 
-// The groups within a block.
+// Cooperative groups, within a block only.
 namespace cooperative_groups {
 __device__ static inline void sync_tile(unsigned lanes);
 
 class thread_group {
 protected:
-    // 0 for the whole block.
+    // The number of threads in a tile, or 0 if the group is the whole block.
     unsigned lanes;
     __device__ static unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 
@@ -45,7 +45,7 @@ __device__ inline thread_block this_thread_block() { return {}; }
 __device__ inline void sync(thread_group group) { group.sync(); }
 }
 
-// Each has `F16Format`, and the tiles.
+// Each of these two headers defines `F16Format`, `sync_tile` and `thread_block_tile`.
 #ifdef __VKHIP_CPU__
 #include <vkhip/cpu.h>
 #else

@@ -5,7 +5,7 @@
 
 namespace vkhip {
 
-// A format has `widen` and `narrow`.
+// A 16-bit float. `Format` supplies `widen`, from bits to float, and `narrow`, from float to bits.
 template <class Format> struct alignas(2) Short {
     unsigned short bits;
 
@@ -57,7 +57,8 @@ VKHIP_ANY bool __hisinf(Short<F> a) { return isinf(float(a)); }
 VKHIP_ANY float __low2float(Pair<F> a) { return a.x; }
 VKHIP_ANY float __high2float(Pair<F> a) { return a.y; }
 
-// The conversions have the format in their names.
+// Defines HIP's conversion functions for one format. It is a macro because their names contain the format's, as in
+// `__float2half`.
 #define VKHIP_CONVERSIONS(name, Format) \
     __device__ inline Short<Format> __float2##name(float a) { return a; } \
     __device__ inline Short<Format> __float2##name##_rn(float a) { return a; } \
@@ -80,7 +81,7 @@ VKHIP_ANY float __high2float(Pair<F> a) { return a.y; }
 
 struct Bf16Format {
     __device__ static float widen(unsigned short bits) { return __uint_as_float(unsigned(bits) << 16); }
-    // To the nearest, and to the even of two as near. A NaN must not round to infinity.
+    // Rounds to nearest, ties to even. NaN is a special case, because rounding its bits could give infinity.
     __device__ static unsigned short narrow(float value) {
         unsigned bits = __float_as_uint(value);
         return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;

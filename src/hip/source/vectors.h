@@ -1,4 +1,5 @@
-// HIP's vectors have arithmetic, with each other and with a number. These are templates, so that a source's own come first.
+// HIP's componentwise arithmetic on vector types, with another vector or with a scalar. The operators are templates, so that
+// overload resolution prefers any that a kernel's source defines.
 #pragma once
 
 namespace vkhip {

@@ -1,4 +1,4 @@
-// Shows the program's windows, and sends back what the user does in them. `message.rs` has the other side.
+// Shows the program's windows, and sends back what the user does in them. `message.rs` is the server's side of the protocol.
 
 const LONGEST_SIDE = 4096;
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -7,7 +7,7 @@ const notice = /** @type {HTMLElement} */ (document.querySelector("p"));
 /** @type {Map<string, View>} */
 const views = new Map();
 
-/** One window. */
+/** One of the program's windows, shown as a captioned canvas. */
 class View {
   figure = main.appendChild(document.createElement("figure"));
   caption = this.figure.appendChild(document.createElement("figcaption"));
@@ -17,7 +17,7 @@ class View {
   pointer = null;
   buttons = 0;
   modifiers = "";
-  /** Frames are drawn in order, after this. */
+  /** The tail of a promise chain that draws the frames in order. */
   drawn = Promise.resolve();
 
   /** @param {(text: string) => void} send */
@@ -26,7 +26,7 @@ class View {
     this.send = send;
     canvas.tabIndex = 0;
     canvas.onpointerenter = () => {
-      // Another page may have given the window its own size.
+      // Another page that shows this window may have resized it, so send this page's size again.
       this.sendSize();
       canvas.focus();
     };
@@ -55,7 +55,7 @@ class View {
     this.send(`size ${across} ${down} ${clamp(density, 0.25, 8)}`);
   }
 
-  /** Sends the pointer's place in the frame that is shown, which has another page's size if that was used last. */
+  /** Sends the pointer's position in the shown frame's pixels. That frame may have been sized for another page. */
   sendPlace() {
     const { width, height } = this.canvas.getBoundingClientRect();
     if (!this.pointer || !width || !height) return;
@@ -86,7 +86,7 @@ class View {
   /** @param {KeyboardEvent} event */
   sendKey(event) {
     this.sendModifiers(event);
-    // The browser keeps its own shortcuts. But Option and AltGr type signs, and Windows reports AltGr as Control with Alt.
+    // The browser keeps its own shortcuts. But Option and AltGr type symbols, and Windows reports AltGr as Control with Alt.
     const typesASign = event.altKey && /^[\p{P}\p{S}]$/u.test(event.key);
     const isModified = event.metaKey || ((event.ctrlKey || event.altKey) && !typesASign);
     if (isModified || /^(F\d+|Tab)$/.test(event.key)) return;
@@ -101,7 +101,7 @@ class View {
     this.modifiers = modifiers;
   }
 
-  /** The answer asks for the next frame, so a tab that is hidden holds it back. @param {Blob} picture */
+  /** Draws a frame. A hidden tab waits here, delaying the "shown" reply that requests the next frame. @param {Blob} picture */
   async draw(picture) {
     const bitmap = await createImageBitmap(picture, { colorSpaceConversion: "none" });
     if (this.canvas.width !== bitmap.width || this.canvas.height !== bitmap.height) {
@@ -148,11 +148,11 @@ function arrange() {
   main.style.gridTemplateColumns = `repeat(${Math.ceil(Math.sqrt(views.size))}, minmax(0, 1fr))`;
   notice.textContent = views.size ? "" : "The program has no window open.";
   document.title = [...views.values()].map((view) => view.caption.textContent).join(", ") || "vkhip";
-  // A new window does not take the keys from another, but some window must have them.
+  // A new window does not steal the keyboard focus from another, but some window must have it.
   if (!main.contains(document.activeElement)) main.querySelector("canvas")?.focus();
 }
 
-/** Connects again once the program answers. Unlike a socket, a plain request tells us when our token is refused. */
+/** Reconnects once the program answers. It polls by HTTP, because a WebSocket does not reveal that the token was refused. */
 async function reconnect() {
   const answer = await fetch(location.href).catch(() => null);
   if (answer?.status === 403) notice.textContent = "The program has been started again. Open the new address that it printed.";
@@ -162,7 +162,7 @@ async function reconnect() {
 
 function connect() {
   const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-  /** What to do with the picture that has been announced. @type {(picture: Blob) => void} */
+  /** Handles the next binary message, as the text message before it directed. @type {(picture: Blob) => void} */
   let take = () => {};
 
   socket.onopen = () => {
@@ -195,6 +195,6 @@ function connect() {
   };
 }
 
-// A move to another screen may change the density alone.
+// Moving to another screen may change `devicePixelRatio` but not the CSS size, which the ResizeObserver would miss.
 onresize = () => views.forEach((view) => view.sendSize());
 connect();

@@ -1,8 +1,8 @@
-// What a GPU's compiler has built in: keywords, vectors, barriers and atomics.
+// CPU versions of what a GPU's compiler has built in: keywords, vector types, barriers and atomics.
 
 #define __VKHIP_CPU__ 1
 
-// `compile.rs` knows a kernel by this alignment.
+// `compile.rs` tells kernels from other functions by this alignment.
 #define __global__ __attribute__((used, aligned(1024)))
 #define __device__
 #define __host__
@@ -16,7 +16,7 @@
 
 constexpr int warpSize = 32;
 
-// It has no buffer, which could hold the text back.
+// printf maps to dprintf, which is unbuffered, so a kernel's output appears at once.
 extern "C" int dprintf(int, const char*, ...);
 #define printf(...) dprintf(1, __VA_ARGS__)
 extern "C" void* memcpy(void*, const void*, size_t);
@@ -30,8 +30,8 @@ extern "C" void* memset(void*, int, size_t);
 #define assert(...) ((__VA_ARGS__) ? void() : vkhip_host::pause(__FILE__ ":" VKHIP_TEXT(__LINE__) ": assert(" #__VA_ARGS__ ") failed"))
 #endif
 
-// The compiler calls these where C++ leaves the behaviour undefined, as `compile.rs` asks. Each would otherwise crash the
-// process, where a GPU goes on with some value. Here it ends the launch, as a failed assert does.
+// Handlers for the UBSan checks that `compile.rs` turns on. The first two faults would otherwise crash the process, where a GPU
+// goes on with some value. Here they end the launch, as a failed assert does.
 #define VKHIP_HANDLER(fault) extern "C" [[gnu::used]] inline void __ubsan_handle_##fault
 VKHIP_HANDLER(divrem_overflow)(void*, void*, void*) { vkhip_host::pause("an integer division by zero, or of the least integer by -1"); }
 VKHIP_HANDLER(missing_return)(void*) { vkhip_host::pause("a function ended without returning its value"); }
@@ -41,7 +41,7 @@ VKHIP_HANDLER(sub_overflow)(void*, void*, void*) {}
 VKHIP_HANDLER(mul_overflow)(void*, void*, void*) {}
 VKHIP_HANDLER(negate_overflow)(void*, void*) {}
 
-// `threads.h` has uint3.
+// The vector types. VKHIP_EVEN_VECTORS leaves out the struct of three components, because `threads.h` already defines uint3.
 #define VKHIP_EVEN_VECTORS(name, T) \
     struct name##1 { T x; }; \
     struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
@@ -82,7 +82,7 @@ namespace vkhip_host {
 // A parameter of this type takes no part in deducing T.
 template <class T> struct Same { using Type = T; };
 
-// Replaces a value with a function of it, even against other cores, and gives the old one.
+// Atomically replaces `*at` with `function(*at)`, by a compare-and-swap loop, and returns the old value.
 template <class T, class Function> T update(T* at, Function function) {
     T old, next;
     __atomic_load(at, &old, __ATOMIC_RELAXED);
@@ -105,7 +105,7 @@ template <class T> T atomicCAS(T* at, typename vkhip_host::Same<T>::Type expecte
     return expected;
 }
 
-// A block's threads do not run in step, so there are no warps.
+// A block's threads do not run in lockstep, so there are no warps. Calling a warp intrinsic is a compile error.
 #define VKHIP_LACKS(name, what) \
     template <class... A> int name(A...) { static_assert(sizeof...(A) < 0, "the CPU back end has no " what ", so no " #name); return 0; }
 #define VKHIP_NEEDS_WARPS(name) VKHIP_LACKS(name, "warps") VKHIP_LACKS(name##_sync, "warps")

@@ -1,6 +1,6 @@
-// A GPU's mathematical functions. Those that are fast and rough there are exact here.
+// CPU versions of a GPU's mathematical functions. The fast approximations, such as `__expf`, have full precision here.
 
-// The C library has these. As in C++, the name without its `f` takes a float too, or an integer.
+// Functions from the C library. As in C++, the name without the suffix `f` is overloaded for floats and integers too.
 #define VKHIP_UNARY(name) \
     extern "C" double name(double); \
     extern "C" float name##f(float); \
@@ -21,7 +21,7 @@ VKHIP_UNARY(nearbyint) VKHIP_UNARY(tgamma) VKHIP_UNARY(lgamma)
 VKHIP_BINARY(pow) VKHIP_BINARY(atan2) VKHIP_BINARY(hypot) VKHIP_BINARY(fmin) VKHIP_BINARY(fmax) VKHIP_BINARY(fdim)
 VKHIP_BINARY(fmod) VKHIP_BINARY(remainder) VKHIP_BINARY(copysign) VKHIP_BINARY(nextafter)
 
-// The rest, for a type and its suffix.
+// The remaining floating-point functions, for a type `T` and the suffix `f` of its functions' names.
 #define VKHIP_REAL(T, f) \
     extern "C" T fma##f(T, T, T), ldexp##f(T, int), frexp##f(T, int*), modf##f(T, T*); \
     extern "C" long lrint##f(T), lround##f(T); \
@@ -46,7 +46,7 @@ inline double min(double a, float b) { return fmin(a, b); }
 inline double max(float a, double b) { return fmax(a, b); }
 inline double max(double a, float b) { return fmax(a, b); }
 
-// Signed and unsigned compare as unsigned.
+// Integer min, max and abs. A signed and an unsigned argument are compared as unsigned.
 #define VKHIP_ORDER(A, B) \
     inline auto min(A a, B b) { return a < b ? a : b; } \
     inline auto max(A a, B b) { return a > b ? a : b; }
@@ -75,7 +75,7 @@ VKHIP_REINTERPRET(__float_as_int, float, int) VKHIP_REINTERPRET(__int_as_float, 
 VKHIP_REINTERPRET(__float_as_uint, float, unsigned) VKHIP_REINTERPRET(__uint_as_float, unsigned, float)
 VKHIP_REINTERPRET(__double_as_longlong, double, long long) VKHIP_REINTERPRET(__longlong_as_double, long long, double)
 
-// These saturate, and give 0 for NaN.
+// Conversions from float to integer, for each rounding mode. They saturate, and give 0 for NaN.
 #define VKHIP_ROUNDING(mode, rounded) \
     inline int __float2int_##mode(float a) { return a != a ? 0 : fmin(fmax(rounded(a), -0x1p31), 0x1p31 - 1); } \
     inline unsigned __float2uint_##mode(float a) { return fmin(fmax(rounded(a), 0.0), 0x1p32 - 1); }

@@ -1,4 +1,4 @@
-// A block's threads, on the fibers that `grid.rs` makes.
+// Runs a block's threads on the CPU, on the fibers that `grid.rs` makes.
 
 typedef decltype(sizeof 0) size_t;
 typedef decltype((char*)0 - (char*)0) ptrdiff_t;
@@ -25,7 +25,8 @@ struct Block {
 static thread_local Block* block;
 static thread_local void* fiber;
 
-// Other threads run meanwhile, and change these variables.
+// Suspends this fiber: at a barrier if `failure` is null, and otherwise to end the launch with that message. Other fibers
+// overwrite `threadIdx` and `fiber` meanwhile, so both are restored.
 static inline void pause(const char* failure) {
     uint3 own_index = threadIdx;
     void* own_fiber = fiber;
@@ -34,7 +35,7 @@ static inline void pause(const char* failure) {
     fiber = own_fiber;
 }
 
-// Makes this fiber the next thread that has not started, if there is one.
+// Assigns the block's next unstarted thread to this fiber. Returns false if all have started.
 static inline bool start_a_thread() {
     uint3& next = block->next_thread;
     if (next.z == blockDim.z) return false;
@@ -50,7 +51,8 @@ template <class A> A copy_of(const char* bytes) {
     return *reinterpret_cast<A*>(copy);
 }
 
-// It is a constructor because only arguments in braces are evaluated in order.
+// Runs the kernel for each unstarted thread. This is a constructor because `run` needs its arguments evaluated left to right,
+// which braces guarantee and a function call does not.
 template <auto KERNEL> struct Threads {
     template <class... A> Threads(A... arguments) {
         while (start_a_thread()) KERNEL(arguments...);
