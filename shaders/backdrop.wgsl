@@ -36,7 +36,7 @@ fn list_tiles(@builtin(global_invocation_id) id: vec3u) {
     }
     if all(8u * id.xy < view.resolution) && least_alpha < 1.0 {
         let index = atomicAdd(&growing_list.count, 1u);
-        growing_list.tiles[index] = id.y << 16u | id.x;
+        growing_list.tiles[index] = (id.y << 16u) | id.x;
         atomicMax(&growing_list.rows, index / growing_list.width + 1u);
     }
 }

@@ -52,7 +52,7 @@ fn glow_at(p: vec2f) -> vec3f {
     for (var i = 0u; i < 4u; i++) {
         sum += textureSampleLevel(map, linear, (at + vec2f(vec2u(i & 1u, i >> 1u)) - 0.5) / f32(view.map_side), 0.0).rgb;
     }
-    return sum / 4.0 * smoothstep(1.45, 0.7, length(p - 0.5));
+    return sum / 4.0 * (1.0 - smoothstep(0.7, 1.45, length(p - 0.5)));
 }
 
 @compute @workgroup_size(8, 8)

@@ -62,7 +62,7 @@ fn ray_through(pixel: vec2f) -> vec3f {
 fn hash(cell: vec2f) -> f32 {
     let bits = bitcast<vec2u>(vec2i(cell)) * vec2u(0x9e3779b1u, 0x85ebca77u);
     let mixed = (bits.x ^ bits.y ^ (bits.x >> 15)) * 0x2c1b3c6du;
-    return f32((mixed ^ (mixed >> 13)) * 0x297a2d39u >> 8) / 16777216.0;
+    return f32(((mixed ^ (mixed >> 13)) * 0x297a2d39u) >> 8) / 16777216.0;
 }
 
 fn srgb(light: vec3f) -> vec3f {

@@ -66,7 +66,7 @@ KERNEL(Pour) {
     // For locality, neighbours in memory start close in space: each run of 256 circles one band of latitude of the ball, and the
     // bands go from pole to pole.
     Point random = random_offset(hashed(a.seed) + x);
-    float along = (x / 256 + 0.5f + random_offset(a.seed + x).x) / ((a.poured + 255) / 256), height = 1.0f - 2.0f * along, across = sqrtf(1.0f - height * height);
+    float along = (x / 256 + 0.5f + random_offset((unsigned)a.seed + x).x) / ((a.poured + 255) / 256), height = 1.0f - 2.0f * along, across = sqrtf(1.0f - height * height);
     float angle = (float)(2 * PI) * ((x & 255) + random.x) / least_of(a.poured - (x & ~255), 256), reach = a.radius * cbrtf(random.y + 0.5f);
     Point way = {across * cosf(angle), across * sinf(angle), height};
     Point from = {a.from[0], a.from[1], a.from[2]}, path = {a.to[0] - from.x, a.to[1] - from.y, a.to[2] - from.z};

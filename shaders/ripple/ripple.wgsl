@@ -195,7 +195,7 @@ fn sky(ray: vec3f) -> vec3f {
     let cloud = noise(ray.xy / (ray.z + 0.35) * 2.6 + vec2f(3.3, 1.7));
     let clear = mix(vec3f(1.3, 1.7, 2.1), vec3f(0.05, 0.3, 0.95), sqrt(saturate(ray.z)));
     let off_sun = 1.0 - dot(ray, SUN);
-    let sun = 260.0 * smoothstep(0.0042, 0.0012, off_sun) + 10.0 / (1.0 + 9000.0 * off_sun * off_sun * off_sun + 60.0 * off_sun);
+    let sun = 260.0 * (1.0 - smoothstep(0.0012, 0.0042, off_sun)) + 10.0 / (1.0 + 9000.0 * off_sun * off_sun * off_sun + 60.0 * off_sun);
     return mix(clear, vec3f(2.2, 3.3, 3.9), smoothstep(0.58, 0.9, cloud)) + SUNLIGHT * sun;
 }
 

@@ -27,7 +27,7 @@ fn on_number(number: u32, p: vec2f) -> bool {
     let at = vec2u(clamp(p, vec2f(0.0), vec2f(31.0, 4.0)));
     let leading = number / powers[at.x / 4];
     let shown = all(p >= vec2f(0.0)) && all(p < vec2f(32.0, 5.0)) && at.x % 4 < 3 && (leading > 0 || at.x >= 28);
-    return shown && (glyphs[leading % 10] >> (3 * at.y + at.x % 4) & 1) == 1;
+    return shown && ((glyphs[leading % 10] >> (3 * at.y + at.x % 4)) & 1) == 1;
 }
 
 // Letters, as 3 x 5 bitmaps in rows. Bit 0 is the top left dot.
@@ -39,7 +39,7 @@ fn on_word(letters: array<u32, 5>, p: vec2f) -> bool {
     var word = letters;
     let at = vec2u(clamp(p, vec2f(0.0), vec2f(19.0, 4.0)));
     let shown = all(p >= vec2f(0.0)) && all(p < vec2f(20.0, 5.0)) && at.x % 4 < 3;
-    return shown && (word[at.x / 4] >> (3 * at.y + at.x % 4) & 1) == 1;
+    return shown && ((word[at.x / 4] >> (3 * at.y + at.x % 4)) & 1) == 1;
 }
 
 // The plate's colour, at a point in dots from its top left corner.

@@ -13,7 +13,7 @@ use crate::draw::Grid;
 use crate::kernels::Kernels;
 use crate::scenes::{Product, Setup, format_of};
 
-/// A slot has the volume of shadows, and then the tracers.
+/// A slot has the shadow grid, and then the tracers.
 pub fn grid(size: usize) -> Grid {
     Grid::cube((5 * size / 6).next_multiple_of(8).clamp(24, 160), 1, DataType::F32)
         .with_points(tracers::total_for(size))
