@@ -172,8 +172,7 @@ impl Error {
     }
 
     /// A failure to write `place`, which is a file or a pipe.
-    #[doc(hidden)]
-    pub fn writing(place: impl Display, error: std::io::Error) -> Self {
+    pub(crate) fn writing(place: impl Display, error: std::io::Error) -> Self {
         use std::io::ErrorKind::{BrokenPipe, NotFound, QuotaExceeded, StorageFull};
         let help = match error.kind() {
             NotFound => "create its folder first",

@@ -1,18 +1,22 @@
 //! Launching the per-cell kernels of `shaders/kernel.h`, on any back end.
 //!
-//! The viewer and the application each include this file as a private module.
+//! The viewer and the application both use it.
 
-use vkhip::Result;
-use vkhip::hip::{HostKernel, Kernel, Launch, Module, Stream};
+use crate::Result;
+use crate::hip::{HostKernel, Kernel, Launch, Module, Stream};
 
 /// One file's kernels, as source text and as host functions. The build generates one for each file, along with a struct for each
 /// kernel's arguments.
 pub struct Source {
+    /// The file's name, for a compiler's messages.
     pub name: &'static str,
+    /// The source that a GPU's compiler is given.
     pub text: &'static str,
+    /// Each kernel's name, and its function for the CPU.
     pub host: &'static [(&'static str, HostKernel)],
 }
 
+/// The arguments of one kernel, laid out as its C struct is.
 pub trait Arguments: Copy {
     /// The kernel's index in its `Source`.
     const INDEX: usize;
@@ -28,12 +32,14 @@ struct Cells<A> {
 }
 
 #[derive(Clone)]
+/// One file's kernels, ready to be launched on one stream.
 pub struct Kernels {
     stream: Stream,
     kernels: Vec<Kernel>,
 }
 
 impl Kernels {
+    /// Loads the kernels of `source` for the device of `stream`.
     pub fn load(stream: &Stream, source: &Source) -> Result<Self> {
         let device = stream.device();
         let module = match device.info().compiles_kernels {

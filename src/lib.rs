@@ -71,10 +71,12 @@
 //! **Nothing that may crash a driver is tried in your process.** Each driver's quirks are data in [`hip::DeviceInfo`],
 //! and the code asks what a device can do, never who made it.
 
-// `kernels` and the generated code refer to this crate as `vkhip`, as the application does.
+// The code that is generated for kernels refers to this crate as `vkhip`.
 #[cfg(feature = "viewer")]
 extern crate self as vkhip;
 
+#[doc(hidden)]
+pub mod application;
 #[cfg(feature = "display")]
 pub mod display;
 mod error;
@@ -83,7 +85,6 @@ mod handle;
 pub mod hip;
 mod identity;
 mod interop;
-#[cfg(feature = "viewer")]
 mod kernels;
 #[cfg(feature = "display")]
 mod show;

@@ -52,26 +52,21 @@
 
 mod backend;
 mod canvas;
-mod files;
+pub(crate) mod files;
 mod fork;
 mod frame;
 mod frames;
 mod input;
 mod present;
-mod system;
+pub(crate) mod system;
 mod window;
 
 pub use canvas::Canvas;
 pub use files::{Format, Picture, Video};
-// Exported for the application, which uses only what is public. These are no part of the API.
-#[doc(hidden)]
-pub use files::{check_writable, destination, stop_writing_files, write_file};
 pub use frame::Frame;
 pub use input::{Button, Input, Key, Modifiers};
 #[cfg(feature = "browser")]
 pub use present::browser::{Address, serve};
 pub use present::{Present, swapchain_support};
-#[doc(hidden)] // For the application.
-pub use system::system;
 pub use system::use_this_thread;
 pub use window::{Window, WindowDesc, connect};

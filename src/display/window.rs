@@ -215,8 +215,7 @@ impl Window {
     }
 
     /// How many frames have reached the window system. A frame that a swapchain could not take is drawn, but not counted.
-    #[doc(hidden)] // For the application.
-    pub fn frames_shown(&self) -> u64 {
+    pub(crate) fn frames_shown(&self) -> u64 {
         self.shown
     }
 

@@ -236,9 +236,7 @@ impl ContextDesc {
     }
 
     /// Passes over a GPU that can neither compile the demo's kernels nor load the code that is shipped for them.
-    #[cfg(feature = "demo")]
-    #[doc(hidden)]
-    pub fn needs_the_demos_kernels(self) -> Self {
+    pub(crate) fn needs_the_demos_kernels(self) -> Self {
         Self { needs_compiler: true, takes_shipped_code: true, ..self }
     }
 

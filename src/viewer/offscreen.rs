@@ -10,7 +10,8 @@ use super::compositor::Compositor;
 use super::desc::size_with_bar;
 use super::painter::Painter;
 use super::shown::Shown;
-use crate::display::{Picture, check_writable};
+use crate::display::Picture;
+use crate::display::files::check_writable;
 use crate::util::lock;
 use crate::{Error, Result};
 

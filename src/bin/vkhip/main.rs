@@ -1,4 +1,4 @@
-//! The `vkhip` application. It uses the public library and nothing else.
+//! The `vkhip` application. It uses the library's API, and the few items of `vkhip::application`.
 //!
 //! Each folder imports only those below it:
 //!
@@ -17,8 +17,6 @@ mod commands;
 mod draw;
 mod engine;
 mod files;
-#[path = "../../kernels.rs"]
-mod kernels;
 mod scenes;
 mod terminal;
 
@@ -26,6 +24,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use terminal::Failure;
+use vkhip::application::kernels;
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKHIP_LOG", "vkhip=warn"))

@@ -69,8 +69,7 @@ impl Format {
     }
 
     /// Whether this is a video format.
-    #[doc(hidden)] // For the application.
-    pub fn is_video(self) -> bool {
+    pub(crate) fn is_video(self) -> bool {
         !matches!(self, Self::Png | Self::Jpeg)
     }
 

@@ -64,7 +64,8 @@ impl Video {
         }
     }
 
-    /// Adds a frame. Each must have the size of the first. If it cannot be written, the video is [abandoned](Self::abandon).
+    /// Adds a frame. Each must have the size of the first. If it cannot be written, the video ends, and an older file of
+    /// its name stays untouched.
     pub fn write(&mut self, picture: &Picture) -> Result<()> {
         let [width, height] = picture.size();
         let header = match self.size {
@@ -101,8 +102,7 @@ impl Video {
 
     /// Ends the video after a failure, and leaves any older file of its name untouched. Returns the file with
     /// the frames so far, if it is playable.
-    #[doc(hidden)] // For the application.
-    pub fn abandon(mut self) -> Option<PathBuf> {
+    pub(crate) fn abandon(mut self) -> Option<PathBuf> {
         let closed = self.close();
         self.salvage(closed.is_ok())
     }

@@ -209,8 +209,7 @@ impl MatmulDesc {
     }
 
     /// The multiplications and additions in one run: `2 · m · n · k` for each product of the batch.
-    #[doc(hidden)] // For the application.
-    pub fn operations(&self) -> f64 {
+    pub(crate) fn operations(&self) -> f64 {
         2.0 * self.batch as f64 * self.shape.iter().map(|&side| side as f64).product::<f64>()
     }
 }

@@ -34,7 +34,8 @@ impl Hardware {
     /// may crash the driver, a child process tries it first.
     pub fn open(&self, desc: ContextDesc, job: &Job) -> Result<Context, Failure> {
         // The test card needs only the driver.
-        let desc = if job.scene.field == Field::Stamp { desc } else { desc.needs_the_demos_kernels() };
+        let desc =
+            if job.scene.field == Field::Stamp { desc } else { vkhip::application::needing_the_demos_kernels(desc) };
         let mut context = Context::with(&desc)?;
         context.try_semaphores(job.sync, &mut ourselves(), self.child_timeout())?;
         Ok(context)

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use vkhip::display::{check_writable, destination};
+use vkhip::application::write_error;
+use vkhip::application::{check_writable, destination};
 
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
@@ -45,7 +46,7 @@ impl Name {
     fn make_folder(&self, frame: usize) -> vkhip::Result<()> {
         let path = self.path(frame);
         let Some(folder) = path.parent().filter(|_| self.is_numbered()) else { return Ok(()) };
-        std::fs::create_dir_all(folder).map_err(|error| vkhip::Error::writing(folder.display(), error))
+        std::fs::create_dir_all(folder).map_err(|error| write_error(folder.display(), error))
     }
 
     /// Writes a file whole, or leaves it untouched.
@@ -57,10 +58,10 @@ impl Name {
         if let Name::StandardOutput = self {
             let mut out = std::io::BufWriter::new(std::io::stdout().lock());
             let written = write(&mut out).and_then(|()| std::io::Write::flush(&mut out));
-            return written.map_err(|error| vkhip::Error::writing("standard output", error));
+            return written.map_err(|error| write_error("standard output", error));
         }
         self.make_folder(frame)?;
-        vkhip::display::write_file(self.path(frame), write)
+        vkhip::application::write_file(self.path(frame), write)
     }
 
     /// Whether writing this could replace `file`, by whatever name or link.

@@ -29,7 +29,7 @@ impl Output {
     pub fn new(given: &Path) -> Result<Self, Failure> {
         let name = Name::new(given);
         let format = Format::of(name.path(0)).map_err(|error| Failure::usage(error.cause(), error.help()))?;
-        let is_video = format.map_or(given == Path::new("-"), Format::is_video);
+        let is_video = format.map_or(given == Path::new("-"), vkhip::application::is_video);
         if is_video && name.is_numbered() {
             let cause = format!("--out {} would be a video for each frame", given.display());
             return Err(Failure::usage(cause, "end it in .png or .jpg, or leave the number out"));

@@ -13,7 +13,7 @@ pub(super) fn standard_output() -> vkhip::Result<File> {
     let handle = io::stdout().as_fd().try_clone_to_owned();
     #[cfg(windows)]
     let handle = io::stdout().as_handle().try_clone_to_owned();
-    handle.map(widened).map_err(|error| vkhip::Error::writing("standard output", error))
+    handle.map(widened).map_err(|error| vkhip::application::write_error("standard output", error))
 }
 
 /// Enlarges a pipe's buffer on Linux. With the default 64 KiB, the two ends would wake each other a hundred times a frame.

@@ -64,7 +64,7 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        if let Some(path) = lock(&self.0).take().and_then(Video::abandon) {
+        if let Some(path) = lock(&self.0).take().and_then(vkhip::application::abandon) {
             tell(format_args!("the frames so far are in {}", path.display()));
         }
     }

@@ -4,6 +4,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{Builder, JoinHandle};
 
+use vkhip::application::write_error;
 use vkhip::display::Picture;
 use vkhip::{Error, Result};
 
@@ -29,7 +30,7 @@ impl Writers {
             })
         };
         let threads = (0..threads).map(spawn).collect::<std::io::Result<_>>();
-        Ok(Self { pictures: Some(sender), threads: threads.map_err(|error| Error::writing("the pictures", error))? })
+        Ok(Self { pictures: Some(sender), threads: threads.map_err(|error| write_error("the pictures", error))? })
     }
 
     /// Queues a picture, and waits while every thread is busy. An error comes from an earlier picture.

@@ -49,7 +49,12 @@ impl Matmuls {
         let note = |reason: &vkhip::Error| _ = self.library_failure.set(reason.clone());
         let matmul = Matmul::new(&self.stream, &desc).inspect_err(note)?;
         matmul.fallback_reason().into_iter().for_each(note);
-        Ok(Product { matmul, gain: self.gain, each_run: desc.operations(), operations: self.operations.clone() })
+        Ok(Product {
+            matmul,
+            gain: self.gain,
+            each_run: vkhip::application::operations(&desc),
+            operations: self.operations.clone(),
+        })
     }
 }
 

@@ -28,7 +28,7 @@ pub fn print(text: impl Display) -> Result<(), Failure> {
     }
     match writeln!(io::stdout(), "{text}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(vkhip::Error::writing("standard output", error).into())
+            Err(vkhip::application::write_error("standard output", error).into())
         }
         _ => Ok(()),
     }

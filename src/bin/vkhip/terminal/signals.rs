@@ -62,7 +62,7 @@ fn is_ignored(signal: &libc::c_int) -> bool {
 
 /// Ends the process at once, whatever it is doing, but leaves no half-written file and no child behind.
 fn end() {
-    vkhip::display::stop_writing_files();
-    vkhip::trial::end_every_child();
-    vkhip::trial::exit_now(INTERRUPTED.into())
+    vkhip::application::stop_writing_files();
+    vkhip::application::end_every_child();
+    vkhip::application::exit_now(INTERRUPTED.into())
 }

@@ -15,15 +15,13 @@
 //! # Ok::<(), vkhip::Error>(())
 //! ```
 
-mod child;
+pub(crate) mod child;
 mod stamps;
 
 use std::process::Command;
 use std::time::Duration;
 
-// Exported for the application, which can use only public items. These are not part of the API.
-#[doc(hidden)]
-pub use child::{Child, answer, end_every_child, exit_now, requests};
+use child::{Child, answer, exit_now, requests};
 
 use crate::hip::{self, Backend, Support};
 use crate::{Context, ContextDesc, Error, ErrorKind, Hint, Link, Result, SyncMode, vulkan};

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use serde_json::json;
 use vkhip::Context;
+use vkhip::application::write_error;
 use vkhip::display::Canvas;
 
 use super::request::BenchRequest;
@@ -61,7 +62,7 @@ impl Film {
     fn seconds(&mut self, sink: Sink) -> Result<f64, Failure> {
         let ([width, height], frames) = (self.canvas.size(), self.frames);
         let frame_bytes = 3 * width as usize * height as usize;
-        let folder = tempfile::tempdir().map_err(|error| vkhip::Error::writing("a temporary folder", error))?;
+        let folder = tempfile::tempdir().map_err(|error| write_error("a temporary folder", error))?;
         let start = Instant::now();
         let is_whole = match sink {
             Sink::Nowhere => {
@@ -108,5 +109,5 @@ fn bytes_through_a_pipe(send: impl FnOnce(File) -> Result<(), Failure>) -> Resul
 }
 
 fn broken(error: io::Error) -> Failure {
-    vkhip::Error::writing("a pipe", error).into()
+    write_error("a pipe", error).into()
 }

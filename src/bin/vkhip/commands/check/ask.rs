@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use indicatif::ProgressBar;
-use vkhip::display::check_writable;
+use vkhip::application::check_writable;
 
 use super::case::Case;
 use super::client::Client;

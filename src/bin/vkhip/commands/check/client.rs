@@ -1,7 +1,7 @@
 //! Sending questions to a child process, and starting another when one has died.
 
 use serde::de::DeserializeOwned;
-use vkhip::trial::Child;
+use vkhip::application::Child;
 
 use super::outcome::{Abort, Outcome};
 use super::request::{CheckRequest, child_timeout};

@@ -45,8 +45,8 @@ impl Environment {
     /// Inspects the environment. This loads drivers, so call it only in a child process.
     pub fn find() -> Self {
         let desktop = std::env::var("XDG_CURRENT_DESKTOP").map_or(String::new(), |desktop| format!(", {desktop}"));
-        let display =
-            vkhip::display::system().map_or_else(|error| error.cause().into(), |system| format!("{system}{desktop}"));
+        let display = vkhip::application::system()
+            .map_or_else(|error| error.cause().into(), |system| format!("{system}{desktop}"));
         Self { display, loader: loader::complaints(), ..Self::from_the_variables() }
     }
 

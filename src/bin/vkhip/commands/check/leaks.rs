@@ -2,7 +2,7 @@
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use vkhip::hip::{Buffer, Event, Stream};
-use vkhip::{Context, Memory, Result, Ring, RingDesc, SyncMode, trial};
+use vkhip::{Context, Memory, Result, Ring, RingDesc, SyncMode, application};
 
 use super::outcome::Outcome;
 
@@ -40,7 +40,7 @@ pub fn check(context: &Context) -> Result<Outcome> {
         stream.fill(&buffer, round as u32 + 1)?;
         stream.copy(turn.slice(), &buffer)?;
         turn.hand_over()?;
-        trial::answer("");
+        application::answer("");
         Event::new().record(&stream)?;
         Ok(ring)
     };

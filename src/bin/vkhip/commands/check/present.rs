@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use vkhip::display::{self, Present, Window, WindowDesc};
-use vkhip::{Context, ErrorKind, trial};
+use vkhip::application::frames_shown;
+use vkhip::display::{Present, Window, WindowDesc};
+use vkhip::{Context, ErrorKind, application};
 
 use super::outcome::Outcome;
 use super::request::CheckRequest;
@@ -20,7 +21,7 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const TO_RESIZE: Duration = Duration::from_secs(2);
 
 pub fn check(request: &CheckRequest, context: &Context, present: Present) -> Result<Outcome, Failure> {
-    let system = match display::system() {
+    let system = match application::system() {
         Err(error) if error.kind() == ErrorKind::NoDisplay => return Ok(Outcome::unsupported(error.cause())),
         system => system?,
     };
@@ -34,18 +35,18 @@ pub fn check(request: &CheckRequest, context: &Context, present: Present) -> Res
     let (mut sizes, mut drawn) = (Vec::new(), 0);
     for size in SIZES {
         window.set_size(size);
-        let (start, mut shown_before) = (Instant::now(), window.frames_shown());
-        while window.frames_shown() < shown_before + FRAMES && start.elapsed() < TIMEOUT && window.is_open() {
+        let (start, mut shown_before) = (Instant::now(), frames_shown(&window));
+        while frames_shown(&window) < shown_before + FRAMES && start.elapsed() < TIMEOUT && window.is_open() {
             if window.size() != size && start.elapsed() < TO_RESIZE {
-                shown_before = window.frames_shown() + 1;
+                shown_before = frames_shown(&window) + 1;
             }
             drawn += u64::from(window.draw(|frame| runner.frame(1, frame))?);
-            trial::answer("");
+            application::answer("");
         }
-        if window.frames_shown() < shown_before + FRAMES {
-            let detail = format!("{} of {drawn} frames reached the window, on {system}", window.frames_shown());
+        if frames_shown(&window) < shown_before + FRAMES {
+            let detail = format!("{} of {drawn} frames reached the window, on {system}", frames_shown(&window));
             // A window that was closed, or that nobody can see, says nothing of the driver.
-            let is_unseen = !window.is_open() || drawn < window.frames_shown() + FRAMES;
+            let is_unseen = !window.is_open() || drawn < frames_shown(&window) + FRAMES;
             return Ok(if is_unseen {
                 Outcome::unsupported(detail + "; it was hidden or closed")
             } else {
@@ -58,7 +59,7 @@ pub fn check(request: &CheckRequest, context: &Context, present: Present) -> Res
     runner.finish()?;
     let (right, all) = runner.work.renderer.right_frames()?;
     let resize = if sizes[0] == sizes[1] { "the window manager refused a resize" } else { "through a resize" };
-    let (shown, rate) = (window.frames_shown(), window.refresh_rate());
+    let (shown, rate) = (frames_shown(&window), window.refresh_rate());
     let detail = format!("{right} of {all} frames right, and {shown} shown, on {system} at {rate:.0} Hz; {resize}");
     Ok(Outcome::judge(right == all, detail))
 }

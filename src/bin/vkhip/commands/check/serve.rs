@@ -2,7 +2,7 @@
 
 use vkhip::hip::{Library, Stream};
 use vkhip::vulkan::Validation;
-use vkhip::{Context, ErrorKind, Link, Memory, Ring, RingDesc, SyncMode, trial};
+use vkhip::{Context, ErrorKind, Link, Memory, Ring, RingDesc, SyncMode, application};
 
 use super::case::Case;
 use super::details::{self, Details};
@@ -19,7 +19,7 @@ use crate::terminal::Failure;
 pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure> {
     // Each child is asked about one device only, so it keeps one context.
     let mut context = None;
-    for question in trial::requests() {
+    for question in application::requests() {
         let answer = if question == inventory::QUESTION {
             serde_json::to_string(&Inventory::take(hardware))
         } else if question == environment::QUESTION {
@@ -39,7 +39,7 @@ pub fn serve(hardware: &Hardware, request: &CheckRequest) -> Result<(), Failure>
                 }
             }))
         };
-        trial::answer(&answer.unwrap_or_else(|error| error.to_string()));
+        application::answer(&answer.unwrap_or_else(|error| error.to_string()));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use vkhip::ash::vk;
 use vkhip::hip::{self, Slice, Stream};
 use vkhip::vulkan::{self, Commands, Device, Kept};
-use vkhip::{Context, Policy, Result, VulkanTurn, trial};
+use vkhip::{Context, Policy, Result, VulkanTurn, application};
 
 use super::queue_delay::QueueDelay;
 
@@ -130,7 +130,7 @@ impl Log {
             }
             self.next = frame + 1;
         }
-        trial::answer("");
+        application::answer("");
     }
 
     fn verdict(&mut self, frames: Option<usize>) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Opening the devices, the scene and the window. A swapchain that may crash the driver is tried in a child process first.
 
+use vkhip::application::{self, Child};
 use vkhip::ash::ext::calibrated_timestamps;
 use vkhip::display::{Present, Window, WindowDesc, swapchain_support};
-use vkhip::trial::{self, Child};
 use vkhip::{Context, ContextDesc, ErrorKind};
 
 use crate::commands::Run;
@@ -140,9 +140,9 @@ fn try_a_swapchain(hardware: &Hardware, request: &WindowRequest, context: &Conte
 
 /// The child's side of the swapchain trial. It is sent the index of a pair of devices, and answers once it has shown a few frames.
 pub fn serve(hardware: &Hardware) -> Result<(), Failure> {
-    for pair in trial::requests() {
+    for pair in application::requests() {
         show_a_few_frames(&hardware.desc().device(pair.as_str()))?;
-        trial::answer("shown");
+        application::answer("shown");
     }
     Ok(())
 }

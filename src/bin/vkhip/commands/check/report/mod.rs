@@ -14,5 +14,5 @@ pub fn write(path: &Path, results: &Results) -> vkhip::Result<()> {
         .extension()
         .is_some_and(|ending| ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known)));
     let report = if is_markdown { markdown::text(results) } else { html::page(results) };
-    vkhip::display::write_file(path, |out| out.write_all(report.as_bytes()))
+    vkhip::application::write_file(path, |out| out.write_all(report.as_bytes()))
 }
