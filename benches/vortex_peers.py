@@ -23,7 +23,7 @@ def dot(a: Vectors, b: Vectors) -> Tensor:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-def step(u: Tensor, k: Vectors, rate: Callable[[Tensor], Tensor]) -> Tensor:
+def step(u: Tensor, k: Vectors, rhs: Callable[[Tensor], Tensor]) -> Tensor:
     """Runge and Kutta's step with exact damping, in place, for modes `u` with wavenumbers `k`."""
     half = torch.exp(-VISCOSITY * DT / 2 * dot(k, k))
 
@@ -31,10 +31,10 @@ def step(u: Tensor, k: Vectors, rate: Callable[[Tensor], Tensor]) -> Tensor:
         along = dot(k, list(field)) / dot(k, k).clamp(min=1)
         return torch.stack([part - wave * along for part, wave in zip(field, k, strict=True)])
 
-    a = rate(u)
-    b = rate(project(half * (u + DT / 2 * a)))
-    c = rate(project(half * u + DT / 2 * b))
-    d = rate(project(half * (half * u + DT * c)))
+    a = rhs(u)
+    b = rhs(project(half * (u + DT / 2 * a)))
+    c = rhs(project(half * u + DT / 2 * b))
+    d = rhs(project(half * (half * u + DT * c)))
     return u.copy_(project(half * (half * (u + DT / 6 * a) + DT / 3 * (b + c)) + DT / 6 * d))
 
 
@@ -66,13 +66,13 @@ class ByMatmuls:
             fields = bases[axis] @ fields.view(3, -1, self.size).mT
         return fields.view(3, self.modes, self.modes, self.modes)
 
-    def rate(self, u: Tensor) -> Tensor:
+    def rhs(self, u: Tensor) -> Tensor:
         cells = self.to_cells((torch.stack([*u, *cross(list(u), self.k)]) * self.SCALE).half(), self.synthesis).float()
         product = (torch.stack(cross(list(cells[:3]), list(cells[3:]))) / self.SCALE).half()
         return self.to_modes(product, self.analysis).float() / self.SCALE
 
     def step(self) -> Tensor:
-        return step(self.state, self.k, self.rate)
+        return step(self.state, self.k, self.rhs)
 
     def velocity(self) -> Tensor:
         return self.to_cells(self.state, self.exact)
@@ -95,14 +95,14 @@ class ByFfts:
         cells: Tensor = torch.fft.irfftn(torch.view_as_complex(fields), [self.size] * 3, norm="forward")
         return cells
 
-    def rate(self, u: Tensor) -> Tensor:
+    def rhs(self, u: Tensor) -> Tensor:
         times_i = torch.stack([-u[..., 1], u[..., 0]], -1)
         cells = self.to_cells(torch.stack([*u, *cross(self.k, list(times_i))]))
         x, y, z = (wave.abs() < self.size / 3 for wave in self.k)
         return self.to_modes(torch.stack(cross(list(cells[:3]), list(cells[3:])))) * (x & y & z) / self.size**3
 
     def step(self) -> Tensor:
-        return step(self.state, self.k, self.rate)
+        return step(self.state, self.k, self.rhs)
 
     def velocity(self) -> Tensor:
         return self.to_cells(self.state)
@@ -119,7 +119,7 @@ def race(vkhip: Vkhip) -> None:
     """Checks each peer by how far ten steps move the flow, then times it."""
     settings = f"dt={DT} viscosity={VISCOSITY} filter=0"
     for size in (192, 256):
-        print(f"vortex {size}, a step of four rates: vkhip {vkhip.step_times('vortex', size)}", flush=True)
+        print(f"vortex {size}, a step of four right-hand sides: vkhip {vkhip.step_times('vortex', size)}", flush=True)
         start = taylor_green(size, math.pi)
         expected = torch.from_numpy(vkhip.dump("vortex", start.cpu().numpy(), settings, STEPS)).to(start.device) - start
         peers: list[tuple[str, type[ByMatmuls | ByFfts], int, float]] = [

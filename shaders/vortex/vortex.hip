@@ -127,14 +127,14 @@ KERNEL(Largest) {
     a.largest[x] = most;
 }
 
-// One stage of RK4 with an integrating factor. Stages 0 to 3 each run after one of the four `rates` (right-hand sides) has been
+// One stage of RK4 with an integrating factor. Stages 0 to 3 each run after one of the four right-hand sides in `rhs` has been
 // computed. A stage writes the velocity for the next evaluation, and its curl, as the matmuls' `inputs`. Stage 3 also stores that
 // velocity as the new `state`. Stage 4 takes no step: it only projects `state` and writes `inputs`.
 typedef struct {
     float* state;
-    const void* rates;
+    const void* rhs;
     void* inputs;
-    // The time step, divided by the scale factor of `rates`.
+    // The time step, divided by the scale factor of `rhs`.
     float step;
     // The coefficients `viscosity` and `filter` come premultiplied by half the time step.
     float viscosity;
@@ -161,17 +161,17 @@ FUNCTION void stage_modes(const Stage a, int format, int x, int z) {
     int volume = a.modes * a.modes * a.modes, index = z * a.modes * a.modes + 4 * x;
     Vectors k = wave_vectors(x, z, a.modes), u = load_vectors(a.state, F32, index, volume);
     Quad left = decay(a, k);
-#define RATE(number) load_vectors(a.rates, format, 3 * number * volume + index, volume)
+#define RHS(number) load_vectors(a.rhs, format, 3 * number * volume + index, volume)
     if (a.stage == 0) {
-        u = times(left, plus(u, a.step / 2, RATE(0)));
+        u = times(left, plus(u, a.step / 2, RHS(0)));
     } else if (a.stage == 1) {
-        u = plus(times(left, u), a.step / 2, RATE(1));
+        u = plus(times(left, u), a.step / 2, RHS(1));
     } else if (a.stage == 2) {
-        u = times(left, plus(times(left, u), a.step, RATE(2)));
+        u = times(left, plus(times(left, u), a.step, RHS(2)));
     } else if (a.stage == 3) {
-        u = times(left, plus(u, a.step / 6, RATE(0)));
-        u = times(left, plus(u, a.step / 3, plus(RATE(1), 1.0f, RATE(2))));
-        u = plus(u, a.step / 6, RATE(3));
+        u = times(left, plus(u, a.step / 6, RHS(0)));
+        u = times(left, plus(u, a.step / 3, plus(RHS(1), 1.0f, RHS(2))));
+        u = plus(u, a.step / 6, RHS(3));
     }
     // Pressure projection: removing the component along k makes the velocity divergence-free.
     u = plus(u, -1.0f, times(dot(k, u), times(inverse_square(k), k)));

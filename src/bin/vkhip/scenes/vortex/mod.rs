@@ -3,11 +3,11 @@
 //! `solver.rs` takes the steps, with the matmuls of `transform.rs`, and `ink.rs` has the ink that the flow carries. This file
 //! chooses what flows, and when.
 
-mod cells;
 mod flows;
 mod ink;
 mod line;
 mod max_speed;
+mod physical;
 mod pours;
 mod shadow;
 mod solver;
@@ -93,7 +93,7 @@ pub const SCENE: Scene = Scene {
     bytes: |size, input, _| {
         let resolution = Resolution::new(size);
         solver::bytes(resolution, drawn(size), input)
-            + cells::bytes(resolution)
+            + physical::bytes(resolution)
             + tracers::bytes(resolution)
             + shadow::bytes(size, input)
     },
@@ -164,14 +164,14 @@ impl<T: Element> Vortex<T> {
     }
 
     fn load(&mut self, velocity: &[f32]) -> Result<()> {
-        cells::to_modes(&self.in_f32(), self.resolution, velocity, &self.solver.state)?;
+        physical::to_modes(&self.in_f32(), self.resolution, velocity, &self.solver.state)?;
         self.solver.project_and_rescale(3.0 * super::worst(velocity.iter().map(|&value| value.into())))?;
         if self.settings.get(&PROJECT) == 1.0 {
             return Ok(());
         }
         let energy = |velocity: &[f32]| velocity.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>();
         let loaded = energy(velocity);
-        let lost = loaded - energy(&cells::from_modes(&self.in_f32(), self.resolution, &self.solver.state)?);
+        let lost = loaded - energy(&physical::from_modes(&self.in_f32(), self.resolution, &self.solver.state)?);
         if lost <= MOST_LOSS * loaded {
             return Ok(());
         }
@@ -354,7 +354,7 @@ impl<T: Element> Simulation for Vortex<T> {
     }
 
     fn field(&self) -> Result<Option<Vec<f32>>> {
-        cells::from_modes(&self.in_f32(), self.resolution, &self.solver.state).map(Some)
+        physical::from_modes(&self.in_f32(), self.resolution, &self.solver.state).map(Some)
     }
 
     fn verify(&self) -> Result<()> {

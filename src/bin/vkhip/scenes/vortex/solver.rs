@@ -42,7 +42,7 @@ pub struct Solver<T> {
     stream: Stream,
     kernels: Kernels,
     resolution: Resolution,
-    to_cells: Transform<T>,
+    to_physical: Transform<T>,
     to_modes: Transform<T>,
     to_slot: Transform<T>,
     /// The velocity's modes. After writing to them, call [`project_and_rescale`](Self::project_and_rescale).
@@ -51,8 +51,8 @@ pub struct Solver<T> {
     inputs: Buffer<T>,
     /// The factor by which u is scaled in `inputs`.
     scale: f64,
-    cells: Buffer<T>,
-    rates: Buffer<T>,
+    physical: Buffer<T>,
+    rhs: Buffer<T>,
     scratch: [Buffer<T>; 2],
     max_speed: MaxSpeedReadback,
     /// The largest |u| + |v| + |w|, as it was one step ago.
@@ -61,7 +61,7 @@ pub struct Solver<T> {
     unread: Option<f64>,
 }
 
-/// The lengths, in elements, of `inputs`, `cells`, `rates` and the two `scratch` buffers.
+/// The lengths, in elements, of `inputs`, `physical`, `rhs` and the two `scratch` buffers.
 fn lengths(resolution: Resolution, drawn: Resolution) -> [usize; 5] {
     let [first, second] = [0, 1].map(|index| (6 * resolution.between()[index]).max(3 * drawn.between()[index]));
     [6 * resolution.modes.pow(3), 6 * resolution.padded.pow(3), 4 * 3 * resolution.modes.pow(3), first, second]
@@ -78,18 +78,23 @@ impl<T: Element> Solver<T> {
     /// Makes a fluid at rest. Its vorticity will be drawn at the resolution `drawn`.
     pub fn new(setup: &Setup, resolution: Resolution, drawn: Resolution) -> Result<Self> {
         let kernels = Kernels::load(setup.stream, &hip::SOURCE)?;
-        let [inputs, cells, rates, first, second] = lengths(resolution, drawn);
+        let [inputs, physical, rhs, first, second] = lengths(resolution, drawn);
         Ok(Self {
             stream: setup.stream.clone(),
             resolution,
-            to_cells: Transform::new(setup.matmuls, Direction::ToCells, resolution, &[VELOCITY, VORTICITY].concat())?,
+            to_physical: Transform::new(
+                setup.matmuls,
+                Direction::ToPhysical,
+                resolution,
+                &[VELOCITY, VORTICITY].concat(),
+            )?,
             to_modes: Transform::new(setup.matmuls, Direction::ToModes, resolution, &VELOCITY)?,
-            to_slot: Transform::new(setup.matmuls, Direction::ToCells, drawn, &VORTICITY)?,
+            to_slot: Transform::new(setup.matmuls, Direction::ToPhysical, drawn, &VORTICITY)?,
             state: setup.zeros(3 * resolution.modes.pow(3))?,
             inputs: setup.zeros(inputs)?,
             scale: 1.0,
-            cells: setup.zeros(cells)?,
-            rates: setup.zeros(rates)?,
+            physical: setup.zeros(physical)?,
+            rhs: setup.zeros(rhs)?,
             scratch: [setup.zeros(first)?, setup.zeros(second)?],
             max_speed: MaxSpeedReadback::new(setup, &kernels, resolution.padded)?,
             speed: STILL,
@@ -125,19 +130,19 @@ impl<T: Element> Solver<T> {
 
     /// Takes one fourth-order Runge–Kutta step. The damping is integrated exactly.
     fn step(&mut self, dt: f64, damping: Damping, tracers: &mut Tracers) -> Result<()> {
-        let rate_scale = self.scale * self.vorticity_scale() / SCALED_SPEED;
+        let rhs_scale = self.scale * self.vorticity_scale() / SCALED_SPEED;
         for stage in 0..4 {
             self.to_physical_space()?;
             if stage == 0 {
-                tracers.carry(&self.cells, self.scale, dt)?;
+                tracers.carry(&self.physical, self.scale, dt)?;
             }
-            self.cross(stage == 0, tracers.loads().map(|(loads, factor)| (loads, factor * rate_scale)))?;
-            let rate = self.rates.slice(stage * self.state.len()..)?;
-            self.to_modes.run(&self.stream, (&self.cells).into(), &self.scratch, rate)?;
+            self.cross(stage == 0, tracers.loads().map(|(loads, factor)| (loads, factor * rhs_scale)))?;
+            let rhs = self.rhs.slice(stage * self.state.len()..)?;
+            self.to_modes.run(&self.stream, (&self.physical).into(), &self.scratch, rhs)?;
             if stage == 3 {
                 self.scale = SCALED_SPEED / self.speed;
             }
-            self.stage(stage as i32, dt, rate_scale, damping)?;
+            self.stage(stage as i32, dt, rhs_scale, damping)?;
         }
         Ok(())
     }
@@ -147,17 +152,17 @@ impl<T: Element> Solver<T> {
         self.scale / self.resolution.modes as f64
     }
 
-    /// Transforms u and ω from the modes in `inputs` to physical space, in `cells`.
+    /// Transforms u and ω from the modes in `inputs` to physical space, in `physical`.
     fn to_physical_space(&self) -> Result<()> {
-        self.to_cells.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.cells).into())
+        self.to_physical.run(&self.stream, (&self.inputs).into(), &self.scratch, (&self.physical).into())
     }
 
-    /// Computes u × ω in `cells`, and subtracts any `loads` (the ink's weight) times their factor.
+    /// Computes u × ω in `physical`, and subtracts any `loads` (the ink's weight) times their factor.
     fn cross(&mut self, measures_speed: bool, loads: Option<(DevicePtr<i32>, f64)>) -> Result<()> {
         let (loads, load_scale) = loads.unwrap_or((DevicePtr::NULL, 0.0));
         let side = self.resolution.padded;
         let cross = hip::Cross {
-            cells: self.cells.ptr().cast(),
+            cells: self.physical.ptr().cast(),
             speeds: if measures_speed { self.max_speed.speeds() } else { DevicePtr::NULL },
             loads,
             scale: SCALED_SPEED.recip() as f32,
@@ -174,13 +179,13 @@ impl<T: Element> Solver<T> {
         Ok(())
     }
 
-    fn stage(&self, stage: i32, dt: f64, rate_scale: f64, damping: Damping) -> Result<()> {
+    fn stage(&self, stage: i32, dt: f64, rhs_scale: f64, damping: Damping) -> Result<()> {
         let modes = self.resolution.modes;
         let arguments = hip::Stage {
             state: self.state.ptr(),
-            rates: self.rates.ptr().cast(),
+            rhs: self.rhs.ptr().cast(),
             inputs: self.inputs.ptr().cast(),
-            step: (dt / rate_scale) as f32,
+            step: (dt / rhs_scale) as f32,
             viscosity: (damping.viscosity * dt / 2.0) as f32,
             filter: (damping.filter * modes as f64 * dt / 2.0) as f32,
             velocity_scale: self.scale as f32,
@@ -189,7 +194,7 @@ impl<T: Element> Solver<T> {
             format: format_of::<T>(),
             modes: modes as i32,
         };
-        // SAFETY: `state` is one field of modes, `inputs` is two, and `rates` is four right-hand sides.
+        // SAFETY: `state` is one field of modes, `inputs` is two, and `rhs` is four right-hand sides.
         unsafe { self.kernels.launch([modes * modes / 4, modes], arguments) }
     }
 
@@ -251,8 +256,8 @@ impl<T: Element> Solver<T> {
     /// The mean of |ω|² / 2. It waits for the stream.
     pub fn enstrophy(&self) -> Result<f64> {
         let modes = self.resolution.modes;
-        // Between steps, `cells` is free to use as scratch.
-        let sums = Slice::from(&self.cells).cast::<f32>()?.slice(..modes * modes / 4)?;
+        // Between steps, `physical` is free to use as scratch.
+        let sums = Slice::from(&self.physical).cast::<f32>()?.slice(..modes * modes / 4)?;
         let enstrophy = hip::Enstrophy { state: self.state.ptr(), sums: sums.ptr(), modes: modes as i32 };
         // SAFETY: the state is one field of modes, and there is a sum for each thread.
         unsafe { self.kernels.launch([sums.len(), 1], enstrophy) }?;

@@ -75,7 +75,7 @@ impl Resolution {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
-    ToCells,
+    ToPhysical,
     ToModes,
 }
 
@@ -92,7 +92,7 @@ impl<T: Element> Transform<T> {
         let mut products = Vec::new();
         for (axis, others) in [(2, modes * modes), (1, modes * padded), (0, padded * padded)] {
             let desc = match direction {
-                Direction::ToCells => matmuls.desc(others, padded, modes).a(Layout::TRANSPOSED),
+                Direction::ToPhysical => matmuls.desc(others, padded, modes).a(Layout::TRANSPOSED),
                 Direction::ToModes => matmuls.desc(modes, others, padded).b(Layout::TRANSPOSED),
             };
             let bases: Vec<T> = fields.iter().flat_map(|waves| basis(waves[axis], direction, resolution)).collect();
@@ -106,15 +106,15 @@ impl<T: Element> Transform<T> {
 
     /// Queues the transform. `scratch` must hold every field's [intermediate results](Resolution::between).
     pub fn run(&self, stream: &Stream, from: Slice<T>, scratch: &[Buffer<T>; 2], to: Slice<T>) -> Result<()> {
-        let [near_modes, near_cells] = scratch.each_ref().map(Slice::from);
+        let [near_modes, near_physical] = scratch.each_ref().map(Slice::from);
         let way = match self.direction {
-            Direction::ToCells => [from, near_modes, near_cells, to],
-            Direction::ToModes => [from, near_cells, near_modes, to],
+            Direction::ToPhysical => [from, near_modes, near_physical, to],
+            Direction::ToModes => [from, near_physical, near_modes, to],
         };
         for (step, (product, bases)) in self.products.iter().enumerate() {
             let (from, to) = (way[step], way[step + 1]);
             match self.direction {
-                Direction::ToCells => product.run(stream, 1.0, from, bases, 0.0, to),
+                Direction::ToPhysical => product.run(stream, 1.0, from, bases, 0.0, to),
                 Direction::ToModes => product.run(stream, 1.0 / self.cells as f32, bases, from, 0.0, to),
             }?;
         }
