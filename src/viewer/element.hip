@@ -31,36 +31,36 @@ FUNCTION double load_wide(const void* from, int number, int i) {
 // An element's kind. Those before FINITE index the special colours after a map's 256. Within a pixel, the lowest kind wins.
 enum { NOT_A_NUMBER = 256, PLUS_INFINITY, MINUS_INFINITY, BACKGROUND, FINITE };
 
-// A rank is a sort key: a float's or a double's bits, as an integer that orders as the value does. rank.rs converts it back.
+// A sort key is a float's or a double's bits, as an integer that orders as the value does. sort_key.rs converts it back.
 typedef struct {
-    long long rank;
+    long long key;
     float value;
     int kind;
-} Ranked;
+} Keyed;
 
-FUNCTION Ranked rank_of(long long size, long long infinity, int is_negative, float value) {
+FUNCTION Keyed keyed_bits(long long size, long long infinity, int is_negative, float value) {
     int kind = size < infinity ? FINITE : size > infinity ? NOT_A_NUMBER : is_negative ? MINUS_INFINITY : PLUS_INFINITY;
-    Ranked element = {is_negative ? -size : size, value, kind};
+    Keyed element = {is_negative ? -size : size, value, kind};
     return element;
 }
 
-FUNCTION Ranked ranked_float(float value) { return rank_of(bits_of(value) & 0x7fffffff, 0x7f800000, bits_of(value) >> 31, value); }
+FUNCTION Keyed keyed_float(float value) { return keyed_bits(bits_of(value) & 0x7fffffff, 0x7f800000, bits_of(value) >> 31, value); }
 
-FUNCTION Ranked ranked_double(double value) {
+FUNCTION Keyed keyed_double(double value) {
     union { double value; long long bits; } both = {value};
-    return rank_of(both.bits & 0x7fffffffffffffffLL, 0x7ff0000000000000LL, both.bits < 0, (float)value);
+    return keyed_bits(both.bits & 0x7fffffffffffffffLL, 0x7ff0000000000000LL, both.bits < 0, (float)value);
 }
 
-FUNCTION Ranked ranked(const void* from, int number, int i) {
-    return is_wide(number) ? ranked_double(load_wide(from, number, i)) : ranked_float(load_narrow(from, number, i));
+FUNCTION Keyed keyed(const void* from, int number, int i) {
+    return is_wide(number) ? keyed_double(load_wide(from, number, i)) : keyed_float(load_narrow(from, number, i));
 }
 
 // An element has one channel, two (a complex number's parts), or three or four (a colour).
 enum { COMPLEX = 2, ALPHA = 3 };
 
-FUNCTION Ranked magnitude(const void* from, int number, int real, int imaginary) {
-    if (is_wide(number)) return ranked_double(hypot(load_wide(from, number, real), load_wide(from, number, imaginary)));
-    return ranked_float(hypotf(load_narrow(from, number, real), load_narrow(from, number, imaginary)));
+FUNCTION Keyed magnitude(const void* from, int number, int real, int imaginary) {
+    if (is_wide(number)) return keyed_double(hypot(load_wide(from, number, real), load_wide(from, number, imaginary)));
+    return keyed_float(hypotf(load_narrow(from, number, real), load_narrow(from, number, imaginary)));
 }
 
 // A complex number's phase, from -pi to pi.

@@ -3,10 +3,10 @@
 use super::grid::Grid;
 use super::overrides::StyleOverrides;
 use super::painter::Painter;
-use super::rank::value_of;
 use super::reduction::Numbers;
 use super::scale::Scale;
 use super::shown::{Pane, Shown};
+use super::sort_key::value_of;
 use super::triple_buffer::{Part, Snapshot};
 use super::{Norm, Style};
 use crate::Result;
@@ -26,12 +26,12 @@ impl Pane {
         let numbers = Numbers { bytes: snapshot.bytes_of(part)?, number: part.number, channels, channel_stride };
 
         let stats = painter.reduction.stats(&numbers)?;
-        let ranks = [if style.norm == Norm::Log { stats.least_positive } else { stats.least }, stats.most];
-        let has_values = ranks[0] <= ranks[1];
+        let keys = [if style.norm == Norm::Log { stats.least_positive } else { stats.least }, stats.most];
+        let has_values = keys[0] <= keys[1];
         let own = match style.robust && style.vmin.and(style.vmax).is_none() {
             _ if !has_values => None,
-            true => Some(painter.percentiles()?.find(&numbers, ranks)?),
-            false => Some(ranks.map(|rank| value_of(rank, part.number))),
+            true => Some(painter.percentiles()?.find(&numbers, keys)?),
+            false => Some(keys.map(|key| value_of(key, part.number))),
         };
         let scale = Scale::new(style, grid.content, &numbers, &stats, own);
         Ok(Self { part: part.clone(), grid, scale, has_values, not_finite: stats.not_finite })

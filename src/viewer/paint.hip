@@ -15,7 +15,7 @@ typedef struct {
     const void* from;
     void* pixels;
     const void* colours;
-    // The least rank that reaches each of the 256 levels, followed by the rank of infinity.
+    // The least sort key that reaches each of the 256 levels, followed by the key of infinity.
     const void* thresholds;
     // A value's level is roughly (value - low) * gain. With `is_identity` that is exact, and the thresholds are not used.
     float low;
@@ -46,28 +46,28 @@ typedef struct {
     int kind;
 } Coloured;
 
-INLINED int level_of(const Paint a, Ranked value) {
+INLINED int level_of(const Paint a, Keyed value) {
     const long long* thresholds = (const long long*)a.thresholds;
     // On a linear scale the guess is nearly always right. The thresholds make it exact, however narrow or wide the range.
     int level = (int)clamped((value.value - a.low) * a.gain, 0.0f, 255.0f);
-    if (!a.is_identity && (value.rank < thresholds[level] || value.rank >= thresholds[level + 1])) {
+    if (!a.is_identity && (value.key < thresholds[level] || value.key >= thresholds[level + 1])) {
         level = 0;
-        for (int bit = 128; bit; bit /= 2) level += value.rank >= thresholds[level + bit] ? bit : 0;
+        for (int bit = 128; bit; bit /= 2) level += value.key >= thresholds[level + bit] ? bit : 0;
     }
     return level;
 }
 
 // On a log scale, a value of 0 or less lies below the first threshold, and has no colour.
 INLINED Coloured mapped_colour(const Paint a, int at) {
-    Ranked value = ranked(a.from, a.number, at);
-    int index = value.rank < *(const long long*)a.thresholds ? BACKGROUND : level_of(a, value);
+    Keyed value = keyed(a.from, a.number, at);
+    int index = value.key < *(const long long*)a.thresholds ? BACKGROUND : level_of(a, value);
     Coloured element = {((const unsigned*)a.colours)[index], value.kind};
     return element;
 }
 
 // Magnitude sets the brightness. As the phase grows from 0, the hue goes from red through green and blue back to red.
 FUNCTION Coloured complex_colour(const Paint a, int at) {
-    Ranked size = magnitude(a.from, a.number, at, at + a.strides[2]);
+    Keyed size = magnitude(a.from, a.number, at, at + a.strides[2]);
     float sixths = phase(a.from, a.number, at, at + a.strides[2]) * (float)(3 / PI), brightness = (float)level_of(a, size);
     Coloured element = {0, size.kind};
     for (int channel = 0; channel < 3; channel++) {
@@ -83,7 +83,7 @@ INLINED Coloured direct_colour(const Paint a, int at) {
     Coloured element = {0, FINITE};
     for (int channel = 0; channel < 4; channel++) {
         if (channel == a.sizes[2]) break;
-        Ranked value = ranked(a.from, a.number, at + channel * a.strides[2]);
+        Keyed value = keyed(a.from, a.number, at + channel * a.strides[2]);
         if (value.kind < element.kind) element.kind = value.kind;
         channels[channel] = channel == ALPHA ? (int)clamped(value.value * a.alpha_gain, 0.0f, 255.0f) : level_of(a, value);
     }

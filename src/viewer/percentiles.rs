@@ -1,11 +1,11 @@
 //! The 2nd and 98th percentiles, exactly as NumPy has them, with no sorting.
 //!
-//! Each percentile lies between two neighbouring values, so four values are sought. A histogram of ranks tells which of 256 bins
-//! holds each value. That bin is then split into 256 more, and so on until a bin is one rank wide.
+//! Each percentile lies between two neighbouring values, so four values are sought. A histogram of sort keys tells which of 256 bins
+//! holds each value. That bin is then split into 256 more, and so on until a bin is one key wide.
 
 use super::hip::{Histogram, Sum};
-use super::rank::value_of;
 use super::reduction::{Numbers, Shares};
+use super::sort_key::value_of;
 use crate::Result;
 use crate::hip::{Buffer, Slice, Stream};
 use crate::kernels::Kernels;
@@ -30,7 +30,7 @@ impl Percentiles {
         Ok(Self { stream: stream.clone(), kernels: kernels.clone(), bins, sums })
     }
 
-    /// Returns the two percentiles of the values whose ranks run from `least` to `most`. There must be at least one such value.
+    /// Returns the two percentiles of the values whose keys run from `least` to `most`. There must be at least one such value.
     pub fn find(&self, numbers: &Numbers, [least, most]: [i64; 2]) -> Result<[f64; 2]> {
         let mut shift = (u64::BITS - most.abs_diff(least).leading_zeros()).saturating_sub(8);
         let mut lowest = [least; 4];
@@ -56,7 +56,7 @@ impl Percentiles {
             histograms = self.histograms(numbers, lowest, shift)?;
         }
 
-        let values = lowest.map(|rank| value_of(rank, numbers.number));
+        let values = lowest.map(|key| value_of(key, numbers.number));
         Ok([0, 1].map(|end| {
             let (below, above, part) = (values[2 * end], values[2 * end + 1], places[end].fract());
             (below * (1.0 - part) + above * part).clamp(below, above)
@@ -69,7 +69,7 @@ impl Percentiles {
         let (Shares { each, start, step }, bins) =
             (numbers.shares(threads, stream), self.bins.slice(..threads * BINS)?);
         stream.fill(bins, 0)?;
-        let sort = Histogram {
+        let histogram = Histogram {
             from: numbers.bytes.ptr_for(stream)?,
             bins: bins.ptr_for(stream)?,
             lowest,
@@ -82,10 +82,10 @@ impl Percentiles {
             start,
             step,
         };
-        let sum = Sum { bins: sort.bins, sums: Slice::from(&self.sums).ptr_for(stream)?, cells: threads as i32 };
+        let sum = Sum { bins: histogram.bins, sums: Slice::from(&self.sums).ptr_for(stream)?, cells: threads as i32 };
         // SAFETY: `Histogram` reads only the numbers, and each thread has its own bins. `Sum` has one thread for each sum.
         unsafe {
-            self.kernels.launch([threads, 1], sort)?;
+            self.kernels.launch([threads, 1], histogram)?;
             self.kernels.launch([BINS, 1], sum)?;
         }
         stream.download(&self.sums)

@@ -5,7 +5,7 @@
 // full level, and alphas above 255.
 enum { BELOW = 3, ABOVE, DEEP_ALPHA, COUNTS };
 
-// `least`, `least_positive` and `most` are ranks of finite values.
+// `least`, `least_positive` and `most` are sort keys of finite values.
 typedef struct {
     long long least, least_positive, most;
     int counts[COUNTS];
@@ -20,8 +20,8 @@ FUNCTION Stats empty_stats(void) {
 FUNCTION int channel_of(int at, int channels, int channel_stride) { return channels % 2 ? 0 : at / channel_stride % channels; }
 
 // The value at index `at`: the number itself, or the magnitude of the complex number whose real part is there.
-FUNCTION Ranked value_at(const void* from, int number, int at, int channels, int channel_stride) {
-    return channels == COMPLEX ? magnitude(from, number, at, at + channel_stride) : ranked(from, number, at);
+FUNCTION Keyed value_at(const void* from, int number, int at, int channels, int channel_stride) {
+    return channels == COMPLEX ? magnitude(from, number, at, at + channel_stride) : keyed(from, number, at);
 }
 
 // Each thread reduces its share of `len` numbers to one `Stats`. Thread x takes `each` numbers, `step` apart, from `x * start`.
@@ -45,12 +45,12 @@ FUNCTION Stats stats_of_floats(const Count a, int x) {
     int count = (a.len - first + a.step - 1) / a.step;
     for (int n = 0; n < (count < a.each ? count : a.each); n++) {
         int bits = ((const int*)a.from)[first + n * a.step], size = bits & 0x7fffffff;
-        int rank = bits < 0 ? -size : size, is_finite = size < infinity;
-        nans += size > infinity, pluses += rank == infinity, minuses += rank == -infinity;
-        least = is_finite & (rank < least) ? rank : least;
-        least_positive = (rank > 0) & (rank < least_positive) ? rank : least_positive;
-        most = is_finite & (rank > most) ? rank : most;
-        below += is_finite & (rank < 0), above += is_finite & (rank > full_level);
+        int key = bits < 0 ? -size : size, is_finite = size < infinity;
+        nans += size > infinity, pluses += key == infinity, minuses += key == -infinity;
+        least = is_finite & (key < least) ? key : least;
+        least_positive = (key > 0) & (key < least_positive) ? key : least_positive;
+        most = is_finite & (key > most) ? key : most;
+        below += is_finite & (key < 0), above += is_finite & (key > full_level);
     }
     Stats stats = {least, least_positive, most, {nans, pluses, minuses, below, above, 0}};
     return stats;
@@ -61,16 +61,16 @@ FUNCTION Stats stats_of_anything(const Count a, int x) {
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
         int channel = channel_of(at, a.channels, a.channel_stride);
         if (a.channels == COMPLEX && channel == 1) continue;
-        Ranked element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
+        Keyed element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
         if (element.kind != FINITE) {
             for (int kind = 0; kind < 3; kind++) stats.counts[kind] += element.kind == NOT_A_NUMBER + kind;
         } else if (channel == ALPHA) {
             stats.counts[DEEP_ALPHA] += element.value > 255;
         } else {
-            if (element.rank < stats.least) stats.least = element.rank;
-            if (element.rank < stats.least_positive && element.rank > 0) stats.least_positive = element.rank;
-            if (element.rank > stats.most) stats.most = element.rank;
-            stats.counts[BELOW] += element.rank < 0;
+            if (element.key < stats.least) stats.least = element.key;
+            if (element.key < stats.least_positive && element.key > 0) stats.least_positive = element.key;
+            if (element.key > stats.most) stats.most = element.key;
+            stats.counts[BELOW] += element.key < 0;
             stats.counts[ABOVE] += element.value > a.full_level;
         }
     }
@@ -99,7 +99,7 @@ KERNEL(Join) {
     ((Stats*)a.partial_stats)[x] = stats;
 }
 
-// Each thread adds its share of the numbers, as in `Count`, to four histograms of its own. Histogram i has 256 bins of ranks,
+// Each thread adds its share of the numbers, as in `Count`, to four histograms of its own. Histogram i has 256 bins of keys,
 // which start at `lowest[i]` and are 2^shift wide.
 typedef struct {
     const void* from;
@@ -120,10 +120,10 @@ KERNEL(Histogram) {
     for (int n = 0, at = x * a.start; n < a.each && at < a.len; n++, at += a.step) {
         int channel = channel_of(at, a.channels, a.channel_stride);
         if (channel == ALPHA || (a.channels == COMPLEX && channel == 1)) continue;
-        Ranked element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
+        Keyed element = value_at(a.from, a.number, at, a.channels, a.channel_stride);
         for (int histogram = 0; histogram < 4; histogram++) {
-            unsigned long long bin = ((unsigned long long)element.rank - a.lowest[histogram]) >> a.shift;
-            if (element.kind == FINITE && element.rank >= a.lowest[histogram] && bin < 256) bins[histogram * 256 + bin]++;
+            unsigned long long bin = ((unsigned long long)element.key - a.lowest[histogram]) >> a.shift;
+            if (element.kind == FINITE && element.key >= a.lowest[histogram] && bin < 256) bins[histogram * 256 + bin]++;
         }
     }
 }

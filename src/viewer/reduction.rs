@@ -15,7 +15,7 @@ const THREADS: [usize; 3] = [1 << 17, 4096, 128];
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Stats {
-    /// The extreme ranks (see `rank.rs`) among finite values, excluding alpha. If there are no such values, `least > most`.
+    /// The extreme sort keys (see `sort_key.rs`) among finite values, excluding alpha. If there are no such values, `least > most`.
     pub least: i64,
     pub least_positive: i64,
     pub most: i64,

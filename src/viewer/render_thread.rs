@@ -83,16 +83,16 @@ impl RenderThread {
 
     /// Runs until stopped, and returns the video, unfinished. After an error, the video is abandoned instead.
     pub fn run(mut self) -> Result<Option<Video>> {
-        let watched = self.watch();
+        let outcome = self.render_until_stopped();
         let video = self.recorder.map(|recorder| recorder.video);
-        let Err(error) = watched else { return Ok(video) };
+        let Err(error) = outcome else { return Ok(video) };
         Err(match video {
             Some(video) => video.abandon_for(error),
             None => error,
         })
     }
 
-    fn watch(&mut self) -> Result<()> {
+    fn render_until_stopped(&mut self) -> Result<()> {
         let device = self.painter.stream.device().clone();
         device.ignore_other_captures()?;
         let mut stopping_since = None;

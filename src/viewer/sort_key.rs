@@ -1,6 +1,6 @@
-//! Ranks: integer sort keys that order as the values do. The kernels compare only ranks, and so need no f64 arithmetic.
+//! Sort keys: integers that order as the values do. The kernels compare only keys, and so need no f64 arithmetic.
 //!
-//! A rank is the bits of a float's absolute value, negated if the float is negative. The float is an f32 if an f32 holds every
+//! A key is the bits of a float's absolute value, negated if the float is negative. The float is an f32 if an f32 holds every
 //! value of the array's type, and otherwise an f64.
 
 use super::scale::Scale;
@@ -10,13 +10,13 @@ fn is_wide(number: Number) -> bool {
     number as u32 > Number::F32 as u32
 }
 
-pub(super) fn value_of(rank: i64, number: Number) -> f64 {
-    let bits = rank.unsigned_abs();
+pub(super) fn value_of(key: i64, number: Number) -> f64 {
+    let bits = key.unsigned_abs();
     let size = if is_wide(number) { f64::from_bits(bits) } else { f32::from_bits(bits as u32).into() };
-    if rank < 0 { -size } else { size }
+    if key < 0 { -size } else { size }
 }
 
-/// Returns the least rank that reaches each of the 256 levels, followed by the rank of infinity.
+/// Returns the least sort key that reaches each of the 256 levels, followed by the key of infinity.
 pub(super) fn thresholds(scale: &Scale) -> Vec<i64> {
     let number = scale.number;
     let infinity = if is_wide(number) { f64::INFINITY.to_bits() as i64 } else { f32::INFINITY.to_bits().into() };
