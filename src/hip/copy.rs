@@ -172,7 +172,7 @@ impl Stream {
         match copied.and_then(|()| self.synchronize()) {
             Ok(()) => Ok(host),
             Err(error) => {
-                unless_in_use(self.watch().drain(), "the host's side of a copy", host);
+                unless_in_use(self.waiter().drain(), "the host's side of a copy", host);
                 Err(error)
             }
         }

@@ -65,5 +65,5 @@ pub(crate) use release::Owner;
 pub use semaphore::ExternalSemaphore;
 pub use source::Source;
 pub use stream::Stream;
-pub(crate) use stream::{Failure, Watch};
+pub(crate) use stream::{Failure, StreamWaiter};
 pub(crate) use users::Users;

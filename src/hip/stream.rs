@@ -39,12 +39,12 @@ struct Inner {
 
 /// A way to wait for a stream's work without keeping the `Stream` alive, since it may be borrowed.
 #[derive(Clone)]
-pub(crate) struct Watch {
+pub(crate) struct StreamWaiter {
     device: Device,
     queue: Arc<Queue>,
 }
 
-impl Watch {
+impl StreamWaiter {
     /// Succeeds once none of the work queued so far can touch memory again, even if that is because it failed.
     pub fn drain(&self) -> Result<()> {
         host::refuse_inside()?;
@@ -178,8 +178,8 @@ impl Stream {
         if self.0.queue.wait(timeout)? { self.take_failure() } else { Err(Error::timeout("the stream", timeout)) }
     }
 
-    pub(crate) fn watch(&self) -> Watch {
-        Watch { device: self.device().clone(), queue: self.0.queue.clone() }
+    pub(crate) fn waiter(&self) -> StreamWaiter {
+        StreamWaiter { device: self.device().clone(), queue: self.0.queue.clone() }
     }
 
     pub(crate) fn failure(&self) -> Failure {

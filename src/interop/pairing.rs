@@ -238,13 +238,13 @@ mod tests {
     }
 
     #[test]
-    fn a_missing_back_end_is_news_only_if_it_is_installed_or_has_a_card() {
-        let news = |kind, vendor| {
+    fn a_missing_back_end_is_reported_only_if_it_is_installed_or_has_a_card() {
+        let reported = |kind, vendor| {
             let missing = vec![(Backend::Amd, Error::new(kind, "", ""))];
             Survey { pairs: vec![], missing, vendors: vec![vendor] }.surprises().count()
         };
-        assert_eq!(news(ErrorKind::MissingLibrary, 0x8086), 0);
-        assert_eq!(news(ErrorKind::MissingLibrary, 0x1002), 1);
-        assert_eq!(news(ErrorKind::NoDevice, 0x8086), 1);
+        assert_eq!(reported(ErrorKind::MissingLibrary, 0x8086), 0);
+        assert_eq!(reported(ErrorKind::MissingLibrary, 0x1002), 1);
+        assert_eq!(reported(ErrorKind::NoDevice, 0x8086), 1);
     }
 }

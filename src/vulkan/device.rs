@@ -10,7 +10,7 @@ use ash::vk;
 
 use super::instance::Origin;
 use super::private_memory::Pool;
-use super::queue::{Queue, QueueOwner, Rescue};
+use super::queue::{Queue, QueueOwner, SignalSource};
 use super::validation_lock::ValidationLock;
 use super::{Check, DeviceInfo, Features, Instance, export, info};
 use crate::freeing::unless_in_use;
@@ -289,8 +289,8 @@ impl Device {
         self.0.queue.queue_owner.get().map(Box::as_ref)
     }
 
-    pub(crate) fn add_rescuer(&self, rescuer: Weak<dyn Rescue>) {
-        self.0.queue.add_rescuer(rescuer);
+    pub(crate) fn add_signal_source(&self, source: Weak<dyn SignalSource>) {
+        self.0.queue.add_signal_source(source);
     }
 }
 

@@ -37,7 +37,7 @@ pub use instance::Instance;
 pub use owned::{Destroy, Kept, Owned};
 #[cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
 pub(crate) use queue::QueueOwner;
-pub(crate) use queue::Rescue;
+pub(crate) use queue::SignalSource;
 pub use semaphore::Semaphore;
 pub(crate) use shared_memory::host_page;
 pub use submit::Point;

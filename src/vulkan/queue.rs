@@ -13,13 +13,13 @@ use crate::freeing::Drain;
 use crate::util::{lock, poll, try_lock};
 use crate::{Error, Result};
 
-/// How often a wait before freeing asks whether the queue needs a [`Rescue`].
-const RESCUE_INTERVAL: Duration = Duration::from_millis(10);
+/// How often a wait before freeing asks whether a [`SignalSource`] has stopped.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A source of signals that the queue waits for, such as a stream, which may fail before it has given them.
-pub(crate) trait Rescue: Send + Sync {
+pub(crate) trait SignalSource: Send + Sync {
     /// Gives from the host any signal that is known never to come, so that the queue can empty and things be freed.
-    fn rescue(&self);
+    fn signal_if_stopped(&self);
 }
 
 /// A library that owns the queue and submits to it under its own lock, so that our work must go through that library.
@@ -39,7 +39,7 @@ pub(super) struct Queue {
     /// The thread that last took `lock`. This mutex is held during each attempt to take `lock`.
     holder: Mutex<Option<ThreadId>>,
     drain: Drain,
-    rescuers: Mutex<Vec<Weak<dyn Rescue>>>,
+    signal_sources: Mutex<Vec<Weak<dyn SignalSource>>>,
 }
 
 impl Queue {
@@ -50,7 +50,7 @@ impl Queue {
             lock: Mutex::new(raw),
             holder: Mutex::default(),
             drain: Drain::default(),
-            rescuers: Mutex::default(),
+            signal_sources: Mutex::default(),
         }
     }
 
@@ -81,10 +81,10 @@ impl Queue {
         guard.ok_or_else(|| Error::timeout("the queue's lock, which another thread holds", timeout))
     }
 
-    pub fn add_rescuer(&self, rescuer: Weak<dyn Rescue>) {
-        let mut rescuers = lock(&self.rescuers);
-        rescuers.retain(|rescuer| rescuer.strong_count() > 0);
-        rescuers.push(rescuer);
+    pub fn add_signal_source(&self, source: Weak<dyn SignalSource>) {
+        let mut signal_sources = lock(&self.signal_sources);
+        signal_sources.retain(|source| source.strong_count() > 0);
+        signal_sources.push(source);
     }
 
     pub fn wait_idle(&self, device: &ash::Device, validation_lock: &ValidationLock, timeout: Duration) -> Result<()> {
@@ -93,11 +93,11 @@ impl Queue {
 
     /// Succeeds once none of the work submitted so far can touch memory again, even if that is because it failed.
     pub fn drain(&self, device: &ash::Device, validation_lock: &ValidationLock, timeout: Duration) -> Result<()> {
-        let rescue = || {
-            let rescuers: Vec<_> = lock(&self.rescuers).iter().filter_map(Weak::upgrade).collect();
-            rescuers.iter().for_each(|rescuer| rescuer.rescue());
+        let signal_for_stopped = || {
+            let signal_sources: Vec<_> = lock(&self.signal_sources).iter().filter_map(Weak::upgrade).collect();
+            signal_sources.iter().for_each(|source| source.signal_if_stopped());
         };
-        self.drain.run(timeout, |timeout| self.wait(device, validation_lock, timeout, rescue))
+        self.drain.run(timeout, |timeout| self.wait(device, validation_lock, timeout, signal_for_stopped))
     }
 
     /// `vkQueueWaitIdle` with a timeout: an empty submit's fence is signalled after all that came before it.
@@ -125,7 +125,7 @@ impl Queue {
             let mut failures = 0;
             let waited = loop {
                 match validation_lock
-                    .wait(timeout.min(RESCUE_INTERVAL), |limit| device.wait_for_fences(&[fence], true, limit))
+                    .wait(timeout.min(POLL_INTERVAL), |limit| device.wait_for_fences(&[fence], true, limit))
                 {
                     Err(vk::Result::TIMEOUT) if start.elapsed() < timeout => meanwhile(),
                     Err(vk::Result::TIMEOUT) => break Err(Error::timeout("the Vulkan queue", timeout)),

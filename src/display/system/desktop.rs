@@ -35,7 +35,7 @@ impl Desktop {
     pub fn open(device: &vulkan::Device, desc: &WindowDesc) -> Result<Self> {
         event_loop::connect()?;
         let opened = event_loop::open(attributes(desc))?;
-        let size = opened.mailbox.news().size;
+        let size = opened.mailbox.status().size;
         let presenter = Presenter::new(device, &opened.native, size, desc)?;
         let refresh_rate = (opened.native.refresh_rate(), Instant::now());
         Ok(Self { presenter, is_wayland: super::is_wayland(), refresh_rate, opened })
@@ -62,17 +62,17 @@ fn attributes(desc: &WindowDesc) -> WindowAttributes {
 
 impl WindowBackend for Desktop {
     fn next_input(&mut self, deadline: Option<Instant>) -> Option<Input> {
-        self.opened.wait(deadline, |news| news.closed || !news.events.is_empty());
-        self.opened.mailbox.news().events.pop()
+        self.opened.wait(deadline, |status| status.closed || !status.events.is_empty());
+        self.opened.mailbox.status().events.pop()
     }
 
     fn stays_open_until(&self, deadline: Instant) -> bool {
-        self.opened.wait(Some(deadline), |news| news.closed);
-        !self.opened.mailbox.news().closed
+        self.opened.wait(Some(deadline), |status| status.closed);
+        !self.opened.mailbox.status().closed
     }
 
     fn size(&self) -> [u32; 2] {
-        self.opened.mailbox.news().size
+        self.opened.mailbox.status().size
     }
 
     fn scale(&self) -> f32 {
@@ -92,8 +92,8 @@ impl WindowBackend for Desktop {
     }
 
     fn wants_a_frame_by(&self, deadline: Instant) -> bool {
-        self.opened.wait(Some(deadline), |news| news.closed || !news.awaiting_compositor);
-        !self.opened.mailbox.news().awaiting_compositor
+        self.opened.wait(Some(deadline), |status| status.closed || !status.awaiting_compositor);
+        !self.opened.mailbox.status().awaiting_compositor
     }
 
     fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<bool> {
@@ -101,7 +101,7 @@ impl WindowBackend for Desktop {
         // A Wayland compositor says when it wants the next frame. An earlier present may block until the window is visible.
         let just_before = || {
             if vsync && self.is_wayland {
-                mailbox.news().awaiting_compositor = true;
+                mailbox.status().awaiting_compositor = true;
                 window.pre_present_notify();
                 window.request_redraw();
             }
@@ -114,7 +114,7 @@ impl WindowBackend for Desktop {
             Ok(true) => {}
             // The compositor got nothing, so it will ask for nothing. A program that draws only on demand must draw again.
             Ok(false) => {
-                mailbox.news().awaiting_compositor = false;
+                mailbox.status().awaiting_compositor = false;
                 mailbox.deliver(Input::Exposed);
             }
             Err(_) if self.stays_open_until(Instant::now() + A_MOMENT) => {}

@@ -14,7 +14,7 @@ use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::{WindowAttributes, WindowId};
 
-use super::mailbox::{Mailbox, News};
+use super::mailbox::{Mailbox, WindowStatus};
 use super::translate::translate;
 use super::{Native, check_for_a_display, loss, no_display, window_error, without_source_location, x11};
 use crate::util::lock;
@@ -141,9 +141,9 @@ fn build() -> Result<EventLoop<Request>> {
     Ok(event_loop)
 }
 
-/// Waits until `done` is true of a window's `News`, or until `deadline`. If this thread owns the loop, the loop
+/// Waits until `done` is true of a window's `WindowStatus`, or until `deadline`. If this thread owns the loop, the loop
 /// runs at least once.
-fn wait(mailbox: &Mailbox, deadline: Option<Instant>, done: impl Fn(&News) -> bool) {
+fn wait(mailbox: &Mailbox, deadline: Option<Instant>, done: impl Fn(&WindowStatus) -> bool) {
     let time_left = || deadline.map_or(FOR_LONG, |deadline| deadline.saturating_duration_since(Instant::now()));
     let mut timeout = Duration::ZERO;
     loop {
@@ -151,7 +151,7 @@ fn wait(mailbox: &Mailbox, deadline: Option<Instant>, done: impl Fn(&News) -> bo
             mailbox.sleep_until(timeout, &done);
         }
         timeout = time_left();
-        if timeout.is_zero() || done(&mailbox.news()) {
+        if timeout.is_zero() || done(&mailbox.status()) {
             return;
         }
     }
@@ -183,9 +183,9 @@ pub(super) struct Opened {
 }
 
 impl Opened {
-    /// Waits until `done` is true of the window's `News`, or until `deadline`.
-    pub fn wait(&self, deadline: Option<Instant>, done: impl Fn(&News) -> bool) {
-        if !done(&self.mailbox.news()) {
+    /// Waits until `done` is true of the window's `WindowStatus`, or until `deadline`.
+    pub fn wait(&self, deadline: Option<Instant>, done: impl Fn(&WindowStatus) -> bool) {
+        if !done(&self.mailbox.status()) {
             // If the loop has ended, the mailbox says so.
             let _ = self.closer.1.send_event(Request::Wake);
         }
@@ -199,10 +199,10 @@ pub(super) fn open(attributes: WindowAttributes) -> Result<Opened> {
     let (proxy, mailbox) = (proxy()?, Arc::<Mailbox>::default());
     loss::watch(&mailbox)?;
     proxy.send_event(Request::Open(Box::new(attributes), mailbox.clone())).map_err(|_| loss::error())?;
-    wait(&mailbox, Some(Instant::now() + TIMEOUT), |news| news.opened.is_some());
+    wait(&mailbox, Some(Instant::now() + TIMEOUT), |status| status.opened.is_some());
     let late =
         || Error::timeout("the event loop to open a window", TIMEOUT).with_help("keep the loop's thread running");
-    let native = mailbox.news().opened.take().ok_or_else(late)??;
+    let native = mailbox.status().opened.take().ok_or_else(late)??;
     Ok(Opened { closer: Closer(native.0.id(), proxy), native, mailbox })
 }
 
@@ -229,10 +229,10 @@ impl ApplicationHandler<Request> for Windows {
             Request::Open(attributes, mailbox) => {
                 let opened = event_loop.create_window(*attributes).map(|window| Native(Arc::new(window)));
                 if let Ok(native) = &opened {
-                    mailbox.news().size = native.0.inner_size().into();
+                    mailbox.status().size = native.0.inner_size().into();
                     self.0.insert(native.0.id(), (native.clone(), mailbox.clone()));
                 }
-                mailbox.update(|news| news.opened = Some(opened.map_err(window_error)));
+                mailbox.update(|status| status.opened = Some(opened.map_err(window_error)));
             }
             Request::Close(id) => _ = self.0.remove(&id),
             Request::Wake => {}
@@ -249,8 +249,8 @@ impl ApplicationHandler<Request> for Windows {
 
     fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         let Some((_, mailbox)) = self.0.get(&id) else { return };
-        if event == WindowEvent::RedrawRequested && mailbox.news().awaiting_compositor {
-            mailbox.update(|news| news.awaiting_compositor = false);
+        if event == WindowEvent::RedrawRequested && mailbox.status().awaiting_compositor {
+            mailbox.update(|status| status.awaiting_compositor = false);
         } else {
             translate(event).into_iter().for_each(|input| mailbox.deliver(input));
         }

@@ -37,7 +37,7 @@ pub fn watch(mailbox: &Arc<Mailbox>) -> Result<()> {
 pub fn announce() {
     let mailboxes = lock(&WATCHING).take().unwrap_or_default();
     for mailbox in mailboxes.iter().filter_map(Weak::upgrade) {
-        mailbox.update(|news| _ = news.opened.get_or_insert(Err(error())));
+        mailbox.update(|status| _ = status.opened.get_or_insert(Err(error())));
         mailbox.deliver(Input::Closed);
     }
 }

@@ -11,12 +11,12 @@ use crate::util::lock;
 
 #[derive(Default)]
 pub struct Mailbox {
-    news: Mutex<News>,
+    status: Mutex<WindowStatus>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-pub struct News {
+pub struct WindowStatus {
     /// The result of the request to open the window.
     pub opened: Option<Result<Native>>,
     pub events: Backlog,
@@ -27,29 +27,29 @@ pub struct News {
 }
 
 impl Mailbox {
-    pub fn news(&self) -> MutexGuard<'_, News> {
-        lock(&self.news)
+    pub fn status(&self) -> MutexGuard<'_, WindowStatus> {
+        lock(&self.status)
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut News)) {
-        change(&mut self.news());
+    pub fn update(&self, change: impl FnOnce(&mut WindowStatus)) {
+        change(&mut self.status());
         self.changed.notify_all();
     }
 
     pub fn deliver(&self, event: Input) {
-        self.update(|news| {
+        self.update(|status| {
             match event {
-                Input::Resized(size) => news.size = size,
-                Input::Closed => news.closed = true,
+                Input::Resized(size) => status.size = size,
+                Input::Closed => status.closed = true,
                 _ => {}
             }
-            news.events.push(event);
+            status.events.push(event);
         });
     }
 
     /// Sleeps until another thread has made `done` true, for at most `timeout`.
-    pub fn sleep_until(&self, timeout: Duration, done: impl Fn(&News) -> bool) {
-        let waited = self.changed.wait_timeout_while(self.news(), timeout, |news| !done(news));
+    pub fn sleep_until(&self, timeout: Duration, done: impl Fn(&WindowStatus) -> bool) {
+        let waited = self.changed.wait_timeout_while(self.status(), timeout, |status| !done(status));
         drop(waited.unwrap_or_else(PoisonError::into_inner));
     }
 }

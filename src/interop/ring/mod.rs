@@ -196,7 +196,7 @@ impl<T: Pod, K> Ring<T, K> {
     /// # Ok::<(), vkhip::Error>(())
     /// ```
     pub fn split(self) -> (StreamHalf<T, K>, VulkanHalf<T, K>) {
-        self.turns.with(Turns::skip_vulkans);
+        self.turns.with(Turns::skip_vulkan_turn);
         let ring = Arc::new(self);
         (StreamHalf(ring.clone()), VulkanHalf(ring))
     }
@@ -252,7 +252,7 @@ impl<T: Pod, K> Ring<T, K> {
 
     fn ready_for(&self, turn_kind: TurnKind) -> usize {
         // No turn borrows the ring now, so Vulkan's last turn is over even if it has not been dropped yet.
-        self.turns.with(Turns::skip_vulkans);
+        self.turns.with(Turns::skip_vulkan_turn);
         self.turns.with(|turns| turns.ready_for(turn_kind))
     }
 

@@ -61,7 +61,8 @@ impl SharedTurns {
         let (start, mut state) = (Instant::now(), lock(&self.state));
         loop {
             // Report a disconnection only once the frames that the other side left behind have been taken.
-            if let Some(how) = state.gone.into_iter().flatten().next().filter(|_| !state.turns.has_news_for(turn_kind))
+            if let Some(how) =
+                state.gone.into_iter().flatten().next().filter(|_| !state.turns.has_unread_for(turn_kind))
             {
                 let half = if state.gone[Side::Stream as usize].is_some() { "stream" } else { "Vulkan" };
                 let cause = format!("the ring's {half} half {how}");
@@ -72,7 +73,7 @@ impl SharedTurns {
             if turn.is_some() || left.is_zero() {
                 return Ok(turn);
             }
-            let sleep = if state.turns.has_news_for(turn_kind) { left.min(LOOK_AGAIN) } else { left };
+            let sleep = if state.turns.has_unread_for(turn_kind) { left.min(LOOK_AGAIN) } else { left };
             state.waiting += 1;
             (state, _) = self.changed.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner);
             state.waiting -= 1;

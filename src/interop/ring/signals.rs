@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 use super::turns::{Side, Signal};
 use super::{Policy, RingDesc};
 use crate::freeing::Drain;
-use crate::hip::{Event, Stream, Watch};
+use crate::hip::{Event, Stream, StreamWaiter};
 use crate::interop::fallback::wait_on_host;
 use crate::util::lock;
-use crate::vulkan::{self, Rescue};
+use crate::vulkan::{self, SignalSource};
 use crate::{Context, Result, SemaphoreKind, SharedSemaphore, SyncMode};
 
 pub(super) struct Signals {
@@ -20,10 +20,10 @@ pub(super) struct Signals {
     pub extra: Option<vulkan::Semaphore>,
     /// For each slot, an event recorded at the end of the stream's last turn. Empty except for `NewestFrame` with binary
     /// semaphores, where the host must know that a turn has finished and cannot see the semaphore.
-    pub marks: Vec<Mutex<Event>>,
+    pub turn_ends: Vec<Mutex<Event>>,
     /// The highest of the stream's signal values that a Vulkan submit waits for.
     pub awaited: AtomicU64,
-    stream: Watch,
+    stream: StreamWaiter,
     device: vulkan::Device,
 }
 
@@ -43,11 +43,11 @@ struct Pair {
 impl Signals {
     pub fn new<K>(context: &Context, stream: &Stream, mode: SyncMode, desc: &RingDesc<K>) -> Result<Arc<Self>> {
         // A bridge's thread carries only the stream's signals.
-        let vulkans_mode = if mode == SyncMode::Bridge { SyncMode::Host } else { mode };
+        let vulkan_mode = if mode == SyncMode::Bridge { SyncMode::Host } else { mode };
         let pair = || {
             Ok(Pair {
                 stream: SharedSemaphore::new(context, mode)?,
-                vulkan: SharedSemaphore::new(context, vulkans_mode)?,
+                vulkan: SharedSemaphore::new(context, vulkan_mode)?,
             })
         };
         let semaphores = match mode {
@@ -57,11 +57,11 @@ impl Signals {
         let device = context.vulkan().clone();
         let needs_another = mode == SyncMode::Binary || mode == SyncMode::Timeline && device.is_validated();
         let extra = needs_another.then(|| vulkan::Semaphore::new(&device, SemaphoreKind::Timeline)).transpose()?;
-        let needs_marks = mode == SyncMode::Binary && desc.policy == Policy::NewestFrame;
-        let marks = (0..desc.slots).filter(|_| needs_marks).map(|_| Mutex::default()).collect();
+        let needs_events = mode == SyncMode::Binary && desc.policy == Policy::NewestFrame;
+        let turn_ends = (0..desc.slots).filter(|_| needs_events).map(|_| Mutex::default()).collect();
         let signals =
-            Arc::new(Self { mode, semaphores, extra, marks, awaited: 0.into(), stream: stream.watch(), device });
-        context.vulkan().add_rescuer(Arc::<Self>::downgrade(&signals));
+            Arc::new(Self { mode, semaphores, extra, turn_ends, awaited: 0.into(), stream: stream.waiter(), device });
+        context.vulkan().add_signal_source(Arc::<Self>::downgrade(&signals));
         Ok(signals)
     }
 
@@ -88,9 +88,9 @@ impl Signals {
 
     /// Whether `signal` has happened. If it is from the stream, it must be the stream's latest for that slot.
     pub fn has_arrived(&self, signal: Signal) -> Result<bool> {
-        match (signal.from, self.marks.get(signal.slot)) {
+        match (signal.from, self.turn_ends.get(signal.slot)) {
             (Side::Vulkan, _) => Ok(self.finished().value()? >= signal.value),
-            (Side::Stream, Some(mark)) => lock(mark).query(),
+            (Side::Stream, Some(turn_end)) => lock(turn_end).query(),
             (Side::Stream, None) => Ok(self.semaphore(Side::Stream, 0).vulkan().value()? >= signal.value),
         }
     }
@@ -127,8 +127,8 @@ impl Signals {
     }
 }
 
-impl Rescue for Signals {
-    fn rescue(&self) {
+impl SignalSource for Signals {
+    fn signal_if_stopped(&self) {
         let awaited = self.awaited.load(SeqCst);
         if self.stream.has_stopped() {
             // SAFETY: that signal was queued before the stream was seen to have stopped. A failure shows as a timeout.

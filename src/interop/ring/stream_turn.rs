@@ -127,8 +127,8 @@ impl<'a, T: Pod, K> StreamTurn<'a, T, K> {
         slot.hip.set_held_by(stream, false);
 
         // Record the event first: if that failed after the signal, the signal could not be taken back.
-        if let Some(mark) = signals.marks.get(self.index()) {
-            lock(mark).record(stream)?;
+        if let Some(turn_end) = signals.turn_ends.get(self.index()) {
+            lock(turn_end).record(stream)?;
         }
         let signal = turns.with(|turns| turns.signal_of(self.turn));
         if let Some(semaphore) = signals.carrying(signal) {

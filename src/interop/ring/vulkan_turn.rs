@@ -54,7 +54,7 @@ impl Drop for SkipOnDrop {
         }
         self.turns.with_and_notify(|turns| {
             if turns.ticket() == self.ticket {
-                turns.skip_vulkans();
+                turns.skip_vulkan_turn();
             }
         });
     }
@@ -93,7 +93,7 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
             return Err(Error::invalid("this ring has no return turns", "make it with `Flow::RoundTrip`"));
         }
         // End Vulkan's previous turn, in case it was leaked with `mem::forget`.
-        ring.turns.with_and_notify(Turns::skip_vulkans);
+        ring.turns.with_and_notify(Turns::skip_vulkan_turn);
         if ring.turns.has_left(Side::Stream) {
             // Vulkan would still wait for a frame that the stream left behind, and would wait for ever if the stream has faulted.
             ring.stream.check_alive()?;

@@ -132,15 +132,15 @@ impl Hub {
     pub fn handle_message(&self, page: PageId, id: WindowId, said: FromPage) {
         self.update(|State { windows, pages, .. }| {
             // The window may have closed meanwhile.
-            let known = pages.get_mut(&page).and_then(|page| page.windows.get_mut(&id));
-            let Some((known, window)) = known.zip(windows.get_mut(&id)) else { return };
+            let client = pages.get_mut(&page).and_then(|page| page.windows.get_mut(&id));
+            let Some((client, window)) = client.zip(windows.get_mut(&id)) else { return };
             match said {
                 FromPage::Size(size, scale) => {
-                    known.pacing.get_or_insert_with(Pacing::new);
+                    client.pacing.get_or_insert_with(Pacing::new);
                     window.resize(size, scale);
                 }
-                FromPage::Shown => known.pacing.iter_mut().for_each(|pacing| pacing.answer(Instant::now())),
-                FromPage::FullScreen(is_full) => (known.is_full_screen, window.is_full_screen) = (is_full, is_full),
+                FromPage::Shown => client.pacing.iter_mut().for_each(|pacing| pacing.answer(Instant::now())),
+                FromPage::FullScreen(is_full) => (client.is_full_screen, window.is_full_screen) = (is_full, is_full),
                 FromPage::Input(input) => {
                     window.user = page;
                     input.into_iter().for_each(|input| window.inputs.push(input));

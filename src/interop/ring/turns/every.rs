@@ -23,7 +23,7 @@ impl Every {
         self.came[turn_kind as usize] - self.went[turn_kind as usize]
     }
 
-    pub fn has_news_for(&self, turn_kind: TurnKind) -> bool {
+    pub fn has_unread_for(&self, turn_kind: TurnKind) -> bool {
         let reads = match turn_kind {
             TurnKind::Stream => self.flow != Flow::ToVulkan,
             TurnKind::Vulkan => matches!(self.flow, Flow::ToVulkan | Flow::Both),

@@ -102,10 +102,10 @@ impl Turns {
     }
 
     /// Whether the other side has written anything that `turn_kind` has yet to take.
-    pub fn has_news_for(&self, turn_kind: TurnKind) -> bool {
+    pub fn has_unread_for(&self, turn_kind: TurnKind) -> bool {
         match &self.order {
-            Order::Every(every) => every.has_news_for(turn_kind),
-            Order::Newest(newest) => newest.has_news_for(turn_kind.side(), self.slot_of_other(turn_kind.side())),
+            Order::Every(every) => every.has_unread_for(turn_kind),
+            Order::Newest(newest) => newest.has_unread_for(turn_kind.side(), self.slot_of_other(turn_kind.side())),
         }
     }
 
@@ -177,7 +177,7 @@ impl Turns {
     }
 
     /// Ends Vulkan's turn, if it is in one, with nothing submitted.
-    pub fn skip_vulkans(&mut self) {
+    pub fn skip_vulkan_turn(&mut self) {
         if let (Some(turn), Order::Every(every)) = (self.taken[Side::Vulkan as usize].take(), &mut self.order) {
             every.skip(turn.turn_kind);
         }

@@ -27,7 +27,7 @@ impl Newest {
         if side == self.producer || self.written.iter().any(Option::is_some) { usize::MAX } else { 0 }
     }
 
-    pub fn has_news_for(&self, side: Side, producers: Option<usize>) -> bool {
+    pub fn has_unread_for(&self, side: Side, producers: Option<usize>) -> bool {
         side != self.producer && self.unseen().any(|frame| Some(frame.slot) != producers)
     }
 

@@ -174,7 +174,7 @@ impl Model {
             self.turns.give(turn);
             self.note_frame(turn, signal);
         } else if side == Side::Vulkan {
-            self.turns.skip_vulkans();
+            self.turns.skip_vulkan_turn();
         }
         let next = match (turn.turn_kind, self.flow) {
             (TurnKind::Stream, _) | (TurnKind::Vulkan, Flow::RoundTrip) if !succeeds => return,
@@ -252,10 +252,10 @@ fn with_the_newest_frame_neither_side_waits_frames_never_go_back_and_the_last_ar
         // The stream may have been left in a turn.
         [consumer, producer].into_iter().for_each(|turn_kind| model.whole_turn(turn_kind));
         model.finish();
-        assert!(model.turns.has_news_for(consumer));
+        assert!(model.turns.has_unread_for(consumer));
         model.whole_turn(consumer);
         assert!(
-            model.seen == *model.frames.iter().max().unwrap() && !model.turns.has_news_for(consumer),
+            model.seen == *model.frames.iter().max().unwrap() && !model.turns.has_unread_for(consumer),
             "seed {seed}"
         );
     }

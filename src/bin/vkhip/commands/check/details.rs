@@ -75,11 +75,12 @@ fn handle_types(context: &Context) -> BTreeMap<String, String> {
         .collect();
     let memory = format!("Vulkan exports {memory:?}; {} imports {:?}", hip.backend, hip.memory_handles);
 
-    let semaphores = |sort: vk::SemaphoreType, kind| {
+    let semaphores = |semaphore_type: vk::SemaphoreType, kind| {
         let exports = |&handle: &Semaphore| {
-            let (mut sort, mut answer) =
-                (vk::SemaphoreTypeCreateInfo::default().semaphore_type(sort), Default::default());
-            let question = vk::PhysicalDeviceExternalSemaphoreInfo::default().handle_type(handle).push_next(&mut sort);
+            let (mut type_info, mut answer) =
+                (vk::SemaphoreTypeCreateInfo::default().semaphore_type(semaphore_type), Default::default());
+            let question =
+                vk::PhysicalDeviceExternalSemaphoreInfo::default().handle_type(handle).push_next(&mut type_info);
             // SAFETY: the device is this instance's, and the handle type is in Vulkan's core.
             unsafe {
                 instance.get_physical_device_external_semaphore_properties(vulkan.physical, &question, &mut answer)
