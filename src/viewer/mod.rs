@@ -50,7 +50,7 @@ mod hip {
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -119,7 +119,7 @@ impl Viewer {
         Self::start(target.into(), desc, &mut video)
     }
 
-    /// Starts the render thread, which takes over `video`. If the output cannot be opened, the caller keeps the video.
+    /// Starts the render thread, which takes over `video`. After an error, the caller keeps the video.
     fn start(target: Target, desc: ViewerDesc, video: &mut Option<Video>) -> Result<Self> {
         if let Some([width, height]) = desc.size.filter(|size| size.contains(&0)) {
             return Err(Error::invalid(format!("a viewer cannot be {width} × {height}"), "give it at least one pixel"));
@@ -148,9 +148,16 @@ impl Viewer {
             input_state: Mutex::default(),
         });
         let has_window = matches!(output, Output::Screen(_));
-        let render_thread = RenderThread::new(shared.clone(), painter, output, video.take());
-        let thread = std::thread::Builder::new().name("vkhip viewer".into()).spawn(move || render_thread.run());
-        let thread = Some(thread.map_err(Error::no_thread)?);
+        // The video goes to the thread only once that exists, so a failure to spawn it loses no frames.
+        let (video_sender, video_receiver) = mpsc::channel();
+        let for_thread = shared.clone();
+        let run = move || RenderThread::new(for_thread, painter, output, video_receiver.recv().ok()).run();
+        let thread =
+            Some(std::thread::Builder::new().name("vkhip viewer".into()).spawn(run).map_err(Error::no_thread)?);
+        if let Some(video) = video.take() {
+            // The thread waits on the receiver, so this cannot fail.
+            let _ = video_sender.send(video);
+        }
         Ok(Self { shared, thread, video: None, desc, shown: 0, has_window, notices, picture })
     }
 
