@@ -43,7 +43,7 @@ enum Method {
 impl<I: Element, O: Element> Matmul<I, O> {
     /// Plans a matmul, and makes room for its workspace on `stream`.
     ///
-    /// Libraries have been known to report success with a wrong product. So a library's plan is run once on scratch operands of
+    /// Libraries have been known to report success with a wrong product. So a GPU library's plan is run once on scratch operands of
     /// full size and checked against the host, which waits for `stream`. If the library is missing, has no algorithm or is wrong,
     /// the built-in kernel takes its place, unless [`MatmulDesc::engine`] forbids that;
     /// [`fallback_reason`](Self::fallback_reason) then says why. On RDNA 3 and 4 the built-in kernel also handles f32, for which

@@ -83,7 +83,11 @@ impl WindowBackend for Remote {
         if self.hub.post(self.read(|window| window.user), ToPage::Download(self.id, picture, format!("{stem}.png"))) {
             return Ok(None);
         }
-        Err(Error::new(ErrorKind::Io, "the page is not there to take a screenshot", "try again"))
+        Err(Error::new(
+            ErrorKind::Io,
+            "the page cannot take a screenshot: it has closed, or has stopped reading",
+            "try again",
+        ))
     }
 
     fn keeps_time(&self) -> bool {
