@@ -100,3 +100,18 @@ pub(crate) fn duplicate<T: bytemuck::Pod>(data: &[T]) -> Result<Vec<T>> {
 fn no_room(len: usize) -> Error {
     Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {len} elements"), "copy less at a time")
 }
+
+/// Implements `Debug` for a type whose own fields would tell a user little, by listing what to show in their place.
+///
+/// Generic parameters go first, in square brackets: `impl_debug!([T: Pod] Buffer<T>, |buffer| len = buffer.len)`.
+macro_rules! impl_debug {
+    ($([$($generics:tt)+])? $name:ident $(<$($argument:tt),+>)?, |$this:ident| $($field:ident = $value:expr),+) => {
+        impl $(<$($generics)+>)? std::fmt::Debug for $name $(<$($argument),+>)? {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let $this = self;
+                formatter.debug_struct(stringify!($name))$(.field(stringify!($field), &$value))+.finish_non_exhaustive()
+            }
+        }
+    };
+}
+pub(crate) use impl_debug;

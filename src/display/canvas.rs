@@ -5,6 +5,7 @@ use ash::vk;
 use super::frames::Frames;
 use super::{Frame, Picture};
 use crate::Result;
+use crate::util::impl_debug;
 use crate::vulkan::{Buffer, Device, Image, Kept};
 
 /// An image that frames are drawn on, one after another, while the host runs a few ahead.
@@ -94,8 +95,4 @@ impl Canvas {
     }
 }
 
-impl std::fmt::Debug for Canvas {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Canvas").field("size", &self.size()).finish_non_exhaustive()
-    }
-}
+impl_debug!(Canvas, |canvas| size = canvas.size());

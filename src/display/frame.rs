@@ -3,6 +3,7 @@
 use ash::vk;
 
 use super::frames::Frames;
+use crate::util::impl_debug;
 use crate::vulkan::{BareImage, Image};
 use crate::{Error, Result};
 
@@ -77,8 +78,4 @@ impl Frame<'_> {
     }
 }
 
-impl std::fmt::Debug for Frame<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Frame").field("number", &self.number()).field("size", &self.target().size()).finish()
-    }
-}
+impl_debug!(Frame<'_>, |frame| number = frame.number(), size = frame.target().size());

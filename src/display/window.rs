@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::backend::WindowBackend;
 use super::system::Desktop;
 use super::{Canvas, Frame, Input, Picture, Present};
+use crate::util::impl_debug;
 use crate::{Error, ErrorKind, Hint, Result, vulkan};
 
 /// How often a hidden window is polled, since not every window system says when it is visible again.
@@ -266,8 +267,4 @@ impl Window {
     }
 }
 
-impl std::fmt::Debug for Window {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Window").field("size", &self.size()).field("present", &self.present()).finish_non_exhaustive()
-    }
-}
+impl_debug!(Window, |window| size = window.size(), present = window.present());

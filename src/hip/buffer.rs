@@ -11,6 +11,7 @@ use bytemuck::Pod;
 use super::allocation::{Allocation, Origin};
 use super::backend::Address;
 use super::{Device, Owner, Stream};
+use crate::util::impl_debug;
 use crate::{Error, ExternalMemory, Result};
 
 /// Where a [`Buffer`] lives. A stream can use all three alike.
@@ -331,17 +332,6 @@ impl<T> fmt::Debug for DevicePtr<T> {
     }
 }
 
-impl<T: Pod> fmt::Debug for Buffer<T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Buffer")
-            .field("ptr", &format_args!("{:#x}", self.allocation.address))
-            .field("len", &self.len)
-            .finish()
-    }
-}
+impl_debug!([T: Pod] Buffer<T>, |buffer| ptr = format_args!("{:#x}", buffer.allocation.address), len = buffer.len);
 
-impl<T: Pod> fmt::Debug for Slice<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Slice").field("ptr", &format_args!("{:#x}", self.span.address)).field("len", &self.len).finish()
-    }
-}
+impl_debug!([T: Pod] Slice<'_, T>, |slice| ptr = format_args!("{:#x}", slice.span.address), len = slice.len);

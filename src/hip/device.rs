@@ -1,6 +1,5 @@
 //! An open compute device.
 
-use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -10,7 +9,7 @@ use super::gpu::{Free, Gpu};
 use super::queue::Queue;
 use super::source::CodeCache;
 use super::{Backend, DeviceInfo, Library, Users, host};
-use crate::util::{Timeout, lock};
+use crate::util::{Timeout, impl_debug, lock};
 use crate::{Error, Result};
 
 /// An open compute device. Clones are the same device, and everything made on it keeps it open.
@@ -145,8 +144,4 @@ impl PartialEq for Device {
 
 impl Eq for Device {}
 
-impl fmt::Debug for Device {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_tuple("Device").field(&self.info().name).finish()
-    }
-}
+impl_debug!(Device, |device| name = device.info().name);

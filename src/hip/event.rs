@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::backend::{Handle, Runtime};
 use super::queue::Queue;
 use super::{Device, Stream};
+use crate::util::impl_debug;
 use crate::{Error, Result};
 
 /// A mark in a stream, complete once the work before it has run. `hipEvent_t`.
@@ -140,8 +141,4 @@ impl Drop for Event {
     }
 }
 
-impl std::fmt::Debug for Event {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Event").field("recorded", &self.is_recorded()).finish()
-    }
-}
+impl_debug!(Event, |event| recorded = event.is_recorded());

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::allocation::Allocation;
 use super::backend::{Handle, Lease};
 use super::{Device, Event, Module, Stream, Users};
-use crate::util::lock;
+use crate::util::{impl_debug, lock};
 use crate::{Error, Result};
 
 /// The resources that captured work uses, which its graph keeps alive.
@@ -113,8 +113,4 @@ impl Drop for Graph {
     }
 }
 
-impl std::fmt::Debug for Graph {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Graph").field("device", &self.device).finish_non_exhaustive()
-    }
-}
+impl_debug!(Graph, |graph| device = graph.device);

@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use super::backend::{Handle, Runtime, no_host_kernels};
 use super::source::c_string;
 use super::{Buffer, Device, Source, Users, kernel_name};
+use crate::util::impl_debug;
 use crate::{Error, ErrorKind, Result};
 
 /// A kernel for the CPU back end. It does the work of every thread in `threads`.
@@ -192,14 +193,6 @@ impl Drop for Inner {
     }
 }
 
-impl std::fmt::Debug for Module {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Module").field("device", &self.0.device).finish_non_exhaustive()
-    }
-}
+impl_debug!(Module, |module| device = module.0.device);
 
-impl std::fmt::Debug for Kernel {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Kernel").field("name", &self.name).field("module", &self.module).finish_non_exhaustive()
-    }
-}
+impl_debug!(Kernel, |kernel| name = kernel.name, module = kernel.module);

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::backend::{Handle, Import, Runtime};
 use super::{Device, Owner, Stream, Users};
+use crate::util::impl_debug;
 use crate::{ExternalHandle, Result, SemaphoreKind};
 
 /// An imported semaphore. `hipExternalSemaphore_t`. Most code wants [`SharedSemaphore`](crate::SharedSemaphore).
@@ -91,8 +92,4 @@ impl Drop for ExternalSemaphore {
     }
 }
 
-impl std::fmt::Debug for ExternalSemaphore {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("ExternalSemaphore").field("device", &self.device).finish_non_exhaustive()
-    }
-}
+impl_debug!(ExternalSemaphore, |semaphore| device = semaphore.device);

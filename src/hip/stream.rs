@@ -1,7 +1,6 @@
 //! A queue of work on a device. Copies are in `copy.rs`, launches in `launch.rs`, capture in `graph.rs`.
 
 use std::ffi::c_void;
-use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use super::queue::Queue;
 use super::scratch::Scratch;
 use super::{Device, Event, Users, host};
 use crate::freeing::has_stopped;
-use crate::util::lock;
+use crate::util::{impl_debug, lock};
 use crate::{Error, ErrorKind, Result};
 
 /// A queue of work that runs in order, while the host carries on. `hipStream_t`.
@@ -321,8 +320,4 @@ impl Inner {
     }
 }
 
-impl fmt::Debug for Stream {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Stream").field("device", self.device()).field("raw", &self.raw()).finish()
-    }
-}
+impl_debug!(Stream, |stream| device = stream.device(), raw = stream.raw());

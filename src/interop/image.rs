@@ -10,6 +10,7 @@ use super::fallback::{is_refusal, with_any_handle};
 use super::ring::Slot;
 use super::{Context, Flow, Memory};
 use crate::hip::{self, Slice, Stream};
+use crate::util::impl_debug;
 use crate::vulkan::BareImage;
 use crate::{Error, Result};
 
@@ -138,11 +139,7 @@ impl<T: Pod> SharedImage<T> {
     }
 }
 
-impl<T: Pod> fmt::Debug for SharedImage<T> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("SharedImage").field("desc", &self.slot.image().desc).field("path", &self.path()).finish()
-    }
-}
+impl_debug!([T: Pod] SharedImage<T>, |image| desc = image.slot.image().desc, path = image.path());
 
 /// How an image's pixels get from one side to the other. A kernel sees a pointer and a row pitch on every path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ use bytemuck::Pod;
 
 use super::Context;
 use super::fallback::{advise, with_any_handle};
+use crate::util::impl_debug;
 use crate::{Hint, Result, hip, vulkan};
 
 /// One allocation that both APIs can use, with unspecified contents at first.
@@ -71,11 +72,7 @@ impl<T: Pod> SharedBuffer<T> {
     }
 }
 
-impl<T: Pod> std::fmt::Debug for SharedBuffer<T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("SharedBuffer").field("hip", &self.hip).field("vulkan", &self.vulkan()).finish()
-    }
-}
+impl_debug!([T: Pod] SharedBuffer<T>, |buffer| hip = buffer.hip, vulkan = buffer.vulkan());
 
 /// How the data gets from one side to the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use super::grid::{MOST_AXES, wrong_axes};
 use super::hip::Gather;
 use super::{Element, Number};
 use crate::hip::{DevicePtr, Slice, Stream};
+use crate::util::impl_debug;
 use crate::{Error, Result};
 
 /// The most elements that an array may have: a picture of 16,384 × 16,384. A complex number counts as two.
@@ -220,8 +221,4 @@ impl<'a> AsRef<[Array<'a>]> for Array<'a> {
     }
 }
 
-impl std::fmt::Debug for Array<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Array").field("number", &self.number).field("shape", &self.shape).finish_non_exhaustive()
-    }
-}
+impl_debug!(Array<'_>, |array| number = array.number, shape = array.shape);

@@ -69,7 +69,7 @@ use triple_buffer::TripleBuffer;
 
 use crate::display::{Key, Picture, Video, Window, WindowDesc};
 use crate::hip::Stream;
-use crate::util::{lock, poll, poll_gently};
+use crate::util::{impl_debug, lock, poll, poll_gently};
 use crate::{Context, Error, ErrorKind, Memory, Result};
 
 /// A window that shows arrays, with a thread of its own. With no display, it keeps a PNG up to date instead.
@@ -299,11 +299,4 @@ impl Drop for Viewer {
     }
 }
 
-impl std::fmt::Debug for Viewer {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Viewer")
-            .field("title", &self.desc.title)
-            .field("is_open", &self.is_open())
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!(Viewer, |viewer| title = viewer.desc.title, is_open = viewer.is_open());

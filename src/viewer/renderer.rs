@@ -8,7 +8,7 @@ use super::view::size_within;
 use super::{Array, Style};
 use crate::display::Picture;
 use crate::hip::{Device, Stream};
-use crate::util::poll;
+use crate::util::{impl_debug, poll};
 use crate::{Error, Result};
 
 /// Makes the pictures that a [`Viewer`](super::Viewer) would show, with a pixel for each element. It needs no Vulkan.
@@ -78,8 +78,4 @@ impl Renderer {
     }
 }
 
-impl std::fmt::Debug for Renderer {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Renderer").field("device", self.painter.stream.device()).finish_non_exhaustive()
-    }
-}
+impl_debug!(Renderer, |renderer| device = renderer.painter.stream.device());

@@ -14,7 +14,7 @@ use super::queue::{Queue, QueueOwner, SignalSource};
 use super::validation_lock::ValidationLock;
 use super::{Check, DeviceInfo, Features, Instance, export, info};
 use crate::freeing::unless_in_use;
-use crate::util::Timeout;
+use crate::util::{Timeout, impl_debug};
 use crate::{Error, Result};
 
 /// A Vulkan device and one of its queues. Clones are the same device, and everything made on it keeps it alive.
@@ -307,8 +307,4 @@ impl Drop for Inner {
     }
 }
 
-impl std::fmt::Debug for Device {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Device").field(&self.info().name).finish()
-    }
-}
+impl_debug!(Device, |device| name = device.info().name);

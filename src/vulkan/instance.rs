@@ -9,6 +9,7 @@ use ash::vk;
 
 use super::validation::LAYER;
 use super::{Check, DeviceInfo, Validation};
+use crate::util::impl_debug;
 use crate::{Error, ErrorKind, Result};
 
 const INSTALL_DRIVER: &str =
@@ -219,8 +220,4 @@ impl Drop for Inner {
     }
 }
 
-impl std::fmt::Debug for Instance {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_tuple("Instance").field(&self.raw().handle()).finish()
-    }
-}
+impl_debug!(Instance, |instance| handle = instance.raw().handle());

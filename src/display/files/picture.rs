@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::Format;
+use crate::util::impl_debug;
 use crate::{Error, ErrorKind, Result};
 
 const JPEG_QUALITY: u8 = 92;
@@ -134,8 +135,4 @@ impl Write for Encoded {
     }
 }
 
-impl std::fmt::Debug for Picture {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Picture").field("size", &self.size).finish_non_exhaustive()
-    }
-}
+impl_debug!(Picture, |picture| size = picture.size);

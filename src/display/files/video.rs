@@ -10,6 +10,7 @@ use super::draft::Draft;
 use super::ffmpeg::Ffmpeg;
 use super::{Format, Picture};
 use crate::display::fork::Uninherited;
+use crate::util::impl_debug;
 use crate::{Error, Result};
 
 /// A video of 60 frames a second. Dropping it [finishes](Self::finish) it, and logs any error.
@@ -177,11 +178,7 @@ impl Drop for Video {
     }
 }
 
-impl std::fmt::Debug for Video {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Video").field("name", &self.name).field("size", &self.size).finish()
-    }
-}
+impl_debug!(Video, |video| name = video.name, size = video.size);
 
 /// Converts to BT.601, which ffmpeg assumes. A Y4M cannot name its colour matrix, and mpv takes a large video for BT.709.
 fn to_ycbcr(pixels: &[[u8; 4]], planes: &mut [u8]) {

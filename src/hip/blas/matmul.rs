@@ -9,6 +9,7 @@ use super::trial::Trial;
 use super::{DataType, Element, Engine, MatmulDesc, Operands, Problem};
 use crate::hip::backend::{Arguments, Plan};
 use crate::hip::{Device, Event, Stream};
+use crate::util::impl_debug;
 use crate::{Error, ErrorKind, Result};
 
 /// One of the algorithms that a library's heuristic offered.
@@ -202,8 +203,4 @@ impl<I, O> Drop for Matmul<I, O> {
     }
 }
 
-impl<I, O> std::fmt::Debug for Matmul<I, O> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Matmul").field("problem", &self.problem).finish_non_exhaustive()
-    }
-}
+impl_debug!([I, O] Matmul<I, O>, |matmul| problem = matmul.problem);

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use super::{DataType, Element, Matrix, Problem};
 use crate::hip::Slice;
 use crate::hip::buffer::Span;
+use crate::util::impl_debug;
 use crate::{Error, Result};
 
 /// The buffers and factors for one run of a [`Matmul`](super::Matmul).
@@ -82,11 +83,4 @@ fn fit<'a>(name: &str, span: Span<'a>, matrix: &Matrix, alignment: usize) -> Res
     Ok(span.first(matrix.reach * matrix.data_type.size()))
 }
 
-impl<I, O> std::fmt::Debug for Operands<'_, I, O> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Operands")
-            .field("alpha", &self.untyped.alpha)
-            .field("beta", &self.untyped.beta)
-            .finish_non_exhaustive()
-    }
-}
+impl_debug!([I, O] Operands<'_, I, O>, |operands| alpha = operands.untyped.alpha, beta = operands.untyped.beta);

@@ -9,6 +9,7 @@ use super::turns::{Side, TurnKind};
 use super::{Buffers, Ring, StreamTurn, VulkanTurn};
 use crate::Result;
 use crate::hip::Stream;
+use crate::util::impl_debug;
 
 /// The stream's half of a [split](Ring::split) ring.
 ///
@@ -98,14 +99,6 @@ impl<T: Pod, K> Drop for VulkanHalf<T, K> {
     }
 }
 
-impl<T: Pod, K> std::fmt::Debug for StreamHalf<T, K> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("StreamHalf").field("slots", &self.0.slots.len()).finish_non_exhaustive()
-    }
-}
+impl_debug!([T: Pod, K] StreamHalf<T, K>, |half| slots = half.0.slots.len());
 
-impl<T: Pod, K> std::fmt::Debug for VulkanHalf<T, K> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("VulkanHalf").field("slots", &self.0.slots.len()).finish_non_exhaustive()
-    }
-}
+impl_debug!([T: Pod, K] VulkanHalf<T, K>, |half| slots = half.0.slots.len());

@@ -37,6 +37,7 @@ pub use vulkan_turn::VulkanTurn;
 use super::fallback::{best_of, wait_on_host};
 use crate::freeing::unless_in_use;
 use crate::hip::{Stream, host};
+use crate::util::impl_debug;
 use crate::{Context, Error, ImagePath, Memory, Result, SyncMode};
 
 /// A few buffers that the stream and Vulkan use in rotation, and the semaphores that order them.
@@ -284,9 +285,4 @@ impl<T: Pod, K> Drop for Ring<T, K> {
     }
 }
 
-impl<T: Pod, K> std::fmt::Debug for Ring<T, K> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (slots, sync) = (self.slots(), self.sync());
-        f.debug_struct("Ring").field("slots", &slots).field("sync", &sync).field("memory", &self.memory()).finish()
-    }
-}
+impl_debug!([T: Pod, K] Ring<T, K>, |ring| slots = ring.slots(), sync = ring.sync(), memory = ring.memory());

@@ -8,7 +8,7 @@ use super::turns::{Side, Step, Taken, TurnKind};
 use super::{Buffers, Images, Ring};
 use crate::hip::Slice;
 use crate::interop::fallback::reaches_on_host;
-use crate::util::lock;
+use crate::util::{impl_debug, lock};
 use crate::{ErrorKind, Result};
 
 /// The stream's turn with a slot. Queue work on its [`slice`](Self::slice), then [`hand_over`](Self::hand_over).
@@ -163,8 +163,4 @@ impl<T: Pod, K> Drop for StreamTurn<'_, T, K> {
     }
 }
 
-impl<T: Pod, K> std::fmt::Debug for StreamTurn<'_, T, K> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("StreamTurn").field("index", &self.index()).finish_non_exhaustive()
-    }
-}
+impl_debug!([T: Pod, K] StreamTurn<'_, T, K>, |turn| index = turn.index());

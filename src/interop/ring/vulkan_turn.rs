@@ -10,6 +10,7 @@ use bytemuck::Pod;
 use super::shared_turns::SharedTurns;
 use super::turns::{Side, Signal, Step, Taken, TurnKind, Turns};
 use super::{Buffers, Flow, Images, Ring, Slot};
+use crate::util::impl_debug;
 use crate::vulkan::Point;
 use crate::{Error, Result, SyncMode};
 
@@ -198,8 +199,4 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     }
 }
 
-impl<T: Pod, K> std::fmt::Debug for VulkanTurn<'_, T, K> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("VulkanTurn").field("index", &self.index()).finish_non_exhaustive()
-    }
-}
+impl_debug!([T: Pod, K] VulkanTurn<'_, T, K>, |turn| index = turn.index());
