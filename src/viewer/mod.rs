@@ -30,7 +30,6 @@ mod overrides;
 mod painter;
 mod percentiles;
 mod reading;
-mod recorder;
 mod reduction;
 mod render_thread;
 mod renderer;

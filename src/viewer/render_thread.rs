@@ -10,7 +10,6 @@ use super::offscreen::Offscreen;
 use super::overrides::StyleOverrides;
 use super::painter::Painter;
 use super::reading::{Pointer, pointer};
-use super::recorder::Recorder;
 use super::screen::{A_FRAME, Screen};
 use super::shown::Shown;
 use super::triple_buffer::TripleBuffer;
@@ -210,5 +209,34 @@ impl RenderThread {
             self.output = Output::Nothing;
             self.shared.window_has_gone.store(true, SeqCst);
         }
+    }
+}
+
+/// A viewer's video, which has one frame for every array.
+struct Recorder {
+    video: Video,
+    /// The video has a compositor of its own, since it goes on while the window is paused, and keeps its first size.
+    compositor: Compositor,
+}
+
+impl Recorder {
+    fn new(video: Video) -> Self {
+        Self { video, compositor: Compositor::new([1, 1]) }
+    }
+
+    /// Adds a frame. If the viewer has or had a `window`, the frame has the window's zoom, and a bar.
+    fn record(&mut self, painter: &mut Painter, shown: &Shown, window: Option<&Compositor>) -> Result<()> {
+        let picture = match (window, self.video.size()) {
+            (Some(window), size) => {
+                self.compositor.size = window.size;
+                self.compositor.is_dense = window.is_dense;
+                self.compositor.controls.view = window.controls.view.filter(|_| window.looks_at(shown));
+                self.compositor.forget_the_array();
+                self.compositor.picture(painter, shown, size.unwrap_or(window.size.map(|side| side.max(1))))?
+            }
+            (None, Some(size)) if size != shown.exact_size() => painter.fitted_picture(shown, size)?,
+            (None, _) => painter.exact_picture(shown)?,
+        };
+        self.video.write(&picture)
     }
 }

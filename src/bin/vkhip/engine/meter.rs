@@ -8,9 +8,8 @@ use vkhip::display::Frame;
 use vkhip::hip::{Event, Slice, Stream};
 use vkhip::{Context, Result, vulkan};
 
-use super::clock::{Anchor, Clock};
+use super::clocks::{self, Anchor, StreamClock, Timestamps};
 use super::race_detector::{self, RaceDetector};
-use super::timestamps::{self, Timestamps};
 
 /// One frame, in seconds.
 #[derive(Clone)]
@@ -59,7 +58,7 @@ pub(super) enum Stamp {
 /// Times the frames of one canvas or window.
 pub struct Meter {
     timestamps: Option<Timestamps>,
-    clock: Clock,
+    clock: StreamClock,
     under_way: VecDeque<Pending>,
     /// The events and race detectors of finished frames, kept for reuse.
     spare_events: Vec<Event>,
@@ -84,7 +83,7 @@ impl Meter {
     pub fn new(context: &Context) -> Result<Self> {
         Ok(Self {
             timestamps: Timestamps::new(context.vulkan())?,
-            clock: Clock::new(context.hip())?,
+            clock: StreamClock::new(context.hip())?,
             under_way: VecDeque::new(),
             spare_events: Vec::new(),
             spare_detectors: Vec::new(),
@@ -102,7 +101,7 @@ impl Meter {
     /// Collects the frames that have finished, and records the next frame's first timestamp.
     pub(super) fn begin_frame(&mut self, frame: &mut Frame) -> Result<()> {
         while let Some(oldest) = self.under_way.pop_front() {
-            let is_overwritten = oldest.number + timestamps::FRAMES <= frame.number();
+            let is_overwritten = oldest.number + clocks::FRAMES <= frame.number();
             let has_finished =
                 oldest.number < frame.finished() && oldest.marks.last().map_or(Ok(true), Event::query)?;
             if !is_overwritten && !has_finished {

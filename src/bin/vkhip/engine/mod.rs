@@ -3,21 +3,19 @@
 //! A [`Job`] says what to run, and a context on what. A [`Runner`] makes the ring, the simulation and the renderer for
 //! them. `frame.rs` is the frame itself.
 
-mod clock;
+mod clocks;
 mod fastest;
 mod fit;
 mod frame;
 mod job;
 mod machine;
 mod meter;
-pub mod missed;
 mod race_detector;
 mod runner;
 mod sabotage;
 mod sizing;
 mod start;
 mod summary;
-mod timestamps;
 mod work;
 
 pub use fastest::f32_is_clearly_faster;

@@ -8,7 +8,6 @@ mod photo;
 mod pipe;
 mod recording;
 mod start;
-mod writers;
 
 pub use dump::Dump;
 pub use name::Name;

@@ -2,13 +2,17 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{Builder, JoinHandle};
 
+use vkhip::Result;
+use vkhip::application::write_error;
 use vkhip::display::{Format, Picture, Video};
 
 use super::Name;
 use super::pipe::standard_output;
 use super::recording::Recording;
-use super::writers::Writers;
 use crate::terminal::{Failure, keep_standard_output_for_data};
 
 /// The pictures that are being encoded at one time take no more than this many bytes, unless one alone does.
@@ -54,7 +58,7 @@ impl Output {
 
     /// Fails now, before any work, if the output cannot be written. That includes a video that needs ffmpeg, when ffmpeg is
     /// missing.
-    pub fn prepare(&mut self) -> vkhip::Result<()> {
+    pub fn prepare(&mut self) -> Result<()> {
         self.name.prepare()?;
         self.recording = match &self.name {
             _ if !self.is_video => None,
@@ -69,7 +73,7 @@ impl Output {
     }
 
     /// Hands a picture to other threads, which encode and write it while the next is drawn.
-    pub fn write(&mut self, picture: Picture) -> vkhip::Result<()> {
+    pub fn write(&mut self, picture: Picture) -> Result<()> {
         let writers = match self.writers.take() {
             Some(writers) => writers,
             None => self.start_writers(size_of_val(picture.pixels()))?,
@@ -79,7 +83,7 @@ impl Output {
         Ok(())
     }
 
-    fn start_writers(&self, bytes_each: usize) -> vkhip::Result<Writers> {
+    fn start_writers(&self, bytes_each: usize) -> Result<Writers> {
         if let Some(recording) = &self.recording {
             // One thread keeps the frames in order.
             let write = recording.writer();
@@ -94,7 +98,7 @@ impl Output {
     }
 
     /// Waits until all is written, and says where.
-    pub fn finish(mut self) -> vkhip::Result<String> {
+    pub fn finish(mut self) -> Result<String> {
         if let Some(writers) = &mut self.writers {
             writers.finish()?;
         }
@@ -102,5 +106,52 @@ impl Output {
             recording.finish()?;
         }
         Ok(self.name.describe(self.written))
+    }
+}
+
+/// A pool of writer threads. Dropping it waits for the pictures that it was given.
+struct Writers {
+    pictures: Option<SyncSender<(usize, Picture)>>,
+    threads: Vec<JoinHandle<Result<()>>>,
+}
+
+impl Writers {
+    fn start(threads: usize, write: impl Fn(usize, &Picture) -> Result<()> + Send + Sync + 'static) -> Result<Self> {
+        let (sender, receiver) = sync_channel(1);
+        let shared = Arc::new((Mutex::new(receiver), write));
+        let spawn = |_| {
+            let shared = shared.clone();
+            Builder::new().name("writer".into()).spawn(move || {
+                let (receiver, write) = &*shared;
+                let next = || receiver.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+                std::iter::from_fn(next).try_for_each(|(frame, picture)| write(frame, &picture))
+            })
+        };
+        let threads = (0..threads).map(spawn).collect::<std::io::Result<_>>();
+        Ok(Self { pictures: Some(sender), threads: threads.map_err(|error| write_error("the pictures", error))? })
+    }
+
+    /// Queues a picture, and waits while every thread is busy. An error comes from an earlier picture.
+    fn write(&mut self, frame: usize, picture: Picture) -> Result<()> {
+        // A thread ends early only by failing.
+        let one_failed = self.threads.iter().any(JoinHandle::is_finished);
+        if one_failed || self.pictures.as_ref().is_none_or(|pictures| pictures.send((frame, picture)).is_err()) {
+            return self.finish();
+        }
+        Ok(())
+    }
+
+    /// Waits for every picture, and gives the first error.
+    fn finish(&mut self) -> Result<()> {
+        self.pictures = None;
+        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let results: Vec<Result<()>> = self.threads.drain(..).map(join).collect();
+        results.into_iter().collect()
+    }
+}
+
+impl Drop for Writers {
+    fn drop(&mut self) {
+        self.finish().unwrap_or_else(|error| log::warn!("{}", error.cause()));
     }
 }

@@ -3,10 +3,11 @@
 use egui::text::LayoutJob;
 use egui::{FontId, Label, RichText, TextFormat, Ui};
 use vkhip::hip::Backend;
-use vkhip::{Context, Memory};
+use vkhip::{Context, Link, Memory};
 
 use super::style::{FAINT, HANDOFF, STREAM, TEXT, VULKAN, said};
-use crate::engine::{Runner, missed, summary};
+use crate::engine::{Machine, Runner, summary};
+use crate::terminal::advice;
 
 pub const HOW_TO_HIDE: &str = "H hides the panels";
 
@@ -23,10 +24,10 @@ pub fn show(ui: &mut Ui, runner: &Runner, context: &Context) {
 
     let detail = format!("{} · {}", runner.matmul_name(context), context.hip().info().name);
     ui.add(Label::new(RichText::new(detail).color(FAINT).size(11.0)).truncate());
-    for note in missed::gpus_passed_over(context) {
+    for note in gpus_passed_over(context) {
         ui.label(RichText::new(said(note)).color(HANDOFF).size(11.0));
     }
-    if let Some(gain) = missed::gain_from_a_library(runner, context) {
+    if let Some(gain) = gain_from_a_library(runner, context) {
         ui.label(RichText::new(said(gain)).color(FAINT).size(11.0));
     }
 }
@@ -66,4 +67,25 @@ pub fn of_the_test_card(ui: &mut Ui, runner: &Runner, context: &Context) {
     ] {
         ui.label(RichText::new(said(words)).color(colour).size(13.5));
     }
+}
+
+/// Each GPU or back end that was passed over, with the reason and the cure.
+fn gpus_passed_over(context: &Context) -> Vec<String> {
+    let in_words = |error: &vkhip::Error| format!("Passed over {}. To use it, {}.", error.cause(), advice(error));
+    let mut notes = Vec::from_iter(context.skipped().iter().map(in_words));
+    // A back end does not know the name of a card that it cannot reach, but Vulkan may.
+    if context.computes_on_cpu() && !context.draws_on_cpu() && context.link() != Link::SameGpu {
+        let why = if notes.is_empty() { ": no back end that was asked for computes on it" } else { "" };
+        notes.insert(0, format!("{} only draws{why}.", context.vulkan().info().name));
+    }
+    notes
+}
+
+/// What a matmul library would gain, if none is installed.
+fn gain_from_a_library(runner: &Runner, context: &Context) -> Option<String> {
+    let is_missing = |error: &vkhip::Error| error.kind() == vkhip::ErrorKind::MissingLibrary;
+    let error = context.hip().matmul_library().err().filter(is_missing)?;
+    let name = error.cause().split(" (").next().unwrap_or_default();
+    let gain = "With it, a card that has matrix units multiplies several times as fast";
+    runner.work.simulation.multiplies().then(|| format!("{name}. {gain}: {}.", advice(&error)))
 }
