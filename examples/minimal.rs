@@ -30,7 +30,9 @@ fn main() -> vkhip::Result<()> {
             assert_eq!(product, (frame * (cell / N + 1) * (cell % N + 1)) as f32);
         }
     }
-    let (name, memory, sync) = (&context.hip().info().name, ring.memory(), ring.sync());
+    let name = &context.hip().info().name;
+    let memory = ring.memory();
+    let sync = ring.sync();
     println!("Vulkan read ten right products from {name}, with {memory} memory and {sync} sync");
     Ok(())
 }

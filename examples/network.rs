@@ -78,7 +78,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut weights = [jumble(INPUTS * HIDDEN, 0.9), jumble(HIDDEN * HIDDEN, 0.35), jumble(HIDDEN * CHANNELS, 0.14)];
     // Alpha comes from its bias alone.
     weights[2].iter_mut().skip(3).step_by(CHANNELS).for_each(|weight| *weight = 0.0);
-    let (second_bias, last_bias) = (jumble(HIDDEN, 0.3), [0.5, 0.35, 0.55, 1.0]);
+    let second_bias = jumble(HIDDEN, 0.3);
+    let last_bias = [0.5, 0.35, 0.55, 1.0];
     let inputs = upload(&Vec::from_iter((0..PIXELS).flat_map(inputs_of)))?;
     let on_device = [upload(&weights[0])?, upload(&weights[1])?, upload(&weights[2])?];
     let biases =

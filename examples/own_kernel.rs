@@ -22,7 +22,8 @@ fn main() -> vkhip::Result<()> {
     let mut ring = Ring::<f32>::new(&context, &stream, &RingDesc::new(COUNT as usize))?;
 
     let turn = ring.stream_turn()?;
-    let (y, launch) = (turn.slice(), Launch::covering([COUNT, 1, 1], [256, 1, 1]));
+    let y = turn.slice();
+    let launch = Launch::covering([COUNT, 1, 1], [256, 1, 1]);
     stream.fill(y, 0.5)?;
     // SAFETY: these are the kernel's parameters, and both arrays have `COUNT` elements.
     unsafe { stream.launch_with(&saxpy, launch, &[&2f32, &x, &y, &COUNT]) }?;

@@ -59,7 +59,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let source = Source::new("particles.hip", KERNELS);
     let source = source.define("WIDTH", WIDTH).define("HEIGHT", HEIGHT).define("PARTICLES", PARTICLES);
     let module = Module::compile_with(context.hip(), &source)?;
-    let (move_them, paint) = (module.kernel("move")?, module.kernel("paint")?);
+    let move_them = module.kernel("move")?;
+    let paint = module.kernel("paint")?;
     let threads = |count| Launch::covering([count, 1, 1], [256, 1, 1]);
 
     let particles = Buffer::from_slice(&stream, &vec![[0f32; 4]; PARTICLES as usize])?;

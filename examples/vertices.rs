@@ -37,11 +37,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let context = Context::with(&ContextDesc::new().presenting())?;
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
     let module = Module::compile(context.hip(), "wave.hip", SOURCE)?;
-    let (wave, launch) = (module.kernel("wave")?, Launch::covering([SIDE, SIDE, 1], [16, 16, 1]));
+    let wave = module.kernel("wave")?;
+    let launch = Launch::covering([SIDE, SIDE, 1], [16, 16, 1]);
     let mut ring = Ring::<[f32; 4]>::new(&context, &stream, &RingDesc::new((SIDE * SIDE) as usize))?;
 
     let mut window = Window::open(device, &WindowDesc::new("vertices").size(SIZE))?;
-    let (pipeline, image) = (Pipeline::new(device, SHADER, SIZE, true)?, Image::new(device, SIZE, FORMAT)?);
+    let pipeline = Pipeline::new(device, SHADER, SIZE, true)?;
+    let image = Image::new(device, SIZE, FORMAT)?;
     // SAFETY: the image has the pipeline's format and size.
     let target = unsafe { pipeline.target(image.view()) }?;
 
@@ -54,7 +56,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             turn.hand_over()?;
             shown += 1;
 
-            let (turn, commands) = (ring.vulkan_turn()?, frame.commands()?);
+            let turn = ring.vulkan_turn()?;
+            let commands = frame.commands()?;
             turn.prepare_to_present()?;
             // SAFETY: the slot holds that many vertices, and is read between `acquire` and `release`.
             unsafe {

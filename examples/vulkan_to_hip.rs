@@ -54,7 +54,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         true => Module::compile(device, "outline.hip", SOURCE)?,
         false => Module::from_host(device, &[("outline", outline_on_host)])?,
     };
-    let (outline, letters) = (module.kernel("outline")?, Buffer::<u8>::new(device, cells)?);
+    let outline = module.kernel("outline")?;
+    let letters = Buffer::<u8>::new(device, cells)?;
     let pipeline = Pipeline::new(context.vulkan(), SHADER, [WIDTH, HEIGHT], false)?;
     // With this flow, Vulkan has the first turn.
     let image = ImageDesc::new([WIDTH, HEIGHT], FORMAT).usage(vk::ImageUsageFlags::COLOR_ATTACHMENT);
@@ -74,7 +75,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let turn = ring.stream_turn()?;
-    let (launch, pitch) = (Launch::covering([WIDTH, HEIGHT, 1], [16, 8, 1]), turn.pitch() as u32);
+    let launch = Launch::covering([WIDTH, HEIGHT, 1], [16, 8, 1]);
+    let pitch = turn.pitch() as u32;
     // SAFETY: these are the kernel's parameters, and both arrays hold the picture.
     unsafe { stream.launch_with(&outline, launch, &[&turn.slice(), &letters, &pitch, &WIDTH, &HEIGHT]) }?;
     turn.hand_over()?;

@@ -43,20 +43,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut pictures = ImageRing::<f32>::new(context, &stream, &RingDesc::images(image).sync(sync))?;
         let mut sums =
             Ring::<f32>::new(context, &stream, &RingDesc::new(N * N).sync(sync).flow(vkhip::Flow::ToStream))?;
-        let (inputs, textures, outputs) = (gpu.buffers(&tables)?, gpu.textures(&pictures)?, gpu.buffers(&sums)?);
+        let inputs = gpu.buffers(&tables)?;
+        let textures = gpu.textures(&pictures)?;
+        let outputs = gpu.buffers(&sums)?;
 
         // A column times a row is a multiplication table. In the texture, its rows are a pitch apart.
         let plan = |pitch| Matmul::<f32>::new(&stream, &MatmulDesc::new(N, N, 1).c(Layout::PACKED.with_ld(pitch)));
-        let (into_table, into_picture) = (plan(N)?, plan(pictures.pitch())?);
+        let into_table = plan(N)?;
+        let into_picture = plan(pictures.pitch())?;
 
         for frame in 1..=10 {
-            let (table, picture) = (tables.stream_turn()?, pictures.stream_turn()?);
+            let table = tables.stream_turn()?;
+            let picture = pictures.stream_turn()?;
             for (slot, matmul) in [(table.slice(), &into_table), (picture.slice(), &into_picture)] {
                 matmul.run(&stream, Operands::new(&numbers, &numbers, slot).alpha(frame as f32))?;
             }
             table.hand_over().and(picture.hand_over())?;
 
-            let (table, picture, sum) = (tables.vulkan_turn()?, pictures.vulkan_turn()?, sums.vulkan_turn()?);
+            let table = tables.vulkan_turn()?;
+            let picture = pictures.vulkan_turn()?;
+            let sum = sums.vulkan_turn()?;
             let view = textures[picture.index()].create_view(&Default::default());
             let resources = [
                 inputs[table.index()].as_entire_binding(),

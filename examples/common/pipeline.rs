@@ -30,8 +30,9 @@ impl Pipeline {
             naga::back::spv::Options { flags: naga::back::spv::WriterFlags::FORCE_POINT_SIZE, ..Default::default() };
         let spirv = naga::back::spv::write_vec(&module, &info, &options, None)?;
 
-        let (one, general, extent) =
-            (vk::SampleCountFlags::TYPE_1, vk::ImageLayout::GENERAL, vk::Extent2D { width, height });
+        let one = vk::SampleCountFlags::TYPE_1;
+        let general = vk::ImageLayout::GENERAL;
+        let extent = vk::Extent2D { width, height };
         let attachment =
             vk::AttachmentDescription::default().format(FORMAT).samples(one).load_op(vk::AttachmentLoadOp::CLEAR);
         let attachments = [attachment.initial_layout(general).final_layout(general)];
@@ -50,8 +51,8 @@ impl Pipeline {
             false => (input, vk::PrimitiveTopology::TRIANGLE_LIST),
         };
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
-        let (viewports, scissors) =
-            ([vk::Viewport::default().width(width as f32).height(height as f32)], [extent.into()]);
+        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32)];
+        let scissors = [extent.into()];
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(one);

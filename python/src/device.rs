@@ -80,7 +80,8 @@ impl Device {
 
     /// Renders the arrays as a PNG whose size suits a notebook.
     fn preview<'py>(&self, export: Export<'py>, style: &Style) -> PyResult<Bound<'py, PyBytes>> {
-        let (py, picture) = (export.device.py(), self.picture(&export, style, Renderer::finish_readable)?);
+        let py = export.device.py();
+        let picture = self.picture(&export, style, Renderer::finish_readable)?;
         bytes_of(py, &detached(py, || picture.png())?)
     }
 }
@@ -92,7 +93,9 @@ impl Device {
         style: &Style,
         finish: fn(&mut Renderer) -> vkhip::Result<Picture>,
     ) -> PyResult<Picture> {
-        let (py, arrays, stream) = (export.device.py(), export.arrays(None)?, export.stream);
+        let py = export.device.py();
+        let arrays = export.arrays(None)?;
+        let stream = export.stream;
         let device = self.0.clone();
         // The renderer is taken out of its mutex while in use, so a render that Ctrl-C has left running blocks no other.
         let renderer = lock(&device.renderer).take();

@@ -123,14 +123,19 @@ impl Viewer {
 
     /// Shows the arrays. If that opens or moves the viewer, returns its fallback notices.
     fn show(&self, export: Export, style: &Style, title: Option<String>) -> PyResult<Vec<String>> {
-        let (py, arrays, stream) = (export.device.py(), export.arrays(title)?, export.stream);
+        let py = export.device.py();
+        let arrays = export.arrays(title)?;
+        let stream = export.stream;
         let (device, mut notices): (&Arc<Opened>, _) = (&export.device.get().0, Vec::new());
         if with_locked(py, &self.state, |state| Ok(needs_opening(state, device.hip())))? {
             detached(py, || device.refuse_capture(stream))?;
-            let (desc, fitting) = (self.desc.clone(), self.desc.clone().fitting(&arrays, &style.0).map_err(raise)?);
+            let desc = self.desc.clone();
+            let fitting = self.desc.clone().fitting(&arrays, &style.0).map_err(raise)?;
             // A notebook's pictures each take their own size.
             let desc = if self.has_size || self.is_in_a_notebook { desc } else { fitting };
-            let (state, device, is_in_a_notebook) = (self.state.clone(), device.clone(), self.is_in_a_notebook);
+            let state = self.state.clone();
+            let device = device.clone();
+            let is_in_a_notebook = self.is_in_a_notebook;
             notices = on_a_thread(py, move || open(&mut lock(&state), &device, desc, is_in_a_notebook))?;
         }
         // Wait for the recorder in short steps, so that Ctrl-C can interrupt.

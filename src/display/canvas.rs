@@ -83,7 +83,8 @@ impl Canvas {
             Some(readback) => readback,
             None => device.keep(Buffer::mapped(&device, 4 * u64::from(width) * u64::from(height))?),
         };
-        let (readback, commands) = (self.readback.insert(readback), self.frames.commands()?);
+        let readback = self.readback.insert(readback);
+        let commands = self.frames.commands()?;
         // SAFETY: the buffer fits the image, and is read only after the copy has finished. The borrow prevents
         // another copy meanwhile.
         unsafe {

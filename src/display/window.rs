@@ -96,7 +96,8 @@ pub struct Window {
 impl Window {
     /// Opens a window. For a swapchain, the device comes from a context that is [`presenting`](crate::ContextDesc::presenting).
     pub fn open(device: &vulkan::Device, desc: &WindowDesc) -> Result<Self> {
-        let (largest_side, [width, height]) = (device.limits().max_image_dimension2_d, desc.size);
+        let largest_side = device.limits().max_image_dimension2_d;
+        let [width, height] = desc.size;
         if desc.size.contains(&0) || width.max(height) > largest_side {
             let cause = format!(
                 "a window on {:?} has 1 to {largest_side} pixels a side, not {width} × {height}",

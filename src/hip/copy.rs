@@ -78,7 +78,8 @@ impl Region {
         }
         // The vendors' 3-D copies need a plane pitch that is a whole number of rows, so a box goes plane by plane.
         (0..depth).try_for_each(|z| {
-            let (to, from) = (to + (z * self.to.plane * size) as u64, from + (z * self.from.plane * size) as u64);
+            let to = to + (z * self.to.plane * size) as u64;
+            let from = from + (z * self.from.plane * size) as u64;
             // SAFETY: this plane lies within the caller's ranges.
             unsafe {
                 if height == 1 || (self.to.row, self.from.row) == (width, width) {
@@ -107,7 +108,8 @@ impl Stream {
     ) -> Result<()> {
         let (to, from) = (to.into(), from.into());
         let [written, read] = region.reach(to.len(), from.len())?;
-        let (to, from) = (to.slice(..written)?.span(), from.slice(..read)?.span());
+        let to = to.slice(..written)?.span();
+        let from = from.slice(..read)?.span();
         if to.overlaps(&from) {
             return Err(Error::invalid("the source and destination of a copy overlap", "copy through a third buffer"));
         }

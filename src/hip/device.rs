@@ -129,7 +129,9 @@ impl Device {
 impl Drop for Inner {
     /// Closing the matmul library frees memory, so closing the runtime is deferred until the GPU is idle, like any free.
     fn drop(&mut self) {
-        let (runtime, gpu, timeout) = (self.runtime.clone(), self.gpu.clone(), self.timeout.get());
+        let runtime = self.runtime.clone();
+        let gpu = self.gpu.clone();
+        let timeout = self.timeout.get();
         let close = Free { what: "a compute device", bytes: 0, call: Box::new(move || runtime.close()), owner: None };
         host::outside("a compute device", move || gpu.free_when_idle(close, timeout));
     }

@@ -59,8 +59,9 @@ impl Event {
             recorded.queue = stream.queue().clone();
             return Ok(());
         }
-        let (event, device, queue) =
-            (runtime.event_create(!self.untimed)?, stream.device().clone(), stream.queue().clone());
+        let event = runtime.event_create(!self.untimed)?;
+        let device = stream.device().clone();
+        let queue = stream.queue().clone();
         let created = Self { recorded: Some(Recorded { device, handle: event, queue }), untimed: self.untimed };
         // SAFETY: the event and the stream are live, and of one device.
         unsafe { runtime.event_record(event, handle) }?;

@@ -107,7 +107,8 @@ impl Drop for Gpu {
     /// Makes the remaining frees. Our own streams went with the last device, but a borrowed stream may still be busy.
     fn drop(&mut self) {
         const WHAT: &str = "a compute device";
-        let (streams, left) = (std::mem::take(&mut self.streams), std::mem::take(&mut self.deferred));
+        let streams = std::mem::take(&mut self.streams);
+        let left = std::mem::take(&mut self.deferred);
         if !lock(&left).is_empty() {
             let timeout = Duration::from_secs(1);
             host::outside(WHAT, move || drop(unless_in_use(make_all(&streams, &left, timeout), WHAT, left)));

@@ -146,7 +146,9 @@ impl Stream {
         let (runtime, stream) = self.uncaptured("a host function")?;
         // The function is shared so that, if the launch fails, it is dropped here, after the queue is unlocked.
         let function = Arc::new(Mutex::new(Some(function)));
-        let (queued, failure, helpers) = (function.clone(), self.failure(), self.0.helpers.clone());
+        let queued = function.clone();
+        let failure = self.failure();
+        let helpers = self.0.helpers.clone();
         let guarded = move || {
             let Some(function) = lock(&queued).take() else { return };
             failure.note(host::run("a host function", helpers, function));
@@ -292,7 +294,9 @@ impl Drop for Inner {
 
 impl Inner {
     fn release(&self) {
-        let (queue, handle, borrowed) = (self.queue.clone(), self.handle, self.borrowed);
+        let queue = self.queue.clone();
+        let handle = self.handle;
+        let borrowed = self.borrowed;
         // A borrowed stream's owner may destroy it as soon as this returns, so the handle is given up here and now.
         if borrowed {
             match host::refuse_inside().and_then(|()| queue.drain(self.device.timeout())) {

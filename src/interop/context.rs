@@ -42,7 +42,8 @@ impl Context {
 
     /// Opens the best compute device for a Vulkan device that you have: the same GPU if possible.
     pub fn for_vulkan(vulkan: vulkan::Device) -> Result<Self> {
-        let (survey, desc) = (Survey::among(std::slice::from_ref(vulkan.info()), Backend::ALL), ContextDesc::new());
+        let survey = Survey::among(std::slice::from_ref(vulkan.info()), Backend::ALL);
+        let desc = ContextDesc::new();
         let context =
             Self::first_of(survey, &desc, |pair| Ok(Self::from_devices(vulkan.clone(), desc.open_hip(pair)?)))?;
         Ok(Self { index: None, ..context })
@@ -69,7 +70,8 @@ impl Context {
 
     /// Makes a context from two open devices. Each waits for the other's work, so both get the longer of their timeouts.
     pub fn from_devices(vulkan: vulkan::Device, hip: hip::Device) -> Self {
-        let (link, timeout) = (Link::between(vulkan.info(), hip.info()), vulkan.timeout().max(hip.timeout()));
+        let link = Link::between(vulkan.info(), hip.info());
+        let timeout = vulkan.timeout().max(hip.timeout());
         let context = Self { vulkan, hip, link, index: None, trusted: Vec::new(), skipped: Vec::new() };
         context.set_timeout(timeout);
         context

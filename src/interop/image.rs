@@ -36,7 +36,8 @@ pub(super) fn share_linear<T: Pod>(context: &Context, desc: &ImageDesc) -> Resul
         if !((rows.offset | rows.row_pitch) as usize).is_multiple_of(size_of::<T>()) || pitch < row {
             return Err(Error::unsupported(format!("the driver's rows are not whole pixels: {rows:?}"), USE_A_COPY));
         }
-        let (image, len) = (Arc::new(image), start + pitch * (desc.size[1] as usize - 1) + row);
+        let image = Arc::new(image);
+        let len = start + pitch * (desc.size[1] as usize - 1) + row;
         // SAFETY: `exported` describes the allocation just made, on a device that `check_memory` found to be the same. The
         // import holds the image, so the image is freed last.
         match unsafe { hip::Buffer::import_for(context.hip(), exported, len, context.owner(image.clone())) } {

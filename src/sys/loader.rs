@@ -20,8 +20,8 @@ pub fn other_runtime_needed_by(file: &Path, ours: &Path) -> Option<String> {
 
 /// Returns the libraries that an ELF or PE file links to. `None` if the file cannot be read; loading it will then say why.
 fn needed_by(file: &Path) -> Option<Vec<String>> {
-    let (data, text) =
-        (ReadCache::new(std::fs::File::open(file).ok()?), |name| String::from_utf8_lossy(name).into_owned());
+    let data = ReadCache::new(std::fs::File::open(file).ok()?);
+    let text = |name| String::from_utf8_lossy(name).into_owned();
     let Ok(elf) = ElfFile64::<object::Endianness, _>::parse(&data) else {
         let imports = object::File::parse(&data).ok()?.imports().ok()?;
         return Some(imports.iter().map(|import| text(import.library())).collect());

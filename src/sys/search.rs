@@ -104,7 +104,9 @@ impl Search<'_> {
     fn check_its_runtime(&self, file: &Path) -> Result<(), String> {
         let Role::CompanionOf(runtime) = self.role else { return Ok(()) };
         let Some(other) = loader::other_runtime_needed_by(file, runtime) else { return Ok(()) };
-        let (title, file, runtime) = (self.title, file.display(), runtime.display());
+        let title = self.title;
+        let file = file.display();
+        let runtime = runtime.display();
         Err(format!("{title} at {file} would load a second runtime, {other}, beside {runtime}"))
     }
 

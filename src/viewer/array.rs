@@ -67,7 +67,8 @@ impl<'a> Array<'a> {
         }
         // The stride of an axis with one element may be anything, and is never used.
         let strides = strides.iter().map(|&stride| (stride as i64).wrapping_mul(size_of::<T>() as i64)).collect();
-        let (memory, first) = (Memory::Ours(slice.as_bytes()), (first * size_of::<T>()) as i64);
+        let memory = Memory::Ours(slice.as_bytes());
+        let first = (first * size_of::<T>()) as i64;
         Ok(Self::of(memory, first, T::NUMBER, shape, strides))
     }
 
@@ -97,8 +98,8 @@ impl<'a> Array<'a> {
         }
         let strides = strides.map_or_else(|| packed_strides(shape, number.bytes()), Vec::from);
         check_strides(shape, &strides)?;
-        let (memory, strides) =
-            (Memory::Foreign(address, Box::new(owner)), strides.iter().map(|&stride| stride as i64).collect());
+        let memory = Memory::Foreign(address, Box::new(owner));
+        let strides = strides.iter().map(|&stride| stride as i64).collect();
         Ok(Self::of(memory, 0, number, shape, strides))
     }
 
@@ -164,7 +165,9 @@ impl<'a> Array<'a> {
             aligned: 0,
             swapped: self.swapped.into(),
         };
-        let (mut strides, mut step, mut has_gaps) = (vec![0; self.shape.len()], 1, false);
+        let mut strides = vec![0; self.shape.len()];
+        let mut step = 1;
+        let mut has_gaps = false;
         for (place, &axis) in axes.iter().enumerate() {
             job.sizes[place] = self.shape[axis] as i32;
             job.strides[place] = self.strides[axis];

@@ -73,7 +73,9 @@ impl Bar {
         let notes = Vec::from_iter(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note))).join(", ");
         let mut about = Vec::from_iter(shown.panes.iter().map(describe));
         about.dedup();
-        let (not_finite, title, about) = (shown.not_finite(), shown.snapshot.title.clone(), about.join(" | "));
+        let not_finite = shown.not_finite();
+        let title = shown.snapshot.title.clone();
+        let about = about.join(" | ");
         Self { width, is_dense, scale: (cmap, scale.range), notes, not_finite, title, about, status_text }
     }
 
@@ -84,14 +86,16 @@ impl Bar {
     pub fn draw(&self) -> Vec<[u8; 4]> {
         let (width, font) = (self.width as usize, font(self.is_dense));
         let mut strip = Strip { pixels: vec![PAPER; width * Self::height(self.is_dense) as usize], width, font };
-        let (line, letter) = (font.val(), get_raster_width(FontWeight::Regular, font));
+        let line = font.val();
+        let letter = get_raster_width(FontWeight::Regular, font);
         let [first, second, third] = [0, 1, 2].map(|number| line / 8 + number * line);
 
         // Short labels are padded, so that the bar keeps still while the range changes.
         let (cmap, range) = self.scale;
         let [low, high] = range.map(|end| label(end, range));
         let x = strip.write(&format!("{low:>9} "), [letter, first], INK);
-        let (colours, length) = (cmap.colours(), (width / 4).clamp(2, 36 * letter));
+        let colours = cmap.colours();
+        let length = (width / 4).clamp(2, 36 * letter);
         for (along, down) in (0..length).flat_map(|along| (line / 8..line - line / 8).map(move |down| (along, down))) {
             if let Some(pixel) = strip.at([x + along, first + down]) {
                 *pixel = colours[along * 255 / (length - 1)];

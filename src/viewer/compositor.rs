@@ -71,7 +71,8 @@ impl Compositor {
 
     /// Queues a picture of this size into the start of `to`.
     pub fn paint(&mut self, painter: &mut Painter, shown: &Shown, size: [u32; 2], to: Slice<[u8; 4]>) -> Result<()> {
-        let (area, pixels) = (self.above_the_bar(size), |[width, height]: [u32; 2]| width as usize * height as usize);
+        let area = self.above_the_bar(size);
+        let pixels = |[width, height]: [u32; 2]| width as usize * height as usize;
         self.paint_array(painter, shown, self.view(shown, size), area, to.slice(..pixels(area))?)?;
         self.paint_bar(&painter.stream, shown, size[0], to.slice(pixels(area)..pixels(size))?)
     }

@@ -152,7 +152,9 @@ impl Grid {
         let ([height, width, _], [across, down]) = (self.sizes(), self.pitch());
         let is_inside = place.iter().zip(self.size()).all(|(at, side)| (0.0..f64::from(side)).contains(at));
         let [x, y] = is_inside.then_some(place.map(|at| at as usize))?;
-        let (mut tile, row, column) = (y / down * self.columns() + x / across, y % down, x % across);
+        let mut tile = y / down * self.columns() + x / across;
+        let row = y % down;
+        let column = x % across;
         if tile >= self.tiles() || row >= height || column >= width {
             return None;
         }

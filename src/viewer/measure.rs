@@ -22,7 +22,8 @@ impl Pane {
         // The layout chosen with the keys may not fit this array. The caller's layout always does.
         let grid_in = |style| Grid::new(&part.shape, part.is_complex, style);
         let grid = grid_in(style).or_else(|_| grid_in(&snapshot.style))?.picking(overrides.picks);
-        let (channels, channel_stride) = (grid.sizes()[2] as i32, grid.walk(&part.strides).strides[2]);
+        let channels = grid.sizes()[2] as i32;
+        let channel_stride = grid.walk(&part.strides).strides[2];
         let numbers = Numbers { bytes: snapshot.bytes_of(part)?, number: part.number, channels, channel_stride };
 
         let stats = painter.reduction.stats(&numbers)?;

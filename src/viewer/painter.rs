@@ -80,7 +80,9 @@ impl Painter {
     }
 
     fn paint_pane(&mut self, shown: &Shown, pane: &Pane, grid: &Grid, view: View, to: Strip) -> Result<()> {
-        let (Pane { part, scale, .. }, stream, cmap) = (pane, &self.stream, shown.style.colormap());
+        let Pane { part, scale, .. } = pane;
+        let stream = &self.stream;
+        let cmap = shown.style.colormap();
         if self.cmap != cmap {
             stream.upload(&self.colours, &cmap.colours())?;
             self.cmap = cmap;

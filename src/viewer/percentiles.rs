@@ -26,7 +26,8 @@ impl Percentiles {
     pub fn new(stream: &Stream, kernels: &Kernels) -> Result<Self> {
         let device = stream.device();
         let threads = if device.info().is_gpu() { 8192 } else { 256 };
-        let (bins, sums) = (Buffer::new(device, threads * BINS)?, Buffer::new(device, BINS)?);
+        let bins = Buffer::new(device, threads * BINS)?;
+        let sums = Buffer::new(device, BINS)?;
         Ok(Self { stream: stream.clone(), kernels: kernels.clone(), bins, sums })
     }
 
@@ -58,7 +59,9 @@ impl Percentiles {
 
         let values = lowest.map(|key| value_of(key, numbers.number));
         Ok([0, 1].map(|end| {
-            let (below, above, part) = (values[2 * end], values[2 * end + 1], places[end].fract());
+            let below = values[2 * end];
+            let above = values[2 * end + 1];
+            let part = places[end].fract();
             (below * (1.0 - part) + above * part).clamp(below, above)
         }))
     }
@@ -66,8 +69,8 @@ impl Percentiles {
     fn histograms(&self, numbers: &Numbers, lowest: [i64; 4], shift: u32) -> Result<Vec<u32>> {
         let stream = &self.stream;
         let threads = numbers.len().div_ceil(256).min(self.bins.len() / BINS);
-        let (Shares { each, start, step }, bins) =
-            (numbers.shares(threads, stream), self.bins.slice(..threads * BINS)?);
+        let Shares { each, start, step } = numbers.shares(threads, stream);
+        let bins = self.bins.slice(..threads * BINS)?;
         stream.fill(bins, 0)?;
         let histogram = Histogram {
             from: numbers.bytes.ptr_for(stream)?,

@@ -59,7 +59,8 @@ pub(super) fn read_out(compositor: &Compositor, shown: &Shown, stream: &Stream) 
 
 fn value_at(shown: &Shown, Pane { part, grid, .. }: &Pane, index: &[Option<usize>], stream: &Stream) -> Result<String> {
     let first: usize = index.iter().zip(&part.strides).map(|(at, stride)| at.unwrap_or(0) * stride).sum();
-    let (bytes, channel_stride) = (part.number.bytes(), grid.walk(&part.strides).strides[2] as usize);
+    let bytes = part.number.bytes();
+    let channel_stride = grid.walk(&part.strides).strides[2] as usize;
     let channel = |channel: usize| {
         let start = (first + channel * channel_stride) * bytes;
         Ok(part.number.exact(&stream.download(shown.snapshot.bytes_of(part)?.slice(start..start + bytes)?)?))

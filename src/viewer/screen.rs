@@ -78,7 +78,8 @@ impl Screen {
         compositor.size = self.window.size();
         compositor.is_dense = self.window.scale() >= 1.5;
         let reading = read_out(compositor, shown, &painter.stream)?;
-        let (not_finite, paused) = (shown.not_finite(), compositor.controls.is_paused.then_some("paused"));
+        let not_finite = shown.not_finite();
+        let paused = compositor.controls.is_paused.then_some("paused");
         let title =
             [Some(&*self.title), shown.snapshot.title.as_deref(), not_finite.as_deref(), paused, reading.as_deref()];
         let title = Vec::from_iter(title.into_iter().flatten()).join(" — ");

@@ -85,7 +85,8 @@ impl Style {
             let [vmin, vmax] = [vmin, vmax].map(|end| end.map_or("automatic".into(), |end| end.to_string()));
             format!("from {vmin} to {vmax}")
         };
-        let (mut ends, is_log) = ([vmin, vmax].into_iter().flatten(), self.norm == Norm::Log);
+        let mut ends = [vmin, vmax].into_iter().flatten();
+        let is_log = self.norm == Norm::Log;
         let (cause, help) = if !ends.clone().all(f64::is_finite) || vmin.zip(vmax).is_some_and(|(low, high)| low > high)
         {
             (format!("the range cannot be {}", range()), "give finite numbers, with vmin at most vmax")

@@ -120,12 +120,16 @@ impl TripleBuffer {
         self.device.require_own("the stream", stream.device())?;
         // Validate the arrays first, so that an error does not cost the previous arrays their slot.
         grids_of(&arrays, style)?;
-        let (mut parts, mut gathers, mut end) = (Vec::new(), Vec::new(), 0usize);
+        let mut parts = Vec::new();
+        let mut gathers = Vec::new();
+        let mut end = 0usize;
         for array in &arrays {
             let (gather, threads, strides) = array.gather(stream)?;
             let start = end.next_multiple_of(16);
             end = start + array.len() * array.number.bytes();
-            let (number, shape, is_complex) = (array.number, array.shape.clone(), array.is_complex);
+            let number = array.number;
+            let shape = array.shape.clone();
+            let is_complex = array.is_complex;
             parts.push(Part { bytes: start..end, number, shape, strides, is_complex });
             gathers.push((gather, threads));
         }
@@ -154,7 +158,8 @@ impl TripleBuffer {
         // Allocate an eighth extra, so that an array which grows a little at each call does not reallocate every time.
         let allocate = || Buffer::new(&self.device, bytes + bytes / 8).map(Arc::new);
         let mut state = lock(&self.state);
-        let (released, slot) = (state.release_copied()?, state.slot_to_write()?);
+        let released = state.release_copied()?;
+        let slot = state.slot_to_write()?;
         drop((state, released));
         let Some(Slot { snapshot, mut copied, stream: last_stream, owners }) = slot else {
             return Ok((allocate()?, Event::untimed()));
@@ -197,7 +202,8 @@ impl TripleBuffer {
     /// Drops the owners of arrays that have been copied, and the outgrown buffers.
     pub fn tidy(&self) -> Result<()> {
         let mut state = lock(&self.state);
-        let (released, outgrown) = (state.release_copied()?, std::mem::take(&mut state.outgrown));
+        let released = state.release_copied()?;
+        let outgrown = std::mem::take(&mut state.outgrown);
         drop((state, released, outgrown));
         Ok(())
     }

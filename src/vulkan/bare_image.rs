@@ -197,7 +197,9 @@ fn check_size_and_handle(
     let query = if handle.is_empty() { query } else { query.push_next(&mut external) };
     let mut sharing = vk::ExternalImageFormatProperties::default();
     let mut answer = vk::ImageFormatProperties2::default().push_next(&mut sharing);
-    let (instance, physical, name) = (device.instance().raw(), device.info().physical, &device.info().name);
+    let instance = device.instance().raw();
+    let physical = device.info().physical;
+    let name = &device.info().name;
     // SAFETY: the physical device is the instance's, and has the handle's extension if there is a handle.
     let asked = unsafe { instance.get_physical_device_image_format_properties2(physical, &query, &mut answer) };
     let most = answer.image_format_properties.max_extent;

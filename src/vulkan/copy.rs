@@ -26,7 +26,9 @@ impl BareImage {
     /// `commands` is recording, outside a render pass, and the image is in the layout `GENERAL`. Vulkan owns both, and the
     /// image has the transfer usage for that direction.
     pub(crate) unsafe fn copy(&self, commands: vk::CommandBuffer, buffer: &Buffer, to_buffer: bool) {
-        let (device, [width, height], general) = (self.device(), self.size(), vk::ImageLayout::GENERAL);
+        let device = self.device();
+        let [width, height] = self.size();
+        let general = vk::ImageLayout::GENERAL;
         let extent = vk::Extent3D { width, height, depth: 1 };
         let whole = [vk::BufferImageCopy::default().image_subresource(Image::LAYER).image_extent(extent)];
         // SAFETY: the caller's promise.
@@ -79,7 +81,8 @@ impl BareImage {
     }
 
     fn can_be_filtered(&self) -> bool {
-        let (instance, physical) = (self.device().instance().raw(), self.device().info().physical);
+        let instance = self.device().instance().raw();
+        let physical = self.device().info().physical;
         // SAFETY: the physical device is the instance's.
         let has = unsafe { instance.get_physical_device_format_properties(physical, self.format()) };
         has.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)

@@ -85,7 +85,8 @@ impl Device {
 /// # Safety
 /// `memory` is `device`'s, and was allocated to be exported as `kind`. If that is an NT handle, this is the first export.
 pub(super) unsafe fn memory(device: &Device, memory: vk::DeviceMemory, kind: HandleKind) -> Result<ExternalHandle> {
-    let (instance, flag) = (device.instance().raw(), memory_type(device, kind)?);
+    let instance = device.instance().raw();
+    let flag = memory_type(device, kind)?;
     #[cfg(unix)]
     // SAFETY: the caller's promise. Each call gives a new descriptor, which is ours to close.
     unsafe {
@@ -107,7 +108,8 @@ pub(super) unsafe fn memory(device: &Device, memory: vk::DeviceMemory, kind: Han
 /// # Safety
 /// `semaphore` is `device`'s, and was created to be exported as `kind`. If that is an NT handle, this is the first export.
 pub(super) unsafe fn semaphore(device: &Device, semaphore: vk::Semaphore, kind: HandleKind) -> Result<ExternalHandle> {
-    let (instance, flag) = (device.instance().raw(), semaphore_type(device, kind)?);
+    let instance = device.instance().raw();
+    let flag = semaphore_type(device, kind)?;
     #[cfg(unix)]
     // SAFETY: the caller's promise. Each call gives a new descriptor, which is ours to close.
     unsafe {

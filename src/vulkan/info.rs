@@ -52,8 +52,8 @@ impl DeviceInfo {
         }
         let extensions = names(&listed.check("vkEnumerateDeviceExtensionProperties")?);
 
-        let (mut ids, mut driver) =
-            (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceDriverProperties::default());
+        let mut ids = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut bus = vk::PhysicalDevicePCIBusInfoPropertiesEXT::default();
         let has_bus = extensions.iter().any(|name| **name == *ext::pci_bus_info::NAME);
         let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut ids).push_next(&mut driver);

@@ -36,7 +36,8 @@ impl Semaphore {
 
     /// Creates a semaphore, and exports it as `handle`.
     pub fn export(device: &Device, kind: SemaphoreKind, handle: HandleKind) -> Result<(Self, ExternalHandle)> {
-        let (flag, mut of_kind) = (export::semaphore_type(device, handle)?, type_info(kind));
+        let flag = export::semaphore_type(device, handle)?;
+        let mut of_kind = type_info(kind);
         let query = vk::PhysicalDeviceExternalSemaphoreInfo::default().handle_type(flag).push_next(&mut of_kind);
         let mut answer = vk::ExternalSemaphoreProperties::default();
         // SAFETY: the physical device is the instance's.
@@ -92,7 +93,8 @@ impl Semaphore {
 
     /// Whether a timeline reaches `value` within `timeout`.
     pub fn reaches(&self, value: u64, timeout: Duration) -> Result<bool> {
-        let (semaphores, values) = ([self.raw], [value]);
+        let semaphores = [self.raw];
+        let values = [value];
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         let raw = self.timeline()?;
         // SAFETY: the semaphore is a live timeline.

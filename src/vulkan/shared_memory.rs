@@ -104,7 +104,8 @@ impl SharedMemory {
     /// # Safety
     /// `pointer` is the start of as many whole pages as `needs` asks for, which outlive this.
     unsafe fn import_pages(&mut self, mut needs: vk::MemoryRequirements, pointer: *mut u8) -> Result<()> {
-        let (device, flag) = (&self.device, vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT);
+        let device = &self.device;
+        let flag = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
         let mut types = vk::MemoryHostPointerPropertiesEXT::default();
         let host = ash::ext::external_memory_host::Device::new(device.instance().raw(), device.raw());
         // SAFETY: the extension is enabled, and the pointer is aligned as it asks.

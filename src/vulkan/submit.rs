@@ -53,7 +53,8 @@ impl Device {
         waits: impl IntoIterator<Item = &'a Point>,
         signals: impl IntoIterator<Item = &'a Point>,
     ) -> Result<()> {
-        let (waits, signals) = (Lists::new(waits)?, Lists::new(signals)?);
+        let waits = Lists::new(waits)?;
+        let signals = Lists::new(signals)?;
         let stages = [vk::PipelineStageFlags::ALL_COMMANDS; MAX_POINTS];
         let mut values = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&waits.values[..waits.len])

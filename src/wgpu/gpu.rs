@@ -56,7 +56,8 @@ impl Gpu {
         let ours = unsafe {
             borrow_instance(instance.as_hal::<Vulkan>().ok_or_else(not_vulkan)?.shared_instance(), instance.clone())
         }?;
-        let (adapters, mut opened) = (at_once(instance.enumerate_adapters(Backends::VULKAN))?, None);
+        let adapters = at_once(instance.enumerate_adapters(Backends::VULKAN))?;
+        let mut opened = None;
         let context = Context::first_of(Survey::new(&ours, &desc.backends)?, desc, |pair| {
             let hip = desc.open_hip(pair)?;
             let (adapter, device, queue) = open_sharing(&adapters, &pair.vulkan, device)?;

@@ -76,7 +76,8 @@ pub(super) fn borrow_device(device: &Device, queue: &Queue) -> Result<(vulkan::D
         let info = instance.devices()?.into_iter().find(|info| info.physical == hal.raw_physical_device());
         let info =
             info.ok_or_else(|| Error::unsupported("wgpu's device is older than Vulkan 1.2", "update its driver"))?;
-        let (family, enabled) = (hal.queue_family_index(), hal.enabled_device_extensions());
+        let family = hal.queue_family_index();
+        let enabled = hal.enabled_device_extensions();
         let ours = vulkan::Device::from_raw_with(
             &instance,
             &info,

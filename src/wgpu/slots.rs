@@ -120,14 +120,14 @@ impl Gpu {
     }
 
     fn texture<T: Pod>(&self, slot: &Slot<T>) -> Result<Texture> {
-        let (image, ImageDesc { size: [width, height], format, usage, layout, .. }) =
-            (&slot.image().image, slot.image().desc);
+        let image = &slot.image().image;
+        let ImageDesc { size: [width, height], format, usage, layout, .. } = slot.image().desc;
         let refuse = |cause: String, help| Err(Error::invalid(format!("wgpu cannot have this image: {cause}"), help));
         let Some(&(format, _)) = FORMATS.iter().find(|(_, ours)| *ours == format) else {
             return refuse(format!("it has no {format:?}"), "describe it with `wgpu::image_desc`");
         };
-        let (missing, most) =
-            (format.required_features() - self.device.features(), self.device.limits().max_texture_dimension_2d);
+        let missing = format.required_features() - self.device.features();
+        let most = self.device.limits().max_texture_dimension_2d;
         if layout != vk::ImageLayout::GENERAL {
             return refuse(format!("its layout is {layout:?}"), "leave the layout to wgpu");
         } else if !missing.is_empty() {

@@ -83,15 +83,16 @@ impl App {
     fn step(&mut self) -> vkhip::Result<()> {
         self.frame += 1;
         let turn = self.ring.stream_turn()?;
-        let (launch, pitch) = (Launch::covering([SIDE, SIDE, 1], [16, 16, 1]), turn.pitch() as u32);
+        let launch = Launch::covering([SIDE, SIDE, 1], [16, 16, 1]);
+        let pitch = turn.pitch() as u32;
         // SAFETY: these are the kernel's parameters, and the slot has a pixel for each thread.
         unsafe { self.stream.launch_with(&self.kernel, launch, &[&turn.slice(), &pitch, &self.frame]) }?;
         turn.hand_over()?;
 
         let turn = self.ring.vulkan_turn()?;
         turn.prepare_to_present()?;
-        let (slot, mut encoder) =
-            (&self.slots[turn.index()], self.gpu.device().create_command_encoder(&Default::default()));
+        let slot = &self.slots[turn.index()];
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         encoder.copy_texture_to_texture(slot.as_image_copy(), self.shown.0.as_image_copy(), slot.size());
         self.gpu.submit(turn, [encoder.finish()]).map(drop)
     }

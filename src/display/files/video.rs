@@ -189,7 +189,9 @@ fn to_ycbcr(pixels: &[[u8; 4]], planes: &mut [u8]) {
         (pixels.par_chunks(PART), luma.par_chunks_mut(PART), blue.par_chunks_mut(PART), red.par_chunks_mut(PART));
     parts.into_par_iter().for_each(|(pixels, luma, blue, red)| {
         for (((pixel, luma), blue), red) in pixels.iter().zip(luma).zip(blue).zip(red) {
-            let (r, g, b) = (i32::from(pixel[0]), i32::from(pixel[1]), i32::from(pixel[2]));
+            let r = i32::from(pixel[0]);
+            let g = i32::from(pixel[1]);
+            let b = i32::from(pixel[2]);
             // The weights are in 65,536ths, and each offset has a half added, to round.
             *luma = ((16_829 * r + 33_039 * g + 6_416 * b + 0x10_8000) >> 16) as u8;
             *blue = ((-9_714 * r - 19_070 * g + 28_784 * b + 0x80_8000) >> 16) as u8;

@@ -23,8 +23,8 @@ fn cannot(cause: impl ToString) -> Error {
 impl Surface {
     pub fn new(device: &Device, window: &Native) -> Result<Self> {
         let (instance, physical) = (device.instance(), device.info().physical);
-        let (display, handle) =
-            (window.display_handle().map_err(cannot)?.as_raw(), window.window_handle().map_err(cannot)?.as_raw());
+        let display = window.display_handle().map_err(cannot)?.as_raw();
+        let handle = window.window_handle().map_err(cannot)?.as_raw();
         let needed =
             ash_window::enumerate_required_extensions(display).check("ash_window::enumerate_required_extensions")?;
         // SAFETY: the extension names are static C strings.

@@ -161,7 +161,9 @@ impl Swapchain {
         self.acquired.put(number, acquired);
 
         just_before();
-        let (waits, swapchains, indices) = ([**drawn], [self.chain.raw], [index]);
+        let waits = [**drawn];
+        let swapchains = [self.chain.raw];
+        let indices = [index];
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the image is ours, the queue is locked, and all that the present waits for has been submitted.

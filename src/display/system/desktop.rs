@@ -97,7 +97,8 @@ impl WindowBackend for Desktop {
     }
 
     fn show(&mut self, canvas: &mut Canvas, vsync: bool) -> Result<bool> {
-        let (size, Opened { native: Native(window), mailbox, .. }) = (self.size(), &self.opened);
+        let size = self.size();
+        let Opened { native: Native(window), mailbox, .. } = &self.opened;
         // A Wayland compositor says when it wants the next frame. An earlier present may block until the window is visible.
         let just_before = || {
             if vsync && self.is_wayland {

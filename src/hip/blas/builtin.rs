@@ -67,7 +67,8 @@ impl Builtin {
     pub fn run(&self, stream: &Stream, problem: &Problem, operands: &Untyped) -> Result<()> {
         operands.check(problem)?;
         let Untyped { a, b, c, bias, alpha, beta } = *operands;
-        let (bias, matrices) = (bias.map(|(bias, _)| bias), [problem.a, problem.b, problem.c]);
+        let bias = bias.map(|(bias, _)| bias);
+        let matrices = [problem.a, problem.b, problem.c];
         let arguments = Arguments {
             addresses: [a.address, b.address, c.address, bias.map_or(0, |bias| bias.address)],
             ld: matrices.map(|matrix| matrix.ld as u64),

@@ -28,7 +28,9 @@ pub(super) struct Untyped<'a> {
 impl<'a, I: Element, O: Element> Operands<'a, I, O> {
     /// The operands of `c = a · b`. Each buffer may be longer than the plan needs. `c` must not overlap the others.
     pub fn new(a: impl Into<Slice<'a, I>>, b: impl Into<Slice<'a, I>>, c: impl Into<Slice<'a, O>>) -> Self {
-        let (a, b, c) = (a.into().span(), b.into().span(), c.into().span());
+        let a = a.into().span();
+        let b = b.into().span();
+        let c = c.into().span();
         Self { untyped: Untyped { a, b, c, bias: None, alpha: 1.0, beta: 0.0 }, types: PhantomData }
     }
 

@@ -30,7 +30,8 @@ struct Signal {
 
 impl Bridge {
     pub fn new(device: &hip::Device, timeline: Arc<vulkan::Semaphore>) -> Result<Self> {
-        let ((sender, signals), spare) = (mpsc::channel(), Arc::<Mutex<Vec<Event>>>::default());
+        let (sender, signals) = mpsc::channel();
+        let spare = Arc::<Mutex<Vec<Event>>>::default();
         let (used, hip) = (spare.clone(), device.clone());
         let wait = if device.info().is_gpu() { wait_for_gpu } else { wait_for_cpu };
         let forward = move || {

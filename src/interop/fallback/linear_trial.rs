@@ -37,7 +37,8 @@ pub fn try_linear_image<T: Pod>(context: &Context, slot: &Slot<T>) -> Result<()>
         Ok(seen)
     };
 
-    let (there, back) = (pattern::<T>(len, 1)?, pattern::<T>(len, 2)?);
+    let there = pattern::<T>(len, 1)?;
+    let back = pattern::<T>(len, 2)?;
     stream.upload_region(slot.slice(), &there, Region::new_2d(extent, pitch, row))?;
     // SAFETY: the buffer is as large as the image, and the host touches it only while the queue is idle.
     unsafe {

@@ -63,7 +63,8 @@ impl Staging {
         if self.refusal.is_none() {
             return Ok(());
         }
-        let (pinned, mapped) = (self.pinned.address_for(stream) as usize + self.start, self.mapped.clone());
+        let pinned = self.pinned.address_for(stream) as usize + self.start;
+        let mapped = self.mapped.clone();
         // SAFETY: both are host memory of this size. The closure holds `mapped`, and `pinned` is not freed under queued work.
         stream
             .host_fn(move || unsafe { mapped.address().copy_from_nonoverlapping(pinned as _, mapped.bytes() as usize) })
@@ -75,7 +76,8 @@ impl Staging {
     /// As for [`send`](Self::send).
     pub unsafe fn receive<T: Pod>(&self, stream: &Stream, to: &hip::Buffer<T>) -> Result<()> {
         if self.refusal.is_some() {
-            let (pinned, mapped) = (self.pinned.address_for(stream) as usize + self.start, self.mapped.clone());
+            let pinned = self.pinned.address_for(stream) as usize + self.start;
+            let mapped = self.mapped.clone();
             // SAFETY: both are host memory of this size. The closure holds `mapped`, and `pinned` is not freed under queued work.
             stream.host_fn(move || unsafe {
                 mapped.address().copy_to_nonoverlapping(pinned as _, mapped.bytes() as usize)

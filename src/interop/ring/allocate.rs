@@ -61,7 +61,8 @@ impl<T: Pod> Slot<T> {
         } else {
             let bytes = crate::util::bytes_of::<T>(len)? as u64;
             let buffer = Arc::new(context.hip().retry_on_oom(|| vulkan::Buffer::local(device, bytes))?);
-            let (staging, hip) = (Staging::new(context, bytes as usize)?, hip::Buffer::new(context.hip(), len)?);
+            let staging = Staging::new(context, bytes as usize)?;
+            let hip = hip::Buffer::new(context.hip(), len)?;
             Self { buffer: Some(buffer), staging: Some(staging), ..Self::of(context, hip, flow) }
         };
         // wgpu never exposes uninitialised memory to a program, so fill the buffer with zeros.

@@ -279,7 +279,8 @@ impl<T: Pod, K> Ring<T, K> {
 
 impl<T: Pod, K> Drop for Ring<T, K> {
     fn drop(&mut self) {
-        let (slots, signals) = (std::mem::take(&mut self.slots), self.signals.clone());
+        let slots = std::mem::take(&mut self.slots);
+        let signals = self.signals.clone();
         let submitted = self.turns.with(|turns| turns.submitted());
         host::outside("a ring", move || drop(unless_in_use(signals.drain(submitted), "a ring", (slots, signals))));
     }

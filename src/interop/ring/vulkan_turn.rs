@@ -151,7 +151,8 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     /// As for [`Device::submit`](crate::vulkan::Device::submit), and the commands use the slot only between `acquire` and `release`.
     pub unsafe fn submit(self, commands: &[vk::CommandBuffer], waits: &[Point], signals: &[Point]) -> Result<()> {
         self.queue(|ring_waits, ring_signals| {
-            let (waits, signals) = (ring_waits.iter().chain(waits), ring_signals.iter().chain(signals));
+            let waits = ring_waits.iter().chain(waits);
+            let signals = ring_signals.iter().chain(signals);
             // SAFETY: the caller's promise, and all the ring's points are passed on.
             unsafe { self.slot.device.submit(commands, waits, signals) }
         })?;
@@ -184,7 +185,8 @@ impl<'a, T: Pod, K> VulkanTurn<'a, T, K> {
     /// Calls `submit` with the ring's waits and signals, and ends the turn if it succeeds.
     pub(crate) fn queue(&self, submit: impl FnOnce(&[Point], &[Point]) -> Result<()>) -> Result<()> {
         let Ring { turns, signals, .. } = self.ring;
-        let (awaited, done) = (self.waits_for(), turns.with(|turns| turns.signal_of(self.turn)));
+        let awaited = self.waits_for();
+        let done = turns.with(|turns| turns.signal_of(self.turn));
         let point = |signal: Signal| signals.carrying(signal).map(|semaphore| semaphore.vulkan().at(signal.value));
         let wait = awaited.and_then(point);
         match (point(done), signals.extra.as_ref().map(|extra| extra.at(done.value))) {

@@ -320,7 +320,8 @@ fn parameter_help() -> String {
     for scene in scenes::ALL.iter().filter(|scene| !scene.parameters.is_empty()) {
         let _ = writeln!(help, "Keys for --set in {}:", scene.name);
         for parameter in scene.parameters {
-            let (Parameter { key, about, .. }, default) = (parameter, parameter.spell(parameter.default));
+            let Parameter { key, about, .. } = parameter;
+            let default = parameter.spell(parameter.default);
             let _ = writeln!(help, "  {key:<11} {about}; {} [default: {default}]", parameter.limits());
         }
     }

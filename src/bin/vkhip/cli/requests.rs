@@ -88,7 +88,8 @@ impl Options {
         // Given the same back ends, a child process numbers the devices as this process does.
         let mut trial_arguments = vec!["probe".into(), "--window".into()];
         trial_arguments.extend(self.run.job.devices.backend.map(|backend| format!("--backend={backend}")));
-        let (run, is_plain) = (self.run.run(scenes::VORTEX)?, !self.run.sets_up_a_scene());
+        let run = self.run.run(scenes::VORTEX)?;
+        let is_plain = !self.run.sets_up_a_scene();
         Ok(WindowRequest {
             run,
             is_plain,
@@ -104,7 +105,8 @@ impl JobOptions {
     /// Returns the job with the scene's default settings.
     fn job(&self) -> Job {
         let JobOptions { precision, matmul, sync, memory, slots, .. } = *self;
-        let (scene, settings) = (self.scene.unwrap_or(scenes::POOL), Settings::default());
+        let scene = self.scene.unwrap_or(scenes::POOL);
+        let settings = Settings::default();
         Job {
             scene,
             settings,

@@ -67,7 +67,8 @@ pub fn conclude(runner: &mut Runner, dump: Option<Dump>) -> Result<Vec<String>, 
         lines.push(format!("wrote {}", dump.describe()));
     }
     if runner.job.scene.field == Field::Stamp {
-        let ((right, all), cells) = (runner.work.renderer.right_frames()?, runner.sizing.size.pow(2));
+        let (right, all) = runner.work.renderer.right_frames()?;
+        let cells = runner.sizing.size.pow(2);
         let bad = all.saturating_sub(right);
         lines.push(format!("the test card had {bad} bad frames of {all}, and {right} with all {cells} cells right"));
         if right != all || all == 0 {

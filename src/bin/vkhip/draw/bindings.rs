@@ -103,7 +103,8 @@ impl Bindings {
         bindings: &[Binding],
         slots: Vec<vk::Buffer>,
     ) -> Result<Self> {
-        let (count, layouts) = (slots.len() as u32, vec![set_layout; slots.len()]);
+        let count = slots.len() as u32;
+        let layouts = vec![set_layout; slots.len()];
         let size = |binding: &Binding| vk::DescriptorPoolSize { ty: binding.kind(), descriptor_count: count };
         let sizes: Vec<_> = bindings.iter().map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(count).pool_sizes(&sizes);

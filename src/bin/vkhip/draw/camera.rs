@@ -60,7 +60,8 @@ impl Rays {
             let ends = if seen.z > 0.05 { [seen.truncate() / seen.z; 2] } else { [Vec2::NEG_ONE, Vec2::ONE] };
             (least, most) = (least.min(ends[0] - 0.02), most.max(ends[1] + 0.02));
         }
-        let (least, most) = (least.max(Vec2::NEG_ONE), most.min(Vec2::ONE));
+        let least = least.max(Vec2::NEG_ONE);
+        let most = most.min(Vec2::ONE);
         let Vec2 { x: width, y: height } = (most - least).max(vec2(1e-3, 1e-3));
         let [across, down, deep] = [0, 1, 2].map(|index| inverse.row(index).extend(-inverse.row(index).dot(self.eye)));
         [(across - least.x * deep) / width, (down - least.y * deep) / height, deep]
@@ -76,8 +77,10 @@ pub struct Ray {
 impl Ray {
     /// Returns how far along the ray it enters and leaves the unit cube, or `None` if it misses.
     pub fn span_in_cube(self) -> Option<[f32; 2]> {
-        let (low, high) = (-self.origin / self.direction, (1.0 - self.origin) / self.direction);
-        let (enters, leaves) = (low.min(high).max_element().max(0.0), low.max(high).min_element());
+        let low = -self.origin / self.direction;
+        let high = (1.0 - self.origin) / self.direction;
+        let enters = low.min(high).max_element().max(0.0);
+        let leaves = low.max(high).min_element();
         (enters < leaves).then_some([enters, leaves])
     }
 

@@ -63,7 +63,9 @@ impl Grid {
         if largest == size {
             return Ok(());
         }
-        let (needed, most, name) = (grid.plane_bytes() >> 20, most >> 20, &info.name);
+        let needed = grid.plane_bytes() >> 20;
+        let most = most >> 20;
+        let name = &info.name;
         let cause = format!("size {size} needs planes of {needed} MiB, and {name:?} binds {most} MiB at most");
         Err(Error::new(ErrorKind::Unsupported, cause, format!("use a --size of {largest} or less")))
     }

@@ -25,7 +25,8 @@ pub struct View {
 impl View {
     pub fn new(camera: &Camera, resolution: [u32; 2], grid: Grid, samples: u32, map_side: u32, parameter: f32) -> Self {
         let Rays { eye, right, up, forward } = camera.rays(resolution);
-        let (size, format) = (grid.size as u32, format_number(grid.data_type));
+        let size = grid.size as u32;
+        let format = format_number(grid.data_type);
         let cube = camera.rays(resolution).projection_of_the_cube().map(|row| row.to_array());
         Self { eye, size, right, samples, up, map_side, forward, parameter, resolution, format, _padding: 0, cube }
     }

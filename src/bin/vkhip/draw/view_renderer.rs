@@ -33,7 +33,8 @@ struct Aim {
 impl ViewRenderer {
     /// `slots` are the ring's buffers, each of which holds a `grid`.
     pub fn new(device: &Device, drawing: &Drawing, grid: Grid, slots: &[vk::Buffer], quality: Quality) -> Result<Self> {
-        let (pipelines, size) = (Pipelines::new(device, drawing)?, drawing.scratch_size(grid, quality.map_side));
+        let pipelines = Pipelines::new(device, drawing)?;
+        let size = drawing.scratch_size(grid, quality.map_side);
         Ok(Self {
             device: device.clone(),
             bindings: Bindings::new(device, *pipelines.set_layout, &pipelines.bindings, slots.to_vec())?,
@@ -99,9 +100,14 @@ impl ViewRenderer {
         is_painted_over: bool,
     ) {
         let Some(Aim { picture, target, backdrop }) = &mut self.aim else { return };
-        let (device, raw, samples, map_side) = (&self.device, self.device.raw(), self.samples, self.map_side);
+        let device = &self.device;
+        let raw = self.device.raw();
+        let samples = self.samples;
+        let map_side = self.map_side;
         let view = View::new(camera, picture.size(), self.grid, samples, map_side, parameter);
-        let (layout, compute, list) = (*self.pipelines.layout, vk::PipelineBindPoint::COMPUTE, backdrop.list.raw());
+        let layout = *self.pipelines.layout;
+        let compute = vk::PipelineBindPoint::COMPUTE;
+        let list = backdrop.list.raw();
         // SAFETY: the caller's promise. A barrier precedes each pass, and the backdrop's passes have written the tile list.
         let dispatch = |(pipeline, coverage): &(Owned<vk::Pipeline>, Coverage)| unsafe {
             device.barrier(commands);

@@ -81,7 +81,8 @@ impl Timestamps {
 
     /// A finished frame's readings, in seconds. It does not wait.
     pub fn read(&self, frame: u64) -> Result<Option<[f64; 3]>> {
-        let (mut ticks, wide) = ([0u64; READINGS as usize], vk::QueryResultFlags::TYPE_64);
+        let mut ticks = [0u64; READINGS as usize];
+        let wide = vk::QueryResultFlags::TYPE_64;
         // SAFETY: the queries are the pool's, and there is room for each.
         match unsafe { self.device.raw().get_query_pool_results(*self.pool, first_query(frame), &mut ticks, wide) } {
             Err(vk::Result::NOT_READY) => return Ok(None),

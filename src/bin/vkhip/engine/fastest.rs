@@ -14,8 +14,10 @@ const CLEARLY_FASTER: u32 = 2;
 
 /// Times one product in f16 and in f32, and compares them.
 pub fn f32_is_clearly_faster(context: &Context) -> Result<bool> {
-    let (stream, side) = (Stream::new(context.hip())?, if context.draws_on_cpu() { 64 } else { 1024 });
-    let (short, full) = (product_time::<f16>(&stream, side)?, product_time::<f32>(&stream, side)?);
+    let stream = Stream::new(context.hip())?;
+    let side = if context.draws_on_cpu() { 64 } else { 1024 };
+    let short = product_time::<f16>(&stream, side)?;
+    let full = product_time::<f32>(&stream, side)?;
     log::debug!("a product of side {side} takes {short:?} in f16, and {full:?} in f32");
     Ok(CLEARLY_FASTER * full <= short)
 }
@@ -23,7 +25,8 @@ pub fn f32_is_clearly_faster(context: &Context) -> Result<bool> {
 /// Returns the shortest time of a few runs of one product.
 fn product_time<T: Element>(stream: &Stream, side: usize) -> Result<Duration> {
     let matmul = Matmul::<T>::new(stream, &MatmulDesc::new(side, side, side))?;
-    let (input, output) = (Buffer::new(stream.device(), side * side)?, Buffer::new(stream.device(), side * side)?);
+    let input = Buffer::new(stream.device(), side * side)?;
+    let output = Buffer::new(stream.device(), side * side)?;
     stream.fill(&input, T::from_f32(0.5))?;
     let mut least = Duration::MAX;
     for _ in 0..5 {

@@ -78,7 +78,9 @@ fn too_slow_if_too_large(seconds: Result<f64, Failure>) -> Result<f64, Failure> 
 /// time grows no faster than the size's fourth power: there are three dimensions, and the steps get shorter.
 fn search<E>(sizes: &[usize], mut seconds_at: impl FnMut(usize) -> Result<f64, E>) -> Result<Option<usize>, E> {
     let largest_within = |limit: f64| sizes.iter().copied().rfind(|&size| size as f64 <= limit);
-    let (mut next, mut best, mut too_slow) = (largest_within(FIRST as f64), None, usize::MAX);
+    let mut next = largest_within(FIRST as f64);
+    let mut best = None;
+    let mut too_slow = usize::MAX;
     while let Some(size) = next {
         let seconds = seconds_at(size)?;
         if seconds > BUDGET {

@@ -184,7 +184,9 @@ impl Meter {
         let mut turns = Vec::new();
         for (&slot, marks) in frame.slots.iter().zip(frame.marks.as_chunks::<3>().0) {
             let [had, computed, handed_over] = marks.each_ref().map(|mark| frame.anchor.time_of(mark));
-            let (had, computed, handed_over) = (had?, computed?, handed_over?);
+            let had = had?;
+            let computed = computed?;
+            let handed_over = handed_over?;
             let free = stream_free.replace(handed_over).unwrap_or(had).min(had);
             turns.push(Turn { slot, times: [free, had, computed, handed_over] });
         }

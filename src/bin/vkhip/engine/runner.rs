@@ -38,9 +38,11 @@ fn new_ring(job: &Job, sizing: &Sizing, context: &Context, stream: &Stream) -> R
 
 impl Runner {
     pub fn new(job: Job, context: &Context, quality: Quality) -> Result<Self, Failure> {
-        let (mut sizing, stream) = (Sizing::new(&job, context)?, Stream::new(context.hip())?);
+        let mut sizing = Sizing::new(&job, context)?;
+        let stream = Stream::new(context.hip())?;
         // Make the ring before the scene, so that an unavailable mode is refused at once.
-        let (mut ring, slot_len) = (new_ring(&job, &sizing, context, &stream)?, sizing.slot_len);
+        let mut ring = new_ring(&job, &sizing, context, &stream)?;
+        let slot_len = sizing.slot_len;
         let Started { simulation, operations, skipped, builtin } =
             start::simulation(&job, &mut sizing, context, &stream)?;
         if sizing.slot_len != slot_len {
@@ -128,7 +130,8 @@ impl Runner {
     /// The picture after `frames` more frames, with every pixel drawn, and untimed.
     pub fn picture(&mut self, frames: usize, size: [u32; 2]) -> Result<Picture> {
         let mut canvas = self.canvas(size)?;
-        let (meter, most_pixels) = (self.work.meter.take(), self.work.renderer.quality.most_pixels.take());
+        let meter = self.work.meter.take();
+        let most_pixels = self.work.renderer.quality.most_pixels.take();
         let stage = std::mem::replace(&mut self.work.camera.stage, Camera::WHOLE_PICTURE);
         let drawn = canvas.draw(|frame| self.frame(frames, frame));
         self.work.camera.stage = stage;
@@ -139,7 +142,8 @@ impl Runner {
 
     /// Runs frames with no window and no cap for about `time`, and says how many it finished in how long.
     pub fn run_uncapped(&mut self, resolution: [u32; 2], time: Duration) -> Result<(usize, Duration)> {
-        let (mut canvas, meter) = (self.canvas(resolution)?, self.work.meter.take());
+        let mut canvas = self.canvas(resolution)?;
+        let meter = self.work.meter.take();
         let mut run = |least_time: Duration| {
             let (start, mut frames) = (Instant::now(), 0);
             while frames == 0 || start.elapsed() < least_time {

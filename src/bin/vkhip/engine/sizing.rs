@@ -74,7 +74,8 @@ impl Sizing {
         };
         let sizing = Self { size, grid: views[0].1, slot_len: job.scene.slot_len(size, precision), precision, slots };
         let workspaces = if on_cpu { 0 } else { slots * MOST_WORKSPACE };
-        let (needed, free) = (sizing.bytes(job, copies) + workspaces as u64, free_memory(context)?);
+        let needed = sizing.bytes(job, copies) + workspaces as u64;
+        let free = free_memory(context)?;
         if needed <= free {
             return Ok(sizing);
         }

@@ -9,8 +9,10 @@ pub fn summary(runner: &Runner, context: &Context) -> String {
     let matmul = runner.matmul_name(context);
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let drawn_by = if context.link() == Link::SameGpu { String::new() } else { format!(", drawn by {}", vulkan.name) };
-    let (name, size, memory, sync) =
-        (runner.job.scene.name, runner.job.scene.spell_size(size), runner.ring().memory(), runner.ring().sync());
+    let name = runner.job.scene.name;
+    let size = runner.job.scene.spell_size(size);
+    let memory = runner.ring().memory();
+    let sync = runner.ring().sync();
     let lowered = match runner.job.size {
         None if context.draws_on_cpu() => "; grid lowered for a software device",
         None if context.computes_on_cpu() => "; grid lowered for the CPU",

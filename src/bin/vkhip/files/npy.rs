@@ -32,7 +32,9 @@ impl ArrayKind {
         let mut sides: Vec<_> = shape.iter().filter(|&&side| side != 1).map(|&side| side as usize).collect();
         let has_components_last = self.is_cube && sides.last() == Some(&3);
         sides.rotate_right(has_components_last.into());
-        let (size, least, most) = (sides.last().copied().unwrap_or(0), *SIZES.start(), self.most_cells);
+        let size = sides.last().copied().unwrap_or(0);
+        let least = *SIZES.start();
+        let most = self.most_cells;
         if sides == self.shape(size) && (least..=most).contains(&size) {
             return Ok((size, has_components_last));
         }

@@ -78,7 +78,8 @@ impl Photo {
         let (x, y) = (x + (width - side) / 2, y + (height - side) / 2);
         let mirrors_x = matches!(self.orientation, FlipHorizontal | Rotate180 | Rotate270 | Rotate270FlipH);
         let mirrors_y = matches!(self.orientation, FlipVertical | Rotate180 | Rotate90 | Rotate270FlipH);
-        let (x, y) = (if mirrors_x { width - 1 - x } else { x }, if mirrors_y { height - 1 - y } else { y });
+        let x = if mirrors_x { width - 1 - x } else { x };
+        let y = if mirrors_y { height - 1 - y } else { y };
         y as usize * width as usize + x as usize
     }
 }
@@ -92,7 +93,8 @@ impl GenericImageView for Photo {
     }
 
     fn get_pixel(&self, x: u32, y: u32) -> Rgb<u16> {
-        let (channels, bytes) = (usize::from(self.colour.channel_count()), usize::from(self.colour.bytes_per_pixel()));
+        let channels = usize::from(self.colour.channel_count());
+        let bytes = usize::from(self.colour.bytes_per_pixel());
         let pixel = &self.bytes[self.index(x, y) * bytes..];
         let channel = |index: usize| match bytes == channels {
             true => u32::from(pixel[index]) * 257,

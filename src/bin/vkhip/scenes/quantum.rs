@@ -112,7 +112,8 @@ impl<T: Element> Quantum<T> {
             Precision::Tf32 | Precision::F16 => (2, 11),
             Precision::Bf16 => (2, 8),
         };
-        let (half, whole) = (size.div_ceil(2), size.next_multiple_of(2));
+        let half = size.div_ceil(2);
+        let whole = size.next_multiple_of(2);
         // The second share starts part of the way along a row.
         let one_share = matmuls.desc(whole, whole, whole).batch(2).b(Layout::TRANSPOSED.with_ld(shares * whole));
         let mut quantum = Self {
@@ -159,8 +160,13 @@ impl<T: Element> Quantum<T> {
     }
 
     fn make_motion(&self) -> Result<()> {
-        let (spread, motion, dt) = (self.spread.ptr().cast(), self.motion.ptr().cast(), self.settings.get(&DT));
-        let (scale, bits, format, size) = (MOTION_SCALE, self.bits, format_of::<T>(), self.size as i32);
+        let spread = self.spread.ptr().cast();
+        let motion = self.motion.ptr().cast();
+        let dt = self.settings.get(&DT);
+        let scale = MOTION_SCALE;
+        let bits = self.bits;
+        let format = format_of::<T>();
+        let size = self.size as i32;
         // SAFETY: the spread holds two numbers for each distance under 2 N, and U every share of four real matrices.
         unsafe {
             self.kernels.launch([2 * self.size, 2], hip::Spread { spread, dt, size })?;
@@ -181,7 +187,8 @@ impl<T: Element> Quantum<T> {
     /// Adds `planes` to ψ: a real and an imaginary plane of `size` by `size`. Given `None`, it adds the wave packet.
     fn add(&mut self, planes: Option<&Buffer<f32>>) -> Result<()> {
         self.travelled = planes.is_none().then_some(0.0);
-        let (wave, planes) = (self.wave.ptr(), planes.map_or(DevicePtr::NULL, Buffer::ptr));
+        let wave = self.wave.ptr();
+        let planes = planes.map_or(DevicePtr::NULL, Buffer::ptr);
         let add = hip::Add { wave, planes, wavenumber: self.wavenumber() as f32, size: self.size as i32 };
         // SAFETY: the wave holds four complex parts, and the planes are whole or null.
         unsafe { self.kernels.launch([self.half; 2], add) }?;
@@ -223,7 +230,8 @@ impl<T: Element> Quantum<T> {
         self.graphs.run(slot, kick.scale, |stream| {
             self.along_y.run(stream, 1.0 / MOTION_SCALE, &self.motion, &self.kicked, 0.0, &self.halfway)?;
             for share in 0..self.shares {
-                let (motion, unscale) = (self.motion.slice(share * 2 * self.half..)?, 1.0 / MOTION_SCALE / kick.scale);
+                let motion = self.motion.slice(share * 2 * self.half..)?;
+                let unscale = 1.0 / MOTION_SCALE / kick.scale;
                 self.along_x.run(stream, unscale, &self.halfway, motion, share as f32, &self.wave)?;
             }
             // SAFETY: as in `kick`. A slot's graph runs only while that slot is borrowed, and is dropped before the buffers.
@@ -257,7 +265,9 @@ impl<T: Element> Simulation for Quantum<T> {
     }
 
     fn touch(&mut self, Touch { from, to, shift }: Touch) -> Result<()> {
-        let (walls, from, size) = (self.walls.ptr(), from.unwrap_or(to), self.size as i32);
+        let walls = self.walls.ptr();
+        let from = from.unwrap_or(to);
+        let size = self.size as i32;
         let paint =
             hip::Paint { walls, from_x: from.x, from_y: from.y, to_x: to.x, to_y: to.y, erase: shift.into(), size };
         // SAFETY: the kernel writes one plane.
@@ -272,7 +282,10 @@ impl<T: Element> Simulation for Quantum<T> {
 
 /// A Gaussian of width 0.04 and wavenumber 200 that starts off the middle, at time `t` with nothing in its way.
 fn free_packet(x: f64, y: f64, t: f64) -> Complex64 {
-    let (width, k, x, y) = (0.04, 200.0, x - 0.3, y - 0.48);
+    let width = 0.04;
+    let k = 200.0;
+    let x = x - 0.3;
+    let y = y - 0.48;
     let spread = Complex64::new(1.0, t / (width * width));
     let envelope = -((x - k * t).powi(2) + y * y) / (2.0 * width * width * spread);
     (envelope + Complex64::new(0.0, k * x - k * k * t / 2.0)).exp() / spread

@@ -129,7 +129,9 @@ struct Products<T> {
 impl<T: Element> Products<T> {
     /// Plans the products over `modes` modes. The bases and A have room for `all_modes`.
     fn new(setup: &Setup, modes: usize, all_modes: usize) -> Result<Self> {
-        let (matmuls, size, shared) = (setup.matmuls, setup.size, Layout::PACKED.broadcast());
+        let matmuls = setup.matmuls;
+        let size = setup.size;
+        let shared = Layout::PACKED.broadcast();
         let (bases, slot) = (size * all_modes, setup.plane_stride);
         let along_y = matmuls.desc(size, modes, modes).batch(2).a(Layout::TRANSPOSED.with_batch_stride(bases));
         let along_x = matmuls.desc(size, size, modes);
@@ -147,7 +149,8 @@ impl<T: Element> Products<T> {
 impl<T: Element> Ripple<T> {
     fn new(setup: &Setup) -> Result<Self> {
         let Setup { stream, matmuls, size, plane_stride, settings, .. } = *setup;
-        let (device, kernels) = (stream.device(), Kernels::load(stream, &hip::SOURCE)?);
+        let device = stream.device();
+        let kernels = Kernels::load(stream, &hip::SOURCE)?;
         let modes = modes(size, setup.start.is_some());
 
         let products = Products::new(setup, modes, modes)?;
@@ -191,7 +194,8 @@ impl<T: Element> Ripple<T> {
 
     /// Adds the drops that fell in the last `seconds`, each advanced by its age.
     fn let_it_rain(&mut self, seconds: f64) -> Result<()> {
-        let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
+        let rain = self.settings.get(&RAIN);
+        let dt = self.settings.get(&DT);
         self.gathered += rain * seconds;
         let count = self.gathered as usize;
         self.gathered = self.gathered.fract();
@@ -211,7 +215,9 @@ impl<T: Element> Ripple<T> {
         self.energy += f64::from(2.0 * height.abs() * PI.sqrt() * radius);
         // Beyond k r = 6 the Gaussian is below f32's precision.
         let reached = ((6.0 / (PI * radius)) as usize).min(self.modes);
-        let (state, turn, modes) = (self.state.ptr(), self.turn.ptr(), self.modes as i32);
+        let state = self.state.ptr();
+        let turn = self.turn.ptr();
+        let modes = self.modes as i32;
         let splash = hip::Splash { state, turn, centre_x: centre.x, centre_y: centre.y, radius, height, age, modes };
         // SAFETY: both buffers hold two planes, and `reached` is within their side.
         unsafe { self.kernels.launch([reached; 2], splash) }
@@ -220,7 +226,8 @@ impl<T: Element> Ripple<T> {
     /// Takes `steps` steps, each after its own rain, so that how steps are grouped into frames changes nothing. The steps between
     /// two drops are one launch. For the last step, only the rain is added here: the step itself is in the slot's graph.
     fn approach(&mut self, steps: usize) -> Result<()> {
-        let (rain, dt) = (self.settings.get(&RAIN), self.settings.get(&DT));
+        let rain = self.settings.get(&RAIN);
+        let dt = self.settings.get(&DT);
         let mut dry_steps = 0;
         for step in 1..=steps {
             let a_drop_falls = self.gathered + rain * dt >= 1.0;
@@ -249,8 +256,13 @@ impl<T: Element> Ripple<T> {
     fn advance(&self, steps: usize) -> hip::Advance {
         // A row of modes sums to at most 2 √(2 N) times the root mean square, so neither A nor C A can overflow.
         let scale = super::scale_for(2.0 * (2.0 * self.modes as f64).sqrt() * self.energy);
-        let (state, turn, amplitudes) = (self.state.ptr(), self.turn.ptr(), self.amplitudes.ptr().cast());
-        let (least, format, steps, modes) = (1e-12 / scale, format_of::<T>(), steps as i32, self.modes as i32);
+        let state = self.state.ptr();
+        let turn = self.turn.ptr();
+        let amplitudes = self.amplitudes.ptr().cast();
+        let least = 1e-12 / scale;
+        let format = format_of::<T>();
+        let steps = steps as i32;
+        let modes = self.modes as i32;
         hip::Advance { state, turn, amplitudes, scale, least, format, steps, modes }
     }
 }
@@ -266,10 +278,14 @@ fn heights(start: &Start, size: usize) -> Vec<f32> {
 
 /// Sets the real parts of `state` to the modes of `heights`, by two matmuls in f32. Returns the heights' root mean square.
 fn analyse(setup: &Setup, kernels: &Kernels, heights: &[f32], state: &Buffer<f32>) -> Result<f64> {
-    let (stream, matmuls, size, cells) = (setup.stream, setup.matmuls, setup.size, heights.len());
+    let stream = setup.stream;
+    let matmuls = setup.matmuls;
+    let size = setup.size;
+    let cells = heights.len();
     let desc = matmuls.desc(size, size, size).tf32(false);
     let (along_y, along_x) = (matmuls.plan::<f32, f32>(desc.a(Layout::TRANSPOSED))?, matmuls.plan::<f32, f32>(desc)?);
-    let (analysis, halfway) = (Buffer::new(stream.device(), cells)?, Buffer::new(stream.device(), cells)?);
+    let analysis = Buffer::new(stream.device(), cells)?;
+    let halfway = Buffer::new(stream.device(), cells)?;
     // SAFETY: the kernel writes one plane, which is what the buffer holds.
     unsafe { kernels.launch([size; 2], hip::Analysis { analysis: analysis.ptr(), size: size as i32 }) }?;
     let real = state.slice(..cells)?;
@@ -288,7 +304,8 @@ impl<T: Element> Simulation for Ripple<T> {
 
         let advance = self.advance(steps.min(1));
         let Products { modes, along_y, height_and_slope_x, slope_y } = &self.products;
-        let (d_a, third_plane) = (self.halfway.slice(self.size * modes..)?, slot.slice(2 * self.plane_stride..)?);
+        let d_a = self.halfway.slice(self.size * modes..)?;
+        let third_plane = slot.slice(2 * self.plane_stride..)?;
         let fill_the_slot = |stream: &Stream| {
             // SAFETY: the arguments are this simulation's buffers, and its graphs are dropped before them.
             unsafe { self.kernels.launch_on(stream, [*modes; 2], advance) }?;

@@ -141,7 +141,8 @@ impl Settings {
     /// Refuses a value that a grid of this size cannot carry.
     pub fn check_on_grid(&self, parameters: &[Parameter], size: usize) -> Result<(), Failure> {
         for parameter in parameters.iter().map(|parameter| parameter.on_grid(self, size)) {
-            let (Parameter { key, narrowed_by, .. }, value) = (&parameter, self.get(&parameter));
+            let Parameter { key, narrowed_by, .. } = &parameter;
+            let value = self.get(&parameter);
             if !parameter.range.contains(&value) {
                 let cause = format!("a grid of size {size} cannot carry a {key} of {value}{narrowed_by}");
                 return Err(Failure::usage(cause, format!("use {}, or a larger --size", parameter.limits())));

@@ -78,7 +78,9 @@ impl<T: Element> Factors<T> {
     }
 
     fn multiply(&self, stream: &Stream, number: usize, slot: Slice<f32>) -> Result<()> {
-        let (digits, weights, format) = (self.digits.ptr().cast(), self.weights.ptr().cast(), format_of::<T>());
+        let digits = self.digits.ptr().cast();
+        let weights = self.weights.ptr().cast();
+        let format = format_of::<T>();
         let factors = hip::Factors { digits, weights, number: number as i32, format };
         // SAFETY: the kernel writes one element of each factor for each of these cells.
         unsafe { self.kernels.launch([COLUMNS, self.digits.len() / COLUMNS], factors) }?;

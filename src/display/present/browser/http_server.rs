@@ -70,7 +70,8 @@ fn listen(listener: &TcpListener, http_server: &Arc<HttpServer>) {
             std::thread::sleep(Duration::from_millis(100));
             continue;
         };
-        let (http_server, stream) = (http_server.clone(), Arc::new(Uninherited::new(stream)));
+        let http_server = http_server.clone();
+        let stream = Arc::new(Uninherited::new(stream));
         http_server.make_room_for(&stream);
         let answer = move || {
             let request = read_request(&stream);
@@ -92,7 +93,9 @@ fn read_request(mut stream: &TcpStream) -> Result<Option<Request>, Refusal> {
         let limits = format!("{MOST_BYTES} bytes and {MAX_HEADERS} headers at most, within {TIMEOUT:?}");
         (StatusCode::BAD_REQUEST, format!("Send a GET of HTTP/1.1, with {limits}."))
     };
-    let (mut bytes, mut filled, deadline) = (vec![0; MOST_BYTES], 0, Instant::now() + TIMEOUT);
+    let mut bytes = vec![0; MOST_BYTES];
+    let mut filled = 0;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         let time_left = deadline.saturating_duration_since(Instant::now());
         match stream.set_read_timeout(Some(time_left)).and_then(|()| stream.read(&mut bytes[filled..])) {

@@ -49,7 +49,8 @@ impl Address {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (port, host) = (self.port, sysinfo::System::host_name().unwrap_or("HOST".into()));
+        let port = self.port;
+        let host = sysinfo::System::host_name().unwrap_or("HOST".into());
         let user = std::env::var("USER").map_or(String::new(), |user| format!("{user}@"));
         writeln!(f, "open {}", self.url())?;
         write!(f, "on another machine, first run: ssh -L {port}:127.0.0.1:{port} {user}{host}")

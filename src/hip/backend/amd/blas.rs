@@ -31,7 +31,9 @@ fn data_type(data_type: DataType) -> hipDataType {
 
 impl Session {
     pub fn plan(&self, problem: &Problem) -> Result<LtPlan> {
-        let (api, handle, _current) = (self.context.api, self.planner, self.context.current()?);
+        let api = self.context.api;
+        let handle = self.planner;
+        let _current = self.context.current()?;
         let none = Handle::new(null_mut::<()>());
         // The plan starts empty and is filled in, so that its `Drop` cleans up after a failure half way.
         let mut plan = LtPlan {
@@ -69,12 +71,15 @@ impl Session {
                 call!(api, hipblasLtMatmulDescSetAttribute(desc, attribute, (&raw const value).cast(), 4))?;
             }
             for (matrix, slot) in matrices.iter().zip(&mut plan.layouts) {
-                let (kind, rows, columns) = (data_type(matrix.data_type), matrix.rows as u64, matrix.columns as u64);
+                let kind = data_type(matrix.data_type);
+                let rows = matrix.rows as u64;
+                let columns = matrix.columns as u64;
                 let layout = out_param(|layout| {
                     call!(api, hipblasLtMatrixLayoutCreate(layout, kind, rows, columns, matrix.ld as i64))
                 })?;
                 *slot = Handle::new(layout);
-                let (batch, stride_in_elements) = (problem.batch as i32, matrix.batch_stride as i64);
+                let batch = problem.batch as i32;
+                let stride_in_elements = matrix.batch_stride as i64;
                 let set = |attribute, value, bytes| {
                     call!(api, hipblasLtMatrixLayoutSetAttribute(layout, attribute, value, bytes))
                 };
@@ -82,7 +87,8 @@ impl Session {
                 set(HIPBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, (&raw const stride_in_elements).cast(), 8)?;
             }
             let wishes = out_param(|wishes| call!(api, hipblasLtMatmulPreferenceCreate(wishes)))?;
-            let (attribute, limit) = (HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, problem.workspace_limit as u64);
+            let attribute = HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES;
+            let limit = problem.workspace_limit as u64;
             let [a, b, c] = plan.layouts.map(Handle::get);
             let count = out_param(|count| {
                 call!(api, hipblasLtMatmulPreferenceSetAttribute(wishes, attribute, (&raw const limit).cast(), 8))?;
@@ -148,7 +154,8 @@ impl Plan for LtPlan {
 
 impl Drop for LtPlan {
     fn drop(&mut self) {
-        let (api, desc) = (self.context.api, lock(&self.desc).get::<hipblasLtMatmulDescOpaque_t>());
+        let api = self.context.api;
+        let desc = lock(&self.desc).get::<hipblasLtMatmulDescOpaque_t>();
         let report = |result: Result<()>| result.unwrap_or_else(|error| error.log_in_drop("a matmul plan"));
         // SAFETY: descriptors live on the host, and queued matmuls no longer need them. Null ones were never made.
         unsafe {

@@ -31,7 +31,8 @@ fn names(runtime: Option<i32>, windows: bool) -> Vec<String> {
 pub(super) fn load(hip: &Hip) -> Result<&'static Compiler> {
     static COMPILER: OnceLock<Result<Compiler>> = OnceLock::new();
     let open = || {
-        let (names, role) = (names(hip.version.map(|(major, _)| major), cfg!(windows)), Role::CompanionOf(&hip.path));
+        let names = names(hip.version.map(|(major, _)| major), cfg!(windows));
+        let role = Role::CompanionOf(&hip.path);
         const INSTALL: &str = "install the hipRTC of this ROCm; on Windows it is in the HIP SDK";
         let found = Search { vendor: Vendor::Amd, title: "hipRTC", names: &names, role, help: (INSTALL, None) }
             .open("hiprtcCreateProgram")?;
@@ -49,12 +50,15 @@ impl Compiler {
         let api = &self.api;
         let target = CString::new(format!("--offload-arch={architecture}")).unwrap_or_default();
         let mut options = [vec![target.as_ptr(), c"-O3".as_ptr()], pointers(&source.options)].concat();
-        let (mut headers, mut names) = (pointers(&source.headers), pointers(&source.header_names));
+        let mut headers = pointers(&source.headers);
+        let mut names = pointers(&source.header_names);
         let name = file_name(&source.name);
         // SAFETY: the strings outlive the program, each list has the length given, and each buffer the size that
         // hipRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
-            let (text, name, count) = (source.text.as_ptr(), name.as_ptr(), headers.len() as i32);
+            let text = source.text.as_ptr();
+            let name = name.as_ptr();
+            let count = headers.len() as i32;
             let mut program = out_param(|program| {
                 call!(api, hiprtcCreateProgram(program, text, name, count, headers.as_mut_ptr(), names.as_mut_ptr()))
             })?;

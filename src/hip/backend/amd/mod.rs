@@ -133,7 +133,8 @@ pub(super) fn load() -> Result<&'static Hip> {
             std::mem::forget(api); // It may have started threads.
             return Err(Error::new(ErrorKind::MissingLibrary, cause, INSTALL));
         }
-        let (text, path) = (version.map(|(major, minor)| format!("{major}.{minor}")), found.path);
+        let text = version.map(|(major, minor)| format!("{major}.{minor}"));
+        let path = found.path;
         Ok(Hip { api, library: Library { name: "HIP", version: text, path: Some(path.clone()) }, path, version })
     };
     HIP.get_or_init(open).as_ref().map_err(Error::clone)
@@ -153,7 +154,8 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
 }
 
 pub(super) fn device_of(address: u64) -> Result<i32> {
-    let (api, attribute) = (&load()?.api, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+    let api = &load()?.api;
+    let attribute = HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
     // SAFETY: it only looks the address up, and writes one int.
     out_param(|index: *mut i32| unsafe { call!(api, hipPointerGetAttribute(index.cast(), attribute, address as _)) })
 }
@@ -180,7 +182,8 @@ fn describe(hip: &Hip, index: i32) -> Result<DeviceInfo> {
         (none, none, &[HandleKind::OpaqueFd])
     };
     let architecture = sys::text(&properties.gcnArchName);
-    let (is_rdna_3, is_rdna_4) = (architecture.starts_with("gfx11"), architecture.starts_with("gfx12"));
+    let is_rdna_3 = architecture.starts_with("gfx11");
+    let is_rdna_4 = architecture.starts_with("gfx12");
     Ok(DeviceInfo {
         backend: Backend::Amd,
         index: index as u32,

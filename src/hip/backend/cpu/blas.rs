@@ -75,11 +75,15 @@ unsafe fn multiply(problem: &Problem, arguments: Arguments, index: usize) {
     let Problem { m, n, k, .. } = *problem;
     // SAFETY: the caller's operands fit the problem, so every row read or written here lies within them.
     unsafe {
-        let (a, b) = (Wide::new(&problem.a, arguments.a, index), Wide::new(&problem.b, arguments.b, index));
+        let a = Wide::new(&problem.a, arguments.a, index);
+        let b = Wide::new(&problem.b, arguments.b, index);
         let c = Wide::new(&problem.c, arguments.c, index);
-        let ((a_columns, a_rows), (b_columns, b_rows)) = (a.strides(&problem.a), b.strides(&problem.b));
+        let (a_columns, a_rows) = a.strides(&problem.a);
+        let (b_columns, b_rows) = b.strides(&problem.b);
         // gemm swaps the names of alpha and beta. With beta 0, C is not read, so it may hold NaN.
-        let (read_c, beta, alpha) = (arguments.beta != 0.0, arguments.beta, arguments.alpha);
+        let read_c = arguments.beta != 0.0;
+        let beta = arguments.beta;
+        let alpha = arguments.alpha;
         // gemm is fastest on a column-major C, so it is asked for Cᵀ = Bᵀ Aᵀ.
         #[rustfmt::skip]
         gemm_f32::gemm::f32::get_gemm_fn()(

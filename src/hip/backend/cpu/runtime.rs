@@ -66,7 +66,8 @@ impl Runtime for Cpu {
     unsafe fn memcpy_2d(&self, stream: Handle, copy: Copy2d) -> Result<()> {
         let rows = move || {
             for row in 0..copy.height {
-                let (from, to) = (copy.from as usize + row * copy.from_pitch, copy.to as usize + row * copy.to_pitch);
+                let from = copy.from as usize + row * copy.from_pitch;
+                let to = copy.to as usize + row * copy.to_pitch;
                 // SAFETY: the caller keeps both regions allocated.
                 unsafe { std::ptr::copy(from as *const u8, to as _, copy.width) };
             }

@@ -151,16 +151,20 @@ impl Session {
             }
             if let Some(bias) = problem.bias_matrix() {
                 // The heuristic takes the bias's alignment from this pointer, and does not dereference it.
-                let (attribute, pointer) = (CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias.alignment as u64);
+                let attribute = CUBLASLT_MATMUL_DESC_BIAS_POINTER;
+                let pointer = bias.alignment as u64;
                 call!(api, cublasLtMatmulDescSetAttribute(desc, attribute, (&raw const pointer).cast(), 8))?;
             }
             for (matrix, slot) in matrices.iter().zip(&mut plan.layouts) {
-                let (kind, rows, columns) = (data_type(matrix.data_type), matrix.rows as u64, matrix.columns as u64);
+                let kind = data_type(matrix.data_type);
+                let rows = matrix.rows as u64;
+                let columns = matrix.columns as u64;
                 let layout = out_param(|layout| {
                     call!(api, cublasLtMatrixLayoutCreate(layout, kind, rows, columns, matrix.ld as i64))
                 })?;
                 *slot = Handle::new(layout);
-                let (batch, stride_in_elements) = (problem.batch as i32, matrix.batch_stride as i64);
+                let batch = problem.batch as i32;
+                let stride_in_elements = matrix.batch_stride as i64;
                 let set = |attribute, value, bytes| {
                     call!(api, cublasLtMatrixLayoutSetAttribute(layout, attribute, value, bytes))
                 };
@@ -171,7 +175,8 @@ impl Session {
             let wish = |attribute, value, bytes| {
                 call!(api, cublasLtMatmulPreferenceSetAttribute(wishes, attribute, value, bytes))
             };
-            let ([a, b, c], limit) = (plan.layouts.map(Handle::get), problem.workspace_limit as u64);
+            let [a, b, c] = plan.layouts.map(Handle::get);
+            let limit = problem.workspace_limit as u64;
             let count = out_param(|count| {
                 wish(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, (&raw const limit).cast(), 8)?;
                 for (attribute, alignment) in alignments {

@@ -75,11 +75,14 @@ impl Compiler {
         let api = &self.api;
         let flag = CString::new(format!("-arch={}_{target}", if cubin { "sm" } else { "compute" })).unwrap_or_default();
         let options = [vec![flag.as_ptr(), c"-default-device".as_ptr()], pointers(&source.options)].concat();
-        let (headers, names) = (pointers(&source.headers), pointers(&source.header_names));
+        let headers = pointers(&source.headers);
+        let names = pointers(&source.header_names);
         // SAFETY: the strings outlive the program, each list has the length given, and each buffer the size that
         // NVRTC asked for. The program is destroyed once, last, and its symbols are copied before that.
         unsafe {
-            let (text, name, count) = (source.text.as_ptr(), source.name.as_ptr(), headers.len() as i32);
+            let text = source.text.as_ptr();
+            let name = source.name.as_ptr();
+            let count = headers.len() as i32;
             let mut program = out_param(|program| {
                 call!(api, nvrtcCreateProgram(program, text, name, count, headers.as_ptr(), names.as_ptr()))
             })?;

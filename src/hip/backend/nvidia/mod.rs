@@ -145,7 +145,8 @@ pub(super) fn load() -> Result<&'static Driver> {
         // SAFETY: it writes one int, and needs no `cuInit`.
         let number = out_param(|version| unsafe { call!(&api, cuDriverGetVersion(version)) });
         let number = number.map_err(|error| in_the_file(error, &found.path))?;
-        let (major, version) = (number / 1000, format!("{}.{}", number / 1000, number % 1000 / 10));
+        let major = number / 1000;
+        let version = format!("{}.{}", number / 1000, number % 1000 / 10);
         if major < 12 {
             return Err(Error::new(
                 ErrorKind::MissingLibrary,
@@ -194,7 +195,8 @@ pub(super) fn devices() -> Result<Vec<DeviceInfo>> {
 }
 
 pub(super) fn device_of(address: u64) -> Result<i32> {
-    let (api, attribute) = (&load()?.api, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+    let api = &load()?.api;
+    let attribute = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
     // SAFETY: it only looks the address up, and writes one int.
     out_param(|index: *mut i32| unsafe { call!(api, cuPointerGetAttribute(index.cast(), attribute, address)) })
 }
@@ -212,7 +214,9 @@ impl Driver {
 
     fn describe(&self, index: i32) -> Result<DeviceInfo> {
         let api = &self.api;
-        let (mut name, mut pci, mut luid) = ([0; 256], [0; 64], [0; 8]);
+        let mut name = [0; 256];
+        let mut pci = [0; 64];
+        let mut luid = [0; 8];
         // SAFETY: each call writes one value of the type given, or no more text than the length given. A LUID is 8 bytes.
         let (device, uuid, has_luid, memory) = unsafe {
             let device = out_param(|device| call!(api, cuDeviceGet(device, index)))?;

@@ -272,7 +272,9 @@ impl Runtime for Nvidia {
     }
 
     unsafe fn launch(&self, stream: Handle, kernel: Handle, launch: &Launch, parameters: Parameters) -> Result<()> {
-        let (api, kernel, stream) = (self.current()?, kernel.get(), stream.get());
+        let api = self.current()?;
+        let kernel = kernel.get();
+        let stream = stream.get();
         let Launch { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, cooperative } = *launch;
         let list = parameters.list();
         // SAFETY: the caller's list has a pointer for each of the kernel's parameters.

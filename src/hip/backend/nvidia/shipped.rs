@@ -88,7 +88,8 @@ mod tests {
     #[test]
     #[ignore = "needs NVRTC 12.0: run scripts/ptx --check"]
     fn nvrtc_12_0_makes_the_file_that_is_shipped() {
-        let (programs, compiler) = (programs(), compiler::load(Toolkits { newest: 12 }).unwrap());
+        let programs = programs();
+        let compiler = compiler::load(Toolkits { newest: 12 }).unwrap();
         let ptx = |program| {
             let code = compiler.compile_to(program, LEAST_ARCHITECTURE, false).unwrap().code;
             Value::from(String::from_utf8(code).unwrap().trim_end_matches('\0'))

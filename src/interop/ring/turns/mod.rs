@@ -128,7 +128,8 @@ impl Turns {
     ///
     /// A turn that has not ended is simply taken again.
     pub fn take(&mut self, turn_kind: TurnKind, arrived: impl Fn(Signal) -> Result<bool>) -> Result<Option<Taken>> {
-        let (side, others) = (turn_kind.side(), self.slot_of_other(turn_kind.side()));
+        let side = turn_kind.side();
+        let others = self.slot_of_other(turn_kind.side());
         if self.taken[side as usize].is_none() {
             let chosen = match &mut self.order {
                 Order::Every(every) => every.next_for(turn_kind).map(|slot| (slot, false)),

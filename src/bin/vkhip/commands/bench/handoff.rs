@@ -87,7 +87,8 @@ pub fn measure(context: &Context, desc: &RingDesc, batch: usize) -> Result<Figur
 
     // Vulkan's next turn is with the oldest slot. With staged memory, the words that Vulkan copied stay on its own side.
     ring.stream_turn()?.hand_over()?;
-    let (words, oldest) = (ring.vulkan_turn()?.read()?, frame + 1 - (slots * batch) as u32);
+    let words = ring.vulkan_turn()?.read()?;
+    let oldest = frame + 1 - (slots * batch) as u32;
     let copied = if ring_is_staged { &words[..batch] } else { &words[batch..2 * batch] };
     if !copied.iter().copied().eq(oldest..oldest + batch as u32) {
         return Err(wrong("Vulkan copied another frame's word"));

@@ -12,7 +12,8 @@ use super::timing::{time, wrong};
 use crate::terminal::Failure;
 
 pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Result<(), Failure> {
-    let (size @ [width, height], job) = (request.resolution.unwrap_or([3840, 2160]), &request.job);
+    let size @ [width, height] = request.resolution.unwrap_or([3840, 2160]);
+    let job = &request.job;
     for &path in ImagePath::ALL.iter().filter(|path| job.memory.is_none_or(|asked| asked == path.memory())) {
         let image = ImageDesc::new(size, vk::Format::R8G8B8A8_UNORM).path(path);
         let desc = RingDesc::images(image).sync(job.sync).slots(job.slots.unwrap_or(3));
@@ -29,7 +30,8 @@ pub fn measure(
 ) -> Result<Figures, Failure> {
     let (device, stream) = (context.vulkan(), Stream::new(context.hip())?);
     let mut ring = ImageRing::<u32>::new(context, &stream, desc)?;
-    let (commands, seen) = (Commands::new(device, ring.slots())?, device.keep(vulkan::Buffer::mapped(device, 4)?));
+    let commands = Commands::new(device, ring.slots())?;
+    let seen = device.keep(vulkan::Buffer::mapped(device, 4)?);
     let last_pixel = vk::BufferImageCopy::default()
         .image_subresource(Image::LAYER)
         .image_offset(vk::Offset3D { x: width as i32 - 1, y: height as i32 - 1, z: 0 })

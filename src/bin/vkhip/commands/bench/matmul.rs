@@ -27,11 +27,13 @@ pub fn rows(table: &mut Table, job: &Job, context: &Context) -> Result<(), Failu
 }
 
 pub fn measure<T: Element>(context: &Context, size: usize, engine: Engine) -> Result<Figures, Failure> {
-    let (stream, mut random) = (Stream::new(context.hip())?, fastrand::Rng::with_seed(1));
+    let stream = Stream::new(context.hip())?;
+    let mut random = fastrand::Rng::with_seed(1);
     let matmul = Matmul::<T>::new(&stream, &MatmulDesc::new(size, size, size).engine(engine))?;
     let values: Vec<_> = (0..size * size).map(|_| T::from_f32(random.f32())).collect();
     let corner: f64 = (0..size).map(|i| f64::from(values[i].to_f32()) * f64::from(values[i * size].to_f32())).sum();
-    let (a, c) = (Buffer::from_slice(&stream, &values)?, Buffer::new(stream.device(), size * size)?);
+    let a = Buffer::from_slice(&stream, &values)?;
+    let c = Buffer::new(stream.device(), size * size)?;
     // Fresh memory may hold the other engine's product.
     stream.fill(&c, f32::NAN)?;
     let each = time(2, |count| {

@@ -27,7 +27,9 @@ pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<()
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let mut table = Table { rows: Vec::new(), json };
     if !json {
-        let (name, backend, driver) = (&hip.name, hip.backend, &vulkan.driver);
+        let name = &hip.name;
+        let backend = hip.backend;
+        let driver = &vulkan.driver;
         print(format_args!("{name} ({backend}), {driver}. Microseconds: the median of {RUNS} runs (least–most)."))?;
     }
     for part in asked_or(request.only.or(request.scene.map(|_| Part::Scenes)), Part::USUAL) {

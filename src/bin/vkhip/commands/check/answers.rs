@@ -164,7 +164,8 @@ fn kernels(rows: &[Row]) -> Answer {
 /// The answer is for the vendor's library, unless only the built-in kernel was asked for.
 fn matmul(rows: &[Row]) -> Answer {
     let by = |engine| select(rows, |case| matches!(case, Case::Matmul(used, _) if used == engine));
-    let (library, builtin) = (by(Engine::Library), by(Engine::Builtin));
+    let library = by(Engine::Library);
+    let builtin = by(Engine::Builtin);
     let judged = if library.is_empty() { &builtin } else { &library };
     let right: Vec<_> =
         judged.iter().filter(|row| row.passed()).filter_map(|row| row.case.strip_prefix("matmul: ")).collect();

@@ -59,12 +59,14 @@ impl Details {
 
 fn handle_types(context: &Context) -> BTreeMap<String, String> {
     use vk::{ExternalMemoryHandleTypeFlags as Memory, ExternalSemaphoreHandleTypeFlags as Semaphore};
-    let (instance, vulkan, hip) = (context.vulkan().instance().raw(), context.vulkan().info(), context.hip().info());
+    let instance = context.vulkan().instance().raw();
+    let vulkan = context.vulkan().info();
+    let hip = context.hip().info();
 
     let exports_memory = |&kind: &Memory| {
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
-        let (question, mut answer) =
-            (vk::PhysicalDeviceExternalBufferInfo::default().usage(usage).handle_type(kind), Default::default());
+        let question = vk::PhysicalDeviceExternalBufferInfo::default().usage(usage).handle_type(kind);
+        let mut answer = Default::default();
         // SAFETY: the device is this instance's, and the type is in Vulkan's core.
         unsafe { instance.get_physical_device_external_buffer_properties(vulkan.physical, &question, &mut answer) };
         answer.external_memory_properties.external_memory_features.contains(vk::ExternalMemoryFeatureFlags::EXPORTABLE)
@@ -77,8 +79,8 @@ fn handle_types(context: &Context) -> BTreeMap<String, String> {
 
     let semaphores = |semaphore_type: vk::SemaphoreType, kind| {
         let exports = |&handle: &Semaphore| {
-            let (mut type_info, mut answer) =
-                (vk::SemaphoreTypeCreateInfo::default().semaphore_type(semaphore_type), Default::default());
+            let mut type_info = vk::SemaphoreTypeCreateInfo::default().semaphore_type(semaphore_type);
+            let mut answer = Default::default();
             let question =
                 vk::PhysicalDeviceExternalSemaphoreInfo::default().handle_type(handle).push_next(&mut type_info);
             // SAFETY: the device is this instance's, and the handle type is in Vulkan's core.

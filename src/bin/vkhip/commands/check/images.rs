@@ -45,7 +45,9 @@ fn wrong_reader(context: &Context, image: ImageDesc, extent @ [row, rows]: [usiz
     // The masks make each word an ordinary number in every format, so that any kind of copy preserves it.
     let mut random = fastrand::Rng::with_seed(Stamps::new().of(0).into());
     let mut pattern = || Vec::from_iter((0..row * rows).map(|_| random.u32(..) & 0x3f3f_3f3f | 0x0808_0808));
-    let (there, back, mut seen) = (pattern(), pattern(), vec![0; row * rows]);
+    let there = pattern();
+    let back = pattern();
+    let mut seen = vec![0; row * rows];
 
     ring.vulkan_turn()?.write(&there)?;
     let turn = ring.stream_turn()?;

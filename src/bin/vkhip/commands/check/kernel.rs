@@ -21,7 +21,8 @@ pub fn check(context: &Context) -> Result<Outcome> {
     let desc = RingDesc::new((BLOCKS * THREADS) as usize).slots(1).sync(SyncMode::Host);
     let mut ring = Ring::<u32>::new(context, &stream, &desc)?;
 
-    let (turn, first) = (ring.stream_turn()?, Stamps::new().of(0));
+    let turn = ring.stream_turn()?;
+    let first = Stamps::new().of(0);
     // SAFETY: these are the kernel's parameters, and the slot has a word for each thread.
     unsafe { stream.launch_with(&kernel, Launch::new([BLOCKS, 1, 1], [THREADS, 1, 1]), &[&turn.slice(), &first]) }?;
     turn.hand_over()?;

@@ -34,9 +34,11 @@ pub fn check(context: &Context) -> Result<Outcome> {
     let round = |round: usize| {
         // Most rounds use shared memory, which has handles that could leak.
         let memory = (round % 5 == 4).then_some(Memory::Staged);
-        let (stream, desc) = (Stream::new(context.hip())?, RingDesc::new(WORDS).slots(1).memory(memory));
+        let stream = Stream::new(context.hip())?;
+        let desc = RingDesc::new(WORDS).slots(1).memory(memory);
         let mut ring = Ring::<u32>::new(context, &stream, &desc.sync(*syncs[round % syncs.len()]))?;
-        let (buffer, turn) = (Buffer::new(context.hip(), WORDS)?, ring.stream_turn()?);
+        let buffer = Buffer::new(context.hip(), WORDS)?;
+        let turn = ring.stream_turn()?;
         stream.fill(&buffer, round as u32 + 1)?;
         stream.copy(turn.slice(), &buffer)?;
         turn.hand_over()?;

@@ -23,7 +23,8 @@ pub fn check(context: &Context, sabotage: Option<Sabotage>, engine: Engine, prec
         errors.push(error(&stream, &desc, shape, transposed, Sabotage::gain(sabotage))?);
     }
     // The host multiplies the same rounded inputs, so only the sums differ; but tf32 is rounded on the way in.
-    let (error, limit) = (worst(errors), if precision == Precision::Tf32 { 2e-3 } else { 1e-5 });
+    let error = worst(errors);
+    let limit = if precision == Precision::Tf32 { 2e-3 } else { 1e-5 };
     Ok(Outcome::judge(error <= limit, format!("{error:.1e} from f64; the limit is {limit:.1e}")))
 }
 
@@ -38,14 +39,16 @@ fn error<T: Element>(
     let mut random = fastrand::Rng::with_seed(1);
     let [a, b] =
         [m * k, k * n].map(|len| (0..2 * len).map(|_| T::from_f32(2.0 * random.f32() - 1.0)).collect::<Vec<_>>());
-    let (on_device, c) =
-        ([Buffer::from_slice(stream, &a)?, Buffer::from_slice(stream, &b)?], Buffer::new(stream.device(), 2 * m * n)?);
+    let on_device = [Buffer::from_slice(stream, &a)?, Buffer::from_slice(stream, &b)?];
+    let c = Buffer::new(stream.device(), 2 * m * n)?;
     // Fresh memory may hold the last case's product.
     stream.fill(&c, f32::NAN)?;
     Matmul::<T>::new(stream, desc)?.run(stream, Operands::new(&on_device[0], &on_device[1], &c).alpha(gain))?;
 
     let exact = |cell: usize| {
-        let (row, x, b) = (&a[cell / n * k..][..k], cell % n, &b[cell / (m * n) * k * n..]);
+        let row = &a[cell / n * k..][..k];
+        let x = cell % n;
+        let b = &b[cell / (m * n) * k * n..];
         let term = |(i, a): (usize, &T)| {
             f64::from(a.to_f32()) * f64::from(b[if transposed { x * k + i } else { i * n + x }].to_f32())
         };

@@ -25,7 +25,8 @@ pub fn watches_memory(request: &CheckRequest) -> bool {
 }
 
 pub fn check(context: &Context, request: &CheckRequest, memory: Memory, sync: SyncMode, flow: Flow) -> Result<Outcome> {
-    let (frames, slots) = (request.frames.unwrap_or(2 * LAP), request.job.slots.unwrap_or(8));
+    let frames = request.frames.unwrap_or(2 * LAP);
+    let slots = request.job.slots.unwrap_or(8);
     let desc = RingDesc::new(WORDS).memory(memory).sync(sync).flow(flow);
     // The memory in use after each lap of the last test, which is the long one.
     let mut in_use = Vec::new();
@@ -70,7 +71,9 @@ struct OrderingTest {
 
 impl OrderingTest {
     fn new(context: &Context, desc: RingDesc, flow: Flow, slow: Slow, sabotage: Option<Sabotage>) -> Result<Self> {
-        let (device, stream, to_vulkan) = (context.vulkan(), Stream::new(context.hip())?, flow == Flow::ToVulkan);
+        let device = context.vulkan();
+        let stream = Stream::new(context.hip())?;
+        let to_vulkan = flow == Flow::ToVulkan;
         let mut ring = device.keep(Ring::new(context, &stream, &desc)?);
         // On a GPU that others are using, a side has to be slower still for the other to get ahead. The first lap warms up.
         empty_lap(&mut ring, to_vulkan)?;
@@ -93,8 +96,8 @@ impl OrderingTest {
     /// Takes the stream's turn with `frame`, if there is one, and then Vulkan's next turn.
     fn round(&mut self, frame: Option<usize>) -> Result<()> {
         let (ring, index) = (&self.ring, self.vulkan_turns % self.ring.slots());
-        let (slot, writes) =
-            (ring.vulkan_buffers().nth(index).unwrap_or_default(), (!self.to_vulkan).then_some(self.vulkan_turns));
+        let slot = ring.vulkan_buffers().nth(index).unwrap_or_default();
+        let writes = (!self.to_vulkan).then_some(self.vulkan_turns);
         self.vulkan_turns += 1;
         // SAFETY: the ring is kept, and the work is for Vulkan's next turn, which is with that slot.
         let work = unsafe {

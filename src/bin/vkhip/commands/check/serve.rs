@@ -158,7 +158,8 @@ pub fn oracle(job: Job, context: &Context) -> Result<Outcome, Failure> {
     let job =
         Job { settings, size: Some(oracle.size), start: oracle.start.map(|start| start(oracle.size).into()), ..job };
     let mut runner = Runner::new(job, context, Quality::new(true))?;
-    let (error, precision) = ((oracle.error)(&runner.field(1)?, oracle.size), runner.sizing.precision);
+    let error = (oracle.error)(&runner.field(1)?, oracle.size);
+    let precision = runner.sizing.precision;
     let limit = oracle.limits[precision as usize];
     Ok(Outcome::judge(
         error <= limit,

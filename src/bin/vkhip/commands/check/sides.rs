@@ -47,7 +47,9 @@ pub fn sides(
     slow: Slow,
     delay: Duration,
 ) -> Result<(StreamSide, VulkanSide)> {
-    let (device, by_stream, by_vulkan) = (context.vulkan(), Stamps::new(), Stamps::new());
+    let device = context.vulkan();
+    let by_stream = Stamps::new();
+    let by_vulkan = Stamps::new();
     let stream_side = StreamSide {
         stream: stream.clone(),
         delay: (slow == Slow::Stream).then_some(delay),
@@ -215,7 +217,9 @@ impl VulkanSide {
         if self.used == LAP {
             self.judge()?;
         }
-        let (device, work, [acquire, release]) = (&self.device, self.commands[self.used], bracket);
+        let device = &self.device;
+        let work = self.commands[self.used];
+        let [acquire, release] = bracket;
         self.used += 1;
         // SAFETY: the queue has been idle since these commands were last used, and they stay within their buffers.
         unsafe {

@@ -77,7 +77,9 @@ impl SplitTest {
         // `Kept` waits for the whole queue before the half is dropped, since a sabotage submits out of turn.
         let mut vulkan_half = device.keep(vulkan_half);
         let (mut stream_side, mut vulkan_side) = sides(context, &stream, self.policy, self.slow, least_delay(device))?;
-        let (flow, frames, skips_release) = (self.flow, self.frames, self.sabotage == Some(Sabotage::NoRelease));
+        let flow = self.flow;
+        let frames = self.frames;
+        let skips_release = self.sabotage == Some(Sabotage::NoRelease);
 
         let on_the_streams_thread = move || -> Result<_> {
             let mut turn = |reads, writes| {

@@ -147,7 +147,9 @@ impl<T: Element> Fluid<T> {
             runaway: setup.zeros(1)?,
             has_stepped: false,
         };
-        let (sines, eigenvalues, format) = (fluid.sines.ptr().cast(), fluid.eigenvalues.ptr(), format_of::<T>());
+        let sines = fluid.sines.ptr().cast();
+        let eigenvalues = fluid.eigenvalues.ptr();
+        let format = format_of::<T>();
         // SAFETY: the kernel writes a plane and a row, which is what the buffers hold.
         unsafe { fluid.kernels.launch([size; 2], hip::Sines { sines, eigenvalues, format, size: size as i32 }) }?;
         if let Some(start) = setup.start {
@@ -211,14 +213,19 @@ impl<T: Element> Fluid<T> {
         let grip = if self.pointer.substeps_left > 0 { 1.0 } else { self.settings.get(&STIR).min(1.0) };
         let brush = self.brush(dt);
         let part = |rate: f64| if brush.is_some() { 1.0 - (-rate * dt).exp() as f32 } else { 0.0 };
-        let ((at, velocity), colour) = (brush.unwrap_or_default(), colour((0.23 * self.phase).fract() as f32));
-        let (size, grid, format) = (self.size as i32, [self.size; 2], format_of::<T>());
+        let (at, velocity) = brush.unwrap_or_default();
+        let colour = colour((0.23 * self.phase).fract() as f32);
+        let size = self.size as i32;
+        let grid = [self.size; 2];
+        let format = format_of::<T>();
         self.top_speed = self.top_speed.max(lid.abs()).max(velocity.length().into());
         // A wall's vorticity is up to 4 N times the speed, and the residual 1 + 4 s times that. Were it to saturate f16, the
         // correction would point the wrong way, and grow.
         let largest_residual = (1.0 + 4.0 * s) * 4.0 * self.size as f64 * self.top_speed;
         let diffusion_scale = scale_for(largest_residual.min(LIMIT)).min(4.0);
-        let (w, psi, residual) = (self.w.ptr(), self.carrier.ptr(), self.residual.ptr().cast());
+        let w = self.w.ptr();
+        let psi = self.carrier.ptr();
+        let residual = self.residual.ptr().cast();
         let shown_dye = slot.map(|slot| slot.slice(self.plane_stride..4 * self.plane_stride)).transpose()?;
         let advect = hip::Advect {
             w,
@@ -284,16 +291,27 @@ impl<T: Element> Fluid<T> {
     /// Queues both solves, starting from the diffusion's residual times `diffusion_scale`. Unlike the brush, they are the same at
     /// every step, and so can be a graph.
     fn solve(&mut self, diffusion_scale: f32, slot: Option<Slice<f32>>) -> Result<()> {
-        let (size, grid, format) = (self.size as i32, [self.size; 2], format_of::<T>());
-        let (w, psi, residual) = (self.w.ptr(), self.psi.ptr(), self.residual.ptr().cast());
+        let size = self.size as i32;
+        let grid = [self.size; 2];
+        let format = format_of::<T>();
+        let w = self.w.ptr();
+        let psi = self.psi.ptr();
+        let residual = self.residual.ptr().cast();
         // A row of S sums to under √N, and one of H to 1. Each product into a short type is scaled down by that much.
         let side = self.size as f64;
-        let (shrink, r_scale, psi_scale) =
-            (side.sqrt().recip() as f32, scale_for(4.0 * side * side), scale_for(4.0 * side));
+        let shrink = side.sqrt().recip() as f32;
+        let r_scale = scale_for(4.0 * side * side);
+        let psi_scale = scale_for(4.0 * side);
         let limit = (60_000.0 * ((side - 1.0) / 2.0).sqrt() / (1.0 + side.ln())) as f32;
-        let (modes, eigenvalues, scale) = (self.modes.ptr(), self.eigenvalues.ptr(), psi_scale / (r_scale * shrink));
-        let (kernels, to_short, to_f32) = (&self.kernels, &self.to_short, &self.to_f32);
-        let (sines, diffusion, halfway) = (&self.sines, &self.diffusion, &self.halfway);
+        let modes = self.modes.ptr();
+        let eigenvalues = self.eigenvalues.ptr();
+        let scale = psi_scale / (r_scale * shrink);
+        let kernels = &self.kernels;
+        let to_short = &self.to_short;
+        let to_f32 = &self.to_f32;
+        let sines = &self.sines;
+        let diffusion = &self.diffusion;
+        let halfway = &self.halfway;
         let (old_psi, finish) = (self.carrier.ptr(), self.finish(slot));
         self.graphs.run(slot, diffusion_scale, |stream| {
             to_short.run(stream, 0.5, diffusion, &self.residual, 0.0, halfway)?;
@@ -349,7 +367,9 @@ impl<T: Element> Simulation for Fluid<T> {
         self.settings = settings.clone();
         self.scheme = Scheme::new(settings, self.size);
         self.graphs.clear();
-        let (diffusion, s, format) = (self.diffusion.ptr().cast(), self.scheme.s, format_of::<T>());
+        let diffusion = self.diffusion.ptr().cast();
+        let s = self.scheme.s;
+        let format = format_of::<T>();
         // SAFETY: the kernel writes one plane, which is what the buffer holds.
         unsafe { self.kernels.launch([self.size; 2], hip::Diffusion { diffusion, s, format, size: self.size as i32 }) }
     }
@@ -397,7 +417,10 @@ fn error_from_ghia(psi: &[f32], size: usize) -> f64 {
     let rows = table.filter_map(|line| line.split(',').map(|cell| cell.parse().ok()).collect::<Option<Vec<f64>>>());
     // The first and last rows are the walls.
     super::worst(rows.filter(|row| row[0] > 0.0 && row[0] < 1.0).flat_map(|row| {
-        let (y, u, x, v) = (row[0], row[1], row[3], row[4]);
+        let y = row[0];
+        let u = row[1];
+        let x = row[3];
+        let v = row[4];
         [(at(0.5, y + h) - at(0.5, y - h)) / (2.0 * h) - u, (at(x - h, 0.5) - at(x + h, 0.5)) / (2.0 * h) - v]
     }))
 }

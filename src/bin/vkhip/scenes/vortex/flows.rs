@@ -92,7 +92,8 @@ fn trefoil(angle: f64) -> DVec3 {
 /// In the ray's coordinates, the box is the unit cube.
 pub fn shot(core: f64, ray: Ray) -> Option<Line> {
     const RADIUS: f64 = 0.3;
-    let (origin, direction) = (PI * ray.origin.as_dvec3(), ray.direction.as_dvec3().normalize());
+    let origin = PI * ray.origin.as_dvec3();
+    let direction = ray.direction.as_dvec3().normalize();
     let enters = PI * f64::from(ray.span_in_cube()?[0] * ray.direction.length());
     let centre =
         (origin + (enters + 0.5) * direction).clamp(DVec3::splat(1.2 * RADIUS), DVec3::splat(PI - 1.2 * RADIUS));

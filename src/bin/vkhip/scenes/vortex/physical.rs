@@ -34,8 +34,8 @@ pub fn from_modes(matmuls: &Matmuls, resolution: Resolution, state: &Buffer<f32>
     let mut velocity = Vec::with_capacity(3 * resolution.cells.pow(3));
     for (component, waves) in VELOCITY.into_iter().enumerate() {
         let transform = Transform::new(matmuls, Direction::ToPhysical, resolution, &[waves])?;
-        let (cells, scratch) =
-            (Buffer::new(matmuls.stream.device(), resolution.padded.pow(3))?, scratch(matmuls, resolution)?);
+        let cells = Buffer::new(matmuls.stream.device(), resolution.padded.pow(3))?;
+        let scratch = scratch(matmuls, resolution)?;
         transform.run(&matmuls.stream, modes_of(state, component)?, &scratch, (&cells).into())?;
         let padded = matmuls.stream.download(&cells)?;
         for start in row_starts(resolution) {

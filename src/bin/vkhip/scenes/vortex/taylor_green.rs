@@ -46,7 +46,8 @@ fn error_at_time_3(velocity: &[f32], size: usize) -> f64 {
 
 /// Sums the squared derivative along `axis` over a cube, by Parseval's theorem.
 fn squared_slopes(values: &[f32], size: usize, axis: usize, wave: Basis) -> f64 {
-    let (resolution, stride) = (Resolution::new(size), size.pow(axis as u32));
+    let resolution = Resolution::new(size);
+    let stride = size.pow(axis as u32);
     let starts: Vec<_> = (0..values.len()).filter(|index| (index / stride).is_multiple_of(size)).collect();
     let mut sum = 0.0;
     for mode in 1..resolution.modes {

@@ -112,7 +112,8 @@ impl<T: Element> Transform<T> {
             Direction::ToModes => [from, near_physical, near_modes, to],
         };
         for (step, (product, bases)) in self.products.iter().enumerate() {
-            let (from, to) = (way[step], way[step + 1]);
+            let from = way[step];
+            let to = way[step + 1];
             match self.direction {
                 Direction::ToPhysical => product.run(stream, 1.0, from, bases, 0.0, to),
                 Direction::ToModes => product.run(stream, 1.0 / self.cells as f32, bases, from, 0.0, to),

@@ -104,7 +104,8 @@ impl Unit {
     }
 
     fn object_file(&self, include: &Path, text: &str, options: &[&str]) -> Result<PathBuf, Failure> {
-        let (input, output) = (include.join("<source>.cpp"), include.join("<output>.o"));
+        let input = include.join("<source>.cpp");
+        let output = include.join("<output>.o");
         fs::write(&input, text)?;
         let mut command = compiler_command();
         command.args(OPTIONS).args(options).args(&self.options);

@@ -58,7 +58,9 @@ fn sentence(runner: &Runner, context: &Context, memory: Memory, width: f32) -> L
 
 /// What the test card is a test of, so that a photo of the screen is a report.
 pub fn of_the_test_card(ui: &mut Ui, runner: &Runner, context: &Context) {
-    let (hip, vulkan, ring) = (context.hip().info(), context.vulkan().info(), runner.ring());
+    let hip = context.hip().info();
+    let vulkan = context.vulkan().info();
+    let ring = runner.ring();
     let version = env!("CARGO_PKG_VERSION");
     for (words, colour) in [
         (format!("Written by {} on {} ({})", runner.matmul_name(context), hip.name, hip.runtime), STREAM),

@@ -27,7 +27,8 @@ pub struct Choice {
 pub fn rows(state: &SceneState, context: &Context) -> Vec<ChoiceRow> {
     let row = |label, actions: Vec<Action>| {
         let choice = |action: Action| {
-            let ((name, about), current) = (describe(&action), state.has(&action));
+            let (name, about) = describe(&action);
+            let current = state.has(&action);
             let objection = objection(&action, state, context).filter(|_| !current);
             Choice { name, about, action, current, objection }
         };

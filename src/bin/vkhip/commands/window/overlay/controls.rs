@@ -131,7 +131,8 @@ pub fn buttons(ui: &mut Ui, choices: &[Choice], actions: &mut Vec<Action>) {
 
 /// Shows a slider, a checkbox or a row of words. Returns the value if it was changed, or if its word was clicked.
 fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
-    let (Parameter { key, about, slider, whole, words, range, .. }, mut value) = (parameter, before);
+    let Parameter { key, about, slider, whole, words, range, .. } = parameter;
+    let mut value = before;
     let mut is_clicked = false;
     label(ui, key, PARAMETER_LABELS).on_hover_text(*about);
     if !words.is_empty() {

@@ -53,7 +53,8 @@ impl Painter {
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(4 << 20, 4 << 20),
         });
-        let (allocator, mode) = (Arc::new(Mutex::new(allocator.map_err(egui_error)?)), RenderMode::RenderPass(*pass));
+        let allocator = Arc::new(Mutex::new(allocator.map_err(egui_error)?));
+        let mode = RenderMode::RenderPass(*pass);
         let egui = egui_ash_renderer::Renderer::with_gpu_allocator(allocator, device.raw().clone(), mode, options);
         Ok(Self {
             device: device.clone(),
@@ -68,8 +69,8 @@ impl Painter {
 
     /// Takes egui's output, to paint on the following frames.
     pub fn prepare(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> Result<()> {
-        let (set, free) =
-            (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
+        let set = std::mem::take(&mut output.textures_delta.set);
+        let free = std::mem::take(&mut output.textures_delta.free);
         // This happens only when a letter is used for the first time.
         if !set.is_empty() || !free.is_empty() {
             self.device.wait_idle()?;

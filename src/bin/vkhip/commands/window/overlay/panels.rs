@@ -117,7 +117,8 @@ impl Overlay {
 
     /// Queues an input for egui, and returns whether it was for the overlay alone. Keys always go to the demo.
     pub fn take(&mut self, input: &Input, pointer: Vec2, scale: f32) -> bool {
-        let (modifiers, in_points) = (egui::Modifiers::NONE, |[x, y]: [f32; 2]| egui::pos2(x / scale, y / scale));
+        let modifiers = egui::Modifiers::NONE;
+        let in_points = |[x, y]: [f32; 2]| egui::pos2(x / scale, y / scale);
         let button = |pressed| egui::Event::PointerButton {
             pos: in_points(pointer.into()),
             button: egui::PointerButton::Primary,

@@ -30,9 +30,11 @@ impl Gallery {
             ui.spacing_mut().item_spacing.x = GAP;
             for (scene, picture) in &self.0 {
                 let (room, response) = ui.allocate_exact_size(vec2(side, side + NAME_HEIGHT), Sense::click());
-                let (square, is_current) = (room.with_max_y(room.top() + side), scene.name == current.name);
+                let square = room.with_max_y(room.top() + side);
+                let is_current = scene.name == current.name;
                 let brightness = if is_current || response.hovered() { 255 } else { 190 };
-                let (painter, whole) = (ui.painter(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)));
+                let painter = ui.painter();
+                let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
                 painter.image(picture.id(), square, whole, Color32::from_gray(brightness));
                 if is_current {
                     painter.rect_stroke(square, 2, (1.5, STREAM), StrokeKind::Inside);

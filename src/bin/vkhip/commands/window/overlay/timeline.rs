@@ -57,7 +57,8 @@ pub fn show(ui: &mut Ui, timings: &[Timing], slots: usize, is_calibrated: bool) 
     }
     lane(track(row(1.0)), &stream_bars);
     lane(track(row(2.0)), &vulkan_bars);
-    let (all_slots, shown) = (track(row(3.0)).with_max_y(area.bottom()), slots.min(8));
+    let all_slots = track(row(3.0)).with_max_y(area.bottom());
+    let shown = slots.min(8);
     for slot in 0..shown {
         let top = |slot: usize| all_slots.top() + all_slots.height() * slot as f32 / shown as f32;
         lane(all_slots.with_min_y(top(slot)).with_max_y(top(slot + 1) - 1.0), &|frame| slot_bars(frame, slot));
