@@ -186,7 +186,9 @@ fn each_link_to_a_line_of_code_lands_on_the_call_that_it_names() {
         let code = std::fs::read_to_string(file).unwrap();
         let line = code.lines().nth(number.parse::<usize>().unwrap() - 1);
         let is_code = |line: &&str| !line.trim_start().starts_with(['"', '/']);
-        assert!(line.filter(is_code).is_some_and(|line| line.contains(name)), "{name} is no longer at {target}");
+        // `hipblasLtMatmul` must not be found in `hipblasLtMatmulDescCreate`.
+        let has_name = |line: &str| line.split(name).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric));
+        assert!(line.filter(is_code).is_some_and(has_name), "{name} is no longer at {target}");
         links += 1;
     }
     assert!(links > 20);
