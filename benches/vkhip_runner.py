@@ -37,5 +37,7 @@ class Vkhip:
     def step_times(self, scene: str, size: int) -> str:
         rows = json.loads(self.run(["bench", "--json", f"--scene={scene}", f"--size={size}"]))["results"]
         # The peers carry no ink, so the row of the plumes is left out.
-        rows = [row for row in rows if "flow" not in row]
+        rows = [row for row in rows if row.get("flow") != "plumes"]
+        if not rows:
+            raise RuntimeError(f"vkhip bench timed no step of {scene}")
         return ", ".join(f"{row['step_us']['median']:.1f} µs{' loaded' if row['loaded'] else ''}" for row in rows)
