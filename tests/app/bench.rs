@@ -44,6 +44,21 @@ fn a_precision_that_a_scene_refuses_is_a_row_unless_it_was_asked_for() {
 }
 
 #[test]
+fn a_timed_window_must_run_to_its_end_at_its_own_size() {
+    let desktop = Desktop::new();
+    for option in ["--size 32", "--scene fluid"] {
+        let mut command = desktop.folder.command(&format!("bench --only window {option}"));
+        start(&mut command).end().refused(2, "--only window", "leave out");
+    }
+    let window = desktop.show(&mut desktop.folder.command("bench --only window --resolution 300x200"));
+    // Paused, the window cannot reach its last frame before the next key.
+    window.pause(true);
+    window.send("key Escape");
+    let ended = window.program.end();
+    assert!(ended.status == Some(1) && ended.stderr.contains("too few pictures"), "{ended:?}");
+}
+
+#[test]
 fn the_inks_window_is_timed_beside_the_pools() {
     let desktop = Desktop::new();
     let mut command = desktop.folder.command("bench --json --only window --resolution 64x40");

@@ -23,6 +23,10 @@ use crate::engine::Hardware;
 use crate::terminal::{Failure, print};
 
 pub fn run(hardware: &Hardware, request: &BenchRequest, json: bool) -> Result<(), Failure> {
+    if request.only == Some(Part::Window) && (request.scene.is_some() || request.job.size.is_some()) {
+        let cause = "--only window times the windows of vortex and ripple, at the sizes that they choose";
+        return Err(Failure::usage(cause, "leave out --scene and --size"));
+    }
     let context = hardware.open(hardware.desc(), &request.job)?;
     let (hip, vulkan) = (context.hip().info(), context.vulkan().info());
     let mut table = Table { rows: Vec::new(), json };

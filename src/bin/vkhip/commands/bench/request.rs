@@ -32,8 +32,8 @@ pub enum Part {
 
 impl Part {
     pub const ALL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Output, Part::Scenes, Part::Window];
-    /// The parts that run without `--only`. They need no display.
-    pub const USUAL: &[Part] = &[Part::Handoff, Part::Images, Part::Matmul, Part::Output, Part::Scenes];
+    /// The parts that run without `--only`: all but the last, which needs a display.
+    pub const USUAL: &[Part] = Self::ALL.split_at(Self::ALL.len() - 1).0;
 
     pub fn name(self) -> &'static str {
         match self {

@@ -15,14 +15,14 @@ use crate::terminal::Failure;
 const FRAMES: usize = 90;
 
 pub fn rows(table: &mut Table, request: &BenchRequest, hardware: &Hardware) -> Result<(), Failure> {
-    let scenes = [VORTEX, POOL];
     // The scenes take turns, so that a change in the machine's speed affects both. The first round is the warm-up.
     let mut rounds = Vec::new();
     for _ in 0..=RUNS {
-        let [ink, pool] = scenes.map(|scene| window::seconds_a_picture(hardware, &window_of(scene, request)));
-        rounds.push([ink?, pool?]);
+        let ink = window::seconds_a_picture(hardware, &window_of(VORTEX, request))?;
+        let pool = window::seconds_a_picture(hardware, &window_of(POOL, request))?;
+        rounds.push([ink, pool]);
     }
-    for (index, scene) in scenes.into_iter().enumerate() {
+    for (index, scene) in [VORTEX, POOL].into_iter().enumerate() {
         let picture = Spread::of(rounds[1..].iter().map(|round| round[index]));
         let row = json!({"part": "window", "scene": scene.name});
         table.add(format!("window {}", scene.name), row, true, Ok(vec![("picture_us", json!(picture))]))?;

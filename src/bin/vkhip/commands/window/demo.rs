@@ -93,7 +93,7 @@ impl Demo {
 
     /// Acts on events until a picture is due, and draws it. A paused window only waits for events.
     pub fn run(&mut self) -> Result<(), Failure> {
-        while !self.quitting && !is_interrupted() && Some(self.frames) != self.last_frame {
+        while !self.quitting && !is_interrupted() && !self.has_shown_its_last_frame() {
             let wants_a_picture = !self.paused || self.stale || self.overlay.wants_repainting();
             let is_blurred = self.state.runner.work.renderer.quality.most_pixels.is_some();
             let sharpen_at = is_blurred.then(|| self.window.next_frame_at().max(self.acted + SHARPEN_AFTER));
@@ -110,6 +110,11 @@ impl Demo {
             }
         }
         Ok(())
+    }
+
+    /// Whether all the frames of `--frames` have run.
+    pub fn has_shown_its_last_frame(&self) -> bool {
+        Some(self.frames) == self.last_frame
     }
 
     /// Waits until the window can take a picture, and handles the input that came meanwhile. On a slow link the wait can be long,

@@ -47,7 +47,7 @@ pub fn seconds_a_picture(hardware: &Hardware, request: &WindowRequest) -> Result
     display::connect()?;
     let mut demo = Demo::new(open::open(hardware, request)?, request);
     demo.run()?;
-    let rate = demo.finish()?;
+    let rate = demo.finish()?.filter(|_| demo.has_shown_its_last_frame());
     let too_few = || Failure::new("the window showed too few pictures to time", "leave it open and in sight");
     Ok(1.0 / rate.ok_or_else(too_few)?)
 }
