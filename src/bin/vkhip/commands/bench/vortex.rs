@@ -17,7 +17,7 @@ use crate::terminal::Failure;
 const STEPS: usize = 25;
 
 /// A flow to time. One long frame brings it to where it fills the box. Later frames are too short to be cut into substeps.
-struct Case {
+struct Workload {
     name: &'static str,
     flow: &'static str,
     view: &'static str,
@@ -27,7 +27,7 @@ struct Case {
     sizes_on_cpu: &'static [usize],
 }
 
-const STORM: Case = Case {
+const STORM: Workload = Workload {
     name: "vortex",
     flow: "storm",
     view: "vortices",
@@ -38,7 +38,7 @@ const STORM: Case = Case {
 };
 
 /// The first frame outlasts every tracer that the flow began with.
-const PLUMES: Case = Case {
+const PLUMES: Workload = Workload {
     name: "plumes",
     flow: "plumes",
     view: "ink",
@@ -48,7 +48,7 @@ const PLUMES: Case = Case {
     sizes_on_cpu: &[36],
 };
 
-impl Case {
+impl Workload {
     fn settings(&self, dt: f64) -> Result<Settings, Failure> {
         let pairs = [format!("flow={}", self.flow), format!("view={}", self.view), format!("dt={dt}")];
         Settings::parse(VORTEX.parameters, pairs)
@@ -61,34 +61,34 @@ pub fn rows(table: &mut Table, request: &BenchRequest, context: &Context) -> Res
     let resolution = request.picture_size(context);
     let job = Job { precision: Some(precision), ..request.job.with_scene(VORTEX) };
     require_its_oracle(&job, context)?;
-    for case in [STORM, PLUMES] {
-        let sizes = if on_cpu { case.sizes_on_cpu } else { case.sizes_on_gpu };
+    for workload in [STORM, PLUMES] {
+        let sizes = if on_cpu { workload.sizes_on_cpu } else { workload.sizes_on_gpu };
         // A large `--size` without `--scene` is meant for the 2-D scenes.
         let asked = request.job.size.filter(|size| request.scene.is_some() || Some(size) <= sizes.last());
         let is_insisted_on = asked.is_some() && request.scene.is_some();
         for size in asked_or(asked, sizes) {
             let row = json!({
-                "part": "scenes", "scene": VORTEX.name, "flow": case.flow, "size": size,
+                "part": "scenes", "scene": VORTEX.name, "flow": workload.flow, "size": size,
                 "precision": precision.to_string(), "loaded": false, "resolution": resolution,
             });
-            let job = Job { size: Some(size), settings: case.settings(case.first_dt)?, ..job.clone() };
-            let figures = measure(&case, job, context, resolution);
-            table.add(format!("{} {size} {precision}", case.name), row, is_insisted_on, figures)?;
+            let job = Job { size: Some(size), settings: workload.settings(workload.first_dt)?, ..job.clone() };
+            let figures = measure(&workload, job, context, resolution);
+            table.add(format!("{} {size} {precision}", workload.name), row, is_insisted_on, figures)?;
         }
     }
     Ok(())
 }
 
-fn measure(case: &Case, job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures, Failure> {
+fn measure(workload: &Workload, job: Job, context: &Context, resolution: [u32; 2]) -> Result<Figures, Failure> {
     let free = context.hip().free_memory()?;
     let mut runner = Runner::new(job.clone(), context, Quality::new(context.draws_on_cpu()))?;
     let used = used_since(free, context)?;
     let mut canvas = runner.canvas(resolution)?;
     let private = Buffer::new(context.hip(), runner.sizing.slot_len)?;
     runner.work.simulation.compute((&private).into(), 1)?;
-    runner.work.simulation.tune(&case.settings(case.later_dt)?)?;
+    runner.work.simulation.tune(&workload.settings(workload.later_dt)?)?;
 
-    let mut figures = match case.view {
+    let mut figures = match workload.view {
         "ink" => vec![
             ("step_us", json!(time_steps(&mut runner, &private, 1)?)),
             ("fill_us", json!(time_steps(&mut runner, &private, 0)?)),
