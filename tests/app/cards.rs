@@ -121,7 +121,8 @@ fn staging_takes_a_third_copy_only_where_vulkan_refuses_the_pinned_buffer() {
 #[test]
 fn a_flow_that_diverges_pauses_the_window_which_still_closes() {
     let (desktop, machine) = (Desktop::new(), Machine::rocm_6());
-    let mut command = desktop.folder.command("--backend amd --size 16 --precision f32 --resolution 300x200");
+    let mut command =
+        desktop.folder.command("--backend amd --size 16 --precision f32 --matmul library --resolution 300x200");
     let window = desktop.show(machine.prepare(&mut command, env!("CARGO_TARGET_TMPDIR").as_ref(), "inflates=200"));
     eventually("the pause", || window.send("getwindowname ID").contains("paused").then_some(()));
     window.send("key Escape");
