@@ -31,8 +31,8 @@ struct Cells<A> {
     arguments: A,
 }
 
-#[derive(Clone)]
 /// One file's kernels, ready to be launched on one stream.
+#[derive(Clone)]
 pub struct Kernels {
     stream: Stream,
     kernels: Vec<Kernel>,

@@ -64,7 +64,7 @@ fn a_read_that_cannot_be_waited_for_frees_nothing_that_vulkan_will_write() {
 #[test]
 fn a_read_from_a_lost_stream_gives_its_error_and_leaks_nothing() {
     let printed = on(Machine::cuda_13(), "", || {
-        // Not validated: the layer takes a wait on an exported timeline for a signal, and objects to the rescue.
+        // Not validated: the layer takes a wait on an exported timeline for a signal, and objects when the host gives that signal.
         let context = vkhip::Context::new().unwrap();
         let stream = Stream::new(context.hip()).unwrap();
         let mut ring = Ring::<u32>::new(&context, &stream, &RingDesc::new(4).sync(SyncMode::Timeline)).unwrap();

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use vkhip::application::write_error;
-use vkhip::application::{check_writable, destination};
+use vkhip::application::{check_writable, destination, write_error};
 
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 

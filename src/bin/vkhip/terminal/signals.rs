@@ -42,8 +42,7 @@ pub fn end_cleanly_on_signals(finish: fn()) {
     };
     #[cfg(unix)]
     let ignored: Vec<_> = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].into_iter().filter(is_ignored).collect();
-    ctrlc::set_handler(handler)
-        .unwrap_or_else(|error| log::warn!("Ctrl-C may leave a draft of a file behind: {error}"));
+    ctrlc::set_handler(handler).unwrap_or_else(|error| log::warn!("Ctrl-C may leave a temporary file behind: {error}"));
     #[cfg(unix)]
     for signal in ignored {
         // SAFETY: ignoring a signal runs no code.
