@@ -12,15 +12,18 @@
 //! Vulkan  waits for 2n + 1  copies       signals 2n + 2
 //! ```
 //!
+//! Those steps are the first two thirds of the file. The rest is the matmul, and an ordinary swapchain.
+//!
 //! A data-centre GPU may crash on a swapchain under a virtual X server. Steps 1 to 3, and a check of one frame, come before that.
 //!
 //! There is one buffer, so each side rests while the other works. An engine would rotate two or three.
 
 use std::cell::Cell;
 use std::f32::consts::TAU;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
+use ash::vk::ImageLayout as Layout;
 use ash::{ext, khr, vk};
 use libloading::Library;
 use winit::application::ApplicationHandler;
@@ -43,11 +46,8 @@ fn main() -> Result<()> {
     let hip = Hip::load().ok_or("there is no GPU with HIP or CUDA; the example `particles` runs without one")?;
     let vulkan = Vulkan::new(&hip)?;
     let mut shared = Shared::new(&hip, &vulkan)?;
-    println!(
-        "sharing memory on {}, with {}",
-        vulkan.name,
-        if shared.imported.is_some() { "a shared semaphore" } else { "the bridge" }
-    );
+    let sync = if shared.imported.is_some() { "a shared semaphore" } else { "the bridge" };
+    println!("sharing memory on {}, with {sync}", vulkan.name);
     shared.check_the_first_frame()?;
     println!("Vulkan read the right product");
 
@@ -167,8 +167,15 @@ struct Hip {
 
 impl Hip {
     fn load() -> Option<Self> {
-        let without_amd = |first| Self::of(NVIDIA).map_err(|second| eprintln!("{first}\n{second}"));
-        Self::of(AMD).or_else(without_amd).ok()
+        let mut reasons = Vec::new();
+        for vendor in [AMD, NVIDIA] {
+            match Self::of(vendor) {
+                Ok(hip) => return Some(hip),
+                Err(error) => reasons.push(error.to_string()),
+            }
+        }
+        eprintln!("{}", reasons.join("\n"));
+        None
     }
 
     fn of(vendor: Vendor) -> Result<Self> {
@@ -180,13 +187,8 @@ impl Hip {
             let library = paths.find_map(|path| unsafe { Library::new(path) }.ok());
             Ok(Box::leak(Box::new(library.ok_or(format!("{} was not found", names.join(" or ")))?)))
         };
-        let mut hip = Self {
-            runtime: open(vendor.runtime)?,
-            blas: open(vendor.blas)?,
-            vendor,
-            devices: 0,
-            retained: Cell::new(None),
-        };
+        let (runtime, blas) = (open(vendor.runtime)?, open(vendor.blas)?);
+        let mut hip = Self { vendor, runtime, blas, devices: 0, retained: Cell::new(None) };
         // SAFETY: these are the functions' types, and the second writes one int.
         unsafe {
             call!(hip, runtime, hipInit | cuInit(0 => u32))?;
@@ -285,9 +287,8 @@ impl Vulkan {
             let draws = |family: &vk::QueueFamilyProperties| family.queue_flags.contains(vk::QueueFlags::GRAPHICS);
             let family = families.iter().position(draws).ok_or("the GPU has no graphics queue")? as u32;
             let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-            let extensions: [*const c_char; 3] =
-                [khr::swapchain::NAME, khr::external_memory_fd::NAME, khr::external_semaphore_fd::NAME]
-                    .map(CStr::as_ptr);
+            let names = [khr::swapchain::NAME, khr::external_memory_fd::NAME, khr::external_semaphore_fd::NAME];
+            let extensions = names.map(CStr::as_ptr);
             let mut features = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
             let device = instance.create_device(physical, &info.push_next(&mut features), None)?;
@@ -344,13 +345,7 @@ impl Vulkan {
     ///
     /// # Safety
     /// `commands` is recording, and the image is in the layout `from`.
-    unsafe fn transition(
-        &self,
-        commands: vk::CommandBuffer,
-        image: vk::Image,
-        from: vk::ImageLayout,
-        to: vk::ImageLayout,
-    ) {
+    unsafe fn transition(&self, commands: vk::CommandBuffer, image: vk::Image, from: Layout, to: Layout) {
         let whole =
             vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1);
         let barrier =
@@ -434,19 +429,17 @@ impl<'a> Shared<'a> {
     }
 
     fn share_a_buffer(hip: &Hip, vulkan: &Vulkan) -> Result<(vk::Buffer, vk::DeviceMemory, Handle, Handle)> {
-        let (instance, device) = (&vulkan.instance, &vulkan.device);
-        let (kind, usage) = (vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD, vk::BufferUsageFlags::TRANSFER_SRC);
+        let Vulkan { instance, device, .. } = vulkan;
+        let kind = vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD;
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC;
         // SAFETY: Vulkan's objects are made from live ones. HIP's functions have these types, and are told the truth of the memory.
         unsafe {
             // Ask whether such a buffer can be exported.
             let query = vk::PhysicalDeviceExternalBufferInfo::default().usage(usage).handle_type(kind);
             let mut answer = vk::ExternalBufferProperties::default();
             instance.get_physical_device_external_buffer_properties(vulkan.physical, &query, &mut answer);
-            if !answer
-                .external_memory_properties
-                .external_memory_features
-                .contains(vk::ExternalMemoryFeatureFlags::EXPORTABLE)
-            {
+            let features = answer.external_memory_properties.external_memory_features;
+            if !features.contains(vk::ExternalMemoryFeatureFlags::EXPORTABLE) {
                 return Err("the Vulkan driver cannot export a buffer".into());
             }
 
@@ -481,8 +474,8 @@ impl<'a> Shared<'a> {
     }
 
     fn share_a_semaphore(hip: &Hip, vulkan: &Vulkan) -> Result<(vk::Semaphore, Option<Handle>)> {
-        let (instance, device, kind) =
-            (&vulkan.instance, &vulkan.device, vk::ExternalSemaphoreHandleTypeFlags::OPAQUE_FD);
+        let Vulkan { instance, device, .. } = vulkan;
+        let kind = vk::ExternalSemaphoreHandleTypeFlags::OPAQUE_FD;
         let timeline = || vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: Vulkan's objects are made from live ones. HIP's function has this type, and is given a timeline's descriptor.
         unsafe {
@@ -491,10 +484,9 @@ impl<'a> Shared<'a> {
             let mut answer = vk::ExternalSemaphoreProperties::default();
             instance.get_physical_device_external_semaphore_properties(vulkan.physical, &query, &mut answer);
             let info = vk::SemaphoreCreateInfo::default().push_next(&mut of_semaphore);
+            let can_export = answer.external_semaphore_features.contains(vk::ExternalSemaphoreFeatureFlags::EXPORTABLE);
             // ROCm on Linux cannot import a semaphore, and some versions crash on the attempt.
-            if hip.vendor.is_amd
-                || !answer.external_semaphore_features.contains(vk::ExternalSemaphoreFeatureFlags::EXPORTABLE)
-            {
+            if hip.vendor.is_amd || !can_export {
                 return Ok((device.create_semaphore(&info, None)?, None));
             }
 
@@ -502,11 +494,8 @@ impl<'a> Shared<'a> {
             let semaphore = device.create_semaphore(&info.push_next(&mut exportable), None)?;
             let info = vk::SemaphoreGetFdInfoKHR::default().semaphore(semaphore).handle_type(kind);
             let fd = khr::external_semaphore_fd::Device::new(instance, device).get_semaphore_fd(&info)?;
-            let desc = SemaphoreDesc {
-                kind: TIMELINE_SEMAPHORE_FD,
-                handle: Descriptor { fd, ..Default::default() },
-                ..Default::default()
-            };
+            let handle = Descriptor { fd, ..Default::default() };
+            let desc = SemaphoreDesc { kind: TIMELINE_SEMAPHORE_FD, handle, ..Default::default() };
             let mut imported = null_mut();
             call!(hip, runtime, hipImportExternalSemaphore | cuImportExternalSemaphore(&mut imported => *mut Handle, &desc => &SemaphoreDesc))?;
             Ok((semaphore, Some(imported)))
@@ -534,14 +523,13 @@ impl<'a> Shared<'a> {
             }
             // The bridge. With several buffers, record an event here, and let another thread wait for that and signal. Even then
             // the signal must have happened before a present that depends on it.
-            device.wait_semaphores(
-                &vk::SemaphoreWaitInfo::default().semaphores(&[self.semaphore]).values(&[drawn]),
-                TIMEOUT,
-            )?;
+            let (semaphores, values) = ([self.semaphore], [drawn]);
+            let wait = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+            device.wait_semaphores(&wait, TIMEOUT)?;
             self.product.run(hip, stream, self.frame, self.pointer)?;
             call!(hip, runtime, hipStreamSynchronize | cuStreamSynchronize(stream => Handle))?;
-            Ok(device
-                .signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(self.semaphore).value(computed))?)
+            let signal = vk::SemaphoreSignalInfo::default().semaphore(self.semaphore).value(computed);
+            Ok(device.signal_semaphore(&signal)?)
         }
     }
 
@@ -573,7 +561,8 @@ impl<'a> Shared<'a> {
             signals.push(rendered);
         }
         // A binary semaphore's value is ignored.
-        let (computed, drawn, count) = ([2 * self.frame + 1, 0], [2 * self.frame + 2, 0], waits.len());
+        let (computed, drawn) = ([2 * self.frame + 1, 0], [2 * self.frame + 2, 0]);
+        let count = waits.len();
         let mut values = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&computed[..count])
             .signal_semaphore_values(&drawn[..count]);
@@ -612,21 +601,12 @@ impl<'a> Shared<'a> {
                 let to_host = vk::MemoryBarrier::default()
                     .src_access_mask(vk::AccessFlags::TRANSFER_WRITE)
                     .dst_access_mask(vk::AccessFlags::HOST_READ);
-                device.cmd_pipeline_barrier(
-                    commands,
-                    TRANSFER,
-                    vk::PipelineStageFlags::HOST,
-                    Default::default(),
-                    &[to_host],
-                    &[],
-                    &[],
-                );
+                let host = vk::PipelineStageFlags::HOST;
+                device.cmd_pipeline_barrier(commands, TRANSFER, host, Default::default(), &[to_host], &[], &[]);
             })?;
             self.wait_for_vulkan()?;
-            let pixels: &[[f32; 4]] = std::slice::from_raw_parts(
-                device.map_memory(memory, 0, PICTURE_BYTES, Default::default())?.cast(),
-                WIDTH * HEIGHT,
-            );
+            let mapped = device.map_memory(memory, 0, PICTURE_BYTES, Default::default())?;
+            let pixels: &[[f32; 4]] = std::slice::from_raw_parts(mapped.cast(), WIDTH * HEIGHT);
             let red =
                 |index: usize| 0.5 + 0.5 * (phase_across(0, index % WIDTH) + phase_down(0, index / WIDTH, 0)).sin();
             let is_right = pixels.iter().enumerate().all(|(index, pixel)| (pixel[0] - red(index)).abs() < 1e-3);
@@ -703,7 +683,8 @@ struct Product {
 
 impl Product {
     fn new(hip: &Hip, stream: Handle) -> Result<Self> {
-        let (mut a, mut b) = (vec![[0.0; TERMS]; PERIOD * HEIGHT], vec![[[0.0; 4]; WIDTH]; TERMS]);
+        let mut a = vec![[0.0; TERMS]; PERIOD * HEIGHT];
+        let mut b = vec![[[0.0; 4]; WIDTH]; TERMS];
         for channel in 0..3 {
             for (index, row) in a.iter_mut().enumerate() {
                 (row[2 * channel], row[2 * channel + 1]) =
@@ -716,7 +697,8 @@ impl Product {
                 b[6][x] = [0.5, 0.5, 0.5, 1.0];
             }
         }
-        let (a, b) = (hip.upload(stream, a.as_flattened())?, hip.upload(stream, b.as_flattened().as_flattened())?);
+        let a = hip.upload(stream, a.as_flattened())?;
+        let b = hip.upload(stream, b.as_flattened().as_flattened())?;
 
         let [mut library, mut operation, mut preference] = [null_mut(); 3];
         let (mut layouts, mut found, mut count) = ([null_mut(); 3], [0; 16], 0);
@@ -727,9 +709,8 @@ impl Product {
                 &mut operation => *mut Handle, hip.vendor.compute_in_f32 => u32, REAL_F32 => u32
             ))?;
             // The library is column-major, so it takes each of our matrices for its transpose. We ask it for Cᵀ = Bᵀ · Aᵀ.
-            for (layout, [rows, columns]) in
-                layouts.iter_mut().zip([[4 * WIDTH, TERMS], [TERMS, HEIGHT], [4 * WIDTH, HEIGHT]])
-            {
+            let shapes = [[4 * WIDTH, TERMS], [TERMS, HEIGHT], [4 * WIDTH, HEIGHT]];
+            for (layout, [rows, columns]) in layouts.iter_mut().zip(shapes) {
                 call!(hip, blas, hipblasLtMatrixLayoutCreate | cublasLtMatrixLayoutCreate(
                     layout => *mut Handle, REAL_F32 => u32, rows => usize, columns => usize, rows => usize
                 ))?;
@@ -900,23 +881,23 @@ impl<'a> Screen<'a> {
     }
 
     fn show_a_frame(&mut self, shared: &mut Shared) -> Result<()> {
-        use vk::ImageLayout as Layout;
         if self.is_stale {
             self.make_a_swapchain()?;
         }
         // The last frame's wait for `acquired` must be over before that is used again.
         shared.wait_for_vulkan()?;
         // SAFETY: the swapchain is live, and nothing is pending on the semaphore.
-        let index = match unsafe {
-            self.swapchains.acquire_next_image(self.swapchain, TIMEOUT, self.acquired, vk::Fence::null())
-        } {
+        let next =
+            unsafe { self.swapchains.acquire_next_image(self.swapchain, TIMEOUT, self.acquired, vk::Fence::null()) };
+        let index = match next {
             Ok((index, _)) => index,
-            Err(error) => return self.note(Err(error)),
+            Err(error) => return self.mark_if_stale(Err(error)),
         };
         // HIP starts only now, so that each of its turns is followed by one of Vulkan's.
         shared.compute()?;
 
-        let (vulkan, buffer, (image, rendered)) = (self.vulkan, shared.buffer, self.images[index as usize]);
+        let (vulkan, buffer) = (self.vulkan, shared.buffer);
+        let (image, rendered) = self.images[index as usize];
         let layer = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
         let copy = vk::BufferImageCopy::default().image_subresource(layer).image_extent(PICTURE);
         let corners = |width: u32, height: u32| {
@@ -927,31 +908,29 @@ impl<'a> Screen<'a> {
         // SAFETY: each image is in the layout that its command names, and goes only when the device is idle.
         let presented = unsafe {
             shared.draw(Some([self.acquired, rendered]), |commands| {
-                vulkan.transition(commands, self.picture, Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL);
-                vulkan.device.cmd_copy_buffer_to_image(
-                    commands,
-                    buffer,
-                    self.picture,
-                    Layout::TRANSFER_DST_OPTIMAL,
-                    &[copy],
-                );
-                vulkan.transition(commands, self.picture, Layout::TRANSFER_DST_OPTIMAL, Layout::TRANSFER_SRC_OPTIMAL);
-                vulkan.transition(commands, image, Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL);
-                let (from, to) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
-                vulkan.device.cmd_blit_image(commands, self.picture, from, image, to, &[blit], vk::Filter::NEAREST);
-                vulkan.transition(commands, image, Layout::TRANSFER_DST_OPTIMAL, Layout::PRESENT_SRC_KHR);
+                let (source, target) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+                vulkan.transition(commands, self.picture, Layout::UNDEFINED, target);
+                vulkan.device.cmd_copy_buffer_to_image(commands, buffer, self.picture, target, &[copy]);
+                vulkan.transition(commands, self.picture, target, source);
+                vulkan.transition(commands, image, Layout::UNDEFINED, target);
+                let filter = vk::Filter::NEAREST;
+                vulkan.device.cmd_blit_image(commands, self.picture, source, image, target, &[blit], filter);
+                vulkan.transition(commands, image, target, Layout::PRESENT_SRC_KHR);
             })?;
             let (waits, swapchains, indices) = ([rendered], [self.swapchain], [index]);
             let info =
                 vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
             self.swapchains.queue_present(vulkan.queue, &info)
         };
-        self.note(presented)
+        self.mark_if_stale(presented)
     }
 
     /// A swapchain that no longer suits its window is no error, and is made again for the next frame.
-    fn note(&mut self, is_suboptimal: ash::prelude::VkResult<bool>) -> Result<()> {
-        self.is_stale = is_suboptimal == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) || is_suboptimal?;
+    fn mark_if_stale(&mut self, is_suboptimal: ash::prelude::VkResult<bool>) -> Result<()> {
+        self.is_stale = match is_suboptimal {
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => true,
+            other => other?,
+        };
         Ok(())
     }
 }
