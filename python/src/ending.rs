@@ -21,6 +21,30 @@ static CALLS_UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 /// A guard that counts a call which releases the GIL. It is made and dropped with the GIL held.
 pub struct Call(());
 
+/// A [`Call`] for Python's `with`, to put around a function whose arguments or result need converting.
+///
+/// A conversion may release the GIL too, before the function's own code can begin a `Call`. PyO3 does so when it first looks up a name,
+/// and so does an argument's `__float__`.
+#[pyclass]
+pub struct Calling(Option<Call>);
+
+#[pymethods]
+impl Calling {
+    #[new]
+    fn new() -> Self {
+        Self(None)
+    }
+
+    fn __enter__(&mut self, py: Python) -> PyResult<()> {
+        self.0 = Some(Call::begin(py)?);
+        Ok(())
+    }
+
+    fn __exit__(&mut self, _kind: &Bound<PyAny>, _error: &Bound<PyAny>, _traceback: &Bound<PyAny>) {
+        self.0 = None;
+    }
+}
+
 impl Call {
     pub fn begin(_: Python) -> PyResult<Self> {
         if LAST_THREAD.get().is_some_and(|&last| last != std::thread::current().id()) {

@@ -51,7 +51,7 @@ fn serve(py: Python, port: u16) -> PyResult<(String, String)> {
 mod _vkhip {
     #[pymodule_export]
     use super::{
-        device::device_of, ending::end_other_threads_calls, opened::Device, serve, style::Style,
+        device::device_of, ending::Calling, ending::end_other_threads_calls, opened::Device, serve, style::Style,
         unforked::is_a_forked_child, unforked::refuse_a_forked_child, unforked::skip_the_drivers_at_exit,
         viewer::Viewer,
     };

@@ -102,6 +102,25 @@ time.sleep({seconds})
         assert script(source).end() == ("", "")
 
 
+def test_a_daemon_thread_may_be_converting_an_argument_when_python_ends(script):
+    source = """
+import threading
+is_converting = threading.Event()
+class SlowNumber:
+    def __float__(self):
+        is_converting.set()
+        time.sleep(0.5)
+        return 0.0
+class SlowToGo:
+    def __del__(self, sleep=time.sleep):
+        sleep(1.5)
+sys.keeps_python_ending = SlowToGo()
+threading.Thread(target=lambda: vkhip.render(np.eye(2), vmin=SlowNumber()), daemon=True).start()
+is_converting.wait()
+"""
+    assert script(source).end() == ("", "")
+
+
 def test_several_threads_may_make_the_first_call_at_once(script, tmp_path):
     source = """
 from concurrent.futures import ThreadPoolExecutor

@@ -59,7 +59,8 @@ def _style(cmap: str | None, look: Look) -> _vkhip.Style:
         raise TypeError(
             f"there is no keyword {min(unknown)!r}\nhelp: those for the look are {', '.join(Look.__annotations__)}"
         )
-    return _vkhip.Style(cmap, **look)
+    with _vkhip.Calling():
+        return _vkhip.Style(cmap, **look)
 
 
 class Viewer:
@@ -79,7 +80,8 @@ class Viewer:
         # A notebook's picture has no title bar to show its name.
         self._default_title = name if self._is_in_a_notebook and name != "imshow" else None
         path = None if record is None else os.path.abspath(record)
-        self._viewer = _vkhip.Viewer(name, size, path, self._is_in_a_notebook)
+        with _vkhip.Calling():
+            self._viewer = _vkhip.Viewer(name, size, path, self._is_in_a_notebook)
         _viewers.add(self)
 
     @property
@@ -124,7 +126,8 @@ class Viewer:
             when_computed(arrays, lambda values: self._show(values, style, title, None))
             return
         exported = export(arrays, stream)
-        notices = self._viewer.show(exported, style, self._default_title if title is None else str(title))
+        with _vkhip.Calling():
+            notices = self._viewer.show(exported, style, self._default_title if title is None else str(title))
         for source in exported.sources:
             if source.current is not None and source.current != exported.stream:
                 # The caller's next line may overwrite the array there.
@@ -146,7 +149,8 @@ class Viewer:
             return
         _viewers.discard(self)
         _notebook.finish(self._viewer)
-        frames = self._viewer.close(_is_a_failure(error))
+        with _vkhip.Calling():
+            frames = self._viewer.close(_is_a_failure(error))
         if frames is not None:
             print(f"vkhip: the frames so far are in {frames}", file=sys.stderr)
 
@@ -208,7 +212,8 @@ def serve(port: int = 0) -> str:
     global _is_serving
     if not 0 <= port <= 65535:
         raise ValueError(f"there is no port {port}\nhelp: give one up to 65535, or 0 for a free one")
-    url, lines = _vkhip.serve(port)
+    with _vkhip.Calling():
+        url, lines = _vkhip.serve(port)
     _is_serving = True
     # Those of `imshow` that are a file or a notebook's picture open again, as pages.
     for viewer in list(_by_name.values()):
@@ -264,7 +269,8 @@ class Picture(np.ndarray[Any, np.dtype[np.uint8]]):
         if was_nan.any():
             pixels = np.where(was_nan[..., None], np.float16("nan"), pixels)
         exported = export([pixels], None)
-        return exported.device.preview(exported, _vkhip.Style(None, vmin=0, vmax=255, layout="hwc"))
+        with _vkhip.Calling():
+            return exported.device.preview(exported, _vkhip.Style(None, vmin=0, vmax=255, layout="hwc"))
 
 
 @uncompiled
@@ -275,7 +281,8 @@ def render(array: object, cmap: str | None = None, *, stream: object = None, **l
     if are_traced(arrays):
         raise TypeError("a function that JAX traces has no values to render yet\nhelp: use imshow there")
     exported = export(arrays, stream)
-    width, height, rgb = exported.device.render(exported, style)
+    with _vkhip.Calling():
+        width, height, rgb = exported.device.render(exported, style)
     return np.frombuffer(rgb, np.uint8).reshape(height, width, 3).view(Picture)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._interface import describe, mask_of, on_the_host
-from ._vkhip import Device, device_of
+from ._vkhip import Calling, Device, device_of
 
 # By DLPack's numbers for devices. The host has its own memory and both vendors' pinned memory.
 _BACKENDS = {1: "cpu", 3: "cpu", 11: "cpu", 2: "nvidia", 13: "nvidia", 10: "amd"}
@@ -38,7 +38,8 @@ _devices: dict[tuple[str, int], Device] = {}
 def _device(backend: str, index: int) -> Device:
     """Two threads may open a device at once. `setdefault` is atomic, so both then use the same one."""
     place = (backend, index)
-    return _devices.get(place) or _devices.setdefault(place, Device(backend, index))
+    with Calling():
+        return _devices.get(place) or _devices.setdefault(place, Device(backend, index))
 
 
 def side_by_side(anything: Any) -> list[Any]:
@@ -83,7 +84,8 @@ def _place_of(array: Any) -> tuple[str, int]:
         return _HOST if backend == "cpu" else (backend, index)
     # An empty array has no address, and is refused later.
     address = getattr(array, "__cuda_array_interface__", {"data": [0]})["data"][0]
-    return device_of(address) if address else _HOST
+    with Calling():
+        return device_of(address) if address else _HOST
 
 
 def _from_host(array: Any) -> Source:

@@ -4,6 +4,10 @@ from typing import Self, Unpack
 from . import Look
 from ._export import Export
 
+class Calling:
+    def __enter__(self) -> None: ...
+    def __exit__(self, kind: object, error: object, traceback: object, /) -> None: ...
+
 class Style:
     def __new__(cls, cmap: str | None, **look: Unpack[Look]) -> Self: ...
 
