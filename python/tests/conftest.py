@@ -14,6 +14,7 @@ import pytest
 from PIL import Image, ImageGrab
 
 ON_GPU = "VKHIP_TEST_GPU" in os.environ
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
 needs_gpu = pytest.mark.skipif(not ON_GPU, reason="needs a GPU: run scripts/test --gpu")
 # A test run in the background inherits an order to ignore it.
 HEED_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"

@@ -9,18 +9,17 @@ import socket
 import subprocess
 import threading
 import time
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from conftest import eventually, picture_in, without_a_display
+from conftest import TARGET, eventually, picture_in, without_a_display
 from selenium import webdriver
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs Chromium and chromedriver")
-DEMO = os.environ.get("VKHIP_BIN", Path(__file__).parents[2] / "target/debug/vkhip")
+DEMO = os.environ.get("VKHIP_BIN", TARGET / "debug/vkhip")
 
 
 class Browser(webdriver.Chrome):

@@ -1,14 +1,11 @@
 """A ROCm tensor, played by the stand-in in tests/stand_in. Vulkan sees its second GPU, and not its first."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
-from conftest import ON_GPU, eventually, picture_in
+from conftest import ON_GPU, TARGET, eventually, picture_in
 
 pytestmark = pytest.mark.skipif(ON_GPU, reason="the stand-in is for runs without a GPU")
-TARGET = Path(os.environ.get("CARGO_TARGET_DIR", Path(__file__).parents[2] / "target"))
 START = "import ctypes, rocm_tensor; from rocm_tensor import hip\n"
 
 
