@@ -14,6 +14,8 @@ const TIMED_RUN: Duration = Duration::from_millis(120);
 pub struct Way {
     pub memory: Memory,
     pub frames_a_second: f64,
+    /// The rates of the slowest timed run and of the fastest.
+    spread: [f64; 2],
     /// The bytes copied in each frame.
     pub bytes_copied: usize,
 }
@@ -54,8 +56,19 @@ impl Way {
     fn new(memory: Memory, timed_runs: &[(usize, Duration)], bytes_copied: usize) -> Self {
         let frames: usize = timed_runs.iter().map(|&(frames, _)| frames).sum();
         let time: Duration = timed_runs.iter().map(|&(_, time)| time).sum();
-        Self { memory, frames_a_second: frames as f64 / time.as_secs_f64(), bytes_copied }
+        let rates = timed_runs.iter().map(|&(frames, time)| frames as f64 / time.as_secs_f64());
+        let spread = [rates.clone().fold(f64::INFINITY, f64::min), rates.fold(0.0, f64::max)];
+        Self { memory, frames_a_second: frames as f64 / time.as_secs_f64(), spread, bytes_copied }
     }
+}
+
+/// Says which way is faster, if its slowest run beat the other's fastest. A smaller difference may be noise.
+pub fn verdict(one: &Way, other: &Way) -> String {
+    let (faster, slower) = if one.frames_a_second > other.frames_a_second { (one, other) } else { (other, one) };
+    if faster.spread[0] <= slower.spread[1] {
+        return "no clear difference".into();
+    }
+    format!("{} is {:.1} times as fast", faster.memory, faster.frames_a_second / slower.frames_a_second)
 }
 
 /// Formats a rate, such as "60 frames/s". A rate below 10 gets a decimal.
@@ -74,8 +87,19 @@ impl std::fmt::Display for Way {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_counts_only_if_the_timed_runs_do_not_overlap() {
+        let way = |memory, frames: [usize; 3]| Way::new(memory, &frames.map(|count| (count, TIMED_RUN)), 0);
+        let of = |shared, staged| verdict(&way(Memory::Shared, shared), &way(Memory::Staged, staged));
+        assert_eq!(of([30, 33, 36], [14, 15, 16]), "shared is 2.2 times as fast");
+        assert_eq!(of([14, 15, 16], [30, 33, 36]), "staged is 2.2 times as fast");
+        assert_eq!(of([14, 18, 19], [13, 14, 15]), "no clear difference");
+    }
+
     #[test]
     fn a_low_rate_has_a_decimal() {
-        assert_eq!([1.04, 59.7].map(super::spell_rate), ["1.0 frames/s", "60 frames/s"]);
+        assert_eq!([1.04, 59.7].map(spell_rate), ["1.0 frames/s", "60 frames/s"]);
     }
 }

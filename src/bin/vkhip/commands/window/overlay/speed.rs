@@ -9,7 +9,7 @@ use super::choices::Choice;
 use super::controls::{Shown, buttons};
 use super::style::{HANDOFF, STREAM, TEXT, TRACK, said};
 use crate::commands::window::action::Action;
-use crate::commands::window::compare::{Way, spell_rate};
+use crate::commands::window::compare::{Way, spell_rate, verdict};
 use crate::engine::Timing;
 
 /// How many pictures the frame rate is averaged over.
@@ -47,9 +47,7 @@ pub fn comparison(ui: &mut Ui, ways: &[Way], shown: Shown, actions: &mut Vec<Act
         buttons(ui, &[button], actions);
         let words = match (shown.percent_compared, ways) {
             (Some(percent), _) => format!("timing both ways: {percent}%"),
-            (None, [shared, staged]) => {
-                format!("shared is {:.1} times as fast", shared.frames_a_second / staged.frames_a_second)
-            }
+            (None, [shared, staged]) => verdict(shared, staged),
             _ => "shared memory with copying".into(),
         };
         ui.add(Label::new(RichText::new(said(words)).size(11.5)).truncate());
