@@ -157,7 +157,8 @@ fn control(ui: &mut Ui, parameter: &Parameter, before: f64) -> Option<f64> {
             .show_value(false);
         placed(key, ui.add(slider).on_hover_text(*about));
         let plain = value == 0.0 || (0.01..1e4).contains(&value.abs());
-        let number = if plain { format!("{}", (value * 100.0).round() / 100.0) } else { format!("{value:.1e}") };
+        let scale = if value.abs() < 0.1 { 1000.0 } else { 100.0 };
+        let number = if plain { format!("{}", (value * scale).round() / scale) } else { format!("{value:.1e}") };
         ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| ui.label(RichText::new(number).size(11.5)));
     }
     (is_clicked || value != before).then(|| value.clamp(*range.start(), *range.end()))

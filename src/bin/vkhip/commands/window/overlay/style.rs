@@ -19,6 +19,8 @@ pub fn apply(context: &egui::Context) {
         (spacing.item_spacing, spacing.button_padding) = ([5.0, 4.0].into(), [5.0, 2.0].into());
         (spacing.slider_width, spacing.slider_rail_height, spacing.tooltip_width) = (96.0, 4.0, 280.0);
         spacing.indent = 12.0;
+        // A scroll bar gets room of its own, or it would cover the sliders' values.
+        spacing.scroll.floating_allocated_width = 6.0;
         style.scroll_animation = egui::style::ScrollAnimation::none();
         (style.animation_time, style.interaction.tooltip_delay) = (0.0, 0.3);
         style.interaction.selectable_labels = false;
