@@ -30,6 +30,8 @@ fn wrong_usage_is_two_lines_and_status_2() {
         ("check --only nothing", "no case is named", "ordering"),
         ("check --set rain=0", "'--set'", "--"),
         ("bench --load in.npy", "'--load'", "vkhip bench --help"),
+        ("--out a.png", "'--out'", "`vkhip render --out`"),
+        ("--check", "'--check'", "`vkhip check`"),
         ("render --sise 64", "'--sise'", "--size"),
         ("render --out pool.gif", "not a PNG", ".png"),
         ("render --out pool%d.mp4", "a video for each frame", ".png"),

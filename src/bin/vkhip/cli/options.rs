@@ -247,15 +247,15 @@ impl Options {
     /// Parses the command line. For `--help` and `--version` it prints, and exits.
     pub fn from_command_line() -> Result<Self, Failure> {
         let with_keys = |command: clap::Command| command.after_long_help(parameter_help());
-        let program =
+        let mut program =
             with_own_defaults(with_short_help(with_keys(Self::command())).mut_subcommand("render", with_keys));
         let words = with_the_command_first(&program, std::env::args_os().collect());
         let command =
             words.get(1).and_then(|word| program.find_subcommand(word)).map(|command| command.get_name().to_owned());
-        let parsed = program.try_get_matches_from(words).and_then(|given| Self::from_arg_matches(&given));
+        let parsed = program.try_get_matches_from_mut(words).and_then(|given| Self::from_arg_matches(&given));
         parsed.map_err(|error| match error.kind() {
             Complaint::DisplayHelp | Complaint::DisplayVersion => error.exit(),
-            _ => two_lines(&error, command),
+            _ => two_lines(&error, &program, command),
         })
     }
 }
@@ -328,12 +328,31 @@ fn parameter_help() -> String {
     help
 }
 
+/// Returns the commands that were probably meant, when the window is given `option`: those that have it, or the one of that name.
+fn commands_for(option: &str, program: &clap::Command) -> Vec<String> {
+    let Some(name) = option.strip_prefix("--") else { return Vec::new() };
+    let spell = |command: &clap::Command| {
+        if command.get_name() == name {
+            return Some(format!("`vkhip {name}`"));
+        }
+        let has_it = command.get_arguments().any(|argument| argument.get_long() == Some(name));
+        has_it.then(|| format!("`vkhip {} {option}`", command.get_name()))
+    };
+    program.get_subcommands().filter(|command| !command.is_hide_set()).filter_map(spell).collect()
+}
+
 /// clap's complaint as a cause and a cure, without its usage block.
-fn two_lines(error: &clap::Error, command: Option<String>) -> Failure {
+fn two_lines(error: &clap::Error, program: &clap::Command, command: Option<String>) -> Failure {
     let text = error.render().to_string();
     let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
     let found = |kind| error.get(kind).map(ToString::to_string).filter(|text| !text.is_empty());
-    let guess = found(ContextKind::SuggestedArg).or(found(ContextKind::SuggestedSubcommand));
+    let mut guess = found(ContextKind::SuggestedArg).or(found(ContextKind::SuggestedSubcommand));
+    if command.is_none() && error.kind() == Complaint::UnknownArgument {
+        let commands = commands_for(&found(ContextKind::InvalidArg).unwrap_or_default(), program);
+        if !commands.is_empty() {
+            guess = Some(commands.join(" or "));
+        }
+    }
     let help = match (found(ContextKind::ValidValue), guess) {
         (Some(values), _) => format!("use one of {values}"),
         (None, Some(guess)) => format!("did you mean {guess}?"),
