@@ -62,7 +62,7 @@ pub fn run(hardware: &Hardware, run: Run, out: &Path, orbit: Option<f32>) -> Res
     let elapsed = if saves_every_frame { start.elapsed() } else { drawn };
     drop(progress);
 
-    let rate = format!(": {frames} frames at {:.1} a second", frames as f64 / elapsed.as_secs_f64());
+    let rate = format!(": {frames} frames, rendered at {:.1} a second", frames as f64 / elapsed.as_secs_f64());
     print(format!("wrote {written}, {} × {}{}", resolution[0], resolution[1], if pictures > 1 { &rate } else { "" }))?;
     conclude(&mut runner, dump)?.into_iter().try_for_each(print)
 }

@@ -34,7 +34,7 @@ pub fn of(rows: &[Row], inventory: &Inventory, request: &CheckRequest) -> Verdic
     } else if let (true, Some(gpu)) = (inventory.devices.is_empty(), inventory.unusable_gpus.first()) {
         Some(format!("INTEROP WAS NOT TESTED: nothing can compute on {}; `--backend cpu` tests the CPU", gpu.name))
     } else if !rows.iter().any(Row::passed) {
-        Some("NOTHING PASSED: see the reasons above, or narrow the run less".into())
+        Some("NOTHING PASSED: the lines above say why no case could run, and what to try".into())
     } else if request.job.sabotage.is_some() {
         Some("THE SABOTAGE WENT UNNOTICED: these cases cannot show it".into())
     } else if must_show_interop && !interop {
@@ -43,7 +43,7 @@ pub fn of(rows: &[Row], inventory: &Inventory, request: &CheckRequest) -> Verdic
         let candidates = inventory.devices.iter().filter(|device| device.interop || !must_show_interop);
         let lacking =
             candidates.map(|device| unmet(device, &request.required)).min_by_key(Vec::len).unwrap_or_default();
-        (!lacking.is_empty()).then(|| format!("{finding}, but --require is not met: {}", lacking.join(", ")))
+        (!lacking.is_empty()).then(|| format!("{finding}; --require is not met: {}", lacking.join(", ")))
     };
     Verdict { passed: objection.is_none(), interop, words: objection.unwrap_or(finding) }
 }
