@@ -1,6 +1,7 @@
 //! The command line. Its options become plain structs here, and nothing below names them.
 
 mod options;
+mod parse;
 mod requests;
 mod values;
 
