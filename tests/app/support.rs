@@ -223,9 +223,10 @@ impl Ended {
     /// Requires this status, and nothing but a line of cause and a line of cure, which hold these words.
     #[track_caller]
     pub fn refused(&self, status: i32, cause: &str, cure: &str) {
-        // NVIDIA's driver has Xlib complain of a display without GLX.
-        let is_ours = |line: &&str| !line.starts_with("Xlib:") && !line.starts_with("stand-in: failing");
-        let lines: Vec<_> = self.stderr.lines().filter(is_ours).collect();
+        // NVIDIA's driver has Xlib complain of a display without GLX, and a window that is slow to start says so.
+        let others = ["Xlib:", "stand-in: failing", "still starting:"];
+        let is_of_the_refusal = |line: &&str| !others.iter().any(|start| line.starts_with(start));
+        let lines: Vec<_> = self.stderr.lines().filter(is_of_the_refusal).collect();
         let right = matches!(lines[..], [first, second] if first.starts_with("error: ") && first.contains(cause) && second.starts_with("help: ") && second.contains(cure));
         assert!(
             right && self.status == Some(status) && self.stdout.is_empty(),
